@@ -1,0 +1,1 @@
+//! The AIS 31 procedures.

@@ -1,0 +1,27 @@
+//! The handle through which a long computation reports progress and learns to stop.
+
+/// The computation was told to stop before it had a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("stopped before the end")]
+pub struct Stopped;
+
+/// Watches a computation. Engines call it several times a second, from any thread.
+pub trait Control: Sync {
+    /// Fails once the computation should be given up.
+    fn check(&self) -> Result<(), Stopped>;
+
+    /// Reports the share of the work that is done, from 0 to 1.
+    fn progress(&self, share: f64);
+}
+
+/// Lets a computation run to its end unobserved.
+#[derive(Clone, Copy, Debug)]
+pub struct Unattended;
+
+impl Control for Unattended {
+    fn check(&self) -> Result<(), Stopped> {
+        Ok(())
+    }
+
+    fn progress(&self, _share: f64) {}
+}

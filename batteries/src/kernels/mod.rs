@@ -1,0 +1,1 @@
+//! Kernels that SP 800-22 and GM/T 0005 share.

@@ -1,0 +1,17 @@
+//! The built-in engines: bits in, statistics out. No files, processes or printing.
+//!
+//! Bits are packed top bit first. Parallel work runs on the caller's current rayon pool, and no
+//! result depends on the size of that pool.
+
+pub mod ais31;
+pub mod borel;
+mod control;
+pub mod ent;
+pub mod gmt;
+mod kernels;
+pub mod sp800_22;
+pub mod sp800_90b;
+pub mod special;
+pub mod survey;
+
+pub use control::{Control, Stopped, Unattended};

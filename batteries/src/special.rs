@@ -1,0 +1,48 @@
+//! Distribution tails, defined on the whole range that a statistic can take.
+
+use std::f64::consts::SQRT_2;
+
+pub use libm::{erfc, lgamma as ln_gamma};
+use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
+
+/// The regularised upper incomplete gamma function Q(a, x); NaN unless `a` is positive.
+pub fn igamc(a: f64, x: f64) -> f64 {
+    match x {
+        ..=0.0 if a > 0.0 => 1.0,
+        f64::INFINITY => 0.0,
+        _ => checked_gamma_ur(a, x).unwrap_or(f64::NAN),
+    }
+}
+
+/// The regularised lower incomplete gamma function P(a, x), precise where it is small.
+pub fn igam(a: f64, x: f64) -> f64 {
+    match x {
+        ..=0.0 if a > 0.0 => 0.0,
+        f64::INFINITY => 1.0,
+        _ => checked_gamma_lr(a, x).unwrap_or(f64::NAN),
+    }
+}
+
+/// The chance that a chi-square variable is at least `statistic`.
+pub fn chi_square_tail(statistic: f64, degrees_of_freedom: f64) -> f64 {
+    igamc(degrees_of_freedom / 2.0, statistic / 2.0)
+}
+
+/// The chance that a standard normal variable is at most `z`.
+pub fn normal_cdf(z: f64) -> f64 {
+    erfc(-z / SQRT_2) / 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tails_match_closed_forms_and_limits() {
+        assert!((chi_square_tail(3.0, 2.0) - (-1.5f64).exp()).abs() < 1e-14);
+        assert!((chi_square_tail(4.0, 1.0) - 2.0 * normal_cdf(-2.0)).abs() < 1e-14);
+        assert_eq!((igamc(2.0, 0.0), igamc(2.0, f64::INFINITY)), (1.0, 0.0));
+        assert_eq!((igam(2.0, 0.0), igam(2.0, f64::INFINITY)), (0.0, 1.0));
+        assert!(igamc(-1.0, 1.0).is_nan());
+    }
+}

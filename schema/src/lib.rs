@@ -1,0 +1,3 @@
+//! Plain data.
+
+pub mod stats;
