@@ -1,0 +1,273 @@
+//! The settings of a run, and what can be said of them before any bit is read.
+
+use std::ops::RangeInclusive;
+
+use randlab_schema::stats::sts::{TEMPLATE_BITS, Test, Variant};
+
+/// From the standard's shortest worked example to the end of its table for the Universal test.
+pub const STREAM_BITS: RangeInclusive<usize> = 10..=1 << 30;
+
+/// Beyond this a transform of awkward length takes more memory than a machine can be expected to have.
+const MAX_DFT_BITS: usize = 1 << 27;
+
+/// What to run. The fields after `stream_bits` are the standard's block lengths, in bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Config {
+    pub variant: Variant,
+    /// Order and repeats do not matter.
+    pub tests: Vec<Test>,
+    pub stream_bits: usize,
+    pub block_frequency_bits: usize,
+    pub non_overlapping_template_bits: usize,
+    pub overlapping_template_bits: usize,
+    pub approximate_entropy_bits: usize,
+    pub serial_bits: usize,
+    pub linear_complexity_bits: usize,
+}
+
+/// A parameter that no test could be run with.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the {parameter} must be from {} to {} bits, not {value}", allowed.start(), allowed.end())]
+pub struct OutOfRange {
+    pub parameter: Parameter,
+    pub value: usize,
+    pub allowed: RangeInclusive<usize>,
+}
+
+/// The numeric fields of a [`Config`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Parameter {
+    #[strum(to_string = "stream length")]
+    Stream,
+    #[strum(to_string = "block length of BlockFrequency")]
+    BlockFrequency,
+    #[strum(to_string = "template length of NonOverlappingTemplate")]
+    NonOverlappingTemplate,
+    #[strum(to_string = "template length of OverlappingTemplate")]
+    OverlappingTemplate,
+    #[strum(to_string = "block length of ApproximateEntropy")]
+    ApproximateEntropy,
+    #[strum(to_string = "block length of Serial")]
+    Serial,
+    #[strum(to_string = "block length of LinearComplexity")]
+    LinearComplexity,
+}
+
+impl Parameter {
+    /// The values that are accepted, whether or not NIST recommends them.
+    pub fn allowed(self) -> RangeInclusive<usize> {
+        match self {
+            Self::Stream => STREAM_BITS,
+            Self::BlockFrequency => 1..=*STREAM_BITS.end(),
+            Self::NonOverlappingTemplate | Self::OverlappingTemplate => TEMPLATE_BITS,
+            // Both count patterns of up to 24 bits.
+            Self::ApproximateEntropy => 1..=23,
+            Self::Serial => 2..=24,
+            // The time for a block grows with its square.
+            Self::LinearComplexity => 2..=20_000,
+        }
+    }
+}
+
+/// What a [`Config`] will do.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Review {
+    /// The tests that will run, in the standard order.
+    pub runnable: Vec<Test>,
+    /// The tests that were asked for and will not run.
+    pub unrunnable: Vec<Unrunnable>,
+    /// Recommendations that runnable tests break.
+    pub warnings: Vec<Warning>,
+}
+
+/// A test that cannot be computed at this stream length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{test} needs streams of {needs}")]
+pub struct Unrunnable {
+    pub test: Test,
+    pub needs: Needs,
+}
+
+/// The stream length that a test asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Needs {
+    #[strum(to_string = "at least {bits} bits")]
+    AtLeast { bits: usize },
+    #[strum(to_string = "at most {bits} bits")]
+    AtMost { bits: usize },
+}
+
+/// A test that runs outside NIST's recommendations, so that its p-values may not be uniform.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{test}: SP 800-22 recommends {condition}, but here {actual}")]
+pub struct Warning {
+    pub test: Test,
+    /// The recommendation in the standard's symbols, such as `M > n/100`.
+    pub condition: &'static str,
+    /// The values that break it, such as `M = 128 and n = 1000000`.
+    pub actual: String,
+    /// Whether the p-values are still close to uniform. NIST's own defaults break such advice.
+    pub harmless: bool,
+}
+
+impl Config {
+    /// Every test on streams of 1,000,000 bits, with the block lengths that `variant` starts with.
+    pub fn new(variant: Variant) -> Self {
+        Self {
+            variant,
+            tests: Test::ALL.to_vec(),
+            stream_bits: 1_000_000,
+            block_frequency_bits: match variant {
+                Variant::Arcetri => 16_384,
+                Variant::Nist => 128,
+            },
+            non_overlapping_template_bits: 9,
+            overlapping_template_bits: 9,
+            approximate_entropy_bits: 10,
+            serial_bits: 16,
+            linear_complexity_bits: 500,
+        }
+    }
+
+    /// Says which tests can run and which recommendations they break. Cheap.
+    pub fn review(&self) -> Result<Review, OutOfRange> {
+        self.check_ranges()?;
+        let mut review = Review::default();
+        for &test in Test::ALL.iter().filter(|test| self.tests.contains(test)) {
+            if let Some(needs) = self.unmet_need(test) {
+                review.unrunnable.push(Unrunnable { test, needs });
+            } else {
+                review.runnable.push(test);
+                review.warnings.extend(self.warnings(test));
+            }
+        }
+        Ok(review)
+    }
+
+    fn check_ranges(&self) -> Result<(), OutOfRange> {
+        let values = [
+            (Parameter::Stream, self.stream_bits),
+            (Parameter::BlockFrequency, self.block_frequency_bits),
+            (
+                Parameter::NonOverlappingTemplate,
+                self.non_overlapping_template_bits,
+            ),
+            (
+                Parameter::OverlappingTemplate,
+                self.overlapping_template_bits,
+            ),
+            (Parameter::ApproximateEntropy, self.approximate_entropy_bits),
+            (Parameter::Serial, self.serial_bits),
+            (Parameter::LinearComplexity, self.linear_complexity_bits),
+        ];
+        for (parameter, value) in values {
+            let allowed = parameter.allowed();
+            if !allowed.contains(&value) {
+                return Err(OutOfRange {
+                    parameter,
+                    value,
+                    allowed,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn unmet_need(&self, test: Test) -> Option<Needs> {
+        let bits = match test {
+            Test::Dft if self.stream_bits > MAX_DFT_BITS => {
+                return Some(Needs::AtMost { bits: MAX_DFT_BITS });
+            }
+            Test::Frequency | Test::CumulativeSums | Test::Runs | Test::Dft => 0,
+            Test::BlockFrequency => self.block_frequency_bits,
+            Test::LongestRun => 128,
+            Test::Rank => 1024,
+            Test::NonOverlappingTemplate => 8 * self.non_overlapping_template_bits,
+            Test::OverlappingTemplate => 1032,
+            Test::Universal => 387_840,
+            Test::ApproximateEntropy => self.approximate_entropy_bits + 1,
+            // A cycle takes two steps.
+            Test::RandomExcursions | Test::RandomExcursionsVariant => 2 * 500,
+            Test::Serial => self.serial_bits,
+            Test::LinearComplexity => self.linear_complexity_bits,
+        };
+        (self.stream_bits < bits).then_some(Needs::AtLeast { bits })
+    }
+
+    /// The "Input Size Recommendation" that ends each test's section of the standard.
+    fn warnings(&self, test: Test) -> Vec<Warning> {
+        let n = self.stream_bits;
+        let log_n = n.ilog2() as usize;
+        let mut warnings = Vec::new();
+        let mut advise = |holds: bool, condition, block: Option<(char, usize)>, harmless| {
+            if !holds {
+                let actual = match block {
+                    Some((symbol, bits)) => format!("{symbol} = {bits} and n = {n}"),
+                    None => format!("n = {n}"),
+                };
+                warnings.push(Warning {
+                    test,
+                    condition,
+                    actual,
+                    harmless,
+                });
+            }
+        };
+        match test {
+            Test::Frequency | Test::CumulativeSums | Test::Runs => {
+                advise(n >= 100, "n ≥ 100", None, false);
+            }
+            Test::BlockFrequency => {
+                let m = self.block_frequency_bits;
+                advise(n >= 100, "n ≥ 100", None, false);
+                advise(m >= 20, "M ≥ 20", Some(('M', m)), false);
+                advise(m > n / 100, "M > n/100", Some(('M', m)), true);
+            }
+            Test::LongestRun | Test::Universal => {}
+            Test::Rank => advise(n >= 38 * 1024, "n ≥ 38912 (38 matrices)", None, false),
+            Test::Dft => advise(n >= 1000, "n ≥ 1000", None, false),
+            Test::NonOverlappingTemplate => {
+                let m = self.non_overlapping_template_bits;
+                advise(matches!(m, 9 | 10), "m = 9 or 10", Some(('m', m)), false);
+            }
+            Test::OverlappingTemplate => {
+                let m = self.overlapping_template_bits;
+                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
+                advise(matches!(m, 9 | 10), "m = 9 or 10", Some(('m', m)), false);
+            }
+            Test::ApproximateEntropy => {
+                let m = self.approximate_entropy_bits;
+                advise(
+                    m + 5 < log_n,
+                    "m < floor(log2 n) - 5",
+                    Some(('m', m)),
+                    false,
+                );
+            }
+            Test::RandomExcursions | Test::RandomExcursionsVariant => {
+                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
+            }
+            Test::Serial => {
+                let m = self.serial_bits;
+                advise(
+                    m + 2 < log_n,
+                    "m < floor(log2 n) - 2",
+                    Some(('m', m)),
+                    false,
+                );
+            }
+            Test::LinearComplexity => {
+                let m = self.linear_complexity_bits;
+                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
+                advise(
+                    (500..=5000).contains(&m),
+                    "500 ≤ M ≤ 5000",
+                    Some(('M', m)),
+                    false,
+                );
+                advise(n / m >= 200, "n/M ≥ 200", Some(('M', m)), false);
+            }
+        }
+        warnings
+    }
+}
