@@ -1,1 +1,41 @@
-//! Child processes.
+//! Supervises every child process that randlab starts.
+//!
+//! A [`Job`] runs to its end under a time limit, with its output on disk under a cap. A
+//! [`Producer`] runs for as long as its output is read. Both live in a process group of their own,
+//! which is ended as a whole, and both obey a [`Cancel`].
+
+mod cancel;
+mod group;
+mod job;
+mod producer;
+
+use std::io;
+use std::process::Command;
+
+pub use cancel::{Cancel, Interruptible};
+pub use group::Ending;
+pub use job::{Captured, Exit, Job, Stdin, capture};
+pub use producer::Producer;
+
+/// Runs a program on the user's terminal, where it may ask for a password. It stays in our process
+/// group, so Ctrl-C reaches it directly.
+pub fn run_attached(mut command: Command) -> io::Result<Ending> {
+    command.status().map(Ending::from)
+}
+
+/// The program and its arguments.
+pub fn words(command: &Command) -> Vec<String> {
+    std::iter::once(command.get_program())
+        .chain(command.get_args())
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect()
+}
+
+/// Words as a person would type them into a shell.
+pub fn shell_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    let quote = |word: S| {
+        let word = word.as_ref().replace('\0', "");
+        shlex::try_quote(&word).unwrap_or_default().into_owned()
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,66 @@
+//! The request to stop, and reads that notice it.
+
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, poll};
+
+/// A shared request to stop. Asked once, children get a grace period; asked twice, they do not.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicUsize>);
+
+impl Cancel {
+    pub fn request(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > 0
+    }
+
+    pub(crate) fn is_urgent(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > 1
+    }
+
+    /// Fails once a stop has been requested.
+    pub fn check(&self) -> io::Result<()> {
+        // Not `ErrorKind::Interrupted`, which the standard library retries.
+        if self.is_requested() {
+            return Err(io::Error::other("interrupted"));
+        }
+        Ok(())
+    }
+}
+
+/// An unbuffered pipe, device or file whose reads fail on cancellation, even while it is silent.
+pub struct Interruptible<R> {
+    source: R,
+    cancel: Cancel,
+}
+
+impl<R> Interruptible<R> {
+    pub fn new(source: R, cancel: &Cancel) -> Self {
+        Self {
+            source,
+            cancel: cancel.clone(),
+        }
+    }
+}
+
+impl<R: Read + AsFd> Read for Interruptible<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const PATIENCE_MS: u8 = 100;
+        loop {
+            self.cancel.check()?;
+            let mut watched = [PollFd::new(self.source.as_fd(), PollFlags::POLLIN)];
+            match poll(&mut watched, PATIENCE_MS) {
+                Ok(0) | Err(Errno::EINTR) => {}
+                Ok(_) => return self.source.read(buffer),
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! A child and everything that it starts, ended together.
+
+use std::fmt;
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+use crate::Cancel;
+
+/// How long a child may take to tidy up before it is killed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How a child came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    /// Killed by this signal, which we did not send.
+    Signalled(i32),
+    TimedOut,
+    /// Ended for writing more than its cap.
+    Flooded,
+    Cancelled,
+}
+
+impl Ending {
+    pub fn code(self) -> Option<i32> {
+        match self {
+            Self::Exited(code) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub fn is_success(self) -> bool {
+        self == Self::Exited(0)
+    }
+}
+
+impl From<ExitStatus> for Ending {
+    fn from(status: ExitStatus) -> Self {
+        match status.code() {
+            Some(code) => Self::Exited(code),
+            None => Self::Signalled(status.signal().unwrap_or_default()),
+        }
+    }
+}
+
+/// Completes a sentence that starts with the program's name.
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Signalled(number) => match Signal::try_from(number) {
+                Ok(signal) => write!(f, "was killed by {signal}"),
+                Err(_) => write!(f, "was killed by signal {number}"),
+            },
+            Self::TimedOut => f.write_str("timed out and was stopped"),
+            Self::Flooded => f.write_str("wrote more output than its cap and was stopped"),
+            Self::Cancelled => f.write_str("was interrupted"),
+        }
+    }
+}
+
+/// A process group. Dropping it kills whatever is left of the group.
+pub(crate) struct Group {
+    pub(crate) leader: Child,
+}
+
+impl Group {
+    /// On Linux the leader is killed when the calling thread ends, so that thread must outlive it.
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        command.process_group(0);
+        #[cfg(target_os = "linux")]
+        die_with_parent(command);
+        let leader = command.spawn().map_err(|error| {
+            let program = command.get_program().display();
+            io::Error::new(error.kind(), format!("cannot start `{program}`: {error}"))
+        })?;
+        Ok(Self { leader })
+    }
+
+    /// Waits for the leader. As soon as `objection` gives an ending, the group is asked to stop.
+    pub(crate) fn wait(
+        &mut self,
+        cancel: &Cancel,
+        mut objection: impl FnMut() -> Option<Ending>,
+    ) -> io::Result<Ending> {
+        let mut stopping: Option<(Ending, Instant)> = None;
+        let mut pause = Duration::from_micros(250);
+        loop {
+            if let Some(status) = self.leader.try_wait()? {
+                return Ok(stopping.map_or(status.into(), |(ending, _)| ending));
+            }
+            if let Some((_, since)) = stopping {
+                if since.elapsed() > GRACE || cancel.is_urgent() {
+                    self.signal(Signal::SIGKILL);
+                }
+            } else if let Some(ending) = cancel
+                .is_requested()
+                .then_some(Ending::Cancelled)
+                .or_else(&mut objection)
+            {
+                self.signal(Signal::SIGTERM);
+                stopping = Some((ending, Instant::now()));
+            }
+            sleep(pause);
+            pause = (pause * 3 / 2).min(Duration::from_millis(25));
+        }
+    }
+
+    fn signal(&self, signal: Signal) {
+        // Fails only when the group is already gone.
+        let _ = killpg(Pid::from_raw(self.leader.id().cast_signed()), signal);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.signal(Signal::SIGKILL);
+        let _ = self.leader.wait();
+    }
+}
+
+/// Keeps `kill -9` of randlab from leaving an engine running for hours.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn die_with_parent(command: &mut Command) {
+    // SAFETY: between fork and exec the closure makes one async-signal-safe system call and does
+    // not allocate.
+    unsafe {
+        command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?));
+    }
+}
