@@ -1,3 +1,23 @@
-//! Plain data.
+//! Suites, statistics and results as plain data.
+//!
+//! Whatever here is serialised is stored in run folders and read by other people's scripts: a field
+//! may be added, with a default, but never renamed, retyped or removed.
 
+pub mod diagnostics;
+mod input;
+mod metric;
+mod receipt;
+mod result;
+mod run;
 pub mod stats;
+mod suite;
+pub mod text;
+mod verdict;
+
+pub use input::*;
+pub use metric::*;
+pub use receipt::*;
+pub use result::*;
+pub use run::*;
+pub use suite::*;
+pub use verdict::*;

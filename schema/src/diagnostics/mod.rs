@@ -1,0 +1,117 @@
+//! `diagnostics.json`: what the report's pictures need beyond the manifest.
+
+mod survey;
+
+use serde::{Deserialize, Serialize};
+pub use survey::*;
+
+use crate::{EngineKind, SuiteId};
+
+/// The diagnostics of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostics {
+    pub schema_version: u32,
+    pub survey: Survey,
+    pub suites: Vec<SuiteDiagnostics>,
+}
+
+/// The pictures of one result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuiteDiagnostics {
+    pub suite: SuiteId,
+    pub engine: EngineKind,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// What a suite offers to be drawn. Every number in it must be finite.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub rows: Vec<RowSpread>,
+    pub walkthroughs: Vec<Walkthrough>,
+    pub estimates: Vec<Estimate>,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+/// How one row's p-values fell over many streams or samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowSpread {
+    /// The test that the row belongs to, as `randlab explain` names it.
+    pub test: String,
+    /// The row's metric.
+    pub name: String,
+    /// Counts in tenths of the unit interval.
+    pub bins: [u64; 10],
+    pub passed: u64,
+    pub counted: u64,
+    /// The least and the greatest share of passes that the standard accepts.
+    pub band: [f64; 2],
+}
+
+/// One test on one stream, from its counts to its p-value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Walkthrough {
+    /// The test, as `randlab explain` names it.
+    pub test: String,
+    /// Which stream and which of the test's rows: `stream 0, template 000000001`.
+    pub subject: String,
+    /// Intermediate values, in the order in which they are computed.
+    pub steps: Vec<Step>,
+    pub classes: Vec<Class>,
+    pub statistic: f64,
+    pub distribution: Distribution,
+    pub p_value: f64,
+}
+
+/// A named intermediate value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub label: String,
+    pub value: f64,
+}
+
+/// A count and what a perfect source would give on average.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    pub label: String,
+    pub observed: f64,
+    pub expected: f64,
+}
+
+/// The distribution of a statistic for a perfect source.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Distribution {
+    /// The standard normal; both tails count.
+    Normal,
+    /// The size of a standard normal.
+    HalfNormal,
+    ChiSquare {
+        degrees_of_freedom: f64,
+    },
+    /// The furthest that a random walk of n steps strays, divided by the square root of n.
+    WalkMaximum,
+}
+
+/// One estimator's min-entropy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The estimator and what it looked at: `Lag, bit string`.
+    pub label: String,
+    pub bits_per_sample: f64,
+    /// Whether it sets the suite's result.
+    pub decisive: bool,
+}
+
+/// The worst result after a given length of input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub bytes: u64,
+    pub results: u64,
+    pub anomalies: u64,
+    /// The nearer tail of the most extreme p-value.
+    pub worst_log10_p: crate::Log10P,
+    /// The engine's own word for the worst result.
+    pub worst_assessment: String,
+    pub failed: bool,
+}

@@ -1,0 +1,7 @@
+//! A plain description of the input.
+
+use serde::{Deserialize, Serialize};
+
+/// What the start of the input looks like.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Survey {}

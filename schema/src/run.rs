@@ -1,0 +1,90 @@
+//! The two JSON files of a run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{EngineKind, InputRecord, Judgement, Profile, Status, SuiteId, SuiteResult, Verdict};
+
+/// The version of every file in a run folder.
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// `manifest.json`: everything about a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Manifest {
+    pub schema_version: u32,
+    pub randlab_version: String,
+    /// The words of the command that started the run.
+    pub command: Vec<String>,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    pub profile: Profile,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub judgement: Judgement,
+    pub input: InputRecord,
+    /// Warnings about the input; each result has its own.
+    pub warnings: Vec<String>,
+    /// Faults of the input, such as a generator that died, which leave the run incomplete.
+    pub errors: Vec<String>,
+    /// One for each suite, or two with `--engine both`.
+    pub results: Vec<SuiteResult>,
+}
+
+/// `summary.json`: a run at a glance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Summary {
+    pub schema_version: u32,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub judgement: Judgement,
+    pub input: InputRecord,
+    pub suites: Vec<SuiteSummary>,
+    pub failed_metrics: Vec<FailedMetric>,
+    pub warnings: Vec<String>,
+    pub errors: Vec<String>,
+    /// Files in the run folder, relative to it.
+    pub artifacts: Vec<String>,
+}
+
+/// One result in a [`Summary`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SuiteSummary {
+    pub suite: SuiteId,
+    pub engine: EngineKind,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub metric_count: u64,
+    pub passed_count: u64,
+    pub failed_count: u64,
+}
+
+impl From<&SuiteResult> for SuiteSummary {
+    fn from(result: &SuiteResult) -> Self {
+        let count = |passed: bool| {
+            result
+                .metrics
+                .iter()
+                .filter(|metric| metric.passed == Some(passed))
+                .count() as u64
+        };
+        Self {
+            suite: result.suite,
+            engine: result.engine.kind,
+            status: result.status,
+            verdict: result.verdict,
+            metric_count: result.metrics.len() as u64,
+            passed_count: count(true),
+            failed_count: count(false),
+        }
+    }
+}
+
+/// A metric that failed its suite's own rule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FailedMetric {
+    pub suite: SuiteId,
+    pub engine: EngineKind,
+    pub name: String,
+    pub value: Option<crate::Number>,
+    pub p_value: Option<f64>,
+}

@@ -1,0 +1,75 @@
+//! Numbers and names as messages show them.
+
+/// `1250000` as `1,250,000`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// A count and its noun, which takes an `s` unless the count is one: `1,000 streams`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+/// What to say after a name that is not among `known`: the nearest one, or else all of them.
+pub fn suggestion<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
+    const CLOSE_ENOUGH: f64 = 0.7;
+    let typed = typed.to_lowercase();
+    let known: Vec<String> = known
+        .into_iter()
+        .map(|name| name.as_ref().to_owned())
+        .collect();
+    let likeness = |name: &String| {
+        let name = name.to_lowercase();
+        let floor = if typed.len() > 2 && name.contains(&typed) {
+            0.9
+        } else {
+            0.0
+        };
+        strsim::jaro_winkler(&typed, &name).max(floor)
+    };
+    // Reversed, so that the first of equally near names wins.
+    match known
+        .iter()
+        .rev()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
+        Some(nearest) if likeness(nearest) >= CLOSE_ENOUGH => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+        None => "there are none".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped_and_counted() {
+        assert_eq!(grouped(1_000_050), "1,000,050");
+        assert_eq!(
+            [counted(1, "bit"), counted(999, "bit")],
+            ["1 bit", "999 bits"]
+        );
+    }
+
+    #[test]
+    fn the_nearest_name_is_suggested() {
+        let known = ["nist-sts", "testu01-rabbit"];
+        assert_eq!(suggestion("nist_sst", known), "did you mean `nist-sts`?");
+        assert_eq!(
+            suggestion("Rabbit", known),
+            "did you mean `testu01-rabbit`?"
+        );
+        assert_eq!(
+            suggestion("zzz", known),
+            "choose from nist-sts, testu01-rabbit"
+        );
+    }
+}
