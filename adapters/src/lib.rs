@@ -1,1 +1,63 @@
-//! Adapters.
+//! One module a suite: what it needs, how each engine is run, and how statistics become metrics
+//! and a status.
+//!
+//! [`suite`] gives a [`Suite`]. Its [`Definition`] describes it, [`Suite::demand`] sizes it for a
+//! [`Request`], and [`Suite::execute`] runs it at a [`Site`].
+
+mod adapter;
+mod compare;
+mod definition;
+mod execute;
+mod pending;
+mod request;
+mod tools;
+mod workbench;
+
+mod ais31;
+mod borel;
+mod dieharder;
+mod ent;
+mod entropy;
+mod gjrand;
+mod gmt;
+mod practrand;
+mod sts;
+mod testu01;
+
+pub use definition::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
+pub use execute::{Outcome, Suite};
+use randlab_schema::SuiteId;
+pub use request::{Demand, Refusal, Request, Settings, Supply};
+pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
+pub use workbench::{Data, Site};
+
+/// The suite with this id.
+pub fn suite(id: SuiteId) -> &'static dyn Suite {
+    match id {
+        SuiteId::NistSts => &sts::NIST_STS,
+        SuiteId::EntropyIid => &entropy::IID,
+        SuiteId::EntropyNonIid => &entropy::NON_IID,
+        SuiteId::EntropyRestart => &entropy::RESTART,
+        SuiteId::Practrand => &practrand::PRACTRAND,
+        SuiteId::Ent => &ent::ENT,
+        SuiteId::GjrandMcp => &gjrand::MCP,
+        SuiteId::Testu01Rabbit => &testu01::RABBIT,
+        SuiteId::Testu01Alphabit => &testu01::ALPHABIT,
+        SuiteId::Testu01BlockAlphabit => &testu01::BLOCK_ALPHABIT,
+        SuiteId::Borel => &borel::BOREL,
+        SuiteId::Ais31P1T0 => &ais31::T0,
+        SuiteId::Ais31P1T1T5 => &ais31::T1_T5,
+        SuiteId::Ais31P2 => &ais31::P2,
+        SuiteId::GmtSts => &gmt::GMT_STS,
+        SuiteId::Dieharder => &dieharder::DIEHARDER,
+    }
+}
+
+/// The source of a runner of our own, by file name, for the installer to build.
+pub fn runner_source(file_name: &str) -> Option<&'static str> {
+    match file_name {
+        "randlab-testu01.c" => Some(include_str!("../runners/randlab-testu01.c")),
+        "RandlabAis31.java" => Some(include_str!("../runners/RandlabAis31.java")),
+        _ => None,
+    }
+}

@@ -1,9 +1,11 @@
 //! Helpers that tests and benchmarks share.
 
 pub mod bench;
+mod lab;
 
 use std::path::{Path, PathBuf};
 
+pub use lab::{Lab, Ran};
 pub use randlab_sources::Source;
 
 fn repository() -> PathBuf {
@@ -23,4 +25,13 @@ pub fn fixture(relative: &str) -> PathBuf {
 /// A path among the full recordings beside the checkout, which must exist. For ignored tests.
 pub fn reference(relative: &str) -> PathBuf {
     existing(repository().join("../shared/reference").join(relative))
+}
+
+/// The metric called `name` in a result of a manifest, which must have it.
+#[track_caller]
+pub fn metric<'a>(result: &'a serde_json::Value, name: &str) -> &'a serde_json::Value {
+    let mut metrics = result["metrics"].as_array().unwrap().iter();
+    metrics
+        .find(|metric| metric["name"] == name)
+        .unwrap_or_else(|| panic!("no `{name}` in {result:#}"))
 }

@@ -1,0 +1,65 @@
+//! The one description of a suite that help, `plan`, `check`, `explain` and reports all read.
+
+/// What a suite is, apart from any input.
+#[derive(Debug)]
+pub struct Definition {
+    /// The name that people know: `NIST SP 800-22`.
+    pub title: &'static str,
+    /// What it measures and what a failure suggests, in a few plain sentences.
+    pub about: &'static str,
+    /// Its own rule for a status, and how often a perfect source fails that rule.
+    pub rule: &'static str,
+    pub has_builtin: bool,
+    pub native: &'static NativeEngine,
+    pub settings: &'static [Setting],
+    pub tests: &'static [TestNote],
+    /// The one to three metrics that sum it up in a table, most telling first.
+    pub headline_metrics: &'static [&'static str],
+}
+
+/// Somebody else's program that computes a suite's statistics.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NativeEngine {
+    pub name: &'static str,
+    /// Its entry in `deps.toml`, and its folder under the tools root.
+    pub dependency: &'static str,
+    /// The programs that it must have, all in one folder. The first is the main one.
+    pub programs: &'static [&'static str],
+    /// Paths that must exist beside the main program, which tell it from a namesake.
+    pub companions: &'static [&'static str],
+    pub version_probe: Option<VersionProbe>,
+}
+
+impl NativeEngine {
+    pub fn install_command(&self) -> String {
+        format!("randlab deps install --dependency {}", self.dependency)
+    }
+}
+
+/// How to ask the main program for its version.
+#[derive(Debug, PartialEq, Eq)]
+pub struct VersionProbe {
+    pub args: &'static [&'static str],
+    /// Matched against stdout, then stderr. Its first group is the version.
+    pub pattern: &'static str,
+}
+
+/// A key for `--set SUITE.KEY=VALUE`.
+#[derive(Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    /// The form of the value: `N`, `true|false`.
+    pub value: &'static str,
+    /// What it does, and its default.
+    pub help: &'static str,
+}
+
+/// One test of a suite, in plain words.
+#[derive(Debug)]
+pub struct TestNote {
+    /// As typed in `randlab explain SUITE/TEST`.
+    pub name: &'static str,
+    pub measures: &'static str,
+    pub failure_suggests: &'static str,
+    pub needs: &'static str,
+}

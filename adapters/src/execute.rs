@@ -1,0 +1,207 @@
+//! Running any adapter: from a request to a result for each engine.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use randlab_schema::diagnostics::Figures;
+use randlab_schema::{EngineKind, Evidence, Profile, Status, SuiteResult, details_of};
+use serde::{Deserialize, Serialize};
+
+use crate::adapter::Adapter;
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Engine, Refusal, Request, Site, Supply};
+
+/// The default time limit is this many times the estimate, and at least [`LEAST_TIME_LIMIT`]: some
+/// engines take a hundred times longer on bad data.
+const TIME_LIMIT_FACTOR: f64 = 50.0;
+const LEAST_TIME_LIMIT: Duration = Duration::from_secs(2 * 3600);
+
+/// A suite, whatever its statistics are.
+pub trait Suite: Sync {
+    fn definition(&self) -> &'static Definition;
+
+    /// What the suite would take with an engine of this kind, or why it would not run.
+    fn demand(&self, request: &Request, engine: EngineKind) -> Result<Demand, Refusal>;
+
+    /// Runs each engine in turn. Given a native and a built-in one, it also compares them.
+    fn execute(&self, request: &Request, engines: &[Engine], site: &Site<'_>) -> Vec<Outcome>;
+}
+
+/// What one engine's run gave. The result's verdict and artifacts are left for the run to fill.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub result: SuiteResult,
+    pub evidence: Vec<Evidence>,
+    pub figures: Figures,
+}
+
+impl From<SuiteResult> for Outcome {
+    fn from(result: SuiteResult) -> Self {
+        Self {
+            result,
+            evidence: Vec::new(),
+            figures: Figures::default(),
+        }
+    }
+}
+
+impl<A: Adapter> Suite for A {
+    fn definition(&self) -> &'static Definition {
+        Adapter::definition(self)
+    }
+
+    fn demand(&self, request: &Request, engine: EngineKind) -> Result<Demand, Refusal> {
+        Ok(resolve(self, request, engine)?.1)
+    }
+
+    fn execute(&self, request: &Request, engines: &[Engine], site: &Site<'_>) -> Vec<Outcome> {
+        let (mut outcomes, mut native, mut builtin) = (Vec::new(), None, None);
+        for engine in engines {
+            let raw = match engine {
+                Engine::Builtin if engines.len() > 1 => site.raw.join("builtin"),
+                _ => site.raw.to_owned(),
+            };
+            let (outcome, stats) = run_engine(self, request, engine, site, raw);
+            let whole = stats.filter(|_| outcome.result.status != Status::Error);
+            match engine {
+                Engine::Builtin => builtin = whole,
+                Engine::Native(_) => native = whole,
+            }
+            outcomes.push(outcome);
+        }
+        if let (Some(native), Some(builtin)) = (native, builtin) {
+            let mut comparison = Comparison::default();
+            self.compare(&native, &builtin, &mut comparison);
+            if let Some(objection) = comparison.objection() {
+                for outcome in &mut outcomes {
+                    outcome.result.add_error(&objection);
+                    // One of the two is wrong, so neither may condemn the source.
+                    outcome.evidence.clear();
+                }
+            }
+        }
+        outcomes
+    }
+}
+
+fn resolve<A: Adapter>(
+    adapter: &A,
+    request: &Request,
+    engine: EngineKind,
+) -> Result<(A::Params, Demand), Refusal> {
+    let (params, mut demand) = adapter.plan(request, engine)?;
+    demand.normative &= request.profile != Profile::Quick;
+    Ok((params, demand))
+}
+
+fn run_engine<A: Adapter>(
+    adapter: &A,
+    request: &Request,
+    engine: &Engine,
+    site: &Site<'_>,
+    raw: PathBuf,
+) -> (Outcome, Option<A::Stats>) {
+    let mut result = SuiteResult::empty(
+        request.suite,
+        engine.record(Adapter::definition(adapter).native),
+    );
+    result.timings.started_at =
+        Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+    record_consumption(&mut result, 0, request.supply);
+    let (params, demand) = match resolve(adapter, request, engine.kind()) {
+        Ok(resolved) => resolved,
+        Err(refusal) => {
+            result.add_error(refusal);
+            return (result.into(), None);
+        }
+    };
+    result.settings = details_of(&params);
+    result.warnings = demand.warnings;
+
+    let time_limit = site
+        .time_limit
+        .unwrap_or_else(|| default_time_limit(demand.seconds));
+    let work = Workbench::new(site, raw, time_limit, result);
+    // A bug in one engine or parser must cost only its own suite.
+    let judged = catch_unwind(AssertUnwindSafe(|| {
+        let stats = measure(adapter, &params, engine, &work)?;
+        if let Err(Failure(error)) = adapter.save(&params, &stats, &work) {
+            work.error(error);
+        }
+        let assessment = adapter.assess(&params, &stats);
+        Ok((
+            assessment,
+            adapter.evidence(&params, &stats),
+            adapter.figures(&params, &stats),
+            stats,
+        ))
+    }))
+    .unwrap_or_else(|_| {
+        Err(Failure::new(
+            "randlab hit a bug of its own in this suite; please report it",
+        ))
+    });
+    let overdue = work.is_overdue();
+
+    let mut outcome = Outcome::from(work.into_result());
+    let result = &mut outcome.result;
+    let stats = match judged {
+        Ok((assessment, evidence, figures, stats)) => {
+            (outcome.evidence, outcome.figures) = (evidence, figures);
+            record_consumption(result, assessment.consumed_bits, request.supply);
+            result.metrics = assessment.metrics;
+            result.not_tested = assessment.not_tested;
+            result.warnings.extend(assessment.warnings);
+            result.errors.extend(assessment.errors);
+            if result.errors.is_empty() {
+                (result.status, result.normative) = (assessment.status, demand.normative);
+            }
+            Some(stats)
+        }
+        Err(Failure(error)) => {
+            result.add_error(error);
+            None
+        }
+    };
+    if overdue && result.status == Status::Error {
+        let limit = humantime::format_duration(time_limit);
+        result.errors.insert(
+            0,
+            format!("timed out after {limit}; allow more with `--timeout`"),
+        );
+    }
+    (outcome, stats)
+}
+
+fn measure<A: Adapter>(
+    adapter: &A,
+    params: &A::Params,
+    engine: &Engine,
+    work: &Workbench<'_>,
+) -> Result<A::Stats, Failure> {
+    work.create_folders()?;
+    match engine {
+        Engine::Native(installed) => adapter.native(params, installed, work),
+        Engine::Builtin => {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(work.threads())
+                .build()?;
+            pool.install(|| adapter.builtin(params, work))
+        }
+    }
+}
+
+fn record_consumption(result: &mut SuiteResult, bits: u64, supply: Supply) {
+    result.consumed_bits = bits.min(supply.bits());
+    result.consumed_bytes = result.consumed_bits.div_ceil(8);
+    result.untested_remainder_bytes = match supply {
+        Supply::Bits(all) => all.div_ceil(8) - result.consumed_bytes,
+        Supply::Endless => 0,
+    };
+}
+
+fn default_time_limit(estimated_seconds: f64) -> Duration {
+    Duration::from_secs((estimated_seconds * TIME_LIMIT_FACTOR) as u64).max(LEAST_TIME_LIMIT)
+}

@@ -1,0 +1,5 @@
+//! Adapter.
+
+use crate::pending::Pending;
+
+pub(crate) static MCP: Pending = Pending;

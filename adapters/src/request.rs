@@ -1,0 +1,141 @@
+//! What is asked of a suite, and what it asks for in return.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use randlab_schema::text::counted;
+use randlab_schema::{Profile, SuiteId};
+use serde::{Deserialize, Serialize};
+
+/// Everything that decides a suite's result, apart from the bits and the engine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    pub suite: SuiteId,
+    pub profile: Profile,
+    pub supply: Supply,
+    /// The width of the source's samples, at least 1.
+    pub bit_width: u32,
+    /// Whether the input is 1000 restarts of 1000 samples.
+    pub restart_data: bool,
+    pub settings: Settings,
+}
+
+/// How much input there is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Supply {
+    /// A stream of this many bits.
+    Bits(u64),
+    /// A device, pipe or generator: as much as is asked for.
+    Endless,
+}
+
+impl Supply {
+    pub fn bits(self) -> u64 {
+        match self {
+            Self::Bits(bits) => bits,
+            Self::Endless => u64::MAX,
+        }
+    }
+
+    /// The bytes that hold no padding.
+    pub fn whole_bytes(self) -> u64 {
+        self.bits() / 8
+    }
+}
+
+impl Request {
+    /// The default request for a suite on 8-bit samples.
+    pub fn new(suite: SuiteId, profile: Profile, supply: Supply) -> Self {
+        Self {
+            suite,
+            profile,
+            supply,
+            bit_width: 8,
+            restart_data: false,
+            settings: Settings::default(),
+        }
+    }
+
+    /// The value of a `--set` key, if it was given.
+    pub(crate) fn setting<T: FromStr<Err: Display>>(
+        &self,
+        key: &str,
+    ) -> Result<Option<T>, Refusal> {
+        let parse = |text: &String| text.parse().map_err(|error| self.invalid(key, error));
+        self.settings.get(key).map(parse).transpose()
+    }
+
+    /// Refuses the value of a `--set` key.
+    pub(crate) fn invalid(&self, key: &str, why: impl Display) -> Refusal {
+        let value = self.settings.get(key).map_or("", String::as_str);
+        Refusal::Invalid(format!("`--set {}.{key}={value}`: {why}", self.suite))
+    }
+
+    /// Refuses an input with fewer than `bits` true bits.
+    pub(crate) fn require_bits(&self, bits: u64) -> Result<(), Refusal> {
+        if self.supply.bits() < bits {
+            return Err(Refusal::TooShort {
+                needed_bytes: bits.div_ceil(8),
+            });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn require_bytes(&self, bytes: u64) -> Result<(), Refusal> {
+        self.require_bits(bytes.saturating_mul(8))
+    }
+
+    /// The size for the profile, in any unit, from the sizes for `quick`, `nist-minimum` and
+    /// `paper`. `auto` takes what is `available`, but no less than `least` and no more than `paper`.
+    pub(crate) fn size(
+        &self,
+        [quick, minimum, paper]: [u64; 3],
+        least: u64,
+        available: u64,
+    ) -> u64 {
+        match self.profile {
+            Profile::Auto => available.min(paper).max(least),
+            Profile::Quick => quick,
+            Profile::NistMinimum => minimum,
+            Profile::Paper => paper,
+        }
+    }
+}
+
+/// A suite's `--set` values as they were typed, by key.
+pub type Settings = BTreeMap<String, String>;
+
+/// What a suite will take.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Demand {
+    /// The most that it will read from the start of the input, any repeat included.
+    pub bytes: u64,
+    /// The size in the suite's own terms: `10 streams of 1,000,000 bits`.
+    pub size: String,
+    /// Whether a whole run at this size and with these settings meets the standard.
+    pub normative: bool,
+    /// Rough CPU time on one core.
+    pub seconds: f64,
+    /// Rough peak memory for each thread.
+    pub memory_bytes: u64,
+    /// Whether more threads make it faster.
+    pub parallel: bool,
+    /// Whether a live source should be piped to it rather than stored first.
+    pub streamed: bool,
+    pub warnings: Vec<String>,
+}
+
+/// Why a suite will not run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// A setting is wrong whatever the input. This stops the whole command, so it is checked first.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("needs {}", counted(*needed_bytes, "byte"))]
+    TooShort { needed_bytes: u64 },
+    /// This engine cannot do what is asked, though the other may.
+    #[error("{0}")]
+    Unsupported(String),
+}

@@ -1,0 +1,266 @@
+//! What an adapter works with while one engine runs: the input, two folders and child processes.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use fs_err::File;
+use randlab_batteries::{Control, Stopped};
+use randlab_schema::text::counted;
+use randlab_schema::{CommandRecord, SuiteResult};
+use randlab_supervisor::{Cancel, Ending, Job, Stdin, words};
+
+/// The most that is kept of each of a child's stdout and stderr.
+const OUTPUT_CAP: u64 = 16 << 20;
+
+/// The packed bit stream of a task.
+#[derive(Clone, Copy)]
+pub enum Data<'a> {
+    /// A seekable file, by its absolute path.
+    File(&'a Path),
+    /// A live source, started anew by each call.
+    Stream(&'a (dyn Fn() -> io::Result<Box<dyn Read + Send>> + Sync)),
+}
+
+/// Where and within what limits a suite runs.
+pub struct Site<'a> {
+    pub data: Data<'a>,
+    /// An empty folder, by its absolute path, that is thrown away afterwards.
+    pub scratch: &'a Path,
+    /// An empty folder, by its absolute path, whose files are kept as `raw/SUITE/`.
+    pub raw: &'a Path,
+    pub threads: usize,
+    /// For each engine. By default it follows from the suite's estimate.
+    pub time_limit: Option<Duration>,
+    pub cancel: &'a Cancel,
+    /// Hears the share of the work that is done, from 0 to 1.
+    pub progress: &'a (dyn Fn(f64) + Sync),
+}
+
+/// Why an engine gave no statistics.
+#[derive(Debug)]
+pub(crate) struct Failure(pub String);
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// What a child left behind.
+pub(crate) struct Finished {
+    program: String,
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// Fails unless the program exited with 0, which alone proves nothing about its output.
+    pub fn require_success(&self) -> Result<(), Failure> {
+        if self.ending.is_success() {
+            return Ok(());
+        }
+        let mut lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
+        let last_words = lines.map(str::trim).find(|line| !line.is_empty());
+        let last_words = last_words.map_or(String::new(), |line| format!(": {line:.300}"));
+        Err(Failure(format!(
+            "`{}` {}{last_words}",
+            self.program, self.ending
+        )))
+    }
+}
+
+/// One engine's run. It can be shared between threads.
+pub(crate) struct Workbench<'a> {
+    site: &'a Site<'a>,
+    scratch: PathBuf,
+    raw: PathBuf,
+    started: Instant,
+    time_limit: Duration,
+    result: Mutex<SuiteResult>,
+}
+
+impl<'a> Workbench<'a> {
+    /// `raw` is the folder for the files to keep. Commands, warnings and errors go to `result`.
+    pub fn new(
+        site: &'a Site<'a>,
+        raw: PathBuf,
+        time_limit: Duration,
+        result: SuiteResult,
+    ) -> Self {
+        let scratch = site.scratch.join(result.engine.kind.to_string());
+        Self {
+            site,
+            scratch,
+            raw,
+            started: Instant::now(),
+            time_limit,
+            result: Mutex::new(result),
+        }
+    }
+
+    pub fn create_folders(&self) -> io::Result<()> {
+        fs_err::create_dir_all(&self.scratch)?;
+        fs_err::create_dir_all(&self.raw)
+    }
+
+    /// The result so far, with the time that it took.
+    pub fn into_result(self) -> SuiteResult {
+        let mut result = self
+            .result
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        result.timings.seconds = self.started.elapsed().as_secs_f64();
+        result
+    }
+
+    /// A private folder that is thrown away. Children start in it unless told otherwise.
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    /// The folder whose files are kept.
+    pub fn raw(&self) -> &Path {
+        &self.raw
+    }
+
+    /// The threads that the task may use.
+    pub fn threads(&self) -> usize {
+        self.site.threads
+    }
+
+    /// The input itself, which may be longer than the suite needs and must only be read.
+    pub fn input_path(&self) -> Result<&Path, Failure> {
+        match self.site.data {
+            Data::File(path) => Ok(path),
+            Data::Stream(_) => Err(Failure::new("this suite cannot read a live stream")),
+        }
+    }
+
+    /// Up to `bytes` bytes from the start of the input, for [`Stdin::Feed`].
+    pub fn reader(&self, bytes: u64) -> Result<Box<dyn Read + Send>, Failure> {
+        Ok(match self.site.data {
+            Data::File(path) => Box::new(File::open(path)?.take(bytes)),
+            Data::Stream(start) => Box::new(start()?.take(bytes)),
+        })
+    }
+
+    /// Fills `buffer` from byte `offset` of the input.
+    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), Failure> {
+        Ok(self
+            .open_range(offset, buffer.len() as u64)?
+            .read_exact(buffer)?)
+    }
+
+    /// Copies a part of the input to the file `name` in the scratch folder.
+    pub fn private_copy(&self, name: &str, offset: u64, bytes: u64) -> Result<PathBuf, Failure> {
+        let path = self.scratch.join(name);
+        io::copy(
+            &mut self.open_range(offset, bytes)?,
+            &mut File::create(&path)?,
+        )?;
+        Ok(path)
+    }
+
+    fn open_range(&self, offset: u64, bytes: u64) -> Result<io::Take<File>, Failure> {
+        self.check()?;
+        let mut file = File::open(self.input_path()?)?;
+        let end = offset.saturating_add(bytes);
+        if file.metadata()?.len() < end {
+            let (path, end) = (file.path().display(), counted(end, "byte"));
+            return Err(Failure(format!(
+                "`{path}` no longer holds {end}; was it changed during the run?"
+            )));
+        }
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(file.take(bytes))
+    }
+
+    /// Runs a child and records it. Its output is kept as `{prefix}stdout.txt` and
+    /// `{prefix}stderr.txt`, so each child needs its own prefix. A crash, flood or time-out is
+    /// not a failure here, so that the rows that did finish can be read.
+    pub fn run(
+        &self,
+        mut command: Command,
+        stdin: Stdin,
+        prefix: &str,
+    ) -> Result<Finished, Failure> {
+        self.check()?;
+        if command.get_current_dir().is_none() {
+            command.current_dir(&self.scratch);
+        }
+        let argv = words(&command);
+        let program = Path::new(command.get_program())
+            .file_name()
+            .unwrap_or_default();
+        let program = program.display().to_string();
+        let [stdout, stderr] =
+            ["stdout", "stderr"].map(|name| self.raw.join(format!("{prefix}{name}.txt")));
+        let job = Job {
+            command,
+            stdin,
+            stdout: stdout.clone(),
+            stderr: stderr.clone(),
+            output_cap: OUTPUT_CAP,
+            time_limit: self.time_limit.saturating_sub(self.started.elapsed()),
+        };
+        let exit = job.run(self.site.cancel)?;
+        let (exit_code, seconds) = (exit.ending.code(), exit.elapsed.as_secs_f64());
+        self.result().commands.push(CommandRecord {
+            argv,
+            exit_code,
+            seconds,
+        });
+        if let Some(error) = exit.feed_error {
+            self.error(format!("the input could not be read to its end: {error}"));
+        }
+        let text =
+            |path| fs_err::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(Finished {
+            program,
+            ending: exit.ending,
+            stdout: text(stdout)?,
+            stderr: text(stderr)?,
+        })
+    }
+
+    /// Adds a warning that only this engine has cause for.
+    pub fn warn(&self, warning: impl Into<String>) {
+        self.result().warnings.push(warning.into());
+    }
+
+    /// Makes the status `error`, while the statistics that are returned are kept.
+    pub fn error(&self, error: impl ToString) {
+        self.result().add_error(error);
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        self.started.elapsed() > self.time_limit
+    }
+
+    fn result(&self) -> MutexGuard<'_, SuiteResult> {
+        self.result.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Control for Workbench<'_> {
+    fn check(&self) -> Result<(), Stopped> {
+        if self.site.cancel.is_requested() || self.is_overdue() {
+            return Err(Stopped);
+        }
+        Ok(())
+    }
+
+    fn progress(&self, share: f64) {
+        (self.site.progress)(share);
+    }
+}

@@ -1,0 +1,7 @@
+//! The command line.
+
+mod deps;
+mod example;
+mod explain;
+mod report;
+mod store;

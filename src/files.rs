@@ -1,0 +1,60 @@
+//! Files that are written whole or not at all, and versioned JSON.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// How the name of a file starts while it is being written.
+pub const DRAFT_PREFIX: &str = ".draft-";
+
+/// Writes a temporary file beside `path` and renames it into place.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        // Left to itself, `tempfile` makes files that only their owner can read.
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .make_in(folder, |draft| std::fs::File::create_new(draft))?;
+        draft.write_all(content.as_ref())?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Indented JSON with a final newline.
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, to_json(value)?)
+}
+
+/// Reads a JSON file whose `schema_version` is at most `newest_version`.
+pub fn read_json<T: DeserializeOwned>(path: &Path, newest_version: u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        schema_version: u32,
+    }
+
+    let json = fs_err::read(path)?;
+    let damaged = || {
+        format!(
+            "`{}` is damaged, or randlab did not write it",
+            path.display()
+        )
+    };
+    let Versioned { schema_version } = serde_json::from_slice(&json).with_context(damaged)?;
+    ensure!(
+        schema_version <= newest_version,
+        "`{}` has format version {schema_version}, and this randlab reads up to {newest_version}; \
+         upgrade randlab",
+        path.display()
+    );
+    serde_json::from_slice(&json).with_context(damaged)
+}
