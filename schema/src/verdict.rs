@@ -6,6 +6,9 @@ use strum::Display;
 
 use crate::SuiteId;
 
+/// The key in a metric's `details` for the chance that a perfect source fails that row.
+pub const FALSE_ALARM_RATE: &str = "false_alarm_rate";
+
 /// randlab's answer, which accounts for the number of statistics that were looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]
@@ -105,4 +108,25 @@ pub struct Judgement {
     pub notes: Vec<String>,
     pub not_tested: Vec<String>,
     pub next_step: Option<String>,
+}
+
+/// The verdict on many runs together, which allows for their number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StudyJudgement {
+    pub verdict: Verdict,
+    /// The verdict in one sentence, which names the inputs that decided it.
+    pub headline: String,
+    /// One for each run, in the order given.
+    pub runs: Vec<StudiedRun>,
+    /// Why a run's own verdict differs from its verdict in the study.
+    pub notes: Vec<String>,
+}
+
+/// One run of a study. Alone it has its own verdict and p-value; in a [`StudyJudgement`] both
+/// allow for the other runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StudiedRun {
+    pub name: String,
+    pub verdict: Verdict,
+    pub adjusted_log10_p: Option<Log10P>,
 }

@@ -1,0 +1,66 @@
+//! One verdict for many runs.
+
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{StudiedRun, StudyJudgement, Verdict};
+
+use super::wording::listed;
+use super::{SUSPECT_LEVEL, decide};
+
+/// Judges runs together, so that a study of good inputs fails as seldom as one good input does.
+///
+/// An input that could not be read is a run that is `inconclusive` and has no p-value.
+pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
+    let weighed = (alone.iter().filter_map(|run| run.adjusted_log10_p)).count() as f64;
+    let together = |run: &StudiedRun| {
+        let adjusted_log10_p = run.adjusted_log10_p.map(|p| p.times(weighed));
+        StudiedRun {
+            name: run.name.clone(),
+            verdict: decide(adjusted_log10_p, run.verdict != Verdict::Inconclusive),
+            adjusted_log10_p,
+        }
+    };
+    let runs: Vec<_> = alone.iter().map(together).collect();
+    let named = |verdict| -> Vec<_> {
+        let with_verdict = runs.iter().filter(|run| run.verdict == verdict);
+        with_verdict.map(|run| run.name.as_str()).collect()
+    };
+    let worst = [Verdict::Fail, Verdict::Inconclusive, Verdict::Suspect]
+        .into_iter()
+        .find(|&verdict| !named(verdict).is_empty());
+    let inputs = counted(runs.len() as u64, "input");
+    let (verdict, headline) = match worst {
+        Some(verdict) => {
+            let what = match verdict {
+                Verdict::Fail => "Clear evidence of a fault",
+                Verdict::Suspect => "Unusual results, worth a fresh capture,",
+                _ => "Nothing failed, but testing is incomplete",
+            };
+            let names = named(verdict);
+            let count = grouped(names.len() as u64);
+            let headline = format!("{what} in {count} of {inputs}: {}.", listed(&names));
+            (verdict, headline)
+        }
+        None if runs.is_empty() => (Verdict::Inconclusive, "No input was tested.".to_owned()),
+        None => (
+            Verdict::Pass,
+            format!("No fault was found in {inputs}. That is not proof of randomness or security."),
+        ),
+    };
+    let eased = alone.iter().zip(&runs);
+    let eased = eased.filter(|(own, joint)| own.verdict != joint.verdict);
+    let eased: Vec<_> = eased.map(|(own, _)| own.name.as_str()).collect();
+    let note = (!eased.is_empty()).then(|| {
+        format!(
+            "Taken alone, {} would be judged more harshly ({}); among {inputs}, chance alone flags up to {:.1}.",
+            grouped(eased.len() as u64),
+            listed(&eased),
+            weighed * SUSPECT_LEVEL
+        )
+    });
+    StudyJudgement {
+        verdict,
+        headline,
+        notes: note.into_iter().collect(),
+        runs,
+    }
+}

@@ -1,0 +1,148 @@
+use randlab_schema::{
+    EngineKind, EngineRecord, Evidence, FALSE_ALARM_RATE, Metric, Skip, SkipCause, StudiedRun,
+};
+
+use super::*;
+
+fn ran(suite: SuiteId, p_values: &[f64]) -> Outcome {
+    let engine = EngineRecord {
+        kind: EngineKind::Builtin,
+        name: "randlab".to_owned(),
+        version: None,
+        receipt: None,
+    };
+    let mut outcome = Outcome::from(SuiteResult::empty(suite, engine));
+    (outcome.result.status, outcome.result.consumed_bits) = (Status::Passed, 10_000_000);
+    let evidence = |(index, &p)| Evidence {
+        statistic: format!("statistic {index}"),
+        log10_p: Log10P::of(p),
+        note: None,
+    };
+    outcome.evidence = p_values.iter().enumerate().map(evidence).collect();
+    outcome
+}
+
+fn broken(suite: SuiteId, p_values: &[f64]) -> Outcome {
+    let mut outcome = ran(suite, p_values);
+    outcome.result.add_error("it crashed");
+    outcome
+}
+
+fn skipped(requested: bool) -> Outcome {
+    let mut outcome = ran(SuiteId::Dieharder, &[]);
+    outcome.result.status = Status::Skipped;
+    outcome.result.skip = Some(Skip {
+        cause: SkipCause::NoEngine,
+        message: "no engine".to_owned(),
+        requested,
+        needed_bytes: None,
+    });
+    outcome
+}
+
+/// The run's verdict, then each result's.
+fn verdicts<const N: usize>(mut outcomes: [Outcome; N]) -> (Verdict, [Verdict; N]) {
+    let verdict = judge(&mut outcomes, &[]).0;
+    (verdict, outcomes.map(|outcome| outcome.result.verdict))
+}
+
+use SuiteId::{Borel, Ent, EntropyNonIid, NistSts};
+use Verdict::{Fail, Inconclusive, Pass, Suspect};
+
+#[test]
+fn the_rate_is_split_over_suites_and_then_over_statistics() {
+    let mut outcomes = [ran(Ent, &[0.5, 1e-6, 0.9]), ran(Borel, &[2e-6])];
+    let (verdict, judgement) = judge(&mut outcomes, &[]);
+    assert_eq!((verdict, judgement.statistics_weighed), (Fail, 4));
+    let adjusted = |reason: &Reason| (reason.suite, reason.adjusted_log10_p.to_string());
+    assert_eq!(
+        judgement.reasons.iter().map(adjusted).collect::<Vec<_>>(),
+        [(Borel, "4.0e-6".to_owned()), (Ent, "6.0e-6".to_owned())]
+    );
+}
+
+#[test]
+fn a_suite_is_judged_as_part_of_its_run() {
+    assert_eq!(verdicts([ran(Ent, &[8e-5])]), (Fail, [Fail]));
+    let both = [ran(Ent, &[8e-5]), ran(Borel, &[0.5])];
+    assert_eq!(verdicts(both), (Suspect, [Suspect, Pass]));
+}
+
+#[test]
+fn two_engines_count_once() {
+    let twice = [ran(Ent, &[8e-5]), ran(Ent, &[8e-5])];
+    assert_eq!(verdicts(twice), (Fail, [Fail, Fail]));
+}
+
+#[test]
+fn fail_beats_a_gap_and_a_gap_beats_suspect() {
+    assert_eq!(verdicts([broken(Ent, &[1e-9])]), (Fail, [Fail]));
+    let gap = [ran(Ent, &[1e-3]), broken(Borel, &[0.5])];
+    assert_eq!(verdicts(gap), (Inconclusive, [Suspect, Inconclusive]));
+    let (verdict, judgement) = judge(&mut [ran(Ent, &[0.5])], &["it died".to_owned()]);
+    assert!(verdict == Inconclusive && judgement.headline.contains("it died"));
+}
+
+#[test]
+fn only_a_skip_that_was_asked_for_is_a_gap() {
+    let with = |requested| [ran(Ent, &[0.5]), skipped(requested)];
+    assert_eq!(verdicts(with(false)), (Pass, [Pass, Inconclusive]));
+    assert_eq!(verdicts(with(true)).0, Inconclusive);
+    let status = |requested| run_status(&with(requested).map(|outcome| outcome.result));
+    assert_eq!(
+        [status(false), status(true)],
+        [Status::Passed, Status::Skipped]
+    );
+    assert_eq!(run_status(&[skipped(false).result]), Status::Skipped);
+    let not_tested = judge(&mut with(false), &[]).1.not_tested;
+    assert_eq!(not_tested, ["dieharder: no engine"]);
+}
+
+#[test]
+fn what_could_not_have_failed_does_not_pass() {
+    assert_eq!(verdicts([]).0, Inconclusive);
+    assert_eq!(verdicts([ran(Ent, &[])]).0, Inconclusive);
+    let mut handful = ran(Ent, &[0.5]);
+    handful.result.consumed_bits = 40;
+    assert_eq!(verdicts([handful]).0, Inconclusive);
+    assert_eq!(verdicts([ran(EntropyNonIid, &[])]), (Pass, [Pass]));
+}
+
+#[test]
+fn rows_flagged_by_chance_are_explained() {
+    let mut outcome = ran(NistSts, &[0.5]);
+    outcome.result.status = Status::Failed;
+    let row = |index| (Metric::new("row").passed(index > 1)).detail(FALSE_ALARM_RATE, 0.015);
+    outcome.result.metrics = (0..100).map(row).collect();
+    assert_eq!(
+        judge(&mut [outcome], &[]).1.notes,
+        ["nist-sts: its own rule flagged 2 of 100 rows; chance alone flags 1.5 on average."]
+    );
+}
+
+#[test]
+fn one_loud_suite_does_not_hide_another() {
+    let mut outcomes = [ran(NistSts, &[0.0; 20]), ran(Ent, &[1e-9])];
+    let reasons = judge(&mut outcomes, &[]).1.reasons;
+    assert_eq!(reasons.len(), REASONS_SHOWN);
+    assert_eq!(reasons[REASONS_SHOWN - 1].suite, Ent);
+}
+
+#[test]
+fn a_study_allows_for_its_size_and_names_the_bad_input() {
+    let run = |name: String, p: f64| StudiedRun {
+        name,
+        verdict: decide(Some(Log10P::of(p)), true),
+        adjusted_log10_p: Some(Log10P::of(p)),
+    };
+    let evenly_spread = |index| run(format!("{index}.bin"), f64::from(index) / 257.0);
+    let mut runs: Vec<_> = (1..=256).map(evenly_spread).collect();
+    let study = judge_study(&runs);
+    assert_eq!(study.verdict, Pass);
+    assert!(study.notes[0].starts_with("Taken alone, 5 "));
+    runs.push(run("bad.bin".to_owned(), 1e-12));
+    let study = judge_study(&runs);
+    assert_eq!(study.verdict, Fail);
+    assert!(study.headline.ends_with("in 1 of 257 inputs: bad.bin."));
+    assert_eq!(judge_study(&[]).verdict, Inconclusive);
+}

@@ -1,0 +1,215 @@
+//! A verdict in words.
+
+use randlab_adapters::Outcome;
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{FALSE_ALARM_RATE, Metric, Reason, Status, SuiteId, SuiteResult, Verdict};
+
+use super::{LEAST_BITS, has_run, is_telling};
+
+/// Under one stream of SP 800-22, a pass is worded as a weak one.
+const FAIR_BITS: u64 = 1_000_000;
+
+/// Names past this many are only counted.
+const NAMES_SHOWN: usize = 5;
+
+/// A run that has been judged.
+pub struct Run<'a> {
+    pub verdict: Verdict,
+    pub results: &'a [&'a SuiteResult],
+    pub input_errors: &'a [String],
+    /// All that reach the verdict's level, strongest first.
+    pub reasons: &'a [Reason],
+    pub statistics_weighed: u64,
+}
+
+impl Run<'_> {
+    pub fn headline(&self) -> String {
+        let suites = listed(&distinct(self.reasons.iter().map(|reason| reason.suite)));
+        let p = self.reasons.first().map(|reason| reason.adjusted_log10_p);
+        let p = p.map_or(String::new(), |p| format!(" (adjusted p-value {p})"));
+        match self.verdict {
+            Verdict::Fail => format!("Clear evidence of a fault, from {suites}{p}."),
+            Verdict::Suspect => {
+                format!("An unusual result from {suites}{p}, which may still be chance.")
+            }
+            Verdict::Inconclusive => format!("No verdict can be given: {}.", self.gap().0),
+            Verdict::Pass => self.pass(),
+        }
+    }
+
+    fn pass(&self) -> String {
+        let statistics = counted(self.statistics_weighed, "statistic");
+        let suites = counted(self.suites(has_run).len() as u64, "suite");
+        let bytes = counted(self.tested_bits() / 8, "byte");
+        if self.statistics_weighed == 0 {
+            "Entropy was estimated and no test for faults was weighed, so go by the figures.".into()
+        } else if self.tested_bits() < FAIR_BITS {
+            format!("No fault was found, but {bytes} can show only a gross one.")
+        } else {
+            format!(
+                "No fault was found in {bytes} by {statistics} of {suites}. That is not proof of randomness or security."
+            )
+        }
+    }
+
+    /// What keeps the run from a verdict, and what to do about it.
+    fn gap(&self) -> (String, &'static str) {
+        let broken = self.suites(|result| result.status == Status::Error);
+        let skipped = self.suites(SuiteResult::is_gap);
+        if let Some(error) = self.input_errors.first() {
+            (
+                error.trim_end_matches('.').to_owned(),
+                "Mend the input and run again.",
+            )
+        } else if !broken.is_empty() {
+            (
+                format!("{} did not finish", listed(&broken)),
+                "Deal with the errors, then repeat the command with `--resume` and this run's `--out`.",
+            )
+        } else if !skipped.is_empty() {
+            (
+                format!("{} could not be run", listed(&skipped)),
+                "Supply what the skipped suites need, or leave them out.",
+            )
+        } else if self.suites(has_run).is_empty() {
+            (
+                "no suite ran".to_owned(),
+                "`randlab plan --input FILE` shows what each suite needs.",
+            )
+        } else {
+            (
+                "nothing that ran could have shown a fault".to_owned(),
+                "Test more data, or choose more suites.",
+            )
+        }
+    }
+
+    pub fn next_step(&self) -> Option<String> {
+        let step = match self.verdict {
+            Verdict::Fail => {
+                let suite = self.reasons.first()?.suite;
+                return Some(format!(
+                    "Check that the format and bit width fit the capture, then see what a failure suggests: `randlab explain {suite}`."
+                ));
+            }
+            Verdict::Suspect => {
+                "Test a fresh capture, ten times as long if you can: a real fault will show more clearly, and chance will not repeat."
+            }
+            Verdict::Inconclusive => self.gap().1,
+            Verdict::Pass if self.tested_bits() < FAIR_BITS => {
+                "Test at least 1,250,000 bytes, which every built-in suite can use."
+            }
+            Verdict::Pass => return None,
+        };
+        Some(step.to_owned())
+    }
+
+    pub fn not_tested(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for result in self.results {
+            let skipped = result.skip.iter().map(|skip| skip.message.clone());
+            let broken = result.errors.first();
+            let broken = broken.map(|error| format!("did not finish: {error}"));
+            let left_out = match result.not_tested.as_slice() {
+                many if many.len() > NAMES_SHOWN => vec![format!(
+                    "{} did not run; its result lists them",
+                    counted(many.len() as u64, "test")
+                )],
+                few => few.to_vec(),
+            };
+            let all = skipped.chain(broken).chain(left_out);
+            lines.extend(all.map(|line| format!("{}: {line}", result.suite)));
+        }
+        distinct(lines)
+    }
+
+    fn suites(&self, wanted: impl Fn(&SuiteResult) -> bool) -> Vec<SuiteId> {
+        let results = self.results.iter().filter(|result| wanted(result));
+        distinct(results.map(|result| result.suite))
+    }
+
+    fn tested_bits(&self) -> u64 {
+        let bits = self.results.iter().map(|result| result.consumed_bits);
+        bits.max().unwrap_or(0)
+    }
+}
+
+/// Why suites' own rules and their verdicts differ.
+pub fn notes(outcomes: &[Outcome]) -> Vec<String> {
+    let line = |outcome: &Outcome| Some(format!("{}: {}.", outcome.result.suite, note(outcome)?));
+    distinct(outcomes.iter().filter_map(line))
+}
+
+fn note(outcome: &Outcome) -> Option<String> {
+    let result = &outcome.result;
+    let note = match (result.status, result.verdict) {
+        (Status::Skipped | Status::Error, _) | (Status::Failed, Verdict::Fail) => return None,
+        (_, Verdict::Fail) => "its own rule passes, but taken together its statistics do not",
+        _ if result.suite == SuiteId::EntropyRestart && outcome.evidence.is_empty() => {
+            "its result counts only with `--restart-data`"
+        }
+        _ if result.consumed_bits < LEAST_BITS => "too few bits were tested to show any fault",
+        _ if !is_telling(outcome) => "none of its statistics can be relied on at this size",
+        (Status::Failed, _) => return Some(flagged_by_chance(result)),
+        _ => return None,
+    };
+    Some(note.to_owned())
+}
+
+fn flagged_by_chance(result: &SuiteResult) -> String {
+    let judged = || (result.metrics.iter()).filter(|metric| metric.passed.is_some());
+    let flagged = judged().filter(|metric| metric.has_failed()).count();
+    let rate = |metric: &Metric| {
+        let stated = metric.details.get(FALSE_ALARM_RATE);
+        (stated.and_then(|rate| rate.as_f64())).unwrap_or(row_false_alarm_rate(result.suite))
+    };
+    let expected = match judged().map(rate).sum() {
+        ..0.01 => "fewer than 0.01".to_owned(),
+        few @ ..1.0 => format!("{few:.2}"),
+        many => format!("{many:.1}"),
+    };
+    format!(
+        "its own rule flagged {} of {}; chance alone flags {expected} on average",
+        grouped(flagged as u64),
+        counted(judged().count() as u64, "row")
+    )
+}
+
+/// How often a perfect source fails one row, for the suites whose rows do not say.
+fn row_false_alarm_rate(suite: SuiteId) -> f64 {
+    match suite {
+        // Outside [0.001, 0.999].
+        SuiteId::Testu01Rabbit | SuiteId::Testu01Alphabit | SuiteId::Testu01BlockAlphabit => 0.002,
+        // SP 800-90B, sections 5.1 and 5.2.
+        SuiteId::EntropyIid => 0.001,
+        // SP 800-90B, section 3.1.4.3.
+        SuiteId::EntropyRestart => 0.01,
+        _ => 0.0,
+    }
+}
+
+/// `a, b and c`, or the first few and a count.
+pub fn listed(names: &[impl ToString]) -> String {
+    let mut words: Vec<_> = (names.iter().take(NAMES_SHOWN).map(ToString::to_string)).collect();
+    if names.len() > NAMES_SHOWN {
+        words.push(format!(
+            "{} more",
+            grouped((names.len() - NAMES_SHOWN) as u64)
+        ));
+    }
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+/// The first of each value, in order.
+fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for value in values {
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
+    }
+    kept
+}
