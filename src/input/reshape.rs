@@ -1,0 +1,97 @@
+//! `--keep-bits` and `--bit-order`: the same change to every sample of a packed stream.
+
+use anyhow::{Result, ensure};
+use randlab_schema::DecodingStep;
+
+use super::options::{BitOrder, Decoding};
+use super::packer::{Packer, low_bits};
+
+/// Cuts bytes into samples.
+pub(super) struct Cutter {
+    width: u32,
+    /// The lowest `held` bits are the start of the next sample.
+    bits: u128,
+    held: u32,
+}
+
+impl Cutter {
+    pub fn new(width: u32) -> Self {
+        Self {
+            width,
+            bits: 0,
+            held: 0,
+        }
+    }
+
+    /// The last `padding` bits of `bytes` are no part of any sample.
+    pub fn cut(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
+        for (index, &byte) in bytes.iter().enumerate() {
+            let unused = if index + 1 == bytes.len() { padding } else { 0 };
+            self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
+            self.held += 8 - unused;
+            while self.held >= self.width {
+                self.held -= self.width;
+                take((self.bits >> self.held) as u64 & low_bits(self.width));
+            }
+        }
+    }
+}
+
+pub(super) struct Reshape {
+    cutter: Cutter,
+    /// The lowest bit and length of each run of kept bits, highest run first.
+    runs: Vec<(u32, u32)>,
+    reversed: bool,
+    pub kept_width: u32,
+    pub steps: Vec<DecodingStep>,
+}
+
+impl Reshape {
+    /// `None` if samples of `sample_width` bits stay as they are.
+    pub fn new(decoding: &Decoding, sample_width: u32) -> Result<Option<Self>> {
+        let mask = decoding
+            .keep_bits
+            .map_or(low_bits(sample_width), |mask| mask.0);
+        let bits: Vec<u32> = (0..64).filter(|bit| mask >> bit & 1 == 1).collect();
+        ensure!(
+            mask != 0 && mask <= low_bits(sample_width),
+            "`--keep-bits` goes beyond bit {}, the highest of each sample; \
+             give the whole sample's `--bit-width`",
+            sample_width - 1
+        );
+        let runs = bits.chunk_by(|low, high| low + 1 == *high).rev();
+        let runs = runs.map(|run| (run[0], run.len() as u32)).collect();
+        let reversed = decoding.bit_order == Some(BitOrder::Lsb);
+        let kept = decoding
+            .keep_bits
+            .map(|_| DecodingStep::KeepBits { bits, sample_width });
+        let steps = Vec::from_iter(
+            kept.into_iter()
+                .chain(reversed.then_some(DecodingStep::ReverseBits)),
+        );
+        Ok((!steps.is_empty()).then(|| Self {
+            cutter: Cutter::new(sample_width),
+            runs,
+            reversed,
+            kept_width: mask.count_ones(),
+            steps,
+        }))
+    }
+
+    pub fn apply(&mut self, bytes: &[u8], padding: u32, out: &mut Packer) {
+        self.cutter.cut(bytes, padding, |sample| {
+            let mut kept = self.runs.iter().fold(0u64, |kept, &(lowest, length)| {
+                kept.unbounded_shl(length) | (sample >> lowest & low_bits(length))
+            });
+            if self.reversed {
+                kept = kept.reverse_bits() >> (64 - self.kept_width);
+            }
+            out.push(kept, self.kept_width);
+        });
+    }
+
+    /// The bits of a sample that is not yet whole.
+    pub fn leftover_bits(&self) -> u32 {
+        self.cutter.held
+    }
+}
