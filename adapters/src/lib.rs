@@ -5,12 +5,14 @@
 //! [`Request`], and [`Suite::execute`] runs it at a [`Site`].
 
 mod adapter;
+mod bounds;
 mod compare;
 mod definition;
 mod execute;
 mod pending;
 mod request;
 mod tools;
+mod whole_input;
 mod workbench;
 
 mod ais31;

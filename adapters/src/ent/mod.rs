@@ -1,5 +1,154 @@
-//! Adapter.
+//! Fourmilab's ENT: five figures for the whole input.
 
-use crate::pending::Pending;
+mod evidence;
+mod notes;
 
-pub(crate) static ENT: Pending = Pending;
+use randlab_batteries::ent::Tally;
+use randlab_batteries::special::chi_square_tail;
+use randlab_schema::stats::ent::{Stats, Unit};
+use randlab_schema::text::counted;
+use randlab_schema::{EngineKind, Evidence, Metric};
+use randlab_supervisor::Stdin;
+use serde::Serialize;
+
+use crate::adapter::{Adapter, Assessment};
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request, Supply, whole_input};
+
+pub(crate) static ENT: Ent = Ent;
+
+const FULL_BYTES: u64 = 1_000_000;
+
+/// The most that printing six decimals moves a figure.
+const ROUNDING: f64 = 5e-7;
+
+pub(crate) struct Ent;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    bytes: u64,
+    unit: Unit,
+}
+
+impl Adapter for Ent {
+    type Params = Params;
+    type Stats = Stats;
+
+    fn definition(&self) -> &'static Definition {
+        &notes::DEFINITION
+    }
+
+    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let unit = request
+            .setting("unit")
+            .map_err(|_| request.invalid("unit", "choose `byte` or `bit`"))?
+            .unwrap_or(Unit::Byte);
+        let bytes = match request.supply {
+            Supply::Endless => FULL_BYTES,
+            Supply::Bits(_) => whole_input::size(request, [1, FULL_BYTES, FULL_BYTES])?,
+        };
+        let bytes_per_second = match (engine, unit) {
+            (EngineKind::Builtin, _) => 2e9,
+            (EngineKind::Native, Unit::Byte) => 8e7,
+            (EngineKind::Native, Unit::Bit) => 4e7,
+        };
+        let demand = Demand {
+            bytes,
+            size: counted(bytes * unit.per_byte(), &unit.to_string()),
+            normative: bytes >= FULL_BYTES,
+            seconds: bytes as f64 / bytes_per_second,
+            memory_bytes: whole_input::MEMORY_BYTES,
+            parallel: engine == EngineKind::Builtin,
+            ..Demand::default()
+        };
+        Ok((Params { bytes, unit }, demand))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Stats, Failure> {
+        let mut command = engine.command("ent");
+        command
+            .args((params.unit == Unit::Bit).then_some("-b"))
+            .arg("-t");
+        let finished = work.run(command, Stdin::Feed(work.reader(params.bytes)?), "")?;
+        finished.require_success()?;
+        let stats = randlab_parsers::ent::parse(&finished.stdout)?;
+        let samples = params.bytes * params.unit.per_byte();
+        if (stats.unit, stats.samples) != (params.unit, samples) {
+            return Err(Failure(format!(
+                "`ent` tested {}, but was given {}",
+                counted(stats.samples, &stats.unit.to_string()),
+                counted(samples, &params.unit.to_string()),
+            )));
+        }
+        Ok(stats)
+    }
+
+    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+        let tally = whole_input::tally(work, params.bytes, Tally::of, Tally::then)?;
+        tally
+            .stats(params.unit)
+            .ok_or_else(|| Failure::new("the input is empty"))
+    }
+
+    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+        let freedom = stats.unit.values() - 1.0;
+        let exceeded = chi_square_tail(stats.chi_square, freedom);
+        let metrics = vec![
+            Metric::new("entropy")
+                .real(stats.entropy)
+                .passed((stats.entropy < ROUNDING).then_some(false))
+                .detail("unit", format!("bits per {}", stats.unit)),
+            Metric::new("chi_square")
+                .real(stats.chi_square)
+                .p_value(exceeded)
+                .detail("degrees_of_freedom", freedom as u64),
+            Metric::new("chi_square_exceed_percent").real(100.0 * exceeded),
+            Metric::new("arithmetic_mean").real(stats.mean),
+            Metric::new("monte_carlo_pi").real(stats.pi),
+            Metric::new("serial_correlation").real(stats.serial_correlation),
+        ];
+        let mut assessment = Assessment::of(metrics, 8 * params.bytes);
+        if !(0.01..=0.99).contains(&exceeded) {
+            let how = if exceeded < 0.5 { "uneven" } else { "even" };
+            assessment.flag(format!(
+                "the {} counts are unusually {how}: chance exceeds their chi-square {:.2}% of the time",
+                stats.unit,
+                100.0 * exceeded
+            ));
+        }
+        for (figure, absence) in [
+            (stats.pi, "monte_carlo_pi: needs 6 bytes"),
+            (
+                stats.serial_correlation,
+                "serial_correlation: all samples are equal",
+            ),
+        ] {
+            assessment
+                .not_tested
+                .extend(figure.is_none().then(|| absence.to_owned()));
+        }
+        assessment
+    }
+
+    fn evidence(&self, _params: &Params, stats: &Stats) -> Vec<Evidence> {
+        evidence::of(stats)
+    }
+
+    fn compare(&self, native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
+        let tolerance = 1.1 * ROUNDING;
+        // A huge chi-square has fewer than six exact decimals in a double.
+        let wider = tolerance + 1e-13 * builtin.chi_square;
+        comparison.close("entropy", native.entropy, builtin.entropy, tolerance);
+        comparison.close("chi_square", native.chi_square, builtin.chi_square, wider);
+        comparison.close("arithmetic_mean", native.mean, builtin.mean, tolerance);
+        comparison.close("monte_carlo_pi", native.pi, builtin.pi, tolerance);
+        let (native, builtin) = (native.serial_correlation, builtin.serial_correlation);
+        comparison.close("serial_correlation", native, builtin, tolerance);
+    }
+}

@@ -1,0 +1,56 @@
+//! Upper bounds on tail chances that hold at every sample size, for evidence.
+
+use std::f64::consts::LN_10;
+
+use randlab_schema::{Evidence, Log10P};
+
+pub(crate) fn evidence(statistic: impl Into<String>, log10_p: Log10P, note: String) -> Evidence {
+    Evidence {
+        statistic: statistic.into(),
+        log10_p,
+        note: Some(note),
+    }
+}
+
+/// The chance whose natural logarithm is `ln`.
+pub(crate) fn from_ln(ln: f64) -> Log10P {
+    Log10P::from_log10(ln / LN_10)
+}
+
+/// The chance that at least one of two events happens, however they are related.
+pub(crate) fn either(a: Log10P, b: Log10P) -> Log10P {
+    let (larger, smaller) = if a > b { (a, b) } else { (b, a) };
+    larger.times(1.0 + 10f64.powf(smaller.log10() - larger.log10()))
+}
+
+/// Both tails of a sub-Gaussian variable, such as a sum of fair bits or bytes, at `z` deviations.
+pub(crate) fn sub_gaussian(z: f64) -> Log10P {
+    from_ln(std::f64::consts::LN_2 - z * z / 2.0)
+}
+
+/// Chernoff's bound on a binomial share lying as far from `chance` as `share`, on that side.
+pub(crate) fn binomial(trials: f64, chance: f64, share: f64) -> Log10P {
+    let term = |seen: f64, due: f64| {
+        if seen > 0.0 {
+            seen * (seen / due).ln()
+        } else {
+            0.0
+        }
+    };
+    from_ln(-trials * (term(share, chance) + term(1.0 - share, 1.0 - chance)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bounds_match_closed_forms() {
+        let close = |p: Log10P, expected: f64| (p.p_value() / expected - 1.0).abs() < 1e-9;
+        assert!(close(binomial(10.0, 0.25, 1.0), 0.25f64.powi(10)));
+        assert!(close(binomial(10.0, 0.25, 0.0), 0.75f64.powi(10)));
+        assert!(close(binomial(10.0, 0.25, 0.25), 1.0));
+        assert!(close(either(Log10P::of(0.01), Log10P::of(0.02)), 0.03));
+        assert!(close(sub_gaussian(-4.0), 2.0 * (-8f64).exp()));
+    }
+}

@@ -1,1 +1,0 @@
-//! ENT's statistics.
