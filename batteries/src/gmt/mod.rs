@@ -2,10 +2,30 @@
 //!
 //! Threads share a [`Battery`]. Each keeps one [`Tester`] and gives it sample after sample.
 
-use randlab_schema::stats::gmt::{Sample, SampleSize};
+mod statistics;
+
+use randlab_schema::stats::gmt::{Item, Sample, SampleSize, Values};
 use randlab_schema::stats::sts::Detail;
 
+use crate::kernels::patterns::Patterns;
+use crate::kernels::spectrum::{self, Shape, Spectrum};
+use crate::kernels::{Bits, Score, statistics as shared};
 pub use crate::kernels::{Memory, ShortInput};
+
+/// Serial m = 7 needs the widest patterns of any item.
+const PATTERN_BITS: usize = 7;
+
+/// The block length of Maurer's test.
+const UNIVERSAL_BLOCK_BITS: usize = 7;
+
+/// The chances of rank 30 or less, 31 and 32, as the standard rounds them.
+const RANK_PROBABILITIES: [f64; 3] = [0.1336, 0.5776, 0.2888];
+
+const LINEAR_COMPLEXITY_PROBABILITIES: [f64; 7] =
+    [0.010417, 0.03125, 0.125, 0.5, 0.25, 0.0625, 0.020833];
+
+/// SP 800-22 has 4.
+const DFT_VARIANCE_DIVISOR: f64 = 3.8;
 
 /// One sample's results. Both lists follow [`SampleSize::items`].
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,32 +35,98 @@ pub struct Tested {
 }
 
 /// The memory that a [`Battery`] and its testers will take. Cheap.
-pub fn memory(_size: SampleSize) -> Memory {
-    todo!()
+pub fn memory(size: SampleSize) -> Memory {
+    let mut memory = dft_shape(size.bits()).memory();
+    memory.bytes_per_tester += size.bytes() as u64 + Patterns::bytes(PATTERN_BITS);
+    memory
+}
+
+/// The standard's worked example comes out only with this padding.
+fn dft_shape(bits: usize) -> Shape {
+    Shape {
+        bits,
+        points: bits.next_power_of_two(),
+        bins: bits / 2 - 1,
+        threshold_squared: shared::ROUNDED_LN_20 * bits as f64,
+    }
 }
 
 /// The items of one sample size, with the plans and tables that all threads share.
-pub struct Battery {}
+pub struct Battery {
+    items: Vec<Item>,
+    spectrum: Spectrum,
+}
 
 impl Battery {
-    pub fn new(_size: SampleSize) -> Self {
-        Self {}
+    pub fn new(size: SampleSize) -> Self {
+        Self::with_items(size.bits(), size.items())
+    }
+
+    fn with_items(sample_bits: usize, items: Vec<Item>) -> Self {
+        Self {
+            items,
+            spectrum: Spectrum::new(dft_shape(sample_bits)),
+        }
     }
 
     /// Buffers for one thread. They are allocated on first use, so keep it for many samples.
     pub fn tester(&self) -> Tester<'_> {
-        Tester { _battery: self }
+        Tester {
+            battery: self,
+            bits: Bits::default(),
+            patterns: Patterns::default(),
+            spectrum: spectrum::Scratch::default(),
+        }
     }
 }
 
 /// Tests one sample at a time, on the calling thread.
 pub struct Tester<'a> {
-    _battery: &'a Battery,
+    battery: &'a Battery,
+    bits: Bits,
+    patterns: Patterns,
+    spectrum: spectrum::Scratch,
 }
 
 impl Tester<'_> {
     /// Tests the sample at the start of `bytes`.
-    pub fn run(&mut self, _bytes: &[u8]) -> Result<Tested, ShortInput> {
-        todo!()
+    pub fn run(&mut self, bytes: &[u8]) -> Result<Tested, ShortInput> {
+        let Battery { items, spectrum } = self.battery;
+        self.bits.load(bytes, 0, spectrum.shape().bits)?;
+        self.patterns.count_cyclic(&self.bits, PATTERN_BITS);
+        let (bits, patterns) = (&self.bits, &self.patterns);
+        let (n, ones) = (bits.len(), bits.ones());
+        let [forward, backward] = shared::cumulative_sums(bits);
+
+        let score = |item: &Item| match *item {
+            Item::Monobit => shared::balance(ones, n),
+            Item::BlockFrequency { m } => shared::block_frequency(bits, m),
+            Item::Poker { m } => statistics::poker(bits, m),
+            Item::SerialP1 { m } => shared::serial(bits, patterns, m)[0].clone(),
+            Item::SerialP2 { m } => shared::serial(bits, patterns, m)[1].clone(),
+            Item::Runs => shared::runs(bits, ones),
+            Item::RunsDistribution => statistics::runs_distribution(bits),
+            Item::LongestRunOfOnes { m } => statistics::longest_run(bits, m, true),
+            Item::LongestRunOfZeros { m } => statistics::longest_run(bits, m, false),
+            Item::BinaryDerivative { k } => statistics::binary_derivative(bits, k),
+            Item::Autocorrelation { d } => shared::balance(bits.odd_parities(&[0, d]), n - d),
+            Item::MatrixRank => shared::matrix_rank(bits, &RANK_PROBABILITIES),
+            Item::CumulativeForward => forward.clone(),
+            Item::CumulativeBackward => backward.clone(),
+            Item::ApproximateEntropy { m } => shared::approximate_entropy(bits, patterns, m),
+            Item::LinearComplexity { m } => {
+                shared::linear_complexity(bits, m, &LINEAR_COMPLEXITY_PROBABILITIES)
+            }
+            Item::Universal => {
+                shared::universal(bits, UNIVERSAL_BLOCK_BITS, n / UNIVERSAL_BLOCK_BITS)
+            }
+            Item::Dft => shared::dft(bits, spectrum, &mut self.spectrum, DFT_VARIANCE_DIVISOR),
+        };
+        let split = |Score { p, q, detail }| (Values { p, q }, detail);
+        let (values, details) = items.iter().map(score).map(split).unzip();
+        Ok(Tested {
+            sample: Sample { values },
+            details,
+        })
     }
 }

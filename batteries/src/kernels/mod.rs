@@ -1,4 +1,23 @@
-//! Kernels that SP 800-22 and GM/T 0005 share.
+//! What SP 800-22 and GM/T 0005 share.
+//!
+//! The kernels count things in [`Bits`]; [`statistics`] turns counts into p-values. Each kernel is
+//! plain Rust that [`Bits::vectorized`] compiles once for each instruction set.
+
+mod bits;
+pub mod complexity;
+pub mod patterns;
+pub mod rank;
+pub mod runs;
+mod score;
+pub mod spectrum;
+pub mod statistics;
+#[cfg(test)]
+pub mod twin;
+pub mod universal;
+pub mod walk;
+
+pub use bits::Bits;
+pub use score::Score;
 
 /// The bytes given end before the stream does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -9,7 +28,7 @@ pub struct ShortInput {
 }
 
 /// An upper estimate of the memory that a battery takes, the caller's input aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     /// Held once, however many testers there are.
     pub shared_bytes: u64,

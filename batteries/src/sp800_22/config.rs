@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use randlab_schema::stats::sts::{TEMPLATE_BITS, Test, Variant};
 
+use super::reference::{self, MIN_CYCLES, OVERLAPPING_BLOCK_BITS, TEMPLATE_BLOCKS};
+use crate::kernels::rank::MATRIX_BITS;
+use crate::kernels::spectrum;
+
 /// From the standard's shortest worked example to the end of its table for the Universal test.
 pub const STREAM_BITS: RangeInclusive<usize> = 10..=1 << 30;
-
-/// Beyond this a transform of awkward length takes more memory than a machine can be expected to have.
-const MAX_DFT_BITS: usize = 1 << 27;
 
 /// What to run. The fields after `stream_bits` are the standard's block lengths, in bits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,20 +175,21 @@ impl Config {
     }
 
     fn unmet_need(&self, test: Test) -> Option<Needs> {
+        let max_dft_bits = spectrum::max_points(self.stream_bits);
         let bits = match test {
-            Test::Dft if self.stream_bits > MAX_DFT_BITS => {
-                return Some(Needs::AtMost { bits: MAX_DFT_BITS });
+            Test::Dft if self.stream_bits > max_dft_bits => {
+                return Some(Needs::AtMost { bits: max_dft_bits });
             }
             Test::Frequency | Test::CumulativeSums | Test::Runs | Test::Dft => 0,
             Test::BlockFrequency => self.block_frequency_bits,
-            Test::LongestRun => 128,
-            Test::Rank => 1024,
-            Test::NonOverlappingTemplate => 8 * self.non_overlapping_template_bits,
-            Test::OverlappingTemplate => 1032,
-            Test::Universal => 387_840,
+            Test::LongestRun => reference::run_classes(self.variant, self.stream_bits).block_bits,
+            Test::Rank => MATRIX_BITS,
+            Test::NonOverlappingTemplate => TEMPLATE_BLOCKS * self.non_overlapping_template_bits,
+            Test::OverlappingTemplate => OVERLAPPING_BLOCK_BITS,
+            Test::Universal => reference::universal_stream_bits(6),
             Test::ApproximateEntropy => self.approximate_entropy_bits + 1,
             // A cycle takes two steps.
-            Test::RandomExcursions | Test::RandomExcursionsVariant => 2 * 500,
+            Test::RandomExcursions | Test::RandomExcursionsVariant => 2 * MIN_CYCLES as usize,
             Test::Serial => self.serial_bits,
             Test::LinearComplexity => self.linear_complexity_bits,
         };
@@ -224,7 +226,12 @@ impl Config {
                 advise(m > n / 100, "M > n/100", Some(('M', m)), true);
             }
             Test::LongestRun | Test::Universal => {}
-            Test::Rank => advise(n >= 38 * 1024, "n ≥ 38912 (38 matrices)", None, false),
+            Test::Rank => advise(
+                n >= 38 * MATRIX_BITS,
+                "n ≥ 38912 (38 matrices)",
+                None,
+                false,
+            ),
             Test::Dft => advise(n >= 1000, "n ≥ 1000", None, false),
             Test::NonOverlappingTemplate => {
                 let m = self.non_overlapping_template_bits;

@@ -6,11 +6,20 @@
 
 pub mod api;
 mod config;
+mod reference;
+mod tester;
 
-use randlab_schema::stats::sts::{self, Detail, Row, Stream};
+use randlab_schema::stats::sts::{self, Detail, Row, Stream, Test};
 
+use crate::kernels::complexity;
+use crate::kernels::patterns::Patterns;
+use crate::kernels::spectrum::{Shape, Spectrum};
 pub use crate::kernels::{Memory, ShortInput};
 pub use config::{Config, Needs, OutOfRange, Parameter, Review, STREAM_BITS, Unrunnable, Warning};
+pub use tester::Tester;
+
+/// At most half of all patterns are templates, and a row's details take under 512 bytes.
+const DETAIL_BYTES_PER_PATTERN: u64 = 256;
 
 /// One stream's results. Both lists follow [`Battery::rows`].
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,24 +31,64 @@ pub struct Tested {
 impl Config {
     /// The memory that a [`Battery`] and its testers will take. Cheap.
     pub fn memory(&self) -> Result<Memory, OutOfRange> {
-        todo!()
+        let config = self.runnable()?;
+        let mut memory = config
+            .dft_shape()
+            .map(|shape| shape.memory())
+            .unwrap_or_default();
+        let template_bits = config.non_overlapping_template_bits;
+        memory.bytes_per_tester += config.stream_bits as u64 / 8
+            + config.cyclic_pattern_bits().map_or(0, Patterns::bytes)
+            + Patterns::bytes(template_bits)
+            + (DETAIL_BYTES_PER_PATTERN << template_bits)
+            + complexity::bytes(config.linear_complexity_bits);
+        Ok(memory)
+    }
+
+    fn runnable(&self) -> Result<Self, OutOfRange> {
+        Ok(Self {
+            tests: self.review()?.runnable,
+            ..self.clone()
+        })
+    }
+
+    fn dft_shape(&self) -> Option<Shape> {
+        self.tests
+            .contains(&Test::Dft)
+            .then(|| reference::dft_shape(self.variant, self.stream_bits))
+    }
+
+    /// The width of the one histogram that serves Serial and ApproximateEntropy.
+    fn cyclic_pattern_bits(&self) -> Option<usize> {
+        let width = |test: &Test| match test {
+            Test::Serial => Some(self.serial_bits),
+            Test::ApproximateEntropy => Some(self.approximate_entropy_bits + 1),
+            _ => None,
+        };
+        self.tests.iter().filter_map(width).max()
     }
 }
 
 /// The runnable tests of a [`Config`], with the plans and tables that all threads share.
 pub struct Battery {
     config: Config,
+    templates: Vec<u32>,
+    overlapping_probabilities: [f64; 6],
+    spectrum: Option<Spectrum>,
 }
 
 impl Battery {
     /// Tests that cannot run are left out: [`Config::review`] names them.
     pub fn new(config: &Config) -> Result<Self, OutOfRange> {
-        let tests = config.review()?.runnable;
+        let config = config.runnable()?;
         Ok(Self {
-            config: Config {
-                tests,
-                ..config.clone()
-            },
+            templates: sts::aperiodic_templates(config.non_overlapping_template_bits),
+            overlapping_probabilities: reference::overlapping_probabilities(
+                config.variant,
+                config.overlapping_template_bits,
+            ),
+            spectrum: config.dft_shape().map(Spectrum::new),
+            config,
         })
     }
 
@@ -53,18 +102,6 @@ impl Battery {
 
     /// Buffers for one thread. They are allocated on first use, so keep it for many streams.
     pub fn tester(&self) -> Tester<'_> {
-        Tester { _battery: self }
-    }
-}
-
-/// Tests one stream at a time, on the calling thread.
-pub struct Tester<'a> {
-    _battery: &'a Battery,
-}
-
-impl Tester<'_> {
-    /// Tests the `stream_bits` bits that start `bit_offset` bits into `bytes`.
-    pub fn run(&mut self, _bytes: &[u8], _bit_offset: usize) -> Result<Tested, ShortInput> {
-        todo!()
+        Tester::new(self)
     }
 }

@@ -1,0 +1,107 @@
+use realfft::RealFftPlanner;
+use rustfft::num_complex::Complex;
+
+use super::*;
+use crate::kernels::twin;
+
+/// The squared moduli of one whole transform in double precision.
+fn plain_spectrum(plain: &[bool], points: usize) -> Vec<f64> {
+    let fft = RealFftPlanner::<f64>::new().plan_fft_forward(points);
+    let mut signal: Vec<f64> = plain
+        .iter()
+        .map(|&bit| if bit { 1.0 } else { -1.0 })
+        .collect();
+    signal.resize(points, 0.0);
+    let mut bins = fft.make_output_vec();
+    fft.process(&mut signal, &mut bins).unwrap();
+    bins.iter().map(Complex::norm_sqr).collect()
+}
+
+fn shape(bits: usize, points: usize) -> Shape {
+    Shape {
+        bits,
+        points,
+        bins: bits / 2,
+        threshold_squared: 20f64.ln() * bits as f64,
+    }
+}
+
+fn assert_count(shape: Shape, squares: &[f64], bits: &Bits) {
+    let below = squares[..shape.bins]
+        .iter()
+        .filter(|&&square| square < shape.threshold_squared);
+    let count = Spectrum::new(shape).count_below(bits, &mut Scratch::default());
+    assert_eq!(count, below.count() as u64, "{shape:?}");
+}
+
+#[test]
+fn counts_match_the_plain_transform() {
+    twin::compare(9000, |plain, bits, pick| {
+        let len = plain.len();
+        let points = [len, len.next_power_of_two(), len.next_multiple_of(1000)][pick % 3];
+        assert_count(shape(len, points), &plain_spectrum(plain, points), bits);
+    });
+}
+
+#[test]
+fn a_bin_that_single_precision_cannot_place_is_counted_rightly() {
+    let plain = twin::stream(twin::KINDS - 1, 20_000, 1);
+    let squares = plain_spectrum(&plain, 20_000);
+    for bits in twin::packed(&plain, 0) {
+        for bin in 100..116 {
+            for nudge in [1.0 - 1e-11, 1.0 + 1e-11] {
+                let threshold_squared = squares[bin] * nudge;
+                assert_count(
+                    Shape {
+                        threshold_squared,
+                        ..shape(20_000, 20_000)
+                    },
+                    &squares,
+                    &bits,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn single_precision_stays_well_inside_its_error_bound() {
+    for (len, points) in [
+        (1_000_000, 1_000_000),
+        (1_000_000, 1 << 20),
+        (20_000, 1 << 15),
+        (10_395, 10_395),
+    ] {
+        let spectrum = Spectrum::new(shape(len, points));
+        let threshold = spectrum.shape.threshold_squared.sqrt();
+        let mut scratch = Scratch::default();
+        for kind in 0..twin::KINDS {
+            let bits = twin::packed(&twin::stream(kind, len, len as u64 + 1), 0).remove(1);
+            spectrum.gather_columns(&bits, &mut scratch.columns);
+            let (mut peak, mut error) = (2.0 * threshold, 0f64);
+            for remainder in 0..=spectrum.shape.rows() / 2 {
+                let single = spectrum.single.as_ref().unwrap();
+                let rough =
+                    single.transform(&bits, &scratch.columns, remainder, &mut scratch.single);
+                let exact = spectrum.double.transform(
+                    &bits,
+                    &scratch.columns,
+                    remainder,
+                    &mut scratch.double,
+                );
+                for (rough, exact) in rough.iter().zip(exact) {
+                    let (rough, exact) =
+                        (f64::from(rough.norm_sqr()).sqrt(), exact.norm_sqr().sqrt());
+                    peak = peak.max(exact);
+                    error = error.max((rough - exact).abs());
+                }
+            }
+            let share = error / (ERROR_BOUND * peak);
+            println!("{share} for kind {kind} at {points}");
+            assert!(
+                share < 0.5,
+                "{share} of the bound for kind {kind} at {points} points"
+            );
+        }
+    }
+}

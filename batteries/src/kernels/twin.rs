@@ -1,0 +1,85 @@
+//! Compares a kernel with its bit-by-bit twin, on every instruction set that the machine has.
+
+use proptest::prelude::any;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use pulp::Arch;
+use randlab_sources::Source;
+
+use super::Bits;
+
+fn instruction_sets() -> Vec<Arch> {
+    let mut sets = vec![Arch::Scalar, Arch::new()];
+    #[cfg(target_arch = "x86_64")]
+    if matches!(Arch::new(), Arch::V4(_)) {
+        sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    }
+    sets
+}
+
+/// How many kinds of stream [`stream`] makes.
+pub const KINDS: usize = 8;
+
+/// A good stream, or one that is biased, sticky, periodic or constant.
+pub fn stream(kind: usize, len: usize, seed: u64) -> Vec<bool> {
+    let noise = Source::Chacha20.bytes(len, seed);
+    let period = 1 + (seed % 97) as usize;
+    let mut held = false;
+    let bit = |index: usize| match kind {
+        0 => noise[index] < 8,
+        1 => noise[index] < 220,
+        2 => {
+            held ^= noise[index] < 30;
+            held
+        }
+        3 => noise[index % period] < 128,
+        4 => seed.is_multiple_of(2),
+        _ => noise[index] < 128,
+    };
+    (0..len).map(bit).collect()
+}
+
+/// The stream on each instruction set, loaded from `offset` bits into bytes whose other bits are set.
+pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
+    let mut bytes = vec![0xff; (offset + plain.len()) / 8 + 2];
+    for (position, &bit) in (offset..).zip(plain) {
+        bytes[position / 8] ^= u8::from(!bit) << (7 - position % 8);
+    }
+    let load = |arch| {
+        let mut bits = Bits::with_arch(arch);
+        bits.load(&bytes, offset, plain.len()).unwrap();
+        bits
+    };
+    instruction_sets().into_iter().map(load).collect()
+}
+
+/// A stream written as zeros and ones.
+pub fn parse(text: &str) -> Bits {
+    let plain: Vec<bool> = text.chars().map(|digit| digit == '1').collect();
+    packed(&plain, 0).remove(0)
+}
+
+/// The bits as a number, first bit highest.
+pub fn number(bits: &[bool]) -> usize {
+    bits.iter()
+        .fold(0, |value, &bit| 2 * value + usize::from(bit))
+}
+
+/// Gives `check` seeded streams, plain and packed, and a number from which to pick parameters.
+pub fn compare(max_len: usize, check: impl Fn(&[bool], &Bits, usize)) {
+    let config = Config {
+        cases: 64,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let seeded = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let cases = (0..KINDS, 10..=max_len, any::<u64>(), 0..1usize << 30);
+    let outcome =
+        TestRunner::new_with_rng(config, seeded).run(&cases, |(kind, len, seed, pick)| {
+            let plain = stream(kind, len, seed);
+            for bits in packed(&plain, pick % 19) {
+                check(&plain, &bits, pick);
+            }
+            Ok(())
+        });
+    outcome.unwrap();
+}

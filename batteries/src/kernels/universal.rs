@@ -1,0 +1,71 @@
+//! Maurer's statistic: how far back each block was last seen.
+
+use super::Bits;
+
+/// A word's distances multiply to less than 2^300, so a product below this can take them.
+const FLUSH_ABOVE: f64 = 1e200;
+
+/// Sums log2 of the distance over `tested` blocks of 6 to 16 bits that follow `initial` ones.
+///
+/// Blocks count from 1, and an unseen pattern was last at 0.
+pub fn log_distance_sum(bits: &Bits, block_bits: usize, initial: usize, tested: usize) -> f64 {
+    let mut last_seen = vec![0u32; 1 << block_bits];
+    let last_seen = last_seen.as_mut_slice();
+    bits.vectorized(
+        #[inline(always)]
+        || {
+            visit(bits, block_bits, 0, initial, last_seen);
+            visit(bits, block_bits, initial, initial + tested, last_seen)
+        },
+    )
+}
+
+#[inline(always)]
+fn visit(bits: &Bits, block_bits: usize, first: usize, end: usize, last_seen: &mut [u32]) -> f64 {
+    let per_word = 64 / block_bits;
+    // The logarithm of a product stands for some hundreds of logarithms.
+    let (mut sum, mut product) = (0.0, 1.0);
+    for start in (first..end).step_by(per_word) {
+        let mut word = bits.word_at(start * block_bits);
+        let mut distances = 1.0;
+        for block in start..end.min(start + per_word) {
+            let number = block as u32 + 1;
+            let seen =
+                std::mem::replace(&mut last_seen[(word >> (64 - block_bits)) as usize], number);
+            distances *= f64::from(number - seen);
+            word <<= block_bits;
+        }
+        product *= distances;
+        if product > FLUSH_ABOVE {
+            sum += libm::log2(product);
+            product = 1.0;
+        }
+    }
+    sum + libm::log2(product)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::twin;
+
+    #[test]
+    fn sums_match_the_plain_ones() {
+        twin::compare(10_000, |plain, bits, pick| {
+            let block_bits = 6 + pick % 11;
+            let blocks: Vec<_> = plain.chunks_exact(block_bits).map(twin::number).collect();
+            let initial = pick % (blocks.len() + 1);
+            let distance = |index: usize| {
+                let seen = blocks[..index]
+                    .iter()
+                    .rposition(|&block| block == blocks[index]);
+                seen.map_or(index + 1, |seen| index - seen) as f64
+            };
+            let expected: f64 = (initial..blocks.len())
+                .map(|index| distance(index).log2())
+                .sum();
+            let sum = log_distance_sum(bits, block_bits, initial, blocks.len() - initial);
+            assert!((sum - expected).abs() < 1e-9, "{sum} against {expected}");
+        });
+    }
+}
