@@ -26,6 +26,20 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
+/// Removes a file under `folder` if it is there, and the subfolders that this leaves empty.
+pub fn remove_within(folder: &Path, relative: &Path) -> Result<()> {
+    match fs_err::remove_file(folder.join(relative)) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+        removed => removed?,
+    }
+    let mut subfolders = relative
+        .ancestors()
+        .skip(1)
+        .filter(|subfolder| *subfolder != Path::new(""));
+    let _ = subfolders.try_for_each(|subfolder| fs_err::remove_dir(folder.join(subfolder)));
+    Ok(())
+}
+
 /// Indented JSON with a final newline.
 pub fn to_json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")

@@ -1,6 +1,7 @@
 //! The `randlab` command.
 
 mod cli;
+mod compare;
 mod deps;
 mod files;
 mod input;
@@ -9,7 +10,10 @@ mod plan;
 mod report;
 mod run;
 mod store;
+mod study;
 mod ui;
 mod verdict;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

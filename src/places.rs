@@ -31,6 +31,21 @@ pub struct ToolsRoot {
 }
 
 impl ToolsRoot {
+    /// Keeps the flag's meaning when the working directory changes.
+    pub fn anchor(&mut self) -> Result<()> {
+        self.tools_root = self
+            .tools_root
+            .as_ref()
+            .map(std::path::absolute)
+            .transpose()?;
+        Ok(())
+    }
+
+    /// Takes an earlier command's flag if this one has none.
+    pub fn inherit(&mut self, earlier: Self) {
+        self.tools_root = self.tools_root.take().or(earlier.tools_root);
+    }
+
     pub fn resolve(&self) -> Result<Tools> {
         let project = Path::new(PROJECT_TOOLS_ROOT);
         let chosen = (self.tools_root.clone())

@@ -1,12 +1,14 @@
 //! The terminal: results on stdout; notes, warnings and progress on stderr.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::os::fd::AsFd;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use randlab_supervisor::{Cancel, Interruptible};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -44,6 +46,15 @@ fn to_stderr(style: Style, label: &str, message: impl Display) {
     let _ = BARS.suspend(|| anstream::stderr().write_all(line.as_bytes()));
 }
 
+/// Asks a question on the terminal. Anything but yes is no.
+pub fn confirm(question: impl Display, cancel: &Cancel) -> io::Result<bool> {
+    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    let stdin = std::fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut answer = String::new();
+    io::BufReader::new(Interruptible::new(stdin, cancel)).read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
 /// Text in a style.
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(text))
@@ -71,6 +82,12 @@ pub fn bar(template: &str, length: u64, label: impl Display) -> ProgressBar {
     bar
 }
 
+/// Takes a bar off the screen for good.
+pub fn remove_bar(bar: &ProgressBar) {
+    bar.finish_and_clear();
+    BARS.remove(bar);
+}
+
 /// A bar that counts bytes.
 pub fn byte_bar(length: u64, label: impl Display) -> ProgressBar {
     bar(
@@ -93,4 +110,14 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
         table.set_content_arrangement(ContentArrangement::Dynamic);
     }
     table.trim_fmt() + "\n"
+}
+
+/// An estimate of time, no more exact than it deserves.
+pub fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..1.0 => "under 1 s".to_owned(),
+        ..100.0 => format!("about {seconds:.0} s"),
+        ..6000.0 => format!("about {:.0} min", seconds / 60.0),
+        _ => format!("about {:.1} h", seconds / 3600.0),
+    }
 }

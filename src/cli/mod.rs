@@ -1,7 +1,121 @@
-//! The command line.
+//! The command line: one module a command, and the one place that turns errors into exit codes.
 
+mod check;
+mod compare;
+mod completions;
 mod deps;
 mod example;
+mod executor;
+mod exit;
 mod explain;
+mod inputs;
+mod plan;
 mod report;
+mod run;
 mod store;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::CompleteEnv;
+use exit::Exit;
+use randlab_supervisor::Cancel;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::ui;
+
+const EXAMPLES: &str = "\
+Examples:
+  randlab example-run                      see a good and a flawed source side by side
+  randlab run capture.bin                  test a file with every suite that can run
+  randlab run --input /dev/urandom --profile quick
+  randlab plan --input capture.bin         see what would run, and for how long
+  randlab deps install                     add the native engines";
+
+/// Tells whether a random source is sound, by every standard battery, with one command.
+#[derive(Parser)]
+#[command(name = "randlab", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Test a file, a device, a pipe or a program's output
+    #[command(alias = "local-run")]
+    Run(Box<run::RunArgs>),
+    /// Show what each suite needs, or what would run on an input
+    Plan(Box<plan::PlanArgs>),
+    /// Show which engines are installed, where, and in which version
+    Check(check::CheckArgs),
+    /// Put finished runs side by side
+    Compare(compare::CompareArgs),
+    /// Print the script that sets up completion in a shell
+    Completions(completions::CompletionsArgs),
+    #[command(hide = true)]
+    RunTask(executor::RunTaskArgs),
+}
+
+impl Command {
+    fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
+        match self {
+            Self::Run(args) => return args.execute(cancel).map(ExitCode::from),
+            Self::Plan(args) => args.execute(cancel)?,
+            Self::Check(args) => args.execute()?,
+            Self::Compare(args) => args.execute(cancel)?,
+            Self::Completions(args) => args.execute()?,
+            Self::RunTask(args) => args.execute(cancel)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+pub fn main() -> ExitCode {
+    CompleteEnv::with_factory(Cli::command)
+        .var(completions::VARIABLE)
+        .complete();
+    let command = Cli::parse().command;
+    let cancel = Cancel::default();
+    match cancel_on_signals(&cancel).and_then(|()| command.execute(&cancel)) {
+        Ok(code) => code,
+        Err(_) if cancel.is_requested() => {
+            ui::note("interrupted");
+            Exit::Interrupted.into()
+        }
+        Err(error) => {
+            ui::error(format!("{error:#}"));
+            Exit::Usage.into()
+        }
+    }
+}
+
+/// Reads a stored `randlab run` command again.
+fn parse_run(words: &[String]) -> Option<Box<run::RunArgs>> {
+    match Cli::try_parse_from(words).ok()?.command {
+        Command::Run(args) => Some(args),
+        _ => None,
+    }
+}
+
+/// The first signal asks everything to stop, the second kills children, and the third gives up.
+fn cancel_on_signals(cancel: &Cancel) -> Result<()> {
+    let (mut signals, cancel) = (Signals::new([SIGINT, SIGTERM])?, cancel.clone());
+    std::thread::spawn(move || {
+        signals.forever().take(3).for_each(|_| cancel.request());
+        std::process::exit(Exit::Interrupted as i32);
+    });
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

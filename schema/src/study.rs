@@ -1,0 +1,62 @@
+//! Many runs at a glance.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Details, EngineRecord, InputRecord, Log10P, Number, Profile, Status, StudiedRun, SuiteId,
+    Verdict,
+};
+
+/// `study.json`: one verdict and one row for each input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StudySummary {
+    pub schema_version: u32,
+    /// Allows for the number of inputs.
+    pub verdict: Verdict,
+    pub headline: String,
+    pub notes: Vec<String>,
+    /// Groups of runs that tested the very same bits.
+    pub identical: Vec<Vec<String>>,
+    pub runs: Vec<StudyRun>,
+}
+
+/// One input of a study. Its name is also its run's folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StudyRun {
+    #[serde(flatten)]
+    pub judged: StudiedRun,
+    pub input: String,
+    /// Why the input has no run.
+    pub error: Option<String>,
+    /// The run as its own manifest judges it.
+    pub alone: Option<Digest>,
+}
+
+/// What a table of runs shows of one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Digest {
+    pub input: InputRecord,
+    pub profile: Profile,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub adjusted_log10_p: Option<Log10P>,
+    /// The plainest reason for a verdict other than `pass`.
+    pub reason: Option<String>,
+    pub suites: Vec<SuiteDigest>,
+}
+
+/// One result in a [`Digest`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SuiteDigest {
+    pub suite: SuiteId,
+    pub engine: EngineRecord,
+    pub status: Status,
+    pub verdict: Verdict,
+    pub consumed_bytes: u64,
+    pub settings: Details,
+    /// The values of the suite's headline metrics.
+    pub metrics: BTreeMap<String, Number>,
+}

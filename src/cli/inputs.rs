@@ -1,0 +1,81 @@
+//! The flags that name inputs.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileTypeExt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::ValueHint;
+use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use randlab_supervisor::Cancel;
+
+use crate::input::{Decoding, Origin};
+use crate::store::Store;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// A file, a device, or `-` for standard input. Several, or a folder, make a study
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+
+    /// The same as INPUT
+    #[arg(long, value_name = "F", value_hint = ValueHint::AnyPath)]
+    input: Vec<PathBuf>,
+
+    /// Test what this shell command prints
+    #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString)]
+    generator: Option<String>,
+
+    /// Test a capture that `randlab load` stored
+    #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(store_candidates))]
+    store: Vec<String>,
+
+    #[command(flatten)]
+    pub decoding: Decoding,
+}
+
+impl InputArgs {
+    /// The inputs that were named, if any.
+    pub fn named(&self) -> Vec<Origin> {
+        (self
+            .paths
+            .iter()
+            .chain(&self.input)
+            .cloned()
+            .map(Origin::typed))
+        .chain(self.generator.clone().map(Origin::Generator))
+        .chain(self.store.iter().cloned().map(Origin::Store))
+        .collect()
+    }
+}
+
+/// The input of a run that names none: piped data, or else the latest store if the user agrees.
+pub fn implied(cancel: &Cancel) -> Result<Origin> {
+    let stdin = std::fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let kind = stdin.metadata()?.file_type();
+    if kind.is_fifo() || kind.is_file() || kind.is_socket() {
+        return Ok(Origin::Stdin);
+    }
+    if stdin.is_terminal()
+        && let Some(store) = Store::latest()?
+        && crate::ui::confirm(
+            format!("Test the latest store, `{}`?", store.name()),
+            cancel,
+        )?
+    {
+        return Ok(Origin::Store(store.name().to_owned()));
+    }
+    bail!(
+        "name an input: `randlab run FILE`, `--generator 'COMMAND'`, `--store NAME`, or pipe data in"
+    )
+}
+
+fn store_candidates() -> Vec<CompletionCandidate> {
+    Store::names()
+        .unwrap_or_default()
+        .into_iter()
+        .map(CompletionCandidate::new)
+        .collect()
+}

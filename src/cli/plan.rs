@@ -1,0 +1,348 @@
+//! `randlab plan`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use randlab_adapters::{Refusal, Request, Supply, suite};
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{EngineKind, EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteId};
+use randlab_supervisor::Cancel;
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::executor::Jobs;
+use super::inputs::InputArgs;
+use crate::input::{Input, Origin};
+use crate::places::ToolsRoot;
+use crate::plan::{Extent, Plan, Planner, Selection, SelectionArgs};
+use crate::{files, ui};
+
+const EXAMPLES: &str = "\
+Examples:
+  randlab plan                             the bytes that each suite takes in each profile
+  randlab plan --input capture.bin         what would run on this file, and what would not
+  randlab plan --input /dev/hwrng --profile paper --json";
+
+const SIZED_PROFILES: [Profile; 3] = [Profile::Quick, Profile::NistMinimum, Profile::Paper];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct PlanArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    jobs: Jobs,
+
+    #[command(flatten)]
+    tools_root: ToolsRoot,
+
+    #[command(flatten)]
+    inputs: InputArgs,
+
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
+
+impl PlanArgs {
+    pub fn execute(self, cancel: &Cancel) -> Result<()> {
+        let planner = Planner::new(self.selection.resolve()?, &self.tools_root.resolve()?)?;
+        let origins = self.inputs.named();
+        ensure!(origins.len() <= 1, "`plan` takes one input at a time");
+        let output = match origins.first() {
+            None => {
+                let sizes = Sizes::of(&planner.selection);
+                if self.json {
+                    files::to_json(&sizes)?
+                } else {
+                    sizes.text()
+                }
+            }
+            Some(origin) => {
+                let preview = self.preview(&planner, origin, cancel)?;
+                if self.json {
+                    files::to_json(&preview)?
+                } else {
+                    preview.text()
+                }
+            }
+        };
+        Ok(ui::print(output)?)
+    }
+
+    fn preview(&self, planner: &Planner, origin: &Origin, cancel: &Cancel) -> Result<Preview> {
+        let input = Input::open(origin, &self.inputs.decoding, cancel)?;
+        let (bit_width, can_feed) = (input.bit_width(), input.feed().is_some());
+        let supply = input.measure()?;
+        let plan = planner.plan(Extent {
+            supply,
+            bit_width,
+            can_feed,
+        })?;
+        let is_live = supply == Supply::Endless;
+        Ok(Preview {
+            schema_version: SCHEMA_VERSION,
+            profile: planner.selection.profile,
+            input_bits: (!is_live).then(|| supply.bits()),
+            bytes_to_read: is_live.then(|| plan.bytes_to_store(can_feed)),
+            estimated_seconds: plan.seconds(self.jobs.count()),
+            advice: planner.advice(&plan),
+            suites: entries(plan),
+        })
+    }
+}
+
+/// The profiles, the formats and what each suite takes.
+#[derive(Serialize)]
+struct Sizes {
+    schema_version: u32,
+    profile: Profile,
+    profiles: &'static [Profile],
+    formats: &'static [Format],
+    suites: Vec<SuiteSizes>,
+}
+
+#[derive(Serialize)]
+struct SuiteSizes {
+    suite: SuiteId,
+    title: &'static str,
+    builtin: bool,
+    native_engine: &'static str,
+    profiles: BTreeMap<&'static str, Appetite>,
+}
+
+/// What a suite takes in one profile.
+#[derive(Clone, Copy, Serialize)]
+struct Appetite {
+    /// With less, it is skipped.
+    needed_bytes: u64,
+    /// From a live source.
+    bytes_read: u64,
+}
+
+impl std::fmt::Display for Appetite {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (grouped(self.needed_bytes), grouped(self.bytes_read)) {
+            (needed, read) if needed == read => f.write_str(&needed),
+            (needed, read) => write!(f, "{needed} ({read})"),
+        }
+    }
+}
+
+impl Sizes {
+    fn of(selection: &Selection) -> Self {
+        let of_suite = |&id: &SuiteId| {
+            let definition = suite(id).definition();
+            let bytes = |profile: Profile| {
+                let settings = selection.settings.get(&id).cloned().unwrap_or_default();
+                let request = Request {
+                    settings,
+                    ..Request::new(id, profile, Supply::Endless)
+                };
+                let kind = if definition.has_builtin {
+                    EngineKind::Builtin
+                } else {
+                    EngineKind::Native
+                };
+                let bytes_read = suite(id).demand(&request, kind).ok()?.bytes;
+                let needed_bytes = match suite(id).demand(
+                    &Request {
+                        supply: Supply::Bits(0),
+                        ..request
+                    },
+                    kind,
+                ) {
+                    Err(Refusal::TooShort { needed_bytes }) => needed_bytes,
+                    _ => 1,
+                };
+                Some((
+                    profile.into(),
+                    Appetite {
+                        needed_bytes,
+                        bytes_read,
+                    },
+                ))
+            };
+            SuiteSizes {
+                suite: id,
+                title: definition.title,
+                builtin: definition.has_builtin,
+                native_engine: definition.native.name,
+                profiles: SIZED_PROFILES.into_iter().filter_map(bytes).collect(),
+            }
+        };
+        Self {
+            schema_version: SCHEMA_VERSION,
+            profile: selection.profile,
+            profiles: Profile::VARIANTS,
+            formats: Format::VARIANTS,
+            suites: selection.suites.iter().map(of_suite).collect(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let shown: Vec<&str> = (SIZED_PROFILES.into_iter())
+            .filter(|&profile| [profile, Profile::Auto].contains(&self.profile))
+            .map(<&str>::from)
+            .collect();
+        let row = |sizes: &SuiteSizes| {
+            let bytes = shown.iter().map(|profile| {
+                sizes
+                    .profiles
+                    .get(profile)
+                    .map_or(String::new(), Appetite::to_string)
+            });
+            let builtin = if sizes.builtin { "built in, or " } else { "" };
+            [sizes.suite.to_string()]
+                .into_iter()
+                .chain(bytes)
+                .chain([format!("{builtin}{}", sizes.native_engine)])
+                .collect()
+        };
+        let header: Vec<&str> = ["Suite"]
+            .into_iter()
+            .chain(shown.iter().copied())
+            .chain(["Engine"])
+            .collect();
+        let formats: Vec<&str> = self.formats.iter().map(<&str>::from).collect();
+        format!(
+            "Bytes needed, for 8-bit samples:\n\n{}\n\
+             In brackets is what is read from a device or pipe, where that is more. `ent` and `borel` read\n\
+             all of a file.\n\n\
+             Profiles: `quick` is a smoke test, `nist-minimum` the least that the standards accept, and\n\
+             `paper` is for publication. `auto`, the default, is `paper` where the input allows and\n\
+             otherwise the most that each suite can do with it.\n\n\
+             Formats: {}.\n",
+            ui::table(&header, self.suites.iter().map(row)),
+            formats.join(", ")
+        )
+    }
+}
+
+/// What a run would do with one input.
+#[derive(Serialize)]
+struct Preview {
+    schema_version: u32,
+    profile: Profile,
+    /// Null for a live source.
+    input_bits: Option<u64>,
+    /// What would be stored from a live source.
+    bytes_to_read: Option<u64>,
+    estimated_seconds: f64,
+    suites: Vec<Entry>,
+    advice: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Work {
+    size: String,
+    bytes: u64,
+    normative: bool,
+    /// On one core.
+    estimated_seconds: f64,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    suite: SuiteId,
+    engines: Vec<EngineRecord>,
+    #[serde(flatten)]
+    work: Work,
+    skip: Option<Skip>,
+}
+
+fn entries(plan: Plan) -> Vec<Entry> {
+    let running = plan.tasks.into_iter().map(|task| Entry {
+        suite: task.suite(),
+        engines: task.engine_records().collect(),
+        work: Work {
+            size: task.demand.size,
+            bytes: task.demand.bytes,
+            normative: task.demand.normative,
+            estimated_seconds: task.demand.seconds,
+            warnings: task.demand.warnings,
+        },
+        skip: None,
+    });
+    let skipped = plan.skipped.into_iter().map(|result| Entry {
+        suite: result.suite,
+        engines: vec![result.engine],
+        work: Work::default(),
+        skip: result.skip,
+    });
+    let mut entries: Vec<Entry> = running.chain(skipped).collect();
+    entries.sort_by_key(|entry| entry.suite);
+    entries
+}
+
+impl Preview {
+    fn text(&self) -> String {
+        let mut text = match (self.input_bits, self.bytes_to_read) {
+            (Some(bits), _) => format!("The input holds {}.", counted(bits / 8, "byte")),
+            (_, bytes) => format!(
+                "A run would read {} from this source.",
+                counted(bytes.unwrap_or(0), "byte")
+            ),
+        };
+        text += &format!(" Profile: {}.\n\n", self.profile);
+
+        let running = || self.suites.iter().filter(|entry| entry.skip.is_none());
+        let row = |Entry {
+                       suite,
+                       engines,
+                       work,
+                       ..
+                   }: &Entry| {
+            let engines: Vec<String> = engines
+                .iter()
+                .map(|engine| format!("{} ({})", engine.kind, engine.name))
+                .collect();
+            let normative = if work.normative { "yes" } else { "no" };
+            vec![
+                suite.to_string(),
+                engines.join(", "),
+                work.size.clone(),
+                normative.to_owned(),
+                ui::roughly(work.estimated_seconds),
+            ]
+        };
+        if running().next().is_some() {
+            text += &ui::table(
+                &["Suite", "Engine", "Size", "Normative", "CPU time"],
+                running().map(row),
+            );
+            text += &format!(
+                "\nThe run would take {}.\n",
+                ui::roughly(self.estimated_seconds)
+            );
+        } else {
+            text += "Nothing would run.\n";
+        }
+        let skipped = self
+            .suites
+            .iter()
+            .filter_map(|entry| Some(format!("{}: {}", entry.suite, entry.skip.as_ref()?.message)));
+        let warnings = running().flat_map(|entry| {
+            entry
+                .work
+                .warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}", entry.suite))
+        });
+        text + &section("Skipped", skipped)
+            + &section("Notes", self.advice.iter().cloned().chain(warnings))
+    }
+}
+
+fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let body: String = lines
+        .map(|line| format!("  {}\n", ui::printable(line)))
+        .collect();
+    if body.is_empty() {
+        body
+    } else {
+        format!("\n{}\n{body}", ui::paint(ui::BOLD, title))
+    }
+}

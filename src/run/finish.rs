@@ -1,0 +1,128 @@
+//! From the tasks' results to the verdict and the files of a run.
+
+use anyhow::Result;
+use randlab_adapters::Outcome;
+use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
+use randlab_schema::{EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary, Verdict};
+
+use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
+use super::{Losses, Run};
+use crate::{files, report, ui, verdict};
+
+/// A run with its verdict.
+pub struct Finished {
+    pub manifest: Manifest,
+    pub diagnostics: Diagnostics,
+    pub summary: Summary,
+}
+
+impl Run {
+    /// Judges what is on disk and writes the run's files. A task that left no results is an error.
+    pub fn finish(&self, losses: &Losses) -> Result<Finished> {
+        let file = &self.file;
+        let mut outcomes = self.outcomes(losses);
+        let (verdict, mut judgement) = verdict::judge(&mut outcomes, &file.errors);
+        let look_for_faults = matches!(verdict, Verdict::Fail | Verdict::Suspect);
+        // The pictures are not worth losing a verdict for.
+        let survey = report::survey(file.packed.path(), &file.input, look_for_faults)
+            .unwrap_or_else(|error| {
+                ui::warn(format!(
+                    "the report has no pictures of the input: {error:#}"
+                ));
+                Survey::default()
+            });
+        judgement.findings = report::findings(&survey);
+
+        let split = |Outcome {
+                         result, figures, ..
+                     }| {
+            (
+                SuiteDiagnostics {
+                    suite: result.suite,
+                    engine: result.engine.kind,
+                    figures,
+                },
+                result,
+            )
+        };
+        let (suites, results): (Vec<SuiteDiagnostics>, Vec<SuiteResult>) =
+            outcomes.into_iter().map(split).unzip();
+        let diagnostics = Diagnostics {
+            schema_version: SCHEMA_VERSION,
+            survey,
+            suites,
+        };
+        let manifest = Manifest {
+            schema_version: SCHEMA_VERSION,
+            randlab_version: env!("CARGO_PKG_VERSION").to_owned(),
+            command: file.invocation.command.clone(),
+            started_at: file.invocation.started_at.clone(),
+            profile: file.selection.profile,
+            status: verdict::run_status(&results),
+            verdict,
+            judgement,
+            input: file.input.clone(),
+            warnings: file.warnings.clone(),
+            errors: file.errors.clone(),
+            results,
+        };
+        let raw = manifest
+            .results
+            .iter()
+            .flat_map(|result| result.artifacts.iter().cloned());
+        let artifacts = RESULT_FILES
+            .into_iter()
+            .rev()
+            .map(String::from)
+            .chain(raw)
+            .collect();
+        let summary = report::summary(&manifest, artifacts);
+
+        let path = |name| self.folder.path().join(name);
+        files::write(&path(DIAGNOSTICS), serde_json::to_vec(&diagnostics)?)?;
+        files::write(&path(TABLE), report::csv(&manifest)?)?;
+        files::write(&path(REPORT), report::html(&manifest, &diagnostics))?;
+        files::write_json(&path(SUMMARY), &summary)?;
+        files::write_json(&path(MANIFEST), &manifest)?;
+        Ok(Finished {
+            manifest,
+            diagnostics,
+            summary,
+        })
+    }
+
+    /// One outcome for each selected suite and engine, in the order in which they are shown.
+    fn outcomes(&self, losses: &Losses) -> Vec<Outcome> {
+        let untested = |result: SuiteResult| {
+            Outcome::from(SuiteResult {
+                untested_remainder_bytes: self.file.input.bytes,
+                ..result
+            })
+        };
+        let mut outcomes: Vec<Outcome> = self
+            .file
+            .plan
+            .skipped
+            .iter()
+            .cloned()
+            .map(untested)
+            .collect();
+        for task in &self.file.plan.tasks {
+            match self.results_of(task) {
+                Some(record) => outcomes.extend(record.outcomes),
+                None => outcomes.extend(task.engine_records().map(|engine| {
+                    let mut result = SuiteResult::empty(task.suite(), engine);
+                    result.add_error(format!(
+                        "{}; `--resume` runs it again",
+                        losses.cause(self, task)
+                    ));
+                    untested(result)
+                })),
+            }
+        }
+        outcomes.sort_by_key(|Outcome { result, .. }| {
+            (result.suite, result.engine.kind == EngineKind::Builtin)
+        });
+        outcomes
+    }
+}

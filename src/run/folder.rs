@@ -1,0 +1,190 @@
+//! The layout of a run folder, and which of its files are randlab's to remove.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use randlab_schema::diagnostics::Diagnostics;
+use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId};
+
+use super::records::{PlanFile, TaskFile};
+use crate::files;
+use crate::store::Store;
+
+pub const MANIFEST: &str = "manifest.json";
+pub const SUMMARY: &str = "summary.json";
+pub const TABLE: &str = "summary.csv";
+pub const REPORT: &str = "report.html";
+pub const DIAGNOSTICS: &str = "diagnostics.json";
+pub const PLAN: &str = "plan.json";
+const TASKS: &str = "tasks";
+const RAW: &str = "raw";
+const SCRATCH: &str = ".randlab-scratch";
+
+/// What a finished run writes, the manifest last: its presence says that the others are whole.
+pub const RESULT_FILES: [&str; 5] = [DIAGNOSTICS, TABLE, REPORT, SUMMARY, MANIFEST];
+
+/// A folder that holds, or will hold, one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunFolder(PathBuf);
+
+impl RunFolder {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    /// The folder at `name` or, if there is none, the latest run of the store of that name.
+    pub fn named(name: &Path) -> Result<Self> {
+        let shown = name.to_string_lossy();
+        if name.exists() {
+            return Ok(Self::at(name));
+        }
+        ensure!(
+            Store::names().is_ok_and(|names| names.iter().any(|store| *store == shown)),
+            "there is no folder or store `{shown}`"
+        );
+        let latest = Store::open(&shown)?.latest_run_folder()?;
+        latest.map(Self).with_context(|| {
+            format!(
+                "the store `{shown}` has no run yet; start one with `randlab run --store {shown}`"
+            )
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn name(&self) -> std::borrow::Cow<'_, str> {
+        self.0
+            .file_name()
+            .unwrap_or(self.0.as_os_str())
+            .to_string_lossy()
+    }
+
+    pub fn manifest(&self) -> Result<Manifest> {
+        let (folder, manifest) = (self.0.display(), self.0.join(MANIFEST));
+        ensure!(
+            manifest.exists() || !self.0.join(PLAN).exists(),
+            "the run in `{folder}` is not finished; finish it with `randlab run --resume --out {folder}`"
+        );
+        ensure!(
+            manifest.exists(),
+            "`{folder}` holds no run: it has no `{MANIFEST}`"
+        );
+        files::read_json(&manifest, SCHEMA_VERSION)
+    }
+
+    pub fn diagnostics(&self) -> Result<Diagnostics> {
+        files::read_json(&self.0.join(DIAGNOSTICS), SCHEMA_VERSION)
+    }
+
+    pub fn plan(&self) -> Result<PlanFile> {
+        files::read_json(&self.0.join(PLAN), SCHEMA_VERSION)
+    }
+
+    pub fn task_path(&self, suite: SuiteId) -> PathBuf {
+        self.0.join(TASKS).join(format!("{suite}.json"))
+    }
+
+    /// A task's results, if they are there and whole.
+    pub fn task(&self, suite: SuiteId) -> Option<TaskFile> {
+        files::read_json(&self.task_path(suite), SCHEMA_VERSION).ok()
+    }
+
+    /// Where a suite's files are kept, relative to the folder.
+    pub fn raw(suite: SuiteId) -> PathBuf {
+        Path::new(RAW).join(suite.as_str())
+    }
+
+    /// Everything here is thrown away when the run ends.
+    pub fn scratch(&self) -> PathBuf {
+        self.0.join(SCRATCH)
+    }
+
+    /// Whether starting a run here would write over something.
+    pub fn is_taken(&self) -> bool {
+        RESULT_FILES
+            .iter()
+            .chain(&[PLAN])
+            .any(|name| self.0.join(name).exists())
+    }
+
+    /// Whether `file` is in a place that a run here writes to.
+    pub fn would_overwrite(&self, file: &Path) -> bool {
+        let (Ok(folder), Ok(file)) = (self.0.canonicalize(), file.canonicalize()) else {
+            return false;
+        };
+        let per_suite = SuiteId::ALL
+            .iter()
+            .flat_map(|&suite| [Self::raw(suite), Self::at("").task_path(suite)]);
+        let fixed = RESULT_FILES
+            .iter()
+            .chain(&[PLAN, SCRATCH])
+            .map(PathBuf::from);
+        fixed
+            .chain(per_suite)
+            .any(|ours| file.starts_with(folder.join(ours)))
+    }
+
+    /// Removes the files of an earlier run and nothing else.
+    pub fn clear(&self) -> Result<()> {
+        self.clear_results()?;
+        for &suite in SuiteId::ALL {
+            self.clear_task(suite)?;
+        }
+        self.remove(Path::new(PLAN))
+    }
+
+    /// Removes what [`RESULT_FILES`] names, so that a stale verdict never stands beside new work.
+    pub fn clear_results(&self) -> Result<()> {
+        RESULT_FILES
+            .iter()
+            .rev()
+            .try_for_each(|name| self.remove(Path::new(name)))
+    }
+
+    pub fn clear_task(&self, suite: SuiteId) -> Result<()> {
+        let outcomes = self
+            .task(suite)
+            .map(|task| task.outcomes)
+            .unwrap_or_default();
+        self.remove(&Self::at("").task_path(suite))?;
+        for artifact in outcomes
+            .iter()
+            .flat_map(|outcome| &outcome.result.artifacts)
+        {
+            let artifact = Path::new(artifact);
+            if artifact.starts_with(Self::raw(suite)) && is_plainly_relative(artifact) {
+                self.remove(artifact)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the scratch folder and half-written files, also those that a killed run left.
+    pub fn clear_scratch(&self) {
+        // What cannot be removed now is tried again by the next run here.
+        let _ = fs_err::remove_dir_all(self.scratch());
+        for folder in [self.0.clone(), self.0.join(TASKS)] {
+            for entry in fs_err::read_dir(folder).into_iter().flatten().flatten() {
+                if entry
+                    .file_name()
+                    .to_string_lossy()
+                    .starts_with(files::DRAFT_PREFIX)
+                {
+                    let _ = fs_err::remove_file(entry.path());
+                }
+            }
+        }
+    }
+
+    fn remove(&self, relative: &Path) -> Result<()> {
+        files::remove_within(&self.0, relative)
+    }
+}
+
+/// Whether a stored path stays inside the folder that it is joined to.
+pub fn is_plainly_relative(path: &Path) -> bool {
+    path.components()
+        .all(|part| matches!(part, Component::Normal(_)))
+}

@@ -1,0 +1,260 @@
+//! Runs tasks side by side on this machine, in the order given, within its cores and memory.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use randlab_schema::Status;
+use randlab_supervisor::Cancel;
+
+use super::{Losses, Pending};
+use crate::plan::Task;
+use crate::ui;
+
+/// Runs every task, unless cancelled. `label` names a task in progress lines.
+pub fn execute(
+    tasks: Vec<Pending<'_>>,
+    jobs: usize,
+    cancel: &Cancel,
+    label: impl Fn(Pending<'_>) -> String,
+) -> Losses {
+    let mut budget = Budget::new(
+        jobs,
+        available_memory(),
+        tasks.iter().map(|pending| pending.task),
+    );
+    let overall = ui::bar(
+        "{pos} of {len} suites done in {elapsed}",
+        tasks.len() as u64,
+        "",
+    );
+    overall.enable_steady_tick(Duration::from_secs(1));
+    let mut waiting = VecDeque::from(tasks);
+    let mut losses = Losses::default();
+    let (sender, finished) = mpsc::channel();
+
+    thread::scope(|scope| {
+        loop {
+            while !cancel.is_requested()
+                && let Some((pending, threads)) = budget.admit(&mut waiting, |pending| pending.task)
+            {
+                let (sender, label) = (sender.clone(), label(pending));
+                scope.spawn(move || {
+                    sender
+                        .send((pending, threads, watch(pending, threads, cancel, &label)))
+                        .is_ok()
+                });
+            }
+            if budget.is_idle() {
+                break;
+            }
+            let Ok((pending, threads, saved)) = finished.recv() else {
+                break;
+            };
+            budget.release(pending.task, threads);
+            overall.inc(1);
+            if let Err(error) = saved {
+                losses.record(pending, format!("{error:#}"));
+            }
+        }
+    });
+    losses
+}
+
+/// Runs one task, with a bar on a terminal and plain lines in a log.
+fn watch(
+    Pending { run, task }: Pending<'_>,
+    threads: usize,
+    cancel: &Cancel,
+    label: &str,
+) -> anyhow::Result<()> {
+    const STEPS: f64 = 1000.0;
+    let estimate = ui::roughly(task.demand.seconds / threads as f64);
+    let bar = ui::bar(
+        "{spinner} {prefix:24} [{bar:20}] {elapsed:>3} {wide_msg}",
+        STEPS as u64,
+        format!("({estimate})"),
+    );
+    if ui::shows_bars() {
+        bar.set_prefix(ui::printable(label));
+        bar.enable_steady_tick(Duration::from_millis(120));
+    } else {
+        ui::note(format!(
+            "{label}: started ({}, {estimate})",
+            task.engine_kinds()
+        ));
+    }
+
+    let started = Instant::now();
+    let progress = |share: f64| bar.set_position((share * STEPS) as u64);
+    // The dispatcher waits for an answer from every task, so a bug must give one too.
+    let saved = catch_unwind(AssertUnwindSafe(|| {
+        run.execute(task, threads, cancel, &progress)
+    }))
+    .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
+    ui::remove_bar(&bar);
+    match &saved {
+        Ok(statuses) if !ui::shows_bars() => {
+            let how = if statuses.contains(&Status::Error) {
+                "ended with an error"
+            } else {
+                "finished"
+            };
+            ui::note(format!(
+                "{label}: {how} in {:.1} s",
+                started.elapsed().as_secs_f64()
+            ));
+        }
+        Err(error) if !cancel.is_requested() => ui::error(format!("{label}: {error:#}")),
+        _ => {}
+    }
+    saved.map(drop)
+}
+
+fn available_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let limit = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory);
+    system.available_memory().min(limit)
+}
+
+/// The cores and memory that running tasks leave free.
+struct Budget {
+    jobs: usize,
+    memory: u64,
+    threads_in_use: usize,
+    memory_in_use: u64,
+    /// A live source may be a device that only one program can open.
+    feed_in_use: bool,
+    unfinished_seconds: f64,
+}
+
+impl Budget {
+    fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Task>) -> Self {
+        let unfinished_seconds = tasks.map(|task| task.demand.seconds).sum();
+        Self {
+            jobs,
+            memory,
+            threads_in_use: 0,
+            memory_in_use: 0,
+            feed_in_use: false,
+            unfinished_seconds,
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.threads_in_use == 0
+    }
+
+    /// Takes the first waiting task that fits, and says how many threads it gets.
+    fn admit<T>(
+        &mut self,
+        waiting: &mut VecDeque<T>,
+        task_of: impl Fn(&T) -> &Task,
+    ) -> Option<(T, usize)> {
+        if self.threads_in_use >= self.jobs {
+            return None;
+        }
+        let mut offers = waiting
+            .iter()
+            .map(|item| self.threads_for(task_of(item)))
+            .enumerate();
+        let (index, threads) = offers.find(|&(_, threads)| threads > 0)?;
+        let item = waiting.remove(index)?;
+        let task = task_of(&item);
+        self.threads_in_use += threads;
+        self.memory_in_use += task.demand.memory_bytes * threads as u64;
+        self.feed_in_use |= task.is_fed_directly();
+        Some((item, threads))
+    }
+
+    /// A task that can use several threads gets them in proportion to its share of the work left.
+    fn threads_for(&self, task: &Task) -> usize {
+        let demand = &task.demand;
+        if self.feed_in_use && task.is_fed_directly() {
+            return 0;
+        }
+        let share = if demand.parallel {
+            demand.seconds / self.unfinished_seconds
+        } else {
+            0.0
+        };
+        let fair = ((share * self.jobs as f64).ceil() as usize).max(1);
+        let affordable =
+            self.memory.saturating_sub(self.memory_in_use) / demand.memory_bytes.max(1);
+        // Alone, a task is tried even if the machine seems too small for it.
+        let affordable = (affordable as usize).max(usize::from(self.is_idle()));
+        fair.min(affordable).min(self.jobs - self.threads_in_use)
+    }
+
+    fn release(&mut self, task: &Task, threads: usize) {
+        self.threads_in_use -= threads;
+        self.memory_in_use -= task.demand.memory_bytes * threads as u64;
+        self.feed_in_use &= !task.is_fed_directly();
+        self.unfinished_seconds -= task.demand.seconds;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_adapters::{Demand, Request, Supply};
+    use randlab_schema::{Profile, SuiteId};
+
+    use super::*;
+
+    fn task(seconds: f64, memory_bytes: u64, parallel: bool) -> Task {
+        Task {
+            request: Request::new(SuiteId::Ent, Profile::Auto, Supply::Endless),
+            engines: Vec::new(),
+            demand: Demand {
+                seconds,
+                memory_bytes,
+                parallel,
+                ..Demand::default()
+            },
+        }
+    }
+
+    /// The seconds and threads of the tasks that start at once.
+    fn first_wave(jobs: usize, memory: u64, tasks: Vec<Task>) -> Vec<(f64, usize)> {
+        let mut budget = Budget::new(jobs, memory, tasks.iter());
+        let mut waiting = VecDeque::from(tasks);
+        let admitted = std::iter::from_fn(|| budget.admit(&mut waiting, |task| task));
+        admitted
+            .map(|(task, threads)| (task.demand.seconds, threads))
+            .collect()
+    }
+
+    #[test]
+    fn threads_follow_a_tasks_share_of_the_work() {
+        let tasks = vec![
+            task(70.0, 1, true),
+            task(20.0, 1, false),
+            task(10.0, 1, true),
+        ];
+        assert_eq!(first_wave(4, 100, tasks), [(70.0, 3), (20.0, 1)]);
+    }
+
+    #[test]
+    fn memory_holds_back_what_does_not_fit_but_never_everything() {
+        let tasks = vec![
+            task(9.0, 60, false),
+            task(8.0, 60, false),
+            task(7.0, 30, false),
+        ];
+        assert_eq!(first_wave(4, 100, tasks), [(9.0, 1), (7.0, 1)]);
+        assert_eq!(first_wave(4, 100, vec![task(9.0, 500, true)]), [(9.0, 1)]);
+    }
+
+    #[test]
+    fn a_live_source_feeds_one_engine_at_a_time() {
+        let mut fed = task(9.0, 1, false);
+        fed.demand.streamed = true;
+        assert_eq!(first_wave(4, 100, vec![fed.clone(), fed]).len(), 1);
+    }
+}

@@ -1,0 +1,109 @@
+//! The files that let a task run anywhere and a run be resumed.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use randlab_adapters::{Outcome, Request};
+use randlab_schema::{InputRecord, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::input::Feed;
+use crate::plan::{Plan, Selection, Task};
+
+/// How and when randlab was called.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Invocation {
+    pub command: Vec<String>,
+    pub working_directory: PathBuf,
+    pub started_at: String,
+}
+
+impl Invocation {
+    pub fn current() -> Result<Self> {
+        let arguments = std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned());
+        Ok(Self {
+            command: std::iter::once("randlab".to_owned())
+                .chain(arguments)
+                .collect(),
+            working_directory: std::env::current_dir()
+                .context("cannot read the working directory")?,
+            started_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+        })
+    }
+}
+
+/// `plan.json`: all that is needed to run any task of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanFile {
+    pub schema_version: u32,
+    pub invocation: Invocation,
+    pub selection: Selection,
+    pub time_limit: Option<Duration>,
+    pub input: InputRecord,
+    pub packed: PackedFile,
+    /// For the tasks that a live source is piped to.
+    pub feed: Option<Feed>,
+    pub warnings: Vec<String>,
+    pub errors: Vec<String>,
+    #[serde(flatten)]
+    pub plan: Plan,
+}
+
+/// The packed bit stream as it was when it was hashed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackedFile {
+    /// The bytes of the path, since a file's name need not be text.
+    path: std::ffi::OsString,
+    bytes: u64,
+    modified: Option<Duration>,
+}
+
+impl PackedFile {
+    pub fn observe(path: PathBuf) -> Result<Self> {
+        let metadata = fs_err::metadata(&path)?;
+        let modified = metadata
+            .modified()?
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .ok();
+        Ok(Self {
+            path: path.into(),
+            bytes: metadata.len(),
+            modified,
+        })
+    }
+
+    pub fn path(&self) -> &std::path::Path {
+        self.path.as_ref()
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        Self::observe(self.path().to_owned()).is_ok_and(|now| now == *self)
+    }
+}
+
+/// `tasks/SUITE.json`: what one task gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskFile {
+    pub schema_version: u32,
+    pub input_sha256: String,
+    pub request: Request,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl TaskFile {
+    /// Whether these are the results of `task` on `input`.
+    pub fn answers(&self, task: &Task, input: &InputRecord) -> bool {
+        self.input_sha256 == input.sha256
+            && self.request == task.request
+            && self.outcomes.len() == task.engines.len()
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.outcomes
+            .iter()
+            .any(|outcome| outcome.result.status == Status::Error)
+    }
+}

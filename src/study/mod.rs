@@ -1,0 +1,172 @@
+//! Many inputs in one command: an ordinary run for each, and one table and verdict for them all.
+
+mod folder;
+mod members;
+mod report;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail, ensure};
+use folder::{CSV, JSON, PLAN, StudyPlan};
+pub use folder::{HTML, StudyFolder};
+use members::Member;
+pub use members::{distinct_names, is_study};
+use randlab_schema::{Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict};
+pub use report::terminal;
+
+use crate::input::Origin;
+use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
+use crate::{compare, files, ui, verdict};
+
+/// The study's own files, which no run may be named after.
+const RESERVED_NAMES: [&str; 4] = [PLAN, JSON, CSV, HTML];
+
+/// A study whose runs have been begun.
+pub struct Study {
+    folder: StudyFolder,
+    /// Each input's run, or why it has none.
+    members: Vec<(Member, Result<Run>)>,
+}
+
+impl Study {
+    /// Begins a run for each input. One that cannot be read does not stop the rest.
+    pub fn begin(setup: &Setup, origins: Vec<Origin>, folder: StudyFolder) -> Result<Self> {
+        let members = members::list(origins, folder.path())?;
+        ensure!(
+            members
+                .iter()
+                .any(|member| !matches!(&member.origin, Origin::Path(path) if !path.exists())),
+            "none of the inputs exists; check their paths"
+        );
+        save_plan(setup, &members, &folder)?;
+
+        let bar = ui::bar(
+            "reading inputs [{bar:30}] {pos} of {len}",
+            members.len() as u64,
+            "",
+        );
+        let mut study = Self {
+            folder,
+            members: Vec::new(),
+        };
+        for member in bar.wrap_iter(members.into_iter()) {
+            let folder = RunFolder::at(study.folder.path().join(&member.name));
+            let run = setup.begin(&member.origin, folder.clone());
+            if let Err(error) = &run {
+                let _ = fs_err::remove_dir(folder.path());
+                if !setup.cancel.is_requested() {
+                    ui::error(format!("{}: {error:#}", member.name));
+                }
+            }
+            study.members.push((member, run));
+            if setup.cancel.is_requested() {
+                study.runs().for_each(|run| run.folder.clear_scratch());
+                bail!("interrupted");
+            }
+        }
+        if study.runs().next().is_none() {
+            if setup.if_taken != IfTaken::Resume {
+                study.folder.clear()?;
+            }
+            bail!("none of the inputs could be tested");
+        }
+        Ok(study)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.members.iter().filter_map(|(_, run)| run.as_ref().ok())
+    }
+
+    /// Finishes every run, judges them together and writes the study's files.
+    pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
+        let digest = |run: &Result<Run>| match run {
+            Ok(run) => run
+                .finish(losses)
+                .map(|finished| compare::digest(&finished.manifest))
+                .map_err(|error| format!("{error:#}")),
+            Err(error) => Err(format!("{error:#}")),
+        };
+        let digests: Vec<Result<Digest, String>> =
+            self.members.iter().map(|(_, run)| digest(run)).collect();
+        let members = || self.members.iter().map(|(member, _)| member);
+        let alone = members().zip(&digests).map(|(member, digest)| StudiedRun {
+            name: member.name.clone(),
+            verdict: digest
+                .as_ref()
+                .map_or(Verdict::Inconclusive, |digest| digest.verdict),
+            adjusted_log10_p: digest
+                .as_ref()
+                .ok()
+                .and_then(|digest| digest.adjusted_log10_p),
+        });
+        let judgement = verdict::judge_study(&alone.collect::<Vec<_>>());
+
+        let rows = members().zip(judgement.runs).zip(digests);
+        let runs: Vec<StudyRun> = rows
+            .map(|((member, judged), digest)| StudyRun {
+                judged,
+                input: member.shown.clone(),
+                error: digest.as_ref().err().cloned(),
+                alone: digest.ok(),
+            })
+            .collect();
+        let summary = StudySummary {
+            schema_version: SCHEMA_VERSION,
+            verdict: judgement.verdict,
+            headline: judgement.headline,
+            notes: judgement.notes,
+            identical: identical(&runs),
+            runs,
+        };
+        let path = |name| self.folder.path().join(name);
+        files::write(&path(CSV), report::csv(&summary)?)?;
+        files::write(&path(HTML), report::html(&summary))?;
+        files::write_json(&path(JSON), &summary)?;
+        Ok(summary)
+    }
+}
+
+/// Checks an earlier plan if the study is resumed, and otherwise replaces what was there.
+fn save_plan(setup: &Setup, members: &[Member], folder: &StudyFolder) -> Result<()> {
+    let runs: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
+    let as_run = RunFolder::at(folder.path());
+    if setup.if_taken == IfTaken::Resume && (folder.is_taken() || as_run.is_taken()) {
+        let earlier = folder.plan()?;
+        setup.require_same(&earlier.selection, folder.path())?;
+        ensure!(
+            earlier.runs == runs,
+            "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",
+            folder.path().display()
+        );
+        return folder.clear_results();
+    }
+    as_run.clear()?;
+    folder.clear()?;
+    let (invocation, selection) = (setup.invocation.clone(), setup.planner.selection.clone());
+    files::write_json(
+        &folder.path().join(PLAN),
+        &StudyPlan {
+            schema_version: SCHEMA_VERSION,
+            invocation,
+            selection,
+            runs,
+        },
+    )
+}
+
+/// The names of runs that tested the very same bits, in groups.
+fn identical(runs: &[StudyRun]) -> Vec<Vec<String>> {
+    let mut by_content = BTreeMap::<(&str, u64), Vec<String>>::new();
+    for run in runs {
+        if let Some(Digest { input, .. }) = &run.alone {
+            by_content
+                .entry((&input.sha256, input.bits))
+                .or_default()
+                .push(run.judged.name.clone());
+        }
+    }
+    by_content
+        .into_values()
+        .filter(|names| names.len() > 1)
+        .collect()
+}
