@@ -1,0 +1,248 @@
+//! Entropy estimates as metrics, evidence and pictures.
+
+use randlab_schema::diagnostics::{self, Figures};
+use randlab_schema::stats::entropy::{
+    Counts, Estimate, Estimates, Estimator, Origin, Track, lowest,
+};
+use randlab_schema::{Evidence, Log10P, Metric};
+use strum::Display;
+
+use super::Measured;
+use super::sampling::Sampling;
+use crate::adapter::Assessment;
+use crate::compare::Comparison;
+
+/// An estimate below this many bits a sample means that the data is as good as predictable.
+const NEGLIGIBLE_ENTROPY: f64 = 0.001;
+
+/// How far apart two engines' estimates may be.
+pub const TOLERANCE: f64 = 1e-9;
+
+/// What a list of estimates was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum View {
+    Symbols,
+    Bitstring,
+    Rows,
+    Columns,
+}
+
+/// The estimates made from one view.
+#[derive(Clone, Copy)]
+pub struct Listing<'a> {
+    pub view: View,
+    pub estimates: &'a [Estimate],
+    /// Distinct symbols in the view.
+    pub alphabet: usize,
+    /// Symbols of the view in one sample.
+    pub per_sample: f64,
+}
+
+/// The views that `origin` calls for.
+pub fn listings(found: &Estimates, origin: Origin) -> Vec<Listing<'_>> {
+    let symbols = origin.assesses_symbols().then_some(Listing {
+        view: View::Symbols,
+        estimates: &found.symbols,
+        alphabet: found.alphabet,
+        per_sample: 1.0,
+    });
+    let bitstring = origin
+        .assesses_bitstring(found.alphabet)
+        .then_some(Listing {
+            view: View::Bitstring,
+            estimates: &found.bitstring,
+            alphabet: 2,
+            per_sample: found.width.into(),
+        });
+    symbols.into_iter().chain(bitstring).collect()
+}
+
+impl Listing<'_> {
+    fn name(&self, estimator: Estimator) -> String {
+        format!("{estimator}_{}", self.view)
+    }
+
+    /// A metric for the lowest estimate, and one for each estimator that `track` applies.
+    fn metrics(&self, track: Track, whole: bool, not_tested: &mut Vec<String>) -> Vec<Metric> {
+        let name = match self.view {
+            View::Symbols => "h_original",
+            View::Bitstring => "h_bitstring",
+            View::Rows => "h_r",
+            View::Columns => "h_c",
+        };
+        let lowest = lowest(self.estimates).filter(|_| whole);
+        let mut metrics = Vec::from_iter(lowest.map(|lowest| {
+            let metric = Metric::new(name).real(lowest.min_entropy);
+            metric.detail("estimator", self.name(lowest.estimator))
+        }));
+        for &estimator in Estimator::ALL {
+            let name = self.name(estimator);
+            if let Some(estimate) = self.estimates.iter().find(|e| e.estimator == estimator) {
+                let metric = with_counts(
+                    Metric::new(name).real(estimate.min_entropy),
+                    estimate.counts,
+                );
+                metrics
+                    .push(metric.detail("bits_per_sample", estimate.min_entropy * self.per_sample));
+            } else if estimator.applies(track, self.alphabet) {
+                not_tested.push(match estimator.needs().filter(|_| whole) {
+                    Some(needs) => format!("{name}: needs {needs}"),
+                    None => format!("{name}: the engine did not finish"),
+                });
+                metrics.push(Metric::new(name));
+            }
+        }
+        metrics
+    }
+}
+
+/// Adds the counts under the standard's own letters.
+fn with_counts(metric: Metric, counts: Counts) -> Metric {
+    match counts {
+        Counts::None => metric,
+        Counts::Mode(count) => metric.detail("mode_count", count),
+        Counts::Collisions(count) => metric.detail("v", count),
+        Counts::TupleLength(length) => metric.detail("t", length),
+        Counts::RepeatLengths { from, to } => metric.detail("u", from).detail("v", to),
+        Counts::Guesses {
+            correct,
+            run,
+            total,
+        } => metric
+            .detail("C", correct)
+            .detail("r", run)
+            .detail("N", total),
+    }
+}
+
+/// Every estimate under its metric's name, in bits a sample.
+fn per_sample<'a>(listings: &'a [Listing]) -> impl Iterator<Item = (String, f64)> + 'a {
+    listings.iter().flat_map(|listing| {
+        let scaled = |e: &Estimate| {
+            (
+                listing.name(e.estimator),
+                e.min_entropy * listing.per_sample,
+            )
+        };
+        listing.estimates.iter().map(scaled)
+    })
+}
+
+/// The name of the estimate that sets the result.
+pub fn decisive(listings: &[Listing]) -> Option<String> {
+    let lowest = per_sample(listings).min_by(|a, b| a.1.total_cmp(&b.1));
+    lowest.map(|(name, _)| name)
+}
+
+impl Measured<Estimates> {
+    /// The result in bits a sample, if the engine finished.
+    pub fn min_entropy(&self) -> Option<f64> {
+        self.whole
+            .then(|| self.varied().map_or(0.0, Estimates::min_entropy))
+    }
+}
+
+/// The result as the metric `min_entropy`, which fails at zero.
+pub fn result_metric(min_entropy: Option<f64>, listings: &[Listing]) -> Metric {
+    Metric::new("min_entropy")
+        .real(min_entropy)
+        .passed((min_entropy == Some(0.0)).then_some(false))
+        .detail("estimator", min_entropy.and(decisive(listings)))
+}
+
+/// `result`, and for bytes the same under the name that NIST's tool prints.
+pub fn with_alias(result: Metric, sampling: Sampling) -> Vec<Metric> {
+    let alias = (sampling.bit_width == 8).then(|| Metric {
+        name: "min(H_original, 8 X H_bitstring)".to_owned(),
+        ..result.clone()
+    });
+    [result].into_iter().chain(alias).collect()
+}
+
+/// Adds every estimator to `assessment`, and says which could not run.
+pub fn add(assessment: &mut Assessment, listings: &[Listing], track: Track, whole: bool) {
+    let mut not_tested = Vec::new();
+    for listing in listings {
+        assessment
+            .metrics
+            .extend(listing.metrics(track, whole, &mut not_tested));
+    }
+    if whole && !not_tested.is_empty() {
+        let list = not_tested.join("; ");
+        assessment.flag(format!(
+            "some estimators could not run on this data ({list})"
+        ));
+    }
+    assessment.not_tested.extend(not_tested);
+}
+
+/// What to tell the user about data with no entropy to speak of.
+pub fn warning(constant: bool, min_entropy: Option<f64>) -> Option<String> {
+    if constant {
+        return Some("every sample has the same value, so there is no entropy".to_owned());
+    }
+    let negligible = min_entropy.is_some_and(|entropy| entropy < NEGLIGIBLE_ENTROPY);
+    negligible
+        .then(|| "the data is as good as predictable: check that it does not repeat".to_owned())
+}
+
+/// An estimate is a figure and not a test, unless it finds no entropy at all.
+pub fn evidence(constant: bool, min_entropy: Option<f64>, sampling: Sampling) -> Evidence {
+    /// On fewer samples, confidence bounds alone can take an estimate to zero.
+    const ENOUGH_SAMPLES: usize = 10_000;
+    /// Such an estimate takes thousands of predictable bits, which is rarer than this by far.
+    const LOG10_P: f64 = -100.0;
+
+    let note = warning(
+        constant,
+        min_entropy.filter(|_| sampling.samples >= ENOUGH_SAMPLES),
+    );
+    let log10_p = match (constant, &note) {
+        (true, _) => (sampling.bits() - u64::from(sampling.bit_width)) as f64 * 0.5f64.log10(),
+        (false, Some(_)) => LOG10_P,
+        (false, None) => 0.0,
+    };
+    Evidence {
+        statistic: "min_entropy".to_owned(),
+        log10_p: Log10P::from_log10(log10_p),
+        note,
+    }
+}
+
+pub fn figures(listings: &[Listing]) -> Figures {
+    let decisive = decisive(listings);
+    let mut estimates = Vec::new();
+    for listing in listings {
+        let view = match listing.view {
+            View::Bitstring => "bit string".to_owned(),
+            view => view.to_string(),
+        };
+        estimates.extend(
+            listing
+                .estimates
+                .iter()
+                .map(|estimate| diagnostics::Estimate {
+                    label: format!("{}, {view}", estimate.estimator.title()),
+                    bits_per_sample: estimate.min_entropy * listing.per_sample,
+                    decisive: decisive == Some(listing.name(estimate.estimator)),
+                }),
+        );
+    }
+    Figures {
+        estimates,
+        ..Figures::default()
+    }
+}
+
+pub fn compare(native: &[Listing], builtin: &[Listing], comparison: &mut Comparison) {
+    let names = |listings: &[Listing]| Vec::from_iter(per_sample(listings).map(|(name, _)| name));
+    comparison.equal("the list of estimators", names(native), names(builtin));
+    for (listing, builtin) in native.iter().zip(builtin) {
+        for (native, builtin) in listing.estimates.iter().zip(builtin.estimates) {
+            let name = listing.name(native.estimator);
+            comparison.close(&name, native.min_entropy, builtin.min_entropy, TOLERANCE);
+            comparison.equal(&name, native.counts, builtin.counts);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! `entropy-iid`: whether samples are IID, and their entropy if they are.
+
+use randlab_batteries::sp800_90b;
+use randlab_schema::diagnostics::Figures;
+use randlab_schema::stats::entropy::{Iid, Origin, Track};
+use randlab_schema::{EngineKind, Evidence};
+use serde::Serialize;
+
+use super::estimates::{self, Listing};
+use super::iid_tests::{self, Shuffles, Tested};
+use super::native::Call;
+use super::sampling::Sampling;
+use super::{Measured, definitions};
+use crate::adapter::{Adapter, Assessment};
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request};
+
+pub(crate) struct IidSuite;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    #[serde(flatten)]
+    sampling: Sampling,
+    #[serde(flatten)]
+    shuffles: Shuffles,
+}
+
+impl Measured<Iid> {
+    fn listings(&self) -> Vec<Listing<'_>> {
+        let listings = |iid| estimates::listings(iid, Origin::Raw);
+        self.varied()
+            .map(|iid| &iid.estimates)
+            .map(listings)
+            .unwrap_or_default()
+    }
+
+    fn tested(&self, samples: usize) -> Option<Tested<'_>> {
+        self.varied().map(|iid| Tested {
+            tests: &iid.tests,
+            samples,
+            alphabet: iid.estimates.alphabet,
+            suffix: "",
+        })
+    }
+
+    fn min_entropy(&self) -> f64 {
+        self.varied().map_or(0.0, |iid| iid.estimates.min_entropy())
+    }
+}
+
+impl Adapter for IidSuite {
+    type Params = Params;
+    type Stats = Measured<Iid>;
+
+    fn definition(&self) -> &'static Definition {
+        &definitions::IID
+    }
+
+    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let shuffles = Shuffles::of(request, engine)?;
+        let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
+        let (seconds, memory) = match engine {
+            EngineKind::Builtin => (10.0, 30e6),
+            EngineKind::Native => (25.0, 32e6),
+        };
+        let millions = sampling.samples as f64 / 1e6;
+        let demand = Demand {
+            seconds: seconds * millions,
+            memory_bytes: (memory * millions) as u64,
+            parallel: true,
+            ..sampling.demand(request, 1)?
+        };
+        Ok((Params { sampling, shuffles }, demand))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        Call::new(engine, work, &params.sampling.read(0, work)?, "").iid()
+    }
+
+    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Self::Stats, Failure> {
+        let samples = params.sampling.read(0, work)?;
+        Ok(sp800_90b::iid(&samples, params.shuffles.into(), work)?.into())
+    }
+
+    fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
+        let (listings, tested) = (stats.listings(), stats.tested(params.sampling.samples));
+        let rejected = tested
+            .as_ref()
+            .is_some_and(|tested| tested.tests.rejected());
+        let mut result = estimates::result_metric(Some(stats.min_entropy()), &listings);
+        result = result.detail("valid", stats.whole && !rejected);
+        if rejected {
+            result = result.passed(false);
+        }
+        let metrics = estimates::with_alias(result, params.sampling);
+        let mut assessment = Assessment::of(metrics, params.sampling.bits());
+        if rejected {
+            assessment.warnings.push(
+                "the data failed the IID tests, so the IID entropy figure is not valid; \
+                 use the one from `entropy-non-iid`"
+                    .to_owned(),
+            );
+        }
+        assessment
+            .warnings
+            .extend(estimates::warning(tested.is_none(), None));
+        estimates::add(&mut assessment, &listings, Track::Iid, true);
+        if let Some(tested) = tested {
+            tested.add_to(&mut assessment, stats.whole);
+        }
+        assessment
+    }
+
+    fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {
+        let tested = stats.tested(params.sampling.samples);
+        let entropy =
+            estimates::evidence(tested.is_none(), Some(stats.min_entropy()), params.sampling);
+        [entropy]
+            .into_iter()
+            .chain(tested.iter().flat_map(Tested::evidence))
+            .collect()
+    }
+
+    fn figures(&self, _: &Params, stats: &Self::Stats) -> Figures {
+        // A figure that is not valid should not be drawn as if it were.
+        match stats.varied() {
+            Some(iid) if stats.whole && !iid.tests.rejected() => {
+                estimates::figures(&stats.listings())
+            }
+            _ => Figures::default(),
+        }
+    }
+
+    fn compare(&self, native: &Self::Stats, builtin: &Self::Stats, comparison: &mut Comparison) {
+        estimates::compare(&native.listings(), &builtin.listings(), comparison);
+        if let Some((native, builtin)) = native.varied().zip(builtin.varied()) {
+            iid_tests::compare(&native.tests, &builtin.tests, "", comparison);
+        }
+    }
+}

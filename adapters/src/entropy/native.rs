@@ -1,0 +1,136 @@
+//! Running NIST's three programs.
+
+use randlab_batteries::sp800_90b::Samples;
+use randlab_parsers::entropy::{self as parser, Parsed, Shape};
+use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, Track};
+use randlab_supervisor::{Ending, Stdin};
+
+use super::Measured;
+use crate::workbench::{Failure, Finished, Workbench};
+use crate::{Installed, NativeEngine, VersionProbe};
+
+pub const ENGINE: NativeEngine = NativeEngine {
+    name: "NIST SP 800-90B EntropyAssessment",
+    dependency: "sp800-90b",
+    programs: &["ea_non_iid", "ea_iid", "ea_restart"],
+    companions: &[],
+    version_probe: Some(VersionProbe {
+        args: &["--version"],
+        pattern: r"\b(\d+\.\d+\.\d+)\b",
+    }),
+};
+
+/// How the programs exit after an error, but also on constant data and a failed restart test.
+const GAVE_UP: Ending = Ending::Exited(255);
+
+/// One run of one program. Its files under `raw/` start with `prefix`.
+pub struct Call<'a> {
+    engine: &'a Installed,
+    work: &'a Workbench<'a>,
+    samples: &'a Samples,
+    prefix: &'a str,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(
+        engine: &'a Installed,
+        work: &'a Workbench<'a>,
+        samples: &'a Samples,
+        prefix: &'a str,
+    ) -> Self {
+        Self {
+            engine,
+            work,
+            samples,
+            prefix,
+        }
+    }
+
+    pub fn non_iid(&self, origin: Origin) -> Result<Measured<Estimates>, Failure> {
+        let mode = match origin {
+            Origin::Raw => "-i",
+            Origin::Conditioned => "-c",
+        };
+        let finished = self.run("ea_non_iid", &[mode, "-a"], None)?;
+        let parsed = parser::non_iid(&finished.stdout, self.shape(), origin);
+        self.conclude(&finished, parsed, |_| false)
+    }
+
+    pub fn iid(&self) -> Result<Measured<Iid>, Failure> {
+        let finished = self.run("ea_iid", &["-i", "-a"], None)?;
+        self.conclude(
+            &finished,
+            parser::iid(&finished.stdout, self.shape()),
+            |_| false,
+        )
+    }
+
+    pub fn restart(&self, h_i: f64, track: Track) -> Result<Measured<Restart>, Failure> {
+        let mode = match track {
+            Track::NonIid => "-n",
+            Track::Iid => "-i",
+        };
+        let finished = self.run("ea_restart", &[mode], Some(h_i))?;
+        let parsed = parser::restart(&finished.stdout, self.samples.width(), h_i, track);
+        self.conclude(&finished, parsed, |restart| {
+            restart.validated() != Some(true)
+        })
+    }
+
+    fn shape(&self) -> Shape {
+        Shape {
+            samples: self.samples.values().len(),
+            width: self.samples.width(),
+        }
+    }
+
+    fn run(&self, program: &str, mode: &[&str], h_i: Option<f64>) -> Result<Finished, Failure> {
+        const INPUT: &str = "samples.bin";
+
+        fs_err::write(self.work.scratch().join(INPUT), self.samples.values())?;
+        let mut command = self.engine.command(program);
+        // Exactly two `v`s print every figure in full.
+        command.args(mode).args(["-vv", "-o"]);
+        command.arg(self.work.raw().join(format!("{}result.json", self.prefix)));
+        command.args([INPUT, &self.samples.width().to_string()]);
+        command.args(h_i.map(|h_i| h_i.to_string()));
+        command.env("OMP_NUM_THREADS", self.work.threads().to_string());
+        self.work.run(command, Stdin::Empty, self.prefix)
+    }
+
+    /// Weighs output and exit together. `gives_up` says whether a result explains [`GAVE_UP`].
+    fn conclude<T>(
+        &self,
+        finished: &Finished,
+        parsed: Parsed<T>,
+        gives_up: impl Fn(&T) -> bool,
+    ) -> Result<Measured<T>, Failure> {
+        let explained = match &parsed {
+            Ok(partial) if partial.error.is_none() => match &partial.finished {
+                Assessed::Constant => true,
+                Assessed::Varied(found) => gives_up(found),
+            },
+            Ok(_) => false,
+            Err(error) => matches!(error, randlab_parsers::ParseError::Reported(_)),
+        };
+        let mut exit = finished.require_success();
+        match (finished.ending, &mut exit) {
+            (GAVE_UP, _) if explained => exit = Ok(()),
+            (Ending::Signalled(_), Err(Failure(message))) => {
+                message.push_str("; it aborts on some data that `--engine builtin` can assess");
+            }
+            _ => {}
+        }
+        let partial = match parsed {
+            Ok(partial) => partial,
+            Err(error) => return exit.and(Err(error.into())),
+        };
+        let errors = exit.err().map(|Failure(message)| message).into_iter();
+        let errors = Vec::from_iter(errors.chain(partial.error.map(|error| error.to_string())));
+        errors.iter().for_each(|error| self.work.error(error));
+        Ok(Measured {
+            found: partial.finished,
+            whole: errors.is_empty(),
+        })
+    }
+}

@@ -1,0 +1,265 @@
+//! `entropy-non-iid`: the lowest of ten entropy estimates, for one block of samples or several.
+
+use std::num::{NonZeroU64, ParseIntError};
+use std::str::FromStr;
+
+use randlab_batteries::sp800_90b::{self, Samples};
+use randlab_schema::diagnostics::Figures;
+use randlab_schema::stats::entropy::{Estimates, Origin, Track};
+use randlab_schema::{EngineKind, Evidence, Metric};
+use serde::Serialize;
+
+use super::estimates::{self, Listing};
+use super::native::Call;
+use super::sampling::Sampling;
+use super::{Measured, Step, definitions};
+use crate::adapter::{Adapter, Assessment};
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request, Supply};
+
+pub(crate) struct NonIidSuite;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    #[serde(flatten)]
+    sampling: Sampling,
+    blocks: u64,
+    conditioned: bool,
+}
+
+impl Params {
+    fn origin(&self) -> Origin {
+        if self.conditioned {
+            Origin::Conditioned
+        } else {
+            Origin::Raw
+        }
+    }
+}
+
+/// The value of the setting `blocks`.
+enum BlockCount {
+    Exactly(NonZeroU64),
+    All,
+}
+
+impl FromStr for BlockCount {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("all") {
+            return Ok(Self::All);
+        }
+        let count = text.parse().map(Self::Exactly);
+        count.map_err(|_: ParseIntError| "give a count of at least 1, or `all`")
+    }
+}
+
+/// The blocks that were assessed, in order.
+pub(crate) struct Blocks {
+    origin: Origin,
+    blocks: Vec<Measured<Estimates>>,
+}
+
+impl Blocks {
+    /// Assesses each block in turn, up to the first that breaks.
+    fn assess(
+        params: &Params,
+        work: &Workbench<'_>,
+        assess: impl Fn(u64, &Samples) -> Result<Measured<Estimates>, Failure>,
+    ) -> Result<Self, Failure> {
+        let mut blocks: Vec<Measured<Estimates>> = Vec::new();
+        for index in 0..params.blocks {
+            match params
+                .sampling
+                .read(index, work)
+                .and_then(|samples| assess(index, &samples))
+            {
+                Ok(block) if block.whole => blocks.push(block),
+                Ok(unfinished) => {
+                    blocks.push(unfinished);
+                    break;
+                }
+                Err(failure) if index == 0 => return Err(failure),
+                Err(Failure(error)) => {
+                    work.error(format!("block {index}: {error}"));
+                    break;
+                }
+            }
+        }
+        let origin = params.origin();
+        Ok(Self { origin, blocks })
+    }
+
+    /// The result of each block that finished.
+    fn entropies(&self) -> Vec<f64> {
+        self.blocks
+            .iter()
+            .map_while(Measured::<Estimates>::min_entropy)
+            .collect()
+    }
+
+    /// The block with the least entropy and its number; an unfinished one if there is no other.
+    fn worst(&self) -> Option<(usize, &Measured<Estimates>)> {
+        let entropy = |block: &Measured<Estimates>| block.min_entropy().unwrap_or(f64::INFINITY);
+        self.blocks
+            .iter()
+            .enumerate()
+            .min_by(|a, b| entropy(a.1).total_cmp(&entropy(b.1)))
+    }
+
+    fn listings<'a>(&self, block: &'a Measured<Estimates>) -> Vec<Listing<'a>> {
+        let listings = |found| estimates::listings(found, self.origin);
+        block.varied().map(listings).unwrap_or_default()
+    }
+
+    /// The median and the spread over blocks, and each block's own result.
+    fn spread_metrics(&self) -> Vec<Metric> {
+        let mut sorted = self.entropies();
+        sorted.sort_by(f64::total_cmp);
+        let (Some(least), Some(most)) = (sorted.first(), sorted.last()) else {
+            return Vec::new();
+        };
+        let median = sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2]);
+        let spread = Metric::new("min_entropy_spread").real(most - least);
+        let mut metrics = vec![
+            Metric::new("min_entropy_median")
+                .real(median)
+                .detail("blocks", sorted.len()),
+            spread.detail("minimum", least).detail("maximum", most),
+        ];
+        metrics.extend(self.blocks.iter().enumerate().map(|(index, block)| Metric {
+            name: format!("min_entropy_block_{index}"),
+            ..estimates::result_metric(block.min_entropy(), &self.listings(block))
+        }));
+        metrics
+    }
+}
+
+/// Rough CPU seconds and peak bytes for 1,000,000 bytes.
+pub(super) fn cost(engine: EngineKind) -> (f64, f64) {
+    match engine {
+        EngineKind::Builtin => (1.5, 130e6),
+        EngineKind::Native => (22.0, 300e6),
+    }
+}
+
+impl Adapter for NonIidSuite {
+    type Params = Params;
+    type Stats = Blocks;
+
+    fn definition(&self) -> &'static Definition {
+        &definitions::NON_IID
+    }
+
+    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let conditioned = request.setting("conditioned")?.unwrap_or(false);
+        let blocks = request.setting("blocks")?;
+        let sampling = Sampling::of(request)?;
+        let blocks = match (blocks, request.supply) {
+            (None, _) => 1,
+            (Some(BlockCount::Exactly(count)), _) => count.get(),
+            (Some(BlockCount::All), Supply::Bits(bits)) => (bits / sampling.bits()).max(1),
+            (Some(BlockCount::All), Supply::Endless) => {
+                let why = "`blocks=all` needs an input that ends; give a count of blocks";
+                return Err(Refusal::Unsupported(why.to_owned()));
+            }
+        };
+        let (seconds, memory) = cost(engine);
+        let demand = Demand {
+            seconds: seconds * sampling.scale() * blocks as f64,
+            memory_bytes: (memory * sampling.scale()) as u64,
+            parallel: engine == EngineKind::Builtin,
+            ..sampling.demand(request, blocks)?
+        };
+        Ok((
+            Params {
+                sampling,
+                blocks,
+                conditioned,
+            },
+            demand,
+        ))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Blocks, Failure> {
+        Blocks::assess(params, work, |index, samples| {
+            let prefix = match params.blocks {
+                1 => String::new(),
+                _ => format!("block-{index}-"),
+            };
+            Call::new(engine, work, samples, &prefix).non_iid(params.origin())
+        })
+    }
+
+    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Blocks, Failure> {
+        Blocks::assess(params, work, |index, samples| {
+            let step = Step {
+                control: work,
+                index,
+                count: params.blocks,
+            };
+            Ok(sp800_90b::non_iid(samples, params.origin(), &step)?.into())
+        })
+    }
+
+    fn assess(&self, params: &Params, stats: &Blocks) -> Assessment {
+        let consumed_bits = params.sampling.bits() * stats.blocks.len() as u64;
+        let Some((index, worst)) = stats.worst() else {
+            return Assessment::of(Vec::new(), consumed_bits);
+        };
+        // A block that is missing might have been the lowest.
+        let finished = stats.entropies().len() as u64;
+        let min_entropy = worst.min_entropy().filter(|_| finished == params.blocks);
+        let listings = stats.listings(worst);
+        let mut result = estimates::result_metric(min_entropy, &listings);
+        let mut spread = Vec::new();
+        if params.blocks > 1 {
+            result = result.detail("block", index);
+            spread = stats.spread_metrics();
+        }
+        let metrics = [estimates::with_alias(result, params.sampling), spread].concat();
+        let mut assessment = Assessment::of(metrics, consumed_bits);
+        let warning = estimates::warning(worst.varied().is_none(), worst.min_entropy());
+        assessment
+            .warnings
+            .extend(warning.map(|warning| match params.blocks {
+                1 => warning,
+                _ => format!("in block {index}, {warning}"),
+            }));
+        estimates::add(&mut assessment, &listings, Track::NonIid, worst.whole);
+        assessment
+    }
+
+    fn evidence(&self, params: &Params, stats: &Blocks) -> Vec<Evidence> {
+        Vec::from_iter(stats.worst().map(|(_, worst)| {
+            let constant = worst.varied().is_none();
+            let mut evidence = estimates::evidence(constant, worst.min_entropy(), params.sampling);
+            evidence.log10_p = evidence.log10_p.times(params.blocks as f64);
+            evidence
+        }))
+    }
+
+    fn figures(&self, _: &Params, stats: &Blocks) -> Figures {
+        let worst = stats.worst().filter(|(_, worst)| worst.whole);
+        worst
+            .map(|(_, worst)| estimates::figures(&stats.listings(worst)))
+            .unwrap_or_default()
+    }
+
+    fn compare(&self, native: &Blocks, builtin: &Blocks, comparison: &mut Comparison) {
+        for (theirs, ours) in native.blocks.iter().zip(&builtin.blocks) {
+            estimates::compare(
+                &native.listings(theirs),
+                &builtin.listings(ours),
+                comparison,
+            );
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! `entropy-restart`: whether an entropy estimate holds across restarts of the source.
+
+use randlab_batteries::sp800_90b::{self, sanity_tail};
+use randlab_schema::diagnostics::Figures;
+use randlab_schema::stats::entropy::{
+    Assessed, Estimates, Origin, RESTARTS, Reading, Restart, STANDARD_SAMPLES, Track,
+};
+use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
+use serde::Serialize;
+
+use super::estimates::{self, Listing, TOLERANCE, View};
+use super::iid_tests::{self, Shuffles, Tested};
+use super::native::Call;
+use super::sampling::Sampling;
+use super::{Measured, Step, definitions, non_iid};
+use crate::adapter::{Adapter, Assessment};
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request};
+
+const RESULT: &str = "min(H_r, H_c, H_I)";
+const SANITY: &str = "sanity_check";
+const VALIDATION: &str = "validation";
+
+const VIEWS: [(View, &str); 2] = [(View::Rows, "_rows"), (View::Columns, "_columns")];
+
+pub(crate) struct RestartSuite;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    #[serde(flatten)]
+    sampling: Sampling,
+    /// As given; without it, the input's own estimate stands in.
+    h_i: Option<f64>,
+    track: Track,
+    restart_data: bool,
+    #[serde(flatten)]
+    shuffles: Shuffles,
+}
+
+impl Params {
+    /// The initial estimate: as given, or else from `estimate`.
+    fn h_i(
+        &self,
+        estimate: impl FnOnce() -> Result<Measured<Estimates>, Failure>,
+    ) -> Result<f64, Failure> {
+        match self.h_i {
+            Some(h_i) => Ok(h_i),
+            None => estimate()?.min_entropy().ok_or_else(|| {
+                Failure::new(
+                    "H_I could not be estimated; give it with `--set entropy-restart.h_i=`",
+                )
+            }),
+        }
+    }
+}
+
+impl Measured<Restart> {
+    fn readings(&self) -> impl Iterator<Item = (&Reading, usize, (View, &'static str))> {
+        self.varied().into_iter().flat_map(|restart| {
+            let readings = restart.readings.iter().flatten().zip(VIEWS);
+            readings.map(|(reading, view)| (reading, restart.alphabet, view))
+        })
+    }
+
+    fn listings(&self) -> Vec<Listing<'_>> {
+        let listing = self
+            .readings()
+            .map(|(reading, alphabet, (view, _))| Listing {
+                view,
+                estimates: &reading.estimates,
+                alphabet,
+                per_sample: 1.0,
+            });
+        listing.collect()
+    }
+
+    fn tested(&self) -> impl Iterator<Item = Tested<'_>> {
+        self.readings()
+            .filter_map(|(reading, alphabet, (_, suffix))| {
+                let (tests, samples) = (reading.tests.as_ref()?, STANDARD_SAMPLES);
+                Some(Tested {
+                    tests,
+                    samples,
+                    alphabet,
+                    suffix,
+                })
+            })
+    }
+
+    /// min(H_r, H_c), if the engine finished.
+    fn min_entropy(&self) -> Option<f64> {
+        self.varied()?.min_entropy().filter(|_| self.whole)
+    }
+
+    fn validated(&self) -> Option<bool> {
+        self.varied()?.validated().filter(|_| self.whole)
+    }
+
+    /// The entropy that the source is awarded, and the two tests that it rests on.
+    fn metrics(&self, params: &Params) -> Vec<Metric> {
+        let Some(restart) = self.varied() else {
+            return vec![Metric::new(RESULT).real(0.0).passed(false)];
+        };
+        let (h_i, sanity) = (restart.h_i, restart.sanity);
+        let rejected = self.tested().any(|tested| tested.tests.rejected());
+        let failed = !sanity.passed() || self.validated() == Some(false) || rejected;
+        let awarded = self
+            .min_entropy()
+            .filter(|_| !failed)
+            .map(|entropy| entropy.min(h_i));
+        let decisive = match awarded {
+            Some(entropy) if entropy == h_i => Some("h_i".to_owned()),
+            _ => awarded.and(estimates::decisive(&self.listings())),
+        };
+        vec![
+            Metric::new(RESULT)
+                .real(awarded)
+                .passed(
+                    awarded
+                        .map(|entropy| entropy > 0.0)
+                        .or(failed.then_some(false)),
+                )
+                .detail("estimator", decisive),
+            Metric::new(SANITY)
+                .count(sanity.highest_count.into())
+                .passed(sanity.passed())
+                .detail("cutoff", sanity.cutoff),
+            Metric::new(VALIDATION)
+                .real(self.min_entropy())
+                .passed(self.validated())
+                .detail("threshold", h_i / 2.0),
+            Metric::new("h_i")
+                .real(h_i)
+                .detail("given", params.h_i.is_some()),
+        ]
+    }
+}
+
+impl Adapter for RestartSuite {
+    type Params = Params;
+    type Stats = Measured<Restart>;
+
+    fn definition(&self) -> &'static Definition {
+        &definitions::RESTART
+    }
+
+    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let h_i: Option<f64> = request.setting("h_i")?;
+        let width = request.bit_width;
+        if h_i.is_some_and(|h_i| !(h_i > 0.0 && h_i <= f64::from(width))) {
+            let why = format!("H_I is in bits a sample: above 0, and at most the width of {width}");
+            return Err(request.invalid("h_i", why));
+        }
+        if request
+            .setting("samples")?
+            .is_some_and(|count: usize| count != STANDARD_SAMPLES)
+        {
+            let why = format!("the restart tests take {RESTARTS} restarts of {RESTARTS} samples");
+            return Err(request.invalid("samples", why));
+        }
+        let track = request.setting::<String>("track")?;
+        let track = track.map_or(Ok(Track::NonIid), |track| track.parse());
+        let track = track.map_err(|_| request.invalid("track", "choose `non-iid` or `iid`"))?;
+        let shuffles = Shuffles::of(request, engine)?;
+        let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
+
+        let mut demand = sampling.demand(request, 1)?;
+        let (estimate_seconds, memory) = non_iid::cost(engine);
+        demand.seconds = match (engine, track) {
+            (EngineKind::Builtin, Track::NonIid) => 1.0,
+            (EngineKind::Builtin, Track::Iid) => 20.0,
+            (EngineKind::Native, Track::NonIid) => 80.0,
+            (EngineKind::Native, Track::Iid) => 105.0,
+        };
+        (demand.memory_bytes, demand.parallel) = (memory as u64, true);
+        demand.normative = h_i.is_some() && request.restart_data;
+        if h_i.is_none() {
+            demand.seconds += estimate_seconds * sampling.scale();
+            demand.warnings.push(
+                "H_I is the non-IID estimate of this same input; the standard takes it from a \
+                 separate capture: give that with `--set entropy-restart.h_i=`"
+                    .to_owned(),
+            );
+        }
+        if !request.restart_data {
+            demand.warnings.push(format!(
+                "this result says nothing about restarts unless the input is {RESTARTS} restarts \
+                 of {RESTARTS} samples; if it is, say so with `--restart-data`"
+            ));
+        }
+        let restart_data = request.restart_data;
+        Ok((
+            Params {
+                sampling,
+                h_i,
+                track,
+                restart_data,
+                shuffles,
+            },
+            demand,
+        ))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        let rows = params.sampling.read(0, work)?;
+        let h_i = params.h_i(|| Call::new(engine, work, &rows, "h_i-").non_iid(Origin::Raw))?;
+        let mut stats = Call::new(engine, work, &rows, "").restart(h_i, params.track)?;
+        // `ea_restart` shuffles the rows twice and the columns never, so `ea_iid` gets the columns.
+        if let Assessed::Varied(Restart {
+            readings: Some([_, reading]),
+            ..
+        }) = &mut stats.found
+            && stats.whole
+            && params.track == Track::Iid
+        {
+            match Call::new(engine, work, &rows.columns()?, "columns-").iid() {
+                Ok(columns) => {
+                    stats.whole = columns.whole;
+                    reading.tests = columns.varied().map(|iid| iid.tests.clone());
+                }
+                Err(Failure(error)) => {
+                    stats.whole = false;
+                    work.error(error);
+                }
+            }
+        }
+        Ok(stats)
+    }
+
+    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Self::Stats, Failure> {
+        let rows = params.sampling.read(0, work)?;
+        let count = 1 + u64::from(params.h_i.is_none());
+        let step = |index| Step {
+            control: work,
+            index,
+            count,
+        };
+        let h_i = params.h_i(|| Ok(sp800_90b::non_iid(&rows, Origin::Raw, &step(0))?.into()))?;
+        let shuffling = params.shuffles.into();
+        Ok(sp800_90b::restart(&rows, h_i, params.track, shuffling, &step(count - 1))?.into())
+    }
+
+    fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
+        let mut assessment = Assessment::of(stats.metrics(params), params.sampling.bits());
+        let warning = estimates::warning(stats.varied().is_none(), stats.min_entropy());
+        assessment.warnings.extend(warning);
+        if stats
+            .varied()
+            .is_some_and(|restart| !restart.sanity.passed())
+        {
+            let reason = "the row and column estimates: the sanity check failed first";
+            assessment.not_tested.push(reason.to_owned());
+        }
+        estimates::add(
+            &mut assessment,
+            &stats.listings(),
+            params.track,
+            stats.whole,
+        );
+        for tested in stats.tested() {
+            tested.add_to(&mut assessment, stats.whole);
+        }
+        if stats.tested().any(|tested| tested.tests.rejected()) {
+            let warning = "the rows or columns failed the IID tests, so the IID track is not \
+                           valid; use `--set entropy-restart.track=non-iid`";
+            assessment.warnings.push(warning.to_owned());
+        }
+        assessment
+    }
+
+    fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {
+        /// A perfect source loses half of its entropy most easily by a lucky run of six right
+        /// guesses at bytes, which has a chance of 3e-8 over all predictors, rows and columns.
+        const FAILED_VALIDATION: f64 = 1e-7;
+
+        let constant = stats.varied().is_none();
+        let mut evidence = vec![estimates::evidence(
+            constant,
+            stats.min_entropy(),
+            params.sampling,
+        )];
+        let Some(restart) = stats.varied().filter(|_| params.restart_data) else {
+            return evidence;
+        };
+        let (h_i, count) = (restart.h_i, restart.sanity.highest_count);
+        let failed = stats.validated() == Some(false);
+        evidence.push(Evidence {
+            statistic: SANITY.to_owned(),
+            // The tail for a source of entropy H_I is no lighter than a perfect source's.
+            log10_p: Log10P::of(sanity_tail(h_i, count)).times(2.0 * RESTARTS as f64),
+            note: Some(format!("one value occurs {count} times in a row or column")),
+        });
+        evidence.push(Evidence {
+            statistic: VALIDATION.to_owned(),
+            log10_p: Log10P::of(if failed { FAILED_VALIDATION } else { 1.0 }),
+            note: failed.then(|| "rows or columns have less than half of H_I".to_owned()),
+        });
+        evidence.extend(stats.tested().flat_map(|tested| tested.evidence()));
+        evidence
+    }
+
+    fn figures(&self, _: &Params, stats: &Self::Stats) -> Figures {
+        match stats.whole {
+            true => estimates::figures(&stats.listings()),
+            false => Figures::default(),
+        }
+    }
+
+    fn compare(&self, native: &Self::Stats, builtin: &Self::Stats, comparison: &mut Comparison) {
+        /// NIST's cutoff is simulated, with a standard deviation of up to about 0.8.
+        const CUTOFF_SPREAD: f64 = 4.0;
+
+        let [theirs, ours] = [native, builtin].map(Measured::varied);
+        comparison.equal(
+            "the alphabet",
+            theirs.map(|r| r.alphabet),
+            ours.map(|r| r.alphabet),
+        );
+        let Some((theirs, ours)) = theirs.zip(ours) else {
+            return;
+        };
+        comparison.close("h_i", theirs.h_i, ours.h_i, TOLERANCE);
+        comparison.equal(
+            SANITY,
+            theirs.sanity.highest_count,
+            ours.sanity.highest_count,
+        );
+        let [native_cutoff, cutoff] = [theirs, ours].map(|r| f64::from(r.sanity.cutoff));
+        comparison.close("the cutoff", native_cutoff, cutoff, CUTOFF_SPREAD);
+        // Between two cutoffs that are both right, only one engine goes on.
+        if theirs.sanity.passed() && ours.sanity.passed() {
+            estimates::compare(&native.listings(), &builtin.listings(), comparison);
+        }
+        for (theirs, ours) in native.tested().zip(builtin.tested()) {
+            iid_tests::compare(theirs.tests, ours.tests, theirs.suffix, comparison);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The IID track: the tests of section 5, and the estimate that holds if they pass.
+
+mod chi_square;
+mod compression;
+mod permutation;
+mod statistics;
+
+use randlab_schema::stats::entropy::{
+    Assessed, Iid, IidTests, LongestRepeat, Origin, Statistic, Track,
+};
+
+use super::samples::{Samples, Sequence};
+use super::{Error, estimates, repeats};
+use crate::Control;
+
+/// How the permutation tests are run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shuffling {
+    /// Fixes every shuffle.
+    pub seed: u64,
+    /// Whether to run every test even after one has failed.
+    pub exhaustive: bool,
+}
+
+/// Tests whether `samples` are IID, and estimates their entropy as if they were.
+pub fn iid(
+    samples: &Samples,
+    shuffling: Shuffling,
+    control: &dyn Control,
+) -> Result<Assessed<Iid>, Error> {
+    let symbols = samples.symbols();
+    if symbols.alphabet() == 1 {
+        return Ok(Assessed::Constant);
+    }
+    let estimates = estimates::of_samples(samples, &symbols, Origin::Raw, Track::Iid, control)?;
+    let tests = test(&[(samples, &symbols)], shuffling, control)?.remove(0);
+    Ok(Assessed::Varied(Iid { estimates, tests }))
+}
+
+/// Tests data sets that stand or fall together, the cheapest tests first.
+pub(super) fn test(
+    data_sets: &[(&Samples, &Sequence)],
+    shuffling: Shuffling,
+    control: &dyn Control,
+) -> Result<Vec<IidTests>, Error> {
+    let mut results = Vec::new();
+    for (_, symbols) in data_sets {
+        results.push(IidTests {
+            binary: symbols.is_binary(),
+            independence: chi_square::independence(symbols),
+            goodness_of_fit: chi_square::goodness_of_fit(symbols),
+            longest_repeat: longest_repeat(symbols, control)?,
+            permutations: Vec::new(),
+        });
+    }
+    // Compression comes last in the list, and costs far more than all the others together.
+    let (cheap, costly) = Statistic::ALL.split_at(Statistic::ALL.len() - 1);
+    let stages = [cheap, costly].map(|group| (0..data_sets.len()).map(move |set| (group, set)));
+    for (stage, (group, set)) in stages.into_iter().flatten().enumerate() {
+        if !shuffling.exhaustive && results.iter().any(IidTests::rejected) {
+            break;
+        }
+        let progress = |share| (stage as f64 + share) / (2 * data_sets.len()) as f64;
+        let (samples, symbols) = data_sets[set];
+        let subject = statistics::Subject::new(samples, symbols);
+        let ranked = permutation::rank(&subject, group, shuffling.seed, control, progress)?;
+        results[set].permutations.extend(ranked);
+    }
+    Ok(results)
+}
+
+/// The test of the longest repeated substring (5.2.5).
+fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<LongestRepeat, Error> {
+    let length = repeats::longest_repeat(&sequence.symbols, control)?;
+    let share = |&count: &usize| count as f64 / sequence.len() as f64;
+    let collision_probability: f64 = sequence.counts.iter().map(|c| share(c).powi(2)).sum();
+    let tuples = (sequence.len() - length + 1) as f64;
+    let pairs = tuples * (tuples - 1.0) / 2.0;
+    let one_match = collision_probability.powf(length as f64);
+    Ok(LongestRepeat {
+        length: length as u64,
+        collision_probability,
+        p_value: 0.0 - (pairs * (-one_match).ln_1p()).exp_m1(),
+    })
+}

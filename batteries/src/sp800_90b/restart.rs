@@ -1,0 +1,96 @@
+//! The restart tests (3.1.4).
+
+use randlab_schema::stats::entropy::{Assessed, RESTARTS, Reading, Restart, Sanity, Track};
+
+use super::samples::{Samples, histogram};
+use super::{Error, Shuffling, estimates, iid};
+use crate::Control;
+use crate::special::ln_gamma;
+
+/// Tests `rows`, 1000 restarts of 1000 samples, against the initial estimate `h_i`.
+///
+/// `shuffling` matters on the IID track only.
+pub fn restart(
+    rows: &Samples,
+    h_i: f64,
+    track: Track,
+    shuffling: Shuffling,
+    control: &dyn Control,
+) -> Result<Assessed<Restart>, Error> {
+    let columns = rows.columns()?;
+    let (by_row, by_column) = (rows.symbols(), columns.symbols());
+    let alphabet = by_row.alphabet();
+    if alphabet == 1 {
+        return Ok(Assessed::Constant);
+    }
+    let lines = [rows, &columns].map(|samples| samples.values().chunks(RESTARTS));
+    let counts = lines.into_iter().flatten().flat_map(histogram);
+    let sanity = Sanity {
+        highest_count: counts.max().unwrap_or(0) as u32,
+        cutoff: sanity_cutoff(h_i),
+    };
+
+    let mut readings = None;
+    if sanity.passed() {
+        let estimates = estimates::of_sequences([Some(&by_row), Some(&by_column)], track, control)?;
+        let mut tests = Vec::new();
+        if track == Track::Iid {
+            tests = iid::test(
+                &[(rows, &by_row), (&columns, &by_column)],
+                shuffling,
+                control,
+            )?;
+        }
+        let mut tests = tests.into_iter();
+        readings = Some(estimates.map(|estimates| Reading {
+            estimates,
+            tests: tests.next(),
+        }));
+    }
+    Ok(Assessed::Varied(Restart {
+        h_i,
+        alphabet,
+        sanity,
+        readings,
+    }))
+}
+
+/// The highest count of one value that a row or column may have if `h_i` is true (3.1.4.3).
+pub fn sanity_cutoff(h_i: f64) -> u32 {
+    let level = 1.0 - 0.99f64.powf(1.0 / (2 * RESTARTS) as f64);
+    let mut tails = tails(h_i);
+    tails
+        .find(|&(_, tail)| tail > level)
+        .map_or(0, |(count, _)| count)
+}
+
+/// A bound on the chance that some value occurs `count` times or more in one row, given `h_i`.
+pub fn sanity_tail(h_i: f64, count: u32) -> f64 {
+    let mut tails = tails(h_i);
+    tails
+        .find(|&(at, _)| at <= count)
+        .map_or(1.0, |(_, tail)| tail)
+}
+
+/// Each count from the highest down, and the chance that a row's top count is at least that.
+///
+/// The worst source has as many values of probability 2^-`h_i` as fit, and one more for the rest.
+/// Adding their binomial tails counts a row twice only if two values both reach the count. At the
+/// cutoff, that overstates the chance by less than three parts in a million.
+fn tails(h_i: f64) -> impl Iterator<Item = (u32, f64)> {
+    let p = (-h_i).exp2();
+    let likeliest = p.recip().floor();
+    let rest = (1.0 - likeliest * p).max(0.0);
+    (1..=RESTARTS as u32).rev().scan(0.0, move |tail, count| {
+        *tail += likeliest * binomial(count, p) + binomial(count, rest);
+        Some((count, *tail))
+    })
+}
+
+/// The chance that a value of probability `p` occurs `count` times in a row, for `count` above 0.
+fn binomial(count: u32, p: f64) -> f64 {
+    let (n, k) = (RESTARTS as f64, f64::from(count));
+    let ways = ln_gamma(n + 1.0) - ln_gamma(k + 1.0) - ln_gamma(n - k + 1.0);
+    let misses = if k < n { (n - k) * (-p).ln_1p() } else { 0.0 };
+    (ways + k * p.ln() + misses).exp()
+}

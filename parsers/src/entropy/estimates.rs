@@ -1,0 +1,75 @@
+//! The lines of the estimators: `Literal Lag Prediction Estimate: C = 3902`.
+
+use randlab_schema::stats::entropy::{Counts, Estimate, Estimator, Track};
+
+use super::facts::{Facts, missing};
+use crate::ParseError;
+
+/// How the tool labels estimates of the samples themselves, and of their bits.
+pub const SYMBOLS: &str = "Literal";
+pub const BITSTRING: &str = "Bitstring";
+
+/// Every finished estimate that has `label`, in the order printed.
+pub fn read(facts: &Facts, label: &str) -> Result<Vec<Estimate>, ParseError> {
+    let prefix_of = |&one: &Estimator| (one, format!("{label} {} Estimate: ", one.title()));
+    let prefixes = Vec::from_iter(Estimator::ALL.iter().map(prefix_of));
+    let (mut estimates, mut start) = (Vec::new(), 0);
+    for (index, line) in facts.lines().enumerate() {
+        let ends = |prefix: &str| {
+            line.strip_prefix(prefix)
+                .is_some_and(|l| l.starts_with("min entropy"))
+        };
+        if let Some((estimator, prefix)) = prefixes.iter().find(|(_, prefix)| ends(prefix)) {
+            estimates.push(read_one(&facts.part(start..index + 1), *estimator, prefix)?);
+            start = index + 1;
+        }
+    }
+    Ok(estimates)
+}
+
+fn read_one(facts: &Facts, estimator: Estimator, prefix: &str) -> Result<Estimate, ParseError> {
+    let count = |name: &str| facts.nth(&format!("{prefix}{name}"), 0);
+    let counts = match estimator {
+        Estimator::MostCommonValue => Counts::Mode(count("Mode count")?),
+        Estimator::Collision => Counts::Collisions(count("v")?),
+        Estimator::Markov | Estimator::Compression => Counts::None,
+        Estimator::TTuple => Counts::TupleLength(count("t")?),
+        Estimator::Lrs => Counts::RepeatLengths {
+            from: count("u")?,
+            to: count("v")?,
+        },
+        Estimator::MultiMcw | Estimator::Lag | Estimator::MultiMmc | Estimator::Lz78y => {
+            Counts::Guesses {
+                correct: count("C")?,
+                run: count("r")?,
+                total: count("N")?,
+            }
+        }
+    };
+    Ok(Estimate {
+        estimator,
+        min_entropy: facts.real(&format!("{prefix}min entropy"), 0)?,
+        counts,
+    })
+}
+
+/// Fails if an estimator is missing that no lack of data can keep from running, or comes twice.
+pub fn require_all(found: &[Estimate], track: Track, alphabet: usize) -> Result<(), ParseError> {
+    for &estimator in Estimator::ALL {
+        let (name, applies) = (estimator.title(), estimator.applies(track, alphabet));
+        match found
+            .iter()
+            .filter(|one| one.estimator == estimator)
+            .count()
+        {
+            0 if applies && estimator.needs().is_none() => return Err(missing(name)),
+            count if count > usize::from(applies) => {
+                return Err(ParseError::NotUnderstood(format!(
+                    "a stray {name} estimate"
+                )));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
