@@ -1,0 +1,87 @@
+//! Bytes that come again: a cycle, a stalled output, a buffer delivered twice.
+
+use std::collections::HashMap;
+
+use randlab_schema::diagnostics::Fault;
+
+use super::FALSE_FINDING;
+
+/// Fewer repeated bytes than this are no finding.
+const LEAST_REPEAT: usize = 16;
+const LEAST_STALL: usize = 64;
+const BLOCK: usize = 32;
+
+/// The cycle that the data ends in, if it covers a good part of it.
+pub fn cycle(data: &[u8]) -> Option<Fault> {
+    // Knuth, Morris and Pratt's table, read from the end: `borders[i]` is the number of last bytes
+    // that also occur at the far end of the last `i + 1`.
+    let reversed: Vec<u8> = data.iter().rev().copied().collect();
+    let mut borders = vec![0u32; data.len()];
+    let (mut matched, mut longest, mut span) = (0, 0, 0);
+    for (index, &byte) in reversed.iter().enumerate().skip(1) {
+        while matched > 0 && reversed[matched] != byte {
+            matched = borders[matched - 1] as usize;
+        }
+        matched += usize::from(reversed[matched] == byte);
+        borders[index] = matched as u32;
+        if matched > longest {
+            (longest, span) = (matched, index + 1);
+        }
+    }
+    // Data that is merely very biased ends in a short cycle too.
+    (longest >= LEAST_REPEAT.max(data.len() / 16)).then(|| Fault::Cycle {
+        from_byte: (data.len() - span) as u64,
+        period_bytes: (span - longest) as u64,
+        first_value: reversed[span - 1],
+    })
+}
+
+/// Runs of one byte value that are far longer than the rest of the data would suggest.
+pub fn stalls(data: &[u8]) -> Option<Fault> {
+    let (mut long_runs, mut short_runs, mut offset) = (Vec::new(), 0, 0);
+    for run in data.chunk_by(u8::eq) {
+        if run.len() >= LEAST_STALL {
+            long_runs.push((offset, run.len()));
+        } else {
+            short_runs += 1;
+        }
+        offset += run.len();
+    }
+    let &(first_byte, _) = long_runs.first()?;
+    let bytes: usize = long_runs.iter().map(|&(_, length)| length).sum();
+    // In data that is mostly one value, nearly every other short run is a lone exception.
+    let chance_to_go_on = 1.0 - short_runs as f64 / (2 * (data.len() - bytes) + 1) as f64;
+    let mean_length = bytes as f64 / long_runs.len() as f64;
+    let by_chance = data.len() as f64 * chance_to_go_on.powf(mean_length);
+    (by_chance < FALSE_FINDING).then_some(Fault::Stalls {
+        count: long_runs.len() as u64,
+        bytes: bytes as u64,
+        first_byte: first_byte as u64,
+    })
+}
+
+/// Aligned blocks that occur more than once, as when a buffer is read twice.
+pub fn copies(data: &[u8]) -> Option<Fault> {
+    let mut seen = HashMap::with_capacity(data.len() / BLOCK);
+    let mut copies = data
+        .chunks_exact(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| is_varied(block))
+        .map(|(index, block)| (index, *seen.entry(block).or_insert(index)))
+        .filter(|(index, original)| index != original);
+    let (first, original) = copies.next()?;
+    Some(Fault::Copies {
+        bytes: ((1 + copies.count()) * BLOCK) as u64,
+        first_byte: (first * BLOCK) as u64,
+        original_byte: (original * BLOCK) as u64,
+    })
+}
+
+/// Blocks of few values recur in any data of low entropy.
+fn is_varied(block: &[u8]) -> bool {
+    let mut present = [0u64; 4];
+    for &byte in block {
+        present[usize::from(byte / 64)] |= 1 << (byte % 64);
+    }
+    present.iter().map(|word| word.count_ones()).sum::<u32>() as usize > BLOCK / 2
+}

@@ -1,0 +1,204 @@
+use proptest::prelude::*;
+use randlab_schema::diagnostics::{BitCycle, Outlier};
+use randlab_sources::Source;
+
+use super::*;
+
+const BYTES: usize = 250_000;
+
+fn good(seed: u64) -> Vec<u8> {
+    Source::Chacha20.bytes(BYTES, seed)
+}
+
+fn pack(bits: impl Iterator<Item = bool>) -> Vec<u8> {
+    let bits: Vec<bool> = bits.collect();
+    let byte = |bits: &[bool]| bits.iter().fold(0, |byte, &bit| 2 * byte + u8::from(bit));
+    bits.chunks_exact(8).map(byte).collect()
+}
+
+#[track_caller]
+fn only_fault(data: &[u8], width: u32) -> Fault {
+    let mut faults = survey(data, width, true).faults;
+    assert_eq!(faults.len(), 1, "{faults:?}");
+    faults.remove(0)
+}
+
+/// The lag (0 for a skew), the stride, the number of outliers and the worst of them.
+#[track_caller]
+fn outliers(fault: &Fault) -> (u64, u64, u64, Outlier) {
+    let (lag, outliers) = match fault {
+        Fault::Skew(outliers) => (0, outliers),
+        Fault::Dependence { lag, outliers, .. } => (*lag, outliers),
+        _ => panic!("{fault:?}"),
+    };
+    let stride = outliers.around.stride_bits;
+    (lag, stride, outliers.count, outliers.worst[0])
+}
+
+fn always(position: u64) -> Outlier {
+    let share = 1.0;
+    Outlier { position, share }
+}
+
+#[test]
+fn good_data_has_no_fault() {
+    for seed in 0..40 {
+        let data = Source::Chacha20.bytes(1 << (seed % 20), seed);
+        let width = [8, 1, 3, 4, 17][seed as usize % 5];
+        assert_eq!(survey(&data, width, true).faults, [], "seed {seed}");
+    }
+}
+
+#[test]
+fn each_reference_source_gets_its_cause_and_nothing_else() {
+    for seed in [1, 2, 77] {
+        let fault = |source: Source| only_fault(&source.bytes(BYTES, seed), 8);
+        assert_eq!(outliers(&fault(Source::Biased)), (0, 512, 1, always(504)));
+        assert_eq!(outliers(&fault(Source::Sticky)), (1, 64, 1, always(56)));
+        for (source, period) in [(Source::Repeat, 65_536), (Source::Zeros, 1)] {
+            let fault = fault(source);
+            assert!(matches!(fault,
+                Fault::Cycle { from_byte: 0, period_bytes, .. } if period_bytes == period));
+        }
+        let linear = Fault::Linear {
+            stride_bits: 32,
+            position: 0,
+            order: 32,
+        };
+        assert_eq!(fault(Source::Xorshift32), linear);
+        let doubling = (0..14).map(|bit| BitCycle {
+            position: bit ^ 7,
+            period: 2 << bit,
+        });
+        let cycles = Fault::BitCycles {
+            stride_bits: 32,
+            cycles: doubling.collect(),
+        };
+        assert_eq!(fault(Source::Lcg32), cycles);
+    }
+}
+
+#[test]
+fn narrow_samples_show_their_padding_and_their_shape() {
+    let raw = Source::Noise4.bytes(BYTES, 1);
+    let faults = survey(&raw, 8, true).faults;
+    assert!(matches!(outliers(&faults[0]), (0, 8, 4, _)));
+    assert!(matches!(faults[1..], [Fault::UnevenValues { .. }]));
+    let packed: Vec<u8> = raw.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect();
+    let fault = only_fault(&packed, 4);
+    assert!(matches!(fault, Fault::UnevenValues { width: 4, .. }));
+}
+
+#[test]
+fn bias_and_dependence_are_told_apart_and_measured() {
+    for threshold in [132, 180, 250] {
+        let share = f64::from(threshold) / 256.0;
+        let coin = || good(3).into_iter().map(|byte| byte < threshold);
+        let mut last = false;
+        let sticky = pack(coin().map(|stay| {
+            last ^= !stay;
+            last
+        }));
+        for (data, expected_lag) in [(pack(coin()), 0), (sticky, 1)] {
+            let (lag, stride, _, worst) = outliers(&only_fault(&data, 8));
+            assert_eq!((lag, stride), (expected_lag, 1));
+            assert!((worst.share - share).abs() < 0.004, "{worst:?}");
+        }
+    }
+}
+
+#[test]
+fn odd_strides_and_longer_lags_are_found() {
+    let bits = good(4).into_iter().enumerate();
+    let framed = pack(bits.map(|(index, byte)| index % 10 == 9 || byte < 128));
+    assert_eq!(outliers(&only_fault(&framed, 8)), (0, 10, 1, always(9)));
+
+    let mut echoing = good(5);
+    for index in (1..BYTES).filter(|index| index % 17 < 2) {
+        echoing[index] = echoing[index] & 0x7f | echoing[index - 1] & 0x80;
+    }
+    let (lag, stride, _, worst) = outliers(&only_fault(&echoing, 8));
+    assert_eq!((lag, stride, worst.position), (8, 8, 0));
+}
+
+#[test]
+fn capture_faults_are_located() {
+    let mut data = good(6);
+    data.copy_within(4096..8192, 8192);
+    assert!(matches!(
+        only_fault(&data, 8),
+        Fault::Copies {
+            first_byte: 8192,
+            original_byte: 4096,
+            bytes: 4096
+        }
+    ));
+    data[1000..1500].fill(0xff);
+    assert!(matches!(
+        only_fault(&data, 8),
+        Fault::Stalls {
+            count: 1,
+            bytes: 500,
+            first_byte: 1000
+        }
+    ));
+    data[200_000..].fill(0);
+    assert!(matches!(
+        only_fault(&data, 8),
+        Fault::Cycle {
+            from_byte: 200_000,
+            period_bytes: 1,
+            first_value: 0
+        }
+    ));
+    let digits: Vec<u8> = good(6).iter().map(|byte| b'0' + byte % 2).collect();
+    assert_eq!(only_fault(&digits, 8), Fault::Text);
+}
+
+#[test]
+fn a_long_recurrence_is_found() {
+    let word = |bytes: &[u8]| u32::from_le_bytes(bytes.try_into().unwrap());
+    let mut words: Vec<u32> = good(7).chunks(4).map(word).collect();
+    for index in 9689..words.len() {
+        words[index] = words[index - 9689] ^ words[index - 4187];
+    }
+    let data: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    assert!(matches!(
+        only_fault(&data, 8),
+        Fault::Linear {
+            stride_bits: 32,
+            order: 9689,
+            ..
+        }
+    ));
+}
+
+#[test]
+fn shuffled_decks_are_too_even() {
+    let mut data: Vec<u8> = (0..=255).cycle().take(BYTES).collect();
+    let picks = Source::Chacha20.bytes(4 * BYTES, 8);
+    for (index, pick) in picks.chunks(4).enumerate() {
+        let pick = u32::from_le_bytes(pick.try_into().unwrap());
+        data.swap(index, pick as usize % (index + 1));
+    }
+    assert!(matches!(only_fault(&data, 8), Fault::TooEven { .. }));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 32,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn shares_equal_a_count_bit_by_bit(length in 0usize..70_000, width in 2usize..33, mask: u8) {
+        let data: Vec<u8> = Source::Chacha20.bytes(length, 9).iter().map(|b| b | mask).collect();
+        let ones = survey(&data, width as u32, true).ones;
+        for (position, &share) in ones.shares.iter().enumerate() {
+            let indices = (position..8 * length).step_by(width);
+            let count = indices.clone().filter(|&index| bit(&data, index) == 1).count();
+            prop_assert_eq!(share, count as f64 / indices.len().max(1) as f64);
+        }
+    }
+}

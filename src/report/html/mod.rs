@@ -1,0 +1,174 @@
+//! `report.html`: the verdict and its reasons, the suites, the detail folded away, and last what
+//! reproduces the run.
+
+mod bitmap;
+mod input;
+mod suite;
+mod walkthrough;
+
+use std::path::Path;
+
+use maud::{Markup, html};
+use randlab_schema::diagnostics::{Diagnostics, Survey};
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{Manifest, Status, SuiteId, Verdict};
+
+use super::page::{self, prose, section};
+use super::table::{Cell, Table};
+use super::{number, overview, summary};
+
+/// The page of a run.
+pub fn html(manifest: &Manifest, diagnostics: &Diagnostics) -> String {
+    let input = &manifest.input;
+    let name = match Path::new(&input.path).file_name() {
+        _ if input.path == "-" => "standard input".into(),
+        Some(name) if !input.path.contains(' ') => name.to_string_lossy(),
+        _ => input.path.as_str().into(),
+    };
+    let day = manifest.started_at.split('T').next().unwrap_or_default();
+    let body = html! {
+        (page::verdict_panel(manifest.verdict, verdict(manifest, &diagnostics.survey)))
+        (evidence(manifest))
+        (section("suites", "Suites", suites(manifest)))
+        @if diagnostics.survey.bytes > 0 {
+            (section("input", "The input", input::overview(&diagnostics.survey, input)))
+        }
+        @if overview::attempted(manifest).next().is_some() {
+            (section("detail", "Each suite in detail", html! {
+                @for result in overview::attempted(manifest) {
+                    (suite::detail(result, overview::figures(diagnostics, result)))
+                }
+            }))
+        }
+        (section("reproduce", "To reproduce this run", provenance(manifest)))
+    };
+    page::page(
+        &format!("{}: {name} · randlab", manifest.verdict),
+        format!("{name} · {} · {day}", counted(input.bytes, "byte")),
+        body,
+    )
+}
+
+/// What is wrong if that is plain, with its picture; else the verdict in words and figures.
+fn verdict(manifest: &Manifest, survey: &Survey) -> Markup {
+    let judgement = &manifest.judgement;
+    let mut statements = judgement.findings.iter().chain([&judgement.headline]);
+    let first = statements.next().map_or("", String::as_str);
+    let (heading, rest) = first.split_at(first.find(". ").map_or(first.len(), |stop| stop + 1));
+    html! {
+        h1 { (prose(heading)) }
+        @if !rest.is_empty() { p.lead { (prose(rest)) } }
+        @for statement in statements { p.soft { (prose(statement)) } }
+        @if judgement.findings.is_empty() {
+            .tiles { (page::facts(key_figures(manifest))) }
+        } @else {
+            .figures { (input::fault(survey)) }
+        }
+        @if let Some(step) = &judgement.next_step { p.next { b { "Next: " } (prose(step)) } }
+    }
+}
+
+fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
+    let results = || manifest.results.iter();
+    let finished = |status| !matches!(status, Status::Skipped | Status::Error);
+    let suites = |only_finished: bool| {
+        let has = |&&id: &&SuiteId| {
+            results()
+                .any(|result| result.suite == id && (!only_finished || finished(result.status)))
+        };
+        SuiteId::ALL.iter().filter(has).count()
+    };
+    let judgement = &manifest.judgement;
+    let mut figures = vec![
+        (
+            "Suites finished".to_owned(),
+            format!("{} of {}", suites(true), suites(false)),
+        ),
+        (
+            "Statistics weighed".to_owned(),
+            grouped(judgement.statistics_weighed),
+        ),
+    ];
+    let least_p = judgement.adjusted_log10_p;
+    figures.extend(least_p.map(|p| ("Least adjusted p-value".to_owned(), p.to_string())));
+    let entropy = results()
+        .filter(|result| result.suite == SuiteId::EntropyNonIid && finished(result.status))
+        .find_map(|result| result.metric("min_entropy")?.value);
+    figures.extend(entropy.map(|bits| {
+        let (bits, width) = (
+            number::significant(bits.as_f64(), 3),
+            manifest.input.bit_width,
+        );
+        (
+            "Min-entropy estimate".to_owned(),
+            format!("{bits} of {}", counted(width.into(), "bit")),
+        )
+    }));
+    figures
+}
+
+fn evidence(manifest: &Manifest) -> Markup {
+    let judgement = &manifest.judgement;
+    let title = match manifest.verdict {
+        Verdict::Fail => "The evidence",
+        _ => "What stood out",
+    };
+    html! {
+        @if !judgement.reasons.is_empty() {
+            (section("evidence", title, html! { .card {
+                .stacked.reasons { (overview::reasons(judgement).html()) }
+                p.soft.small {
+                    "An adjusted p-value bounds the chance that a perfect source gives a result this \
+                     extreme anywhere among the " (counted(judgement.statistics_weighed, "statistic"))
+                    " of this run."
+                }
+            } }))
+        }
+    }
+}
+
+fn suites(manifest: &Manifest) -> Markup {
+    let table = overview::suites(manifest, overview::engine_kind);
+    html! { .card {
+        @if !table.is_empty() {
+            .stacked.suites { (table.html()) }
+            p.soft.small {
+                "The verdict allows for how many statistics were looked at. A suite's own rule does \
+                 not, and a perfect source often fails it."
+                @if let Some(footnote) = overview::footnote(manifest) { br; (footnote) }
+            }
+        }
+        (page::list("Errors", &summary::errors(manifest)))
+        (page::list("Notes", &manifest.judgement.notes))
+        (page::list("Not tested", &manifest.judgement.not_tested))
+        (page::list("Warnings about the input", &manifest.warnings))
+    } }
+}
+
+fn provenance(manifest: &Manifest) -> Markup {
+    let facts =
+        overview::provenance(manifest).map(|(label, value)| (label, html! { code { (value) } }));
+    let engines = overview::attempted(manifest).map(|result| {
+        let receipt = result.engine.receipt.as_ref();
+        let settings = result
+            .settings
+            .iter()
+            .map(|(key, value)| match value.as_str() {
+                Some(text) => format!("{key}={text}"),
+                None => format!("{key}={value}"),
+            });
+        [
+            Cell::text(result.suite),
+            Cell::text(overview::engine_and_version(&result.engine)),
+            Cell::text(settings.collect::<Vec<_>>().join(", ")),
+            Cell::text(receipt.map_or(String::new(), |receipt| {
+                format!(
+                    "{} at {}, {}",
+                    receipt.source, receipt.hash, receipt.compiler
+                )
+            })),
+        ]
+    });
+    let engines = Table::new(["Suite", "Engine", "Settings", "Built from"], engines);
+    html! { .card { (page::facts(facts)) .stacked.engines { (engines.without_blank_columns().html()) } } }
+}
