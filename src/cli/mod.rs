@@ -51,6 +51,10 @@ enum Command {
     Plan(Box<plan::PlanArgs>),
     /// Show which engines are installed, where, and in which version
     Check(check::CheckArgs),
+    /// Say what a suite or a test measures, and what a failure suggests
+    Explain(explain::ExplainArgs),
+    /// Make a run's report again, or its table for a paper or a CI system
+    Report(report::ReportArgs),
     /// Put finished runs side by side
     Compare(compare::CompareArgs),
     /// Print the script that sets up completion in a shell
@@ -65,6 +69,8 @@ impl Command {
             Self::Run(args) => return args.execute(cancel).map(ExitCode::from),
             Self::Plan(args) => args.execute(cancel)?,
             Self::Check(args) => args.execute()?,
+            Self::Explain(args) => args.execute()?,
+            Self::Report(args) => args.execute()?,
             Self::Compare(args) => args.execute(cancel)?,
             Self::Completions(args) => args.execute()?,
             Self::RunTask(args) => args.execute(cancel)?,

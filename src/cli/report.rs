@@ -1,1 +1,99 @@
-//! report.
+//! `randlab report`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueHint;
+
+use crate::run::RunFolder;
+use crate::run::folder::REPORT;
+use crate::study::StudyFolder;
+use crate::{files, report, ui};
+
+const EXAMPLES: &str = "\
+Examples:
+  randlab report results/chip7 --open
+  randlab report results/chip7 --format latex > table.tex
+  randlab report results/chip7 --format junit --out randlab.xml";
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// The page, written to `report.html` in the run's folder
+    Html,
+    /// What `randlab run` printed
+    Table,
+    /// The verdict and the table, for a document
+    Markdown,
+    /// The table, for a paper
+    Latex,
+    /// A test case for each suite, for a CI system
+    Junit,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct ReportArgs {
+    /// A run's folder, or a store's name for its latest run
+    #[arg(value_name = "RUN", value_hint = ValueHint::DirPath)]
+    run: PathBuf,
+
+    #[arg(long, default_value = "html", ignore_case = true)]
+    format: Format,
+
+    /// Write to this file instead of `report.html` or standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    out: Option<PathBuf>,
+
+    /// Open the page in a browser
+    #[arg(long)]
+    open: bool,
+
+    /// With `--format table`, show every test's statistic and counts
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl ReportArgs {
+    pub fn execute(self) -> Result<()> {
+        let is_page = self.format == Format::Html;
+        ensure!(
+            is_page || !self.open,
+            "`--open` goes only with `--format html`"
+        );
+        ensure!(
+            !StudyFolder::at(&self.run).is_taken(),
+            "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}`",
+            self.run.display()
+        );
+        let folder = RunFolder::named(&self.run)?;
+        let manifest = folder.manifest()?;
+        let text = match self.format {
+            Format::Html => report::html(&manifest, &folder.diagnostics()?),
+            Format::Table => report::terminal(&manifest, &folder.diagnostics()?, self.verbose),
+            Format::Markdown => report::markdown(&manifest),
+            Format::Latex => report::latex(&manifest),
+            Format::Junit => report::junit(&manifest),
+        };
+        let Some(out) = self
+            .out
+            .or_else(|| is_page.then(|| folder.path().join(REPORT)))
+        else {
+            return Ok(ui::print(text)?);
+        };
+        match self.format {
+            Format::Table => files::write(&out, anstream::adapter::strip_str(&text).to_string())?,
+            _ => files::write(&out, text)?,
+        }
+        ui::print(ui::printable(out.display()) + "\n")?;
+        if self.open {
+            // A relative path could be read as an option or an address.
+            open::that(std::path::absolute(&out)?).with_context(|| {
+                format!(
+                    "no browser could be started; open `{}` yourself",
+                    out.display()
+                )
+            })?;
+        }
+        Ok(())
+    }
+}

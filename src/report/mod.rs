@@ -13,6 +13,7 @@ pub mod page;
 mod summary;
 pub mod table;
 mod terminal;
+pub mod text;
 
 use std::io::Read;
 use std::path::Path;

@@ -1,64 +1,48 @@
 //! What `run` prints when it is done.
 
-use randlab_schema::diagnostics::{Diagnostics, Figures, Walkthrough};
+use randlab_schema::diagnostics::{Diagnostics, Figures, Step, Walkthrough};
 use randlab_schema::{Manifest, SuiteResult};
 
 use super::table::{Cell, Table, Tone};
+use super::text::{paragraph, parts, section, table, titled};
 use super::{number, overview};
-use crate::ui::{self, BOLD, DIM};
+use crate::ui::{self, DIM};
 
 const CLASSES_SHOWN: usize = 40;
 
 /// The verdict and its reasons, then the suites; if `verbose`, then every test.
 pub fn terminal(manifest: &Manifest, diagnostics: &Diagnostics, verbose: bool) -> String {
     let judgement = &manifest.judgement;
-    let verdict = format!("Verdict: {}", manifest.verdict);
+    let verdict = format!("Verdict: {}\n", manifest.verdict);
     let verdict = ui::paint(Tone::from(manifest.verdict).style(), verdict);
-    let footnote = overview::footnote(manifest).map(|note| ui::paint(DIM, note) + "\n");
-    let mut parts = vec![
-        format!("{verdict}\n{}\n", ui::printable(&judgement.headline)),
-        section(
-            "What is wrong",
-            &ui::printable(judgement.findings.join("\n")),
-        ),
-        section("Evidence", &table(&overview::reasons(judgement))),
+    let footnote = overview::footnote(manifest).map(|note| ui::paint(DIM, paragraph(note)));
+    let details = overview::attempted(manifest).filter(|_| verbose);
+    let details = details.map(|result| detail(result, overview::figures(diagnostics, result)));
+    parts([
+        verdict + &paragraph(&judgement.headline),
+        section("What is wrong", &judgement.findings),
+        table(&overview::reasons(judgement)),
         table(&overview::suites(manifest, overview::engine_kind)) + &footnote.unwrap_or_default(),
-        section("Notes", &ui::printable(judgement.notes.join("\n"))),
-        section(
-            "Not tested",
-            &ui::printable(judgement.not_tested.join("\n")),
-        ),
-        section(
-            "Next",
-            &ui::printable(judgement.next_step.as_deref().unwrap_or_default()),
-        ),
-    ];
-    if verbose {
-        for result in overview::attempted(manifest) {
-            parts.extend(detail(result, overview::figures(diagnostics, result)));
-        }
-    }
-    parts.retain(|part| !part.is_empty());
-    parts.join("\n")
+        section("Notes", &judgement.notes),
+        section("Not tested", &judgement.not_tested),
+        section("Next", &judgement.next_step),
+        parts(details),
+    ])
 }
 
-fn detail(result: &SuiteResult, figures: Option<&Figures>) -> Vec<String> {
-    let title = format!(
-        "{} ({})",
-        result.suite,
-        overview::engine_and_version(&result.engine)
-    );
-    let metrics = overview::metrics(result, result.metrics.iter());
-    let mut parts = vec![section(&title, &table(&metrics))];
+fn detail(result: &SuiteResult, figures: Option<&Figures>) -> String {
+    let (suite, engine) = (result.suite, overview::engine_and_version(&result.engine));
+    let metrics = table(&overview::metrics(result, result.metrics.iter()));
+    let mut all = vec![titled(&format!("{suite} ({engine})"), metrics)];
     if let Some(figures) = figures {
-        let title = format!("{}: p-values in each tenth from 0 to 1", result.suite);
-        parts.push(section(&title, &table(&spreads(figures))));
-        parts.extend(figures.walkthroughs.iter().map(|walk| {
-            let title = format!("{}/{}: {}", result.suite, walk.test, walk.subject);
-            section(&title, &walkthrough(walk))
+        let title = format!("{suite}: p-values in each tenth from 0 to 1");
+        all.push(titled(&title, table(&spreads(figures))));
+        all.extend(figures.walkthroughs.iter().map(|walk| {
+            let title = format!("{suite}/{}: {}", walk.test, walk.subject);
+            titled(&title, walkthrough(walk))
         }));
     }
-    parts
+    parts(all)
 }
 
 fn spreads(figures: &Figures) -> Table {
@@ -75,37 +59,14 @@ fn spreads(figures: &Figures) -> Table {
 }
 
 fn walkthrough(walk: &Walkthrough) -> String {
-    let steps = walk.steps.iter();
-    let steps = steps.map(|step| {
-        format!(
-            "{}: {}\n",
-            ui::printable(&step.label),
-            number::real(step.value)
-        )
-    });
+    let step = |step: &Step| paragraph(format!("{}: {}", step.label, number::real(step.value)));
     let (classes, rest) = overview::classes(walk, CLASSES_SHOWN);
     format!(
-        "{}{}{}statistic {}, p-value {}",
-        steps.collect::<String>(),
+        "{}{}{}statistic {}, p-value {}\n",
+        walk.steps.iter().map(step).collect::<String>(),
         table(&classes),
-        rest.map(|rest| rest + "\n").unwrap_or_default(),
+        rest.map(paragraph).unwrap_or_default(),
         number::real(walk.statistic),
         number::p_value(walk.p_value)
     )
-}
-
-fn table(table: &Table) -> String {
-    if table.is_empty() {
-        return String::new();
-    }
-    table.terminal()
-}
-
-/// An indented body under a title, or nothing if there is no body.
-fn section(title: &str, body: &str) -> String {
-    if body.is_empty() {
-        return String::new();
-    }
-    let body: String = body.lines().map(|line| format!("  {line}\n")).collect();
-    format!("{}\n{body}", ui::paint(BOLD, title))
 }
