@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulp::Arch;
+use pulp::{Arch, WithSimd};
 
 use super::ShortInput;
 
@@ -68,6 +68,12 @@ impl Bits {
     /// Runs `kernel` with the best instruction set. Only code inlined into it gains from that.
     #[inline(always)]
     pub fn vectorized<T>(&self, kernel: impl FnOnce() -> T) -> T {
+        self.arch.dispatch(kernel)
+    }
+
+    /// The same for a kernel that names its vector operations.
+    #[inline(always)]
+    pub fn with_vectors<K: WithSimd>(&self, kernel: K) -> K::Output {
         self.arch.dispatch(kernel)
     }
 

@@ -1,184 +1,196 @@
-//! Berlekamp-Massey on 512 blocks at once, one block to each bit of a vector.
+//! Berlekamp-Massey on up to 512 blocks at once, one block to each bit of a vector.
+//!
+//! A slice is a vector that holds the same bit of every block, or of every block's polynomial.
 
-use std::array;
-use std::ops::{BitAnd, BitXor, Not};
+use std::{array, slice};
+
+use pulp::bytemuck::cast_slice;
+use pulp::{Simd, WithSimd};
 
 use super::Bits;
+use super::bits::leading;
 
-const WORDS: usize = 8;
-const LANES: usize = 64 * WORDS;
+/// A vector that straddles cache lines takes twice as long to store.
+const CACHE_LINE: usize = 64;
 
-/// One bit of each of [`LANES`] blocks.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-struct Slice([u64; WORDS]);
-
-impl Slice {
-    const ZERO: Self = Self([0; WORDS]);
-
-    #[inline(always)]
-    fn zip(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        for index in 0..WORDS {
-            self.0[index] = combine(self.0[index], other.0[index]);
-        }
-        self
-    }
-
-    #[inline(always)]
-    fn is_zero(self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
-    }
-
-    #[inline(always)]
-    fn lane(&self, lane: usize) -> u64 {
-        self.0[lane / 64] << (lane % 64) >> 63
-    }
-}
-
-impl BitAnd for Slice {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & b)
-    }
-}
-
-impl BitXor for Slice {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitxor(self, other: Self) -> Self {
-        self.zip(other, |a, b| a ^ b)
-    }
-}
-
-impl Not for Slice {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        self.zip(self, |a, _| !a)
-    }
-}
-
-/// The bytes that [`linear_complexities`] takes while it runs.
+/// The most bytes that [`linear_complexities`] takes while it runs.
 pub fn bytes(block_bits: usize) -> u64 {
-    (3 * (block_bits + 2) * size_of::<Slice>()) as u64
+    (3 * (block_bits + 3) * CACHE_LINE) as u64
 }
 
 /// Gives `record` the linear complexity of each whole block, in order.
-pub fn linear_complexities(bits: &Bits, block_bits: usize, mut record: impl FnMut(usize)) {
-    let blocks = bits.len() / block_bits;
-    let [mut reversed, mut current, mut previous] =
-        array::from_fn(|_| vec![Slice::ZERO; block_bits + 2]);
-    let mut balance = vec![Slice::ZERO; (block_bits + 1).ilog2() as usize + 2];
-    bits.vectorized(
-        #[inline(always)]
-        || {
-            for first in (0..blocks).step_by(LANES) {
-                let lanes = LANES.min(blocks - first);
+pub fn linear_complexities(bits: &Bits, block_bits: usize, record: impl FnMut(usize)) {
+    bits.with_vectors(Complexities {
+        bits,
+        block_bits,
+        record,
+    });
+}
+
+struct Complexities<'a, F> {
+    bits: &'a Bits,
+    block_bits: usize,
+    record: F,
+}
+
+impl<F: FnMut(usize)> WithSimd for Complexities<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self {
+            bits,
+            block_bits,
+            mut record,
+        } = self;
+        let (blocks, words) = (bits.len() / block_bits, S::U64_LANES);
+        let mut buffers: [_; 3] =
+            array::from_fn(|_| vec![0u64; (block_bits + 2) * words + CACHE_LINE / 8]);
+        let [reversed, current, previous] = buffers.each_mut().map(|buffer| {
+            let skipped = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
+            &mut buffer[skipped..][..(block_bits + 2) * words]
+        });
+        let mut balance = vec![simd.splat_u64s(0); (block_bits + 1).ilog2() as usize + 2];
+
+        for first in (0..blocks).step_by(64 * words) {
+            let lanes = (blocks - first).min(64 * words);
+            current.fill(0);
+            previous.fill(0);
+            for word in 0..lanes.div_ceil(64) {
+                let (start, count) = (first + 64 * word, (lanes - 64 * word).min(64));
+                let column = reversed[words..(block_bits + 1) * words]
+                    .chunks_exact_mut(words)
+                    .rev();
                 slice_blocks(
                     bits,
-                    first * block_bits,
-                    lanes,
-                    &mut reversed[1..=block_bits],
+                    block_bits,
+                    start,
+                    count,
+                    column.map(|slice| &mut slice[word]),
                 );
-                let used = Slice(array::from_fn(|word| {
-                    super::bits::leading(lanes.saturating_sub(64 * word))
-                }));
-                massey(&reversed, used, &mut current, &mut previous, &mut balance);
-                for lane in 0..lanes {
-                    let sign = -(balance[balance.len() - 1].lane(lane) as i64);
-                    let value = balance
-                        .iter()
-                        .rev()
-                        .fold(sign, |value, plane| 2 * value + plane.lane(lane) as i64);
-                    record((value + block_bits as i64 + 1) as usize / 2);
-                }
+                // Unused lanes keep zero polynomials, which cost nothing.
+                current[word] = leading(count);
+                previous[(block_bits + 1) * words + word] = leading(count);
             }
-        },
-    );
+            let (current, previous) = (
+                S::as_mut_simd_u64s(current).0,
+                S::as_mut_simd_u64s(previous).0,
+            );
+            massey(
+                simd,
+                S::as_simd_u64s(reversed).0,
+                current,
+                previous,
+                &mut balance,
+            );
+
+            let planes: &[u64] = cast_slice(&balance);
+            for lane in 0..lanes {
+                let digit =
+                    |plane: usize| (planes[plane * words + lane / 64] << (lane % 64) >> 63) as i64;
+                let sign = -digit(balance.len() - 1);
+                let value = (0..balance.len()).rfold(sign, |value, plane| 2 * value + digit(plane));
+                record((value + block_bits as i64 + 1) as usize / 2);
+            }
+        }
+    }
 }
 
-/// Fills `reversed` with the bits of `lanes` consecutive blocks, last bit first.
+/// Writes one word for each position in a block, with that bit of `count` blocks from `first` on.
 #[inline(always)]
-fn slice_blocks(bits: &Bits, start: usize, lanes: usize, reversed: &mut [Slice]) {
-    let block_bits = reversed.len();
-    for (index, slices) in reversed.rchunks_mut(64).enumerate() {
-        let mut square = [Slice::ZERO; 64];
-        for lane in 0..lanes {
-            square[lane % 64].0[lane / 64] = bits.word_at(start + lane * block_bits + 64 * index);
+fn slice_blocks<'a>(
+    bits: &Bits,
+    block_bits: usize,
+    first: usize,
+    count: usize,
+    mut output: impl Iterator<Item = &'a mut u64>,
+) {
+    for offset in (0..block_bits).step_by(64) {
+        let mut square = [0; 64];
+        for (row, block) in square.iter_mut().zip(first..first + count) {
+            *row = bits.word_at(block * block_bits + offset);
         }
         transpose(&mut square);
-        for (slice, row) in slices.iter_mut().rev().zip(&square) {
-            *slice = *row;
+        for (row, word) in square.into_iter().zip(&mut output) {
+            *word = row;
         }
     }
 }
 
-/// Transposes [`WORDS`] 64 by 64 bit matrices by swapping ever smaller corners.
+/// Transposes a bit matrix by swapping ever smaller corners.
 #[inline(always)]
-fn transpose(square: &mut [Slice; 64]) {
-    for size in [32, 16, 8, 4, 2, 1] {
-        let right_halves = u64::MAX / ((1 << size) + 1);
-        for band in square.chunks_exact_mut(2 * size) {
-            let (upper, lower) = band.split_at_mut(size);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let change = upper.zip(*lower, |a, b| (a ^ b >> size) & right_halves);
-                *upper = *upper ^ change;
-                *lower = lower.zip(change, |b, change| b ^ change << size);
-            }
+fn transpose(square: &mut [u64; 64]) {
+    swap_corners::<32>(square);
+    swap_corners::<16>(square);
+    swap_corners::<8>(square);
+    swap_corners::<4>(square);
+    swap_corners::<2>(square);
+    swap_corners::<1>(square);
+}
+
+#[inline(always)]
+fn swap_corners<const SIZE: usize>(square: &mut [u64; 64]) {
+    let right_halves = u64::MAX / ((1 << SIZE) + 1);
+    for band in square.chunks_exact_mut(2 * SIZE) {
+        for row in 0..SIZE {
+            let change = (band[row] ^ band[row + SIZE] >> SIZE) & right_halves;
+            band[row] ^= change;
+            band[row + SIZE] ^= change << SIZE;
         }
     }
 }
 
-/// Runs the algorithm over `reversed`, which has a spare slice at each end.
+/// Runs the algorithm over `reversed`, the blocks' bits from last to first between two spare slices.
 ///
 /// `current` is the connection polynomial. `previous` is the one before the last change of length,
 /// multiplied by x at each step by starting one slice earlier. `balance` holds the bit planes of
 /// 2L - N - 1 after N steps, in two's complement: the length may change where that is negative.
 #[inline(always)]
-fn massey(
-    reversed: &[Slice],
-    used: Slice,
-    current: &mut [Slice],
-    previous: &mut [Slice],
-    balance: &mut [Slice],
+fn massey<S: Simd>(
+    simd: S,
+    reversed: &[S::u64s],
+    current: &mut [S::u64s],
+    previous: &mut [S::u64s],
+    balance: &mut [S::u64s],
 ) {
     let block_bits = reversed.len() - 2;
-    current.fill(Slice::ZERO);
-    previous.fill(Slice::ZERO);
-    balance.fill(!Slice::ZERO);
-    (current[0], previous[block_bits + 1]) = (used, used);
-    let mut discrepancy = reversed[block_bits];
+    balance.fill(simd.splat_u64s(!0));
+    let mut discrepancy = simd.and_u64s(current[0], reversed[block_bits]);
     // No lane has a term above this in either polynomial.
     let mut degree = 1;
 
     for start in (1..=block_bits).rev() {
-        let grows = discrepancy & balance[balance.len() - 1];
-        let mut next = Slice::ZERO;
+        let grows = simd.and_u64s(discrepancy, balance[balance.len() - 1]);
+        let mut next = simd.splat_u64s(0);
         let terms = current[..=degree].iter_mut().zip(&mut previous[start..]);
         for ((term, earlier), &bit) in terms.zip(&reversed[start - 1..]) {
-            let corrected = *term ^ (discrepancy & *earlier);
-            *earlier = *earlier ^ (grows & corrected);
+            let corrected = simd.xor_u64s(*term, simd.and_u64s(discrepancy, *earlier));
+            *earlier = simd.xor_u64s(*earlier, simd.and_u64s(grows, corrected));
             *term = corrected;
-            next = next ^ (corrected & bit);
+            next = simd.xor_u64s(next, simd.and_u64s(corrected, bit));
         }
         discrepancy = next;
 
         // Growing turns the balance into its complement; otherwise it falls by one.
-        let mut borrow = !grows;
+        let mut borrow = simd.not_u64s(grows);
         for plane in &mut *balance {
             let old = *plane;
-            *plane = old ^ borrow ^ grows;
-            borrow = borrow & !old;
+            *plane = simd.xor_u64s(old, simd.xor_u64s(borrow, grows));
+            borrow = simd.and_u64s(borrow, simd.not_u64s(old));
         }
         degree += 1;
-        while current[degree].is_zero() && previous[start - 1 + degree].is_zero() {
+        while is_zero::<S>(simd.or_u64s(current[degree], previous[start - 1 + degree])) {
             degree -= 1;
         }
     }
+}
+
+#[inline(always)]
+fn is_zero<S: Simd>(slice: S::u64s) -> bool {
+    cast_slice::<_, u64>(slice::from_ref(&slice))
+        .iter()
+        .fold(0, |any, word| any | word)
+        == 0
 }
 
 #[cfg(test)]
