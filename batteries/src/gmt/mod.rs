@@ -62,6 +62,11 @@ impl Battery {
         Self::with_items(size.bits(), size.items())
     }
 
+    /// Keeps only the items that are `wanted`, in their order.
+    pub fn retain(&mut self, wanted: impl FnMut(&Item) -> bool) {
+        self.items.retain(wanted);
+    }
+
     fn with_items(sample_bits: usize, items: Vec<Item>) -> Self {
         Self {
             items,
@@ -130,3 +135,6 @@ impl Tester<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

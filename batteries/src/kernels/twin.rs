@@ -38,12 +38,18 @@ pub fn stream(kind: usize, len: usize, seed: u64) -> Vec<bool> {
     (0..len).map(bit).collect()
 }
 
-/// The stream on each instruction set, loaded from `offset` bits into bytes whose other bits are set.
-pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
+/// The stream `offset` bits into bytes whose other bits are set.
+pub fn bytes(plain: &[bool], offset: usize) -> Vec<u8> {
     let mut bytes = vec![0xff; (offset + plain.len()) / 8 + 2];
     for (position, &bit) in (offset..).zip(plain) {
         bytes[position / 8] ^= u8::from(!bit) << (7 - position % 8);
     }
+    bytes
+}
+
+/// The stream on each instruction set, loaded from `offset` bits into its bytes.
+pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
+    let bytes = bytes(plain, offset);
     let load = |arch| {
         let mut bits = Bits::with_arch(arch);
         bits.load(&bytes, offset, plain.len()).unwrap();
@@ -53,9 +59,8 @@ pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
 }
 
 /// A stream written as zeros and ones.
-pub fn parse(text: &str) -> Bits {
-    let plain: Vec<bool> = text.chars().map(|digit| digit == '1').collect();
-    packed(&plain, 0).remove(0)
+pub fn digits(text: &str) -> Vec<bool> {
+    text.chars().map(|digit| digit == '1').collect()
 }
 
 /// The bits as a number, first bit highest.

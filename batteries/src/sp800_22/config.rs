@@ -130,6 +130,19 @@ impl Config {
         }
     }
 
+    /// The block length of `test`, if it has one to set.
+    pub fn block_bits_mut(&mut self, test: Test) -> Option<&mut usize> {
+        match test {
+            Test::BlockFrequency => Some(&mut self.block_frequency_bits),
+            Test::NonOverlappingTemplate => Some(&mut self.non_overlapping_template_bits),
+            Test::OverlappingTemplate => Some(&mut self.overlapping_template_bits),
+            Test::ApproximateEntropy => Some(&mut self.approximate_entropy_bits),
+            Test::Serial => Some(&mut self.serial_bits),
+            Test::LinearComplexity => Some(&mut self.linear_complexity_bits),
+            _ => None,
+        }
+    }
+
     /// Says which tests can run and which recommendations they break. Cheap.
     pub fn review(&self) -> Result<Review, OutOfRange> {
         self.check_ranges()?;

@@ -216,9 +216,13 @@ mod tests {
     use super::*;
     use crate::kernels::twin;
 
+    fn parse(text: &str) -> Bits {
+        twin::packed(&twin::digits(text), 0).remove(0)
+    }
+
     #[test]
     fn the_template_example_has_two_blocks() {
-        let (bits, mut patterns) = (twin::parse("10100100101110010110"), Patterns::default());
+        let (bits, mut patterns) = (parse("10100100101110010110"), Patterns::default());
         let score = non_overlapping(&bits, &mut patterns, &[0b001], 3, 2)
             .next()
             .unwrap();
@@ -227,7 +231,7 @@ mod tests {
 
     #[test]
     fn the_excursion_examples_have_three_cycles() {
-        let walk = Excursions::of(&twin::parse("0110110101"));
+        let walk = Excursions::of(&parse("0110110101"));
         let per_cycle = visits_per_cycle(&walk, Variant::Nist, 1);
         // The text gets 4.333033 from probabilities rounded to four decimals.
         assert!((per_cycle.detail.statistic - 13.0 / 3.0).abs() < 1e-12);
