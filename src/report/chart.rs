@@ -131,7 +131,7 @@ impl Plot {
         let pitch = (self.right - self.left) / (self.x[1] - self.x[0]);
         let width = match pitch {
             // A lone bar that matters must be seen among hundreds.
-            ..3.0 if tone != Tone::Neutral => 3.0,
+            ..3.0 if tone != Tone::Neutral => 2.5,
             ..3.0 => pitch,
             _ => (0.75 * pitch).min(28.0),
         };

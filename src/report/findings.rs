@@ -56,14 +56,23 @@ fn finding(fault: &Fault, survey: &Survey) -> Option<String> {
             stride_bits,
             position,
             order,
-        } => format!(
-            "The output can be predicted from the {} before it. {} is always the XOR of certain \
-             earlier ones: a linear recurrence of order {}. That is the mark of a shift-register \
-             algorithm, such as an LFSR, xorshift or the Mersenne Twister.",
-            counted(order, frame_noun(stride_bits, survey)),
-            capitalised(&place(stride_bits, position, survey)),
-            grouped(order),
-        ),
+            positions,
+            frames,
+        } => {
+            let noun = frame_noun(stride_bits, survey);
+            let (what, which) = if positions == stride_bits {
+                ("The output", "each bit".to_owned())
+            } else {
+                ("Part of the output", place(stride_bits, position, survey))
+            };
+            format!(
+                "{what} can be predicted from the {} before it. In all {} checked, {which} is the \
+                 XOR of the same earlier ones. Such a linear recurrence is the mark of a \
+                 shift-register algorithm, like an LFSR, xorshift or the Mersenne Twister.",
+                counted(order, noun),
+                counted(frames, noun),
+            )
+        }
         Fault::Skew(ref outliers) => skew(outliers, survey)?,
         Fault::Dependence {
             lag,
@@ -94,7 +103,7 @@ fn bit_cycles(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Option<Strin
     let (first, last) = (cycles.first()?, cycles.last()?);
     let noun = frame_noun(stride, survey);
     let shortest = format!(
-        "{} repeats every {}",
+        "{} repeats after {}",
         capitalised(&place(stride, first.position, survey)),
         counted(first.period, noun)
     );
@@ -113,7 +122,7 @@ fn bit_cycles(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Option<Strin
         "Look for a clock, a counter or framing mixed into the data."
     };
     Some(format!(
-        "Some bits of every {} repeat in short cycles. {shortest}, and {} within {}. {cause}",
+        "Some bits of every {} repeat in short cycles. {shortest}, and {} after at most {}. {cause}",
         frame(stride, survey),
         counted(cycles.len() as u64 - 1, "more position"),
         counted(last.period, noun),
@@ -248,7 +257,18 @@ fn place(stride: u64, position: u64, survey: &Survey) -> String {
         _ if stride == survey.bit_width || stride == 8 => {
             format!("{} of every {}", bit(stride), frame(stride, survey))
         }
-        _ if stride % 8 == 0 => format!("{} of every {} byte", bit(8), ordinal(stride / 8)),
+        _ if stride % 8 == 0 => {
+            // Counted from 1, every nth byte is the last of its frame.
+            let which = match position / 8 + 1 {
+                byte if 8 * byte == stride => format!("every {} byte", ordinal(byte)),
+                byte => format!(
+                    "the {} byte of every {}",
+                    ordinal(byte),
+                    frame(stride, survey)
+                ),
+            };
+            format!("{} of {which}", bit(8))
+        }
         _ => format!("every {} bit", ordinal(stride)),
     }
 }

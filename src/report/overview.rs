@@ -28,7 +28,7 @@ pub fn suites(manifest: &Manifest, engine: fn(&EngineRecord) -> String) -> Table
         ]
     });
     let header = [
-        "Suite", "Verdict", "Own rule", "Result", "Bytes", "Engine", "Time",
+        "Suite", "Verdict", "Status", "Result", "Bytes", "Engine", "Time",
     ];
     Table::new(header, rows)
 }

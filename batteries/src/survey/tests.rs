@@ -64,6 +64,8 @@ fn each_reference_source_gets_its_cause_and_nothing_else() {
             stride_bits: 32,
             position: 0,
             order: 32,
+            positions: 32,
+            frames: 8192,
         };
         assert_eq!(fault(Source::Xorshift32), linear);
         let doubling = (0..14).map(|bit| BitCycle {

@@ -73,22 +73,29 @@ pub fn linear(data: &[u8]) -> Option<Fault> {
         let found = candidates.into_iter().filter_map(|(stride, position)| {
             Some((order(data, stride, position, limit)?, stride, position))
         });
-        found.min()
+        let found: Vec<_> = found.collect();
+        let &(order, stride, position) = found.iter().min()?;
+        Some(Fault::Linear {
+            stride_bits: stride as u64,
+            position: position as u64,
+            order: order as u64,
+            positions: found.iter().filter(|each| each.1 == stride).count() as u64,
+            frames: followed(data, stride, limit) as u64,
+        })
     };
     let strides = [1].into_iter().chain(WORD_BYTES.map(|size| 8 * size));
     let every = strides.flat_map(|stride| (0..stride).map(move |position| (stride, position)));
-    let (order, stride, position) = shortest(every.collect(), SHORT_ORDER)
-        .or_else(|| shortest(vec![(32, 7), (64, 7)], LONG_ORDER))?;
-    Some(Fault::Linear {
-        stride_bits: stride as u64,
-        position: position as u64,
-        order: order as u64,
-    })
+    shortest(every.collect(), SHORT_ORDER).or_else(|| shortest(vec![(32, 7), (64, 7)], LONG_ORDER))
+}
+
+/// The number of frames over which a recurrence of order up to `limit` must hold.
+fn followed(data: &[u8], stride: usize, limit: usize) -> usize {
+    (8 * data.len() / stride).min(FOLLOWED_BITS.max(2 * limit + MARGIN))
 }
 
 /// The order of the recurrence that one position obeys, if it is at most `limit`.
 fn order(data: &[u8], stride: usize, position: usize, limit: usize) -> Option<usize> {
-    let length = (8 * data.len() / stride).min(FOLLOWED_BITS.max(2 * limit + MARGIN));
+    let length = followed(data, stride, limit);
     let limit = limit.min(length.checked_sub(MARGIN)? / 2);
     let bits: Vec<u8> = (0..length)
         .map(|frame| bit(data, frame * stride + position))
@@ -97,7 +104,8 @@ fn order(data: &[u8], stride: usize, position: usize, limit: usize) -> Option<us
     (changes > length / 4).then(|| shortest_recurrence(&bits, limit))?
 }
 
-/// Berlekamp and Massey's algorithm, which gives up once the order passes `limit`.
+/// Berlekamp and Massey's algorithm, which gives up once the order passes `limit`. The batteries'
+/// kernel cannot, and is made for hundreds of short blocks at a time.
 fn shortest_recurrence(bits: &[u8], limit: usize) -> Option<usize> {
     let push = |words: &mut [u64], bit: u64| {
         words.iter_mut().fold(bit, |carry, word| {

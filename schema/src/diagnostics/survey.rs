@@ -96,8 +96,12 @@ pub enum Fault {
     /// Positions whose next bit is the XOR of some of the `order` before it.
     Linear {
         stride_bits: u64,
+        /// The first of those with the least order.
         position: u64,
         order: u64,
+        /// How many positions were found to obey such a rule, and over how many frames.
+        positions: u64,
+        frames: u64,
     },
     /// Positions whose share of ones is not a half. At a stride of one bit, an overall bias.
     Skew(Outliers),

@@ -27,7 +27,7 @@ pub fn image(bitmap: &Bitmap) -> Option<Markup> {
 
 /// A column a frame and a row a position, so that each position reads from left to right.
 pub fn stripes(bitmap: &Bitmap) -> Markup {
-    const SIZE: (f64, f64) = (400.0, 176.0);
+    const SIZE: (f64, f64) = (400.0, 190.0);
     let rows = bitmap.width.min(8 * bitmap.packed.len() as u64);
     let ones = |marked: bool| {
         let is_marked = |row: &u64| bitmap.marked.contains(&(bitmap.first_position + row));
@@ -55,7 +55,11 @@ pub fn stripes(bitmap: &Bitmap) -> Markup {
     );
     let rest_opacity = if bitmap.marked.is_empty() { "1" } else { ".45" };
     let marks = html! {
-        g transform=(format!("scale({:.3} {:.3})", scale.0, scale.1)) shape-rendering="crispEdges" {
+        g transform=(format!("scale({:.3} {:.3})", scale.0, scale.1)) stroke-width=".8" {
+            // A position that is stuck at 0 has no ones to colour.
+            @for row in bitmap.marked.iter().filter_map(|position| position.checked_sub(bitmap.first_position)).filter(|&row| row < rows) {
+                rect class={ "area " (Tone::Bad.class()) } y=(row) width=(bitmap.frames().len()) height="1" {}
+            }
             path class={ "bars " (Tone::Neutral.class()) } opacity=(rest_opacity) d=(ones(false)) {}
             path class={ "bars " (Tone::Bad.class()) } d=(ones(true)) {}
         }

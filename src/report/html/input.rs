@@ -8,7 +8,7 @@ use randlab_schema::text::{counted, grouped};
 use super::bitmap;
 use crate::report::chart::{Plot, Point, Ranked, Span, ranking};
 use crate::report::findings::frame;
-use crate::report::number::{percent, significant};
+use crate::report::number::{ordinal, percent, significant};
 use crate::report::page::figure;
 use crate::report::table::Tone;
 
@@ -78,7 +78,7 @@ fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
     let fault = if bits.marked.is_empty() {
         "Stripes mean that they repeat."
     } else {
-        "The red rows are the fault."
+        "The fault is in red."
     };
     let reading = format!(
         "Each column is {part} {}, with ones filled in. Random bits look like static. {fault}",
@@ -188,18 +188,25 @@ fn histogram(counts: &[u64]) -> Markup {
     let z = allowance(values);
     let margin = z * expected.sqrt() + z * z / 3.0;
     let tallest = points().fold(expected + margin, |tallest, (_, count)| tallest.max(count));
+    let shortest = points().fold(expected - margin, |least, (_, count)| least.min(count));
+    // Counts that are nearly level show their differences only against the expected count.
+    let (base, y) = if shortest > expected / 2.0 {
+        (expected, [shortest - margin / 4.0, tallest + margin / 4.0])
+    } else {
+        (0.0, [0.0, 1.1 * tallest])
+    };
     let labels = (0..values).step_by((values / 8).max(1));
     let noun = if values == 256 { "byte" } else { "sample" };
-    let plot = Plot::new([-0.5, values as f64 - 0.5], [0.0, 1.1 * tallest])
+    let plot = Plot::new([-0.5, values as f64 - 0.5], y)
         .y_axis(|count| match count {
-            ..1e5 => significant(count, 3),
-            _ => significant(count / 1e3, 4) + "k",
+            ..1e5 => significant(count, 5),
+            _ => significant(count / 1e3, 5) + "k",
         })
         .x_axis(
             &format!("{noun} value"),
             labels.map(|value| (value as f64, value.to_string())),
         );
-    let plot = judged_bars(plot, 0.0, [expected - margin, expected + margin], points());
+    let plot = judged_bars(plot, base, [expected - margin, expected + margin], points());
     figure(
         &format!("How often each {noun} occurs"),
         plot.rule(expected).svg("A bar for each value"),
@@ -213,8 +220,8 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
         .iter()
         .map(|cycle| Ranked {
             label: format!(
-                "byte {}, bit {}",
-                cycle.position / 8,
+                "{} byte, bit {}",
+                ordinal(cycle.position / 8 + 1),
                 7 - cycle.position % 8
             ),
             length: cycle.period as f64,

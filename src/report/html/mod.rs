@@ -133,8 +133,8 @@ fn suites(manifest: &Manifest) -> Markup {
         @if !table.is_empty() {
             .stacked.suites { (table.html()) }
             p.soft.small {
-                "The verdict allows for how many statistics were looked at. A suite's own rule does \
-                 not, and a perfect source often fails it."
+                "The verdict allows for how many statistics were looked at. The status is a suite's \
+                 own rule, which does not: a perfect source often fails it."
                 @if let Some(footnote) = overview::footnote(manifest) { br; (footnote) }
             }
         }
