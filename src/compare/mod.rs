@@ -7,7 +7,7 @@ mod quantity;
 
 pub use differences::{differences, first_few};
 pub use digest::digest;
-pub use page::plots;
+pub use page::{Plotted, plots};
 pub use quantity::{Quantity, Reader};
 use randlab_schema::{Digest, Log10P};
 

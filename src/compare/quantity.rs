@@ -6,6 +6,7 @@ use randlab_adapters::suite;
 use randlab_schema::text::grouped;
 use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId};
 
+use crate::report::number;
 use crate::report::table::Cell;
 
 /// Who reads a table.
@@ -74,7 +75,9 @@ impl Quantity {
             (Self::Status(id), _) => {
                 ran(digest, id).map_or_else(not_run, |suite| Cell::text(suite.status))
             }
-            (Self::Metric(..), Reader::Person) => Cell::number(self.number(digest).map(rounded)),
+            (Self::Metric(..), Reader::Person) => {
+                Cell::number(self.number(digest).map(number::value))
+            }
             (Self::Metric(..), Reader::Program) => Cell::number(self.number(digest)),
         }
     }
@@ -99,13 +102,4 @@ pub fn ran(digest: &Digest, id: SuiteId) -> Option<&SuiteDigest> {
         .iter()
         .filter(|result| result.suite == id && result.status != Status::Skipped);
     results.min_by_key(|result| result.status != Status::Error)
-}
-
-fn rounded(number: Number) -> String {
-    match number {
-        Number::Count(count) => grouped(count),
-        Number::Real(real) if real != 0.0 && real.abs() < 1e-4 => format!("{real:.2e}"),
-        Number::Real(real) if real.abs() < 100.0 => format!("{real:.6}"),
-        Number::Real(real) => format!("{real:.2}"),
-    }
 }

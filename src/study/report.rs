@@ -2,27 +2,26 @@
 
 use anyhow::Result;
 use maud::html;
+use randlab_schema::text::counted;
 use randlab_schema::{Digest, StudyRun, StudySummary, Verdict};
 
-use crate::compare::{self, Quantity, Reader, p_value_cell};
+use crate::compare::{self, Plotted, Quantity, Reader, p_value_cell};
 use crate::report::table::{Cell, Table, Tone};
+use crate::report::{page, text};
 use crate::run::folder::REPORT;
 use crate::ui;
 
 pub fn terminal(study: &StudySummary) -> String {
     let verdict = ui::paint(
         Tone::from(study.verdict).style(),
-        study.verdict.to_string().to_uppercase(),
+        format!("Verdict: {}\n", study.verdict),
     );
-    let notes: String = notes(study)
-        .iter()
-        .map(|note| format!("\n{}", ui::printable(note)))
-        .collect();
-    let table = overview(study).terminal();
-    format!(
-        "{table}\n{verdict}  {}{notes}\n",
-        ui::printable(&study.headline)
-    )
+    // The table may fill several screens, so the verdict comes after it.
+    text::parts([
+        overview(study).terminal(),
+        verdict + &text::paragraph(&study.headline),
+        text::section("Notes", notes(study)),
+    ])
 }
 
 pub fn csv(study: &StudySummary) -> Result<String> {
@@ -35,7 +34,36 @@ pub fn csv(study: &StudySummary) -> Result<String> {
 }
 
 pub fn html(study: &StudySummary) -> String {
-    html! { (overview(study).html()) (compare::plots(&named(study))) }.into_string()
+    let plotted = study.runs.iter().filter_map(|run| {
+        Some(Plotted {
+            name: &run.judged.name,
+            verdict: run.judged.verdict,
+            digest: run.alone.as_ref()?,
+        })
+    });
+    let figures = table(
+        study,
+        &Quantity::all_of(&digests(study), Reader::Person),
+        Reader::Person,
+    );
+    let body = html! {
+        (page::verdict_panel(study.verdict, html! {
+            h1 { (study.headline) }
+            @for note in notes(study) { p.soft { (page::prose(&note)) } }
+        }))
+        (page::section("runs", "Inputs", html! { .card {
+            (overview(study).html())
+            p.soft.small { "These verdicts allow for the number of inputs. Each run's own report judges it alone." }
+        } }))
+        (compare::plots(&plotted.collect::<Vec<_>>()))
+        (page::section("figures", "Every headline figure", html! { .card { (figures.without_blank_columns().html()) } }))
+    };
+    let subject = format!("study of {}", counted(study.runs.len() as u64, "input"));
+    page::page(
+        &format!("{}: {subject} · randlab", study.verdict),
+        &subject,
+        body,
+    )
 }
 
 /// Narrow enough for a terminal, however many suites ran.
