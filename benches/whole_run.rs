@@ -1,0 +1,266 @@
+//! The speed and memory targets, measured on the whole `randlab run` process.
+//!
+//! `cargo bench --bench whole_run [-- PART...]`, where a part is `ent`, `ais31`, `streams`,
+//! `entropy`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 3 GB of temporary space.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use randlab_testkit::Source;
+use randlab_testkit::bench::{Usage, usage, yardstick};
+use tempfile::TempDir;
+
+const STREAM_BYTES: u64 = 125_000;
+
+type Part = fn(&Bench);
+
+fn main() {
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let parts: [(&str, Part); 6] = [
+        ("ent", ent),
+        ("ais31", ais31),
+        ("streams", streams),
+        ("entropy", entropy),
+        ("memory", memory),
+        ("study", study),
+    ];
+    for (name, part) in parts {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            let bench = Bench {
+                folder: tempfile::tempdir().unwrap(),
+                yardstick: yardstick(),
+            };
+            println!("\n{name} (one yardstick is {:.2?})", bench.yardstick);
+            part(&bench);
+        }
+    }
+}
+
+struct Bench {
+    folder: TempDir,
+    yardstick: Duration,
+}
+
+impl Bench {
+    fn input(&self, source: Source, bytes: u64, seed: u64) -> PathBuf {
+        let path = self.folder.path().join("input.bin");
+        let mut file = File::create(&path).unwrap();
+        io::copy(&mut source.reader(seed).take(bytes), &mut file).unwrap();
+        file.sync_all().unwrap();
+        path
+    }
+
+    fn run(&self, input: &Path, flags: &str) -> Usage {
+        let out = tempfile::tempdir_in(self.folder.path()).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
+        command.arg("run").arg(input).arg("--out").arg(out.path());
+        let used = usage(
+            command
+                .args(["--engine", "builtin", "--exit-zero"])
+                .args(flags.split(' ')),
+        );
+        assert_eq!(used.exit_code, 0, "the run was not whole: {flags}");
+        used
+    }
+
+    /// The run with the middle CPU time of three.
+    fn typical(&self, input: &Path, flags: &str) -> Usage {
+        middle((0..3).map(|_| self.run(input, flags)))
+    }
+
+    fn yardsticks(&self, used: Usage) -> f64 {
+        used.cpu.div_duration_f64(self.yardstick)
+    }
+}
+
+fn middle(runs: impl Iterator<Item = Usage>) -> Usage {
+    let mut runs: Vec<Usage> = runs.collect();
+    runs.sort_by_key(|used| used.cpu);
+    runs[runs.len() / 2]
+}
+
+fn megabytes(used: Usage) -> f64 {
+    used.peak_bytes as f64 / 1e6
+}
+
+fn at_most(what: &str, figure: f64, target: f64) {
+    row(what, figure, &format!("at most {target}"), figure <= target);
+}
+
+fn at_least(what: &str, figure: f64, target: f64) {
+    row(
+        what,
+        figure,
+        &format!("at least {target}"),
+        figure >= target,
+    );
+}
+
+fn row(what: &str, figure: f64, target: &str, met: bool) {
+    println!(
+        "  {what:62}{figure:10.2}  {target:14}{}",
+        if met { "" } else { "MISSED" }
+    );
+}
+
+fn ent(bench: &Bench) {
+    let input = bench.input(Source::Chacha20, 1 << 30, 1);
+    let theirs = usage(Command::new("ent").arg("-t").arg(&input));
+    assert_eq!(theirs.exit_code, 0, "this part needs `ent`");
+    let ours = bench.typical(&input, "--suite ent --jobs 1");
+    println!("  1 GiB: ent {:.2?}, built in {:.2?}", theirs.cpu, ours.cpu);
+    at_least(
+        "times as fast as ent",
+        theirs.cpu.div_duration_f64(ours.cpu),
+        10.0,
+    );
+}
+
+fn ais31(bench: &Bench) {
+    let input = bench.input(Source::Chacha20, 900_000, 1);
+    for suite in ["ais31-p1-t0", "ais31-p1-t1-t5", "ais31-p2"] {
+        let used = bench.typical(&input, &format!("--suite {suite} --jobs 1"));
+        at_most(
+            &format!("{suite}, yardsticks"),
+            bench.yardsticks(used),
+            20.0,
+        );
+    }
+}
+
+fn streams(bench: &Bench) {
+    let input = bench.input(Source::Chacha20, 1000 * STREAM_BYTES, 1);
+    let per_stream = [("nist-sts", 1.3), ("gmt-sts", 1.5)].map(|(suite, target)| {
+        let [one, two] =
+            [1, 2].map(|jobs| bench.typical(&input, &format!("--suite {suite} --jobs {jobs}")));
+        at_most(
+            &format!("{suite}, yardsticks a stream at 1,000"),
+            bench.yardsticks(one) / 1000.0,
+            target,
+        );
+        at_least(
+            &format!("{suite}, two threads against one"),
+            one.wall.div_duration_f64(two.wall),
+            1.8,
+        );
+        two.cpu / 1000
+    });
+
+    let input = bench.input(Source::Chacha20, 10_000 * STREAM_BYTES, 1);
+    let paper = bench.run(&input, "--suite nist-sts --profile paper --jobs 2");
+    let growth = (paper.cpu / 10_000).div_duration_f64(per_stream[0]);
+    at_most(
+        "nist-sts, time a stream at 10,000 against 1,000",
+        growth,
+        1.1,
+    );
+    at_most("nist-sts, MB at 10,000 streams", megabytes(paper), 150.0);
+    let both = paper.wall
+        + bench
+            .run(&input, "--suite gmt-sts --profile paper --jobs 2")
+            .wall;
+    println!("  both at the paper size on two cores: {both:.1?}");
+
+    let input = bench.input(Source::Chacha20, 100 * STREAM_BYTES, 1);
+    let large = bench.run(
+        &input,
+        "--suite gmt-sts --set gmt-sts.sample_bits=100000000",
+    );
+    at_most(
+        "gmt-sts, MB for a sample of 10^8 bits",
+        megabytes(large),
+        2500.0,
+    );
+}
+
+fn entropy(bench: &Bench) {
+    let run = |source, samples: u64, seed, suite: &str| {
+        let input = bench.input(source, samples, seed);
+        bench.run(
+            &input,
+            &format!("--suite {suite} --jobs 1 --set {suite}.samples={samples}"),
+        )
+    };
+    let non_iid = run(Source::Chacha20, 1_000_000, 1, "entropy-non-iid");
+    let periodic = run(Source::Repeat, 1_000_000, 1, "entropy-non-iid");
+    let restart = bench.run(
+        &bench.input(Source::Chacha20, 1_000_000, 1),
+        "--suite entropy-restart --jobs 1 --set entropy-restart.h_i=7.128",
+    );
+    let rows = [
+        ("non-IID", non_iid, 400.0),
+        ("non-IID, periodic data", periodic, 800.0),
+        ("restart, with H_I given", restart, 800.0),
+        (
+            "IID, data that fails chi-square",
+            run(Source::Sticky, 1_000_000, 1, "entropy-iid"),
+            400.0,
+        ),
+        (
+            "IID, good data, median of 10 seeds",
+            middle((1..=10).map(|seed| run(Source::Chacha20, 1_000_000, seed, "entropy-iid"))),
+            2400.0,
+        ),
+    ];
+    for (what, used, target) in rows {
+        at_most(
+            &format!("{what}, yardsticks"),
+            bench.yardsticks(used),
+            target,
+        );
+    }
+    at_most(
+        "MB, the most of these",
+        rows.map(|(_, used, _)| megabytes(used))
+            .into_iter()
+            .fold(0.0, f64::max),
+        300.0,
+    );
+    let tenfold = run(Source::Chacha20, 10_000_000, 1, "entropy-non-iid");
+    at_most(
+        "non-IID, cost of ten times the samples",
+        tenfold.cpu.div_duration_f64(non_iid.cpu),
+        15.0,
+    );
+}
+
+fn memory(bench: &Bench) {
+    for size in [100, 2500] {
+        let input = bench.input(Source::Chacha20, size * 1_000_000, 1);
+        let used = bench.run(&input, "--suite ent,borel,p1-t0,p1-t1-t5,p2");
+        at_most(
+            &format!("ENT, Borel and AIS 31 on {size} MB, MB"),
+            megabytes(used),
+            200.0,
+        );
+    }
+}
+
+fn study(bench: &Bench) {
+    let [hundred, thousand] = [100, 1000].map(|inputs| {
+        let folder = bench.folder.path().join(inputs.to_string());
+        fs::create_dir(&folder).unwrap();
+        for seed in 0..inputs {
+            let bytes = Source::Chacha20.bytes(STREAM_BYTES as usize, seed);
+            fs::write(folder.join(format!("{seed}.bin")), bytes).unwrap();
+        }
+        let used = bench.run(&folder, "--suite all --jobs 2");
+        println!(
+            "  {inputs} inputs of 125,000 bytes: {:.2?} CPU, {:.2?} wall",
+            used.cpu, used.wall
+        );
+        used
+    });
+    at_most(
+        "time an input at 1,000 against 100",
+        thousand.cpu.div_duration_f64(hundred.cpu) / 10.0,
+        1.2,
+    );
+    at_most("MB at 1,000 inputs", megabytes(thousand), 300.0);
+}
