@@ -79,6 +79,7 @@ fn finding(fault: &Fault, survey: &Survey) -> Option<String> {
             expected,
             ref outliers,
         } => dependence(lag, expected, outliers, survey)?,
+        Fault::OddBytes { ref values } => odd_bytes(values, survey)?,
         Fault::UnevenValues { width, ref counts } => uneven(width, counts)?,
         Fault::TooEven { chi_square } => format!(
             "The byte values are spread more evenly than chance allows. Their chi-square is {} \
@@ -198,6 +199,22 @@ fn dependence(lag: u64, expected: f64, outliers: &Outliers, survey: &Survey) -> 
     };
     let subject = capitalised(&place(stride, worst.position, survey));
     Some(format!("{subject} {tie}. {more}"))
+}
+
+fn odd_bytes(values: &[u8], survey: &Survey) -> Option<String> {
+    let (&worst, others) = values.split_first()?;
+    let count = *survey.byte_counts.get(usize::from(worst))?;
+    let others: Vec<_> = others.iter().map(|value| format!("{value:#04x}")).collect();
+    let also = match others.as_slice() {
+        [] => String::new(),
+        _ => format!(" Also out of line: {}.", others.join(", ")),
+    };
+    Some(format!(
+        "The byte {worst:#04x} occurs {}, where about {} are expected.{also} The other values are \
+         level, so look at how the data was carried: text mode, flow control or a reserved value.",
+        counted(count, "time"),
+        grouped(survey.bytes / 256),
+    ))
 }
 
 fn uneven(width: u64, counts: &[u64]) -> Option<String> {

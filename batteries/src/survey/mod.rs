@@ -49,7 +49,8 @@ fn faults(data: &[u8], width: usize, byte_counts: &[u64]) -> Vec<Fault> {
         .or_else(|| repeats::stalls(data))
         .or_else(|| repeats::copies(data))
         .or_else(|| words::bit_cycles(data))
-        .or_else(|| words::linear(data));
+        .or_else(|| words::linear(data))
+        .or_else(|| values::odd_bytes(byte_counts));
     if let Some(fault) = structure {
         return vec![fault];
     }

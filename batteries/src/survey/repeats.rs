@@ -4,8 +4,6 @@ use std::collections::HashMap;
 
 use randlab_schema::diagnostics::Fault;
 
-use super::FALSE_FINDING;
-
 /// Fewer repeated bytes than this are no finding.
 const LEAST_REPEAT: usize = 16;
 const LEAST_STALL: usize = 64;
@@ -49,11 +47,10 @@ pub fn stalls(data: &[u8]) -> Option<Fault> {
     }
     let &(first_byte, _) = long_runs.first()?;
     let bytes: usize = long_runs.iter().map(|&(_, length)| length).sum();
-    // In data that is mostly one value, nearly every other short run is a lone exception.
-    let chance_to_go_on = 1.0 - short_runs as f64 / (2 * (data.len() - bytes) + 1) as f64;
-    let mean_length = bytes as f64 / long_runs.len() as f64;
-    let by_chance = data.len() as f64 * chance_to_go_on.powf(mean_length);
-    (by_chance < FALSE_FINDING).then_some(Fault::Stalls {
+    // Data that is mostly one value has long runs too, but little that varies between them. Where
+    // runs average a byte and a half, one of 64 comes by chance less than once in 10^14 bytes.
+    let rest = data.len() - bytes;
+    (rest >= LEAST_STALL * long_runs.len() && 3 * short_runs >= 2 * rest).then_some(Fault::Stalls {
         count: long_runs.len() as u64,
         bytes: bytes as u64,
         first_byte: first_byte as u64,

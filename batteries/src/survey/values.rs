@@ -7,6 +7,9 @@ use crate::special::{chi_square_tail, igam};
 
 /// Below this expected count, the far tails of chi-square cannot be trusted.
 const LEAST_EXPECTED: f64 = 20.0;
+/// Even at the least expected count, chance strays this far less than once in 10^10.
+const ODD_DEVIATIONS: f64 = 9.0;
+const MOST_ODD: usize = 8;
 
 /// How often each value of `width` bits, at most 8, occurs.
 pub fn counts(data: &[u8], width: usize) -> Vec<u64> {
@@ -26,6 +29,23 @@ pub fn text(data: &[u8]) -> Option<Fault> {
     // 100 of the 256 values pass, so 32 bytes do by chance less than once in 10^13.
     let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     (data.len() >= 32 && data.iter().all(is_text)).then_some(Fault::Text)
+}
+
+/// The mark of a channel that drops or adds control characters.
+pub fn odd_bytes(byte_counts: &[u64]) -> Option<Fault> {
+    let mut sorted = byte_counts.to_vec();
+    sorted.sort_unstable();
+    let median = *sorted.get(sorted.len() / 2)? as f64;
+    let distance = |value: &u8| (byte_counts[usize::from(*value)] as f64 - median).abs();
+    let (mut values, rest): (Vec<u8>, Vec<u8>) =
+        (0..=u8::MAX).partition(|value| distance(value) > ODD_DEVIATIONS * median.sqrt());
+    values.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+    let rest: Vec<u64> = rest
+        .iter()
+        .map(|&value| byte_counts[usize::from(value)])
+        .collect();
+    let rest_is_level = chi_square_tail(chi_square(&rest)?, rest.len() as f64 - 1.0) > 1e-4;
+    ((1..=MOST_ODD).contains(&values.len()) && rest_is_level).then_some(Fault::OddBytes { values })
 }
 
 pub fn uneven(data: &[u8], width: usize) -> Option<Fault> {

@@ -112,6 +112,8 @@ pub enum Fault {
         expected: f64,
         outliers: Outliers,
     },
+    /// A few byte values that are too common or too rare, worst first, while the rest are level.
+    OddBytes { values: Vec<u8> },
     /// Values of `width` bits that are not equally common.
     UnevenValues { width: u64, counts: Vec<u64> },
     /// Byte counts that are closer to each other than chance allows.

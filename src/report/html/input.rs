@@ -54,7 +54,9 @@ pub fn fault(survey: &Survey) -> Markup {
             stride_bits, order, ..
         } => rule_length(*stride_bits, *order, survey),
         Fault::UnevenValues { counts, .. } => histogram(counts),
-        Fault::Text | Fault::TooEven { .. } => histogram(&survey.byte_counts),
+        Fault::Text | Fault::OddBytes { .. } | Fault::TooEven { .. } => {
+            histogram(&survey.byte_counts)
+        }
         Fault::Cycle { .. } if survey.close_up.is_some() => html! {},
         Fault::Cycle { .. } | Fault::Stalls { .. } | Fault::Copies { .. } => extent(fault, survey),
     };
