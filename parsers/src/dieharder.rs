@@ -1,1 +1,75 @@
-//! Parser.
+//! Dieharder's results, as its default table or as comma-separated rows.
+
+use randlab_schema::stats::dieharder::Row;
+
+use crate::lines::{gather, odd_line, probability, whole_lines};
+use crate::{ParseError, Partial};
+
+/// A row that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expected<'a> {
+    pub name: &'a str,
+    /// Absent where the test chooses its own.
+    pub ntuple: Option<u32>,
+    pub psamples: u32,
+}
+
+/// Reads a run that should have given exactly the `expected` rows, in that order.
+pub fn parse(stdout: &str, stderr: &str, expected: &[Expected<'_>]) -> Partial<Vec<Row>> {
+    gather(|rows: &mut Vec<Row>| {
+        for line in whole_lines(stdout).filter(|line| !is_preamble(line)) {
+            let row = row(line).ok_or_else(|| odd_line(line))?;
+            let was_asked_for = expected.get(rows.len()).is_some_and(|wanted| {
+                (wanted.name, wanted.psamples) == (&row.name, row.psamples)
+                    && wanted.ntuple.is_none_or(|ntuple| ntuple == row.ntuple)
+            });
+            if !was_asked_for {
+                return Err(ParseError::NotUnderstood(format!(
+                    "`{line:.120}` is not the row that was asked for"
+                )));
+            }
+            rows.push(row);
+        }
+        match stderr.lines().find(|line| line.contains("Error")) {
+            Some(line) if line.contains("EOF") => Err(ParseError::Reported(
+                "the input ran out; bad data can make a test read without end".to_owned(),
+            )),
+            Some(line) => Err(ParseError::Reported(format!("{:.300}", line.trim()))),
+            None if rows.len() < expected.len() => Err(ParseError::CutShort(format!(
+                "it has {} of {} rows",
+                rows.len(),
+                expected.len()
+            ))),
+            None => Ok(()),
+        }
+    })
+}
+
+fn is_preamble(line: &str) -> bool {
+    const OPENINGS: [&str; 5] = [
+        "#",
+        "rng_name",
+        "stdin_input_raw",
+        "test_name",
+        "Preparing to run",
+    ];
+    line.is_empty() || OPENINGS.iter().any(|opening| line.starts_with(opening))
+}
+
+fn row(line: &str) -> Option<Row> {
+    let fields: Vec<&str> = line.split(['|', ',']).map(str::trim).collect();
+    // The test's number, where it is shown, comes second.
+    let ([name, ntuple, tsamples, psamples, p_value, grade]
+    | [name, _, ntuple, tsamples, psamples, p_value, grade]) = fields[..]
+    else {
+        return None;
+    };
+    Some(Row {
+        name: name.to_owned(),
+        ntuple: ntuple.parse().ok()?,
+        tsamples: tsamples.parse().ok()?,
+        psamples: psamples.parse().ok()?,
+        p_value: probability(p_value)?,
+        grade: grade.parse().ok()?,
+    })
+}

@@ -10,6 +10,7 @@ pub mod ent;
 pub mod entropy;
 pub mod gjrand;
 pub mod gmt;
+mod lines;
 pub mod practrand;
 pub mod sts;
 pub mod testu01;
