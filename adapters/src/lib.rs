@@ -9,6 +9,7 @@ mod bounds;
 mod compare;
 mod definition;
 mod execute;
+mod external;
 mod pending;
 mod request;
 mod tools;

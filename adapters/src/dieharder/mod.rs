@@ -1,5 +1,271 @@
-//! Adapter.
+//! Dieharder, always through its standard input, which it cannot rewind.
 
-use crate::pending::Pending;
+mod notes;
+mod plan;
+mod steps;
 
-pub(crate) static DIEHARDER: Pending = Pending;
+use std::sync::{Mutex, PoisonError};
+
+use plan::Params;
+use randlab_batteries::Control;
+use randlab_parsers::dieharder::parse;
+use randlab_schema::stats::dieharder::{Grade, Row};
+use randlab_schema::text::counted;
+use randlab_schema::{EngineKind, Evidence, Metric};
+use randlab_supervisor::Stdin;
+use rayon::prelude::*;
+use steps::{Reliability, Task};
+
+use crate::adapter::{Adapter, Assessment};
+use crate::external::{Tails, Trust, finished_rows, numbered, run_fed};
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request};
+
+pub(crate) static DIEHARDER: Dieharder = Dieharder;
+
+const PROGRAM: &str = "dieharder";
+const FULL: &str = "full";
+const TESTS: &str = "tests";
+const RAW_STDIN: [&str; 2] = ["-g", "200"];
+/// Naming the fields and leaving out `rate` skips a speed measurement that reads 40 MB.
+const FIELDS: [&str; 8] = [
+    "show_num",
+    "test_name",
+    "ntuple",
+    "tsamples",
+    "psamples",
+    "pvalues",
+    "assessment",
+    "no_whitespace",
+];
+/// A step may read this many times what good data takes, so that it ends on any data.
+const APPETITE: u64 = 4;
+/// Half of the last of eight printed decimals.
+const ROUNDING: [f64; 2] = [5e-9; 2];
+const STS_SERIAL: u32 = 102;
+
+pub(crate) struct Dieharder;
+
+/// A row, and the task that gave it.
+pub(crate) struct Finding {
+    task: Task,
+    row: Row,
+}
+
+impl Adapter for Dieharder {
+    type Params = Params;
+    type Stats = Vec<Finding>;
+
+    fn definition(&self) -> &'static Definition {
+        &notes::DIEHARDER
+    }
+
+    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+        plan::plan(request)
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        if params.full {
+            run_all(params, engine, work)
+        } else {
+            run_steps(params, engine, work)
+        }
+    }
+
+    fn assess(&self, params: &Params, findings: &Self::Stats) -> Assessment {
+        let count = |grade| {
+            findings
+                .iter()
+                .filter(|finding| finding.row.grade == grade)
+                .count() as u64
+        };
+        let totals =
+            [("failed_rows", Grade::Failed), ("weak_rows", Grade::Weak)].map(|(name, grade)| {
+                Metric::new(name)
+                    .count(count(grade))
+                    .detail("rows", findings.len())
+            });
+        let totals = totals.into_iter().filter(|_| !findings.is_empty());
+        let metrics = totals.chain(named(findings).map(|(name, finding)| metric(name, finding)));
+        let mut assessment = Assessment::of(metrics.collect(), 8 * bytes_tested(params, findings));
+        assessment.not_tested.clone_from(&params.not_tested);
+        if let weak @ 1.. = count(Grade::Weak) {
+            let rows = counted(findings.len() as u64, "row");
+            assessment.flag(format!(
+                "WEAK in {weak} of {rows}; chance alone gives 1 or 2 in 100"
+            ));
+        }
+        let distrusted = |(_, finding): &(String, &Finding)| {
+            finding.row.grade == Grade::Failed
+                && finding.task.step.reliability() != Reliability::Good
+        };
+        for (name, _) in named(findings).filter(distrusted) {
+            assessment.warnings.push(format!(
+                "`{name}` failed, but Dieharder itself distrusts that test"
+            ));
+        }
+        assessment
+    }
+
+    fn evidence(&self, _: &Params, findings: &Self::Stats) -> Vec<Evidence> {
+        let weigh = |(name, finding): (String, &Finding)| {
+            tails(finding.task).evidence(name, finding.row.p_value, "Dieharder")
+        };
+        named(findings).map(weigh).collect()
+    }
+}
+
+fn run_all(
+    params: &Params,
+    engine: &Installed,
+    work: &Workbench<'_>,
+) -> Result<Vec<Finding>, Failure> {
+    let mut command = engine.command(PROGRAM);
+    command.arg("-a").args(RAW_STDIN);
+    let child = run_fed(work, command, params.bytes)?;
+    let (tasks, expected): (Vec<_>, Vec<_>) = (params.tasks.iter())
+        .flat_map(|&task| task.expected_rows().map(move |row| (task, row)))
+        .unzip();
+    let parsed = parse(&child.stdout, &child.stderr, &expected);
+    let rows = finished_rows(parsed, &child, |error| work.error(error));
+    Ok(tasks
+        .into_iter()
+        .zip(rows)
+        .map(|(task, row)| Finding { task, row })
+        .collect())
+}
+
+fn run_steps(
+    params: &Params,
+    engine: &Installed,
+    work: &Workbench<'_>,
+) -> Result<Vec<Finding>, Failure> {
+    let total_seconds: f64 = params.tasks.iter().map(|task| task.seconds()).sum();
+    let done_seconds = Mutex::new(0.0);
+    let run = |&task: &Task| {
+        let label = task.step.label();
+        let report = |error| work.error(format!("{label}: {error}"));
+        let rows =
+            run_step(task, params.bytes, engine, work, report).unwrap_or_else(|Failure(error)| {
+                // Once the run is stopped, every remaining step would say the same.
+                if work.check().is_ok() {
+                    report(error);
+                }
+                Vec::new()
+            });
+        let mut done = done_seconds.lock().unwrap_or_else(PoisonError::into_inner);
+        *done += task.seconds();
+        work.progress(*done / total_seconds);
+        rows.into_iter().map(move |row| Finding { task, row })
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(work.threads())
+        .build()?;
+    let findings = pool.install(|| {
+        params
+            .tasks
+            .par_iter()
+            .with_max_len(1)
+            .flat_map_iter(run)
+            .collect()
+    });
+    if work.check().is_err() {
+        work.error("stopped before every step had run");
+    }
+    Ok(findings)
+}
+
+fn run_step(
+    task: Task,
+    budget: u64,
+    engine: &Installed,
+    work: &Workbench<'_>,
+    report: impl Fn(String),
+) -> Result<Vec<Row>, Failure> {
+    let mut command = engine.command(PROGRAM);
+    command.args(["-d", &task.step.id.to_string()]);
+    if let Some(ntuple) = task.step.ntuple {
+        command.args(["-n", &ntuple.to_string()]);
+    }
+    command
+        .args(["-p", &task.psamples.to_string()])
+        .args(RAW_STDIN)
+        .args(["-c", ","]);
+    command.args(FIELDS.iter().flat_map(|field| ["-D", field]));
+    let input = work.reader(budget.min(task.bytes() * APPETITE))?;
+    let child = work.run(
+        command,
+        Stdin::Feed(input),
+        &format!("{}.", task.step.label()),
+    )?;
+    let expected: Vec<_> = task.expected_rows().collect();
+    Ok(finished_rows(
+        parse(&child.stdout, &child.stderr, &expected),
+        &child,
+        report,
+    ))
+}
+
+/// Separate steps all start at byte 0. Those of `-a` follow one another.
+fn bytes_tested(params: &Params, findings: &[Finding]) -> u64 {
+    let steps = findings.chunk_by(|a, b| std::ptr::eq(a.task.step, b.task.step));
+    let bytes = steps.filter_map(|rows| Some(rows.first()?.task.bytes()));
+    if params.full {
+        bytes.sum()
+    } else {
+        bytes.max().unwrap_or(0)
+    }
+}
+
+fn named(findings: &[Finding]) -> impl Iterator<Item = (String, &Finding)> {
+    let names = findings
+        .iter()
+        .map(|Finding { task, row }| match task.step.id {
+            STS_SERIAL => format!("{}_n{}", row.name, row.ntuple),
+            _ => task.step.label(),
+        });
+    numbered(names).zip(findings)
+}
+
+fn metric(name: String, Finding { task, row }: &Finding) -> Metric {
+    Metric::new(name)
+        .p_value(row.p_value)
+        .passed(row.grade != Grade::Failed)
+        .detail("assessment", row.grade.to_string())
+        .detail("test", task.step.name)
+        .detail("test_id", task.step.id)
+        .detail("ntuple", row.ntuple)
+        .detail("tsamples", row.tsamples)
+        .detail("psamples", row.psamples)
+        .detail("reliability", task.step.reliability())
+}
+
+fn tails(Task { step, psamples }: Task) -> Tails {
+    use Trust::{Doubtful, Heavy, Sound, Wild};
+    let (low, high) = match (step.reliability(), step.id, psamples) {
+        (Reliability::DoNotUse, ..) => (Wild, Wild),
+        (Reliability::Suspect, ..) => (Doubtful, Doubtful),
+        // Runs is not uniform, and 1,000 psamples magnify the errors of the other two.
+        (_, 15 | 201 | 204, 2..) => (Heavy, Doubtful),
+        // The p-value that combines psamples leans towards 1.
+        (.., 2..) => (Sound, Doubtful),
+        // Sums of very many terms, read against a normal distribution.
+        (_, 100 | 203, _) => (Sound, Sound),
+        // An exact tie, which good data often gives, is scored as 1.
+        (_, 101 | STS_SERIAL | 202, _) => (Sound, Wild),
+        (_, 209, _) => (Heavy, Wild),
+        // Small expected counts, a fitted variance, or tails that were measured as heavy.
+        (_, 0 | 3 | 4 | 8..=10 | 13 | 15 | 17 | 200 | 207 | 208, _) => (Heavy, Doubtful),
+        _ => (Sound, Doubtful),
+    };
+    Tails {
+        low,
+        high,
+        rounding: ROUNDING,
+    }
+}

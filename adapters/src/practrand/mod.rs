@@ -1,5 +1,208 @@
-//! Adapter.
+//! PractRand's `RNG_test`, which reports on ever longer stretches of its standard input.
 
-use crate::pending::Pending;
+mod length;
+mod notes;
 
-pub(crate) static PRACTRAND: Pending = Pending;
+use length::{BLOCK, Length};
+use randlab_parsers::practrand::parse;
+use randlab_schema::diagnostics::{self, Figures};
+use randlab_schema::stats::practrand::{Checkpoint, Grade, Row};
+use randlab_schema::text::counted;
+use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
+use serde::Serialize;
+
+use crate::adapter::{Adapter, Assessment};
+use crate::external::{Trust, finished_rows, numbered, run_fed};
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request};
+
+pub(crate) static PRACTRAND: Practrand = Practrand;
+
+const PROGRAM: &str = "RNG_test";
+const TLMAX: &str = "tlmax";
+const PROFILE_BYTES: [u64; 3] = [1 << 20, 1 << 26, 1 << 28];
+const LEAST_TLMIN: u64 = 256 << 10;
+
+pub(crate) struct Practrand;
+
+/// The lengths of the first and the last checkpoint, in bytes.
+#[derive(Serialize)]
+pub(crate) struct Params {
+    tlmin: u64,
+    tlmax: u64,
+}
+
+impl Params {
+    /// The engine reports at both ends and at each power of two between them.
+    fn lengths(&self) -> Vec<u64> {
+        let powers = (0..u64::BITS).map(|power| 1 << power);
+        let between = powers.filter(|length| (self.tlmin..self.tlmax).contains(length));
+        let mut lengths: Vec<u64> = [self.tlmin]
+            .into_iter()
+            .chain(between)
+            .chain([self.tlmax])
+            .collect();
+        lengths.dedup();
+        lengths
+    }
+}
+
+impl Adapter for Practrand {
+    type Params = Params;
+    type Stats = Vec<Checkpoint>;
+
+    fn definition(&self) -> &'static Definition {
+        &notes::PRACTRAND
+    }
+
+    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let asked = request.setting(TLMAX)?.map(|Length(bytes)| bytes);
+        let by_profile = request.size(PROFILE_BYTES, BLOCK, request.supply.whole_bytes());
+        let tlmax = asked.unwrap_or(by_profile) / BLOCK * BLOCK;
+        request.require_bytes(tlmax)?;
+        let tlmin = (tlmax / 8 / BLOCK * BLOCK).max(LEAST_TLMIN).min(tlmax);
+        let params = Params { tlmin, tlmax };
+        let rounded = asked.filter(|&asked| asked != tlmax).map(|_| {
+            format!(
+                "PractRand tests whole kilobytes, so `tlmax` is cut to {}",
+                counted(tlmax, "byte")
+            )
+        });
+        let demand = Demand {
+            bytes: tlmax,
+            size: counted(tlmax, "byte"),
+            normative: tlmax >= PROFILE_BYTES[1],
+            seconds: 0.4 * params.lengths().len() as f64 + tlmax as f64 / 70e6,
+            // Its tables grow with the length.
+            memory_bytes: if tlmax > PROFILE_BYTES[2] {
+                1 << 30
+            } else {
+                160 << 20
+            },
+            parallel: false,
+            streamed: asked.is_some(),
+            warnings: rounded.into_iter().collect(),
+        };
+        Ok((params, demand))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        let [tlmin, tlmax] = [params.tlmin, params.tlmax].map(|bytes| Length(bytes).to_string());
+        let mut command = engine.command(PROGRAM);
+        command.args(["stdin", "-tlmin", &tlmin, "-tlmax", &tlmax, "-a"]);
+        let child = run_fed(work, command, params.tlmax)?;
+        let parsed = parse(&child.stdout, &child.stderr, &params.lengths());
+        Ok(finished_rows(parsed, &child, |error| work.error(error)))
+    }
+
+    fn assess(&self, params: &Params, checkpoints: &Self::Stats) -> Assessment {
+        let Some(last) = checkpoints.last() else {
+            return Assessment::of(Vec::new(), 0);
+        };
+        let total = Metric::new("total_tests_at_final_checkpoint")
+            .count(last.results())
+            .detail("checkpoint", last.bytes);
+        let metrics = [total]
+            .into_iter()
+            .chain(checkpoints.iter().flat_map(metrics));
+        let mut assessment = Assessment::of(metrics.collect(), last.bytes * 8);
+        for checkpoint in checkpoints {
+            let suspicious =
+                |row: &&Row| (Grade::MildlySuspicious..Grade::Fail(0)).contains(&row.grade);
+            if let Some(Row { name, grade, .. }) = checkpoint.worst().filter(suspicious) {
+                assessment.flag(format!(
+                    "`{name}` is {grade} at {}",
+                    Length(checkpoint.bytes)
+                ));
+            }
+        }
+        if last.has_failed() && last.bytes < params.tlmax {
+            let (from, to) = (Length(last.bytes), Length(params.tlmax));
+            assessment.not_tested.push(format!(
+                "lengths past {from}, up to {to}: PractRand stops at its first failure"
+            ));
+        }
+        assessment
+    }
+
+    /// One piece a checkpoint, since a grade already allows for the other results of its checkpoint.
+    fn evidence(&self, _: &Params, checkpoints: &Self::Stats) -> Vec<Evidence> {
+        let weigh = |checkpoint: &Checkpoint| {
+            let (worst, grade) = (checkpoint.worst(), worst_grade(checkpoint));
+            let results = counted(checkpoint.results(), "result");
+            Evidence {
+                statistic: name_at(worst.map_or("all tests", |row| &row.name), checkpoint),
+                log10_p: Trust::Sound.bound(Log10P::from_log10(-least_score(grade))),
+                note: Some(format!(
+                    "PractRand graded it `{grade}`, the worst of {results}"
+                )),
+            }
+        };
+        checkpoints.iter().map(weigh).collect()
+    }
+
+    fn figures(&self, _: &Params, checkpoints: &Self::Stats) -> Figures {
+        let summarise = |checkpoint: &Checkpoint| {
+            let rows = || checkpoint.rows.iter();
+            let distances = rows().filter_map(|row| Some(row.p_value?.distance.log10()));
+            diagnostics::Checkpoint {
+                bytes: checkpoint.bytes,
+                results: checkpoint.results(),
+                anomalies: rows().filter(|row| row.grade >= Grade::Unusual).count() as u64,
+                worst_log10_p: Log10P::from_log10(distances.fold(0.0, f64::min)),
+                worst_assessment: worst_grade(checkpoint).to_string(),
+                failed: checkpoint.has_failed(),
+            }
+        };
+        Figures {
+            checkpoints: checkpoints.iter().map(summarise).collect(),
+            ..Figures::default()
+        }
+    }
+}
+
+fn worst_grade(checkpoint: &Checkpoint) -> Grade {
+    checkpoint.worst().map_or(Grade::Normal, |row| row.grade)
+}
+
+/// A perfect source gets this grade at one checkpoint in 10^score.
+fn least_score(grade: Grade) -> f64 {
+    match grade {
+        Grade::Normal | Grade::Normalish => 0.0,
+        Grade::Unusual => 1.0,
+        Grade::MildlySuspicious => 2.0,
+        Grade::Suspicious => 3.0,
+        Grade::VerySuspicious => 4.0,
+        Grade::ExtremelySuspicious => 6.0,
+        // Each mark stands for more than one further power of ten.
+        Grade::Fail(marks) => 8.5 + f64::from(marks),
+    }
+}
+
+fn name_at(test: &str, checkpoint: &Checkpoint) -> String {
+    format!("{test} at {}", Length(checkpoint.bytes))
+}
+
+fn metrics(checkpoint: &Checkpoint) -> impl Iterator<Item = Metric> {
+    let names = checkpoint
+        .rows
+        .iter()
+        .map(|row| name_at(&row.name, checkpoint));
+    numbered(names).zip(&checkpoint.rows).map(|(name, row)| {
+        Metric::new(name)
+            .real(row.raw)
+            .p_value(row.p_value.map(|p| p.rounded))
+            .passed(!row.grade.is_failure())
+            .detail("assessment", row.grade.to_string())
+            .detail("checkpoint", checkpoint.bytes)
+            .detail("test", &row.name)
+            .detail("printed_p", &row.processed)
+            .detail("log10_tail", row.p_value.map(|p| p.distance))
+            .detail("approximate", row.p_value.map(|p| p.approximate))
+    })
+}

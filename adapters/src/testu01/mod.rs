@@ -1,7 +1,189 @@
-//! Adapter.
+//! TestU01's Rabbit, Alphabit and BlockAlphabit, through `runners/randlab-testu01.c`.
 
-use crate::pending::Pending;
+mod notes;
 
-pub(crate) static RABBIT: Pending = Pending;
-pub(crate) static ALPHABIT: Pending = Pending;
-pub(crate) static BLOCK_ALPHABIT: Pending = Pending;
+use randlab_parsers::testu01::parse;
+use randlab_schema::stats::testu01::{Battery, Statistic};
+use randlab_schema::text::counted;
+use randlab_schema::{EngineKind, Evidence, Metric};
+use randlab_supervisor::Stdin;
+use serde::Serialize;
+
+use crate::adapter::{Adapter, Assessment};
+use crate::external::{Tails, Trust, finished_rows, numbered};
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request};
+
+pub(crate) static RABBIT: Testu01 = Testu01(Battery::Rabbit);
+pub(crate) static ALPHABIT: Testu01 = Testu01(Battery::Alphabit);
+pub(crate) static BLOCK_ALPHABIT: Testu01 = Testu01(Battery::BlockAlphabit);
+
+const RUNNER: &str = "randlab-testu01";
+const PROFILE_BYTES: [u64; 3] = [1 << 17, 1 << 22, 1 << 27];
+/// Below this, all three batteries drop tests without a word.
+const LEAST_BYTES: u64 = 1 << 13;
+/// BlockAlphabit regroups 32 words at a time and reads past a size that is not whole groups.
+const GROUP_BYTES: u64 = 128;
+const WORD_BYTES: u64 = 4;
+/// The library calls a p-value suspect when it is nearer than this to either end.
+const SUSPECT: f64 = 0.001;
+/// The library's own limits for printing a p-value as `eps` and as `1 - eps1`.
+const ROUNDING: [f64; 2] = [1e-300, 1e-15];
+/// Tests that Rabbit leaves out on a short input, by the name of a statistic of each.
+const LONG_RABBIT_TESTS: [(&str, u64); 3] = [
+    ("RandomWalk1 H (L = 10016)", 30 * 10_016 / 8),
+    ("MatrixRank, 320 x 320", 50 * 320 * 320 / 8),
+    ("MatrixRank, 1024 x 1024", 50 * 1024 * 1024 / 8),
+];
+
+pub(crate) struct Testu01(Battery);
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    bits: u64,
+}
+
+impl Adapter for Testu01 {
+    type Params = Params;
+    type Stats = Vec<Statistic>;
+
+    fn definition(&self) -> &'static Definition {
+        match self.0 {
+            Battery::Rabbit => &notes::RABBIT,
+            Battery::Alphabit => &notes::ALPHABIT,
+            Battery::BlockAlphabit => &notes::BLOCK_ALPHABIT,
+        }
+    }
+
+    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let unit = match self.0 {
+            Battery::BlockAlphabit => GROUP_BYTES,
+            Battery::Rabbit | Battery::Alphabit => WORD_BYTES,
+        };
+        let available = request.supply.whole_bytes() / unit * unit;
+        let bytes = request.size(PROFILE_BYTES, LEAST_BYTES, available);
+        request.require_bytes(bytes)?;
+        let mebibytes = bytes as f64 / f64::from(1 << 20);
+        let (seconds, memory_mebibytes) = match self.0 {
+            // Its costliest tests stop growing at a few mebibytes.
+            Battery::Rabbit => (
+                (3.5 * mebibytes).min(9.0 + 1.4 * mebibytes),
+                (100.0 + 100.0 * mebibytes).min(450.0),
+            ),
+            Battery::Alphabit => (0.12 * mebibytes, 8.0),
+            Battery::BlockAlphabit => (0.9 * mebibytes, 8.0),
+        };
+        let demand = Demand {
+            bytes,
+            size: counted(bytes * 8, "bit"),
+            normative: bytes >= PROFILE_BYTES[1],
+            seconds,
+            memory_bytes: (memory_mebibytes as u64) << 20,
+            ..Demand::default()
+        };
+        Ok((Params { bits: bytes * 8 }, demand))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        // On bad data the library reads on for as far as the file goes, whatever it was asked.
+        const COPY: &str = "input.bin";
+        work.private_copy(COPY, 0, params.bits / 8)?;
+        let mut command = engine.command(RUNNER);
+        command.args([&self.0.to_string(), COPY, &params.bits.to_string()]);
+        let child = work.run(command, Stdin::Empty, "")?;
+        let parsed = parse(&child.stdout, &child.stderr, self.0, params.bits);
+        Ok(finished_rows(parsed, &child, |error| work.error(error)))
+    }
+
+    fn assess(&self, params: &Params, statistics: &Self::Stats) -> Assessment {
+        if statistics.is_empty() {
+            return Assessment::of(Vec::new(), 0);
+        }
+        let rows: Vec<Metric> = named(statistics)
+            .map(|(name, statistic)| metric(name, statistic))
+            .collect();
+        let suspect = rows.iter().filter(|row| row.has_failed()).count() as u64;
+        let total = Metric::new("suspect_p_values")
+            .count(suspect)
+            .detail("statistics", rows.len());
+        let mut assessment = Assessment::of([total].into_iter().chain(rows).collect(), params.bits);
+        for (name, _) in named(statistics).filter(|(_, statistic)| statistic.p_value.is_none()) {
+            assessment
+                .not_tested
+                .push(format!("{name}: TestU01 could not compute it on this data"));
+        }
+        if !assessment.not_tested.is_empty() {
+            assessment.flag("TestU01 gave up on a test, which it does on data that never changes");
+        }
+        for (name, bytes) in LONG_RABBIT_TESTS {
+            if self.0 == Battery::Rabbit
+                && statistics.iter().all(|statistic| statistic.name != name)
+                && params.bits / 8 < bytes
+            {
+                let name = name.replace(" H ", " ");
+                assessment
+                    .not_tested
+                    .push(format!("{name}: needs {}", counted(bytes, "byte")));
+            }
+        }
+        assessment
+    }
+
+    fn evidence(&self, _: &Params, statistics: &Self::Stats) -> Vec<Evidence> {
+        let weigh = |(name, statistic): (String, &Statistic)| {
+            Some(tails(self.0, statistic).evidence(name, statistic.p_value?, "TestU01"))
+        };
+        named(statistics).filter_map(weigh).collect()
+    }
+}
+
+fn named(statistics: &[Statistic]) -> impl Iterator<Item = (String, &Statistic)> {
+    let names = statistics
+        .iter()
+        .map(|statistic| match statistic.block_width {
+            Some(width) => format!("{}, width {width}", statistic.name),
+            None => statistic.name.clone(),
+        });
+    numbered(names).zip(statistics)
+}
+
+fn metric(name: String, statistic: &Statistic) -> Metric {
+    let passed = statistic
+        .p_value
+        .map(|p| (SUSPECT..=1.0 - SUSPECT).contains(&p));
+    let metric = Metric::new(name)
+        .p_value(statistic.p_value)
+        .passed(passed)
+        .detail("test", statistic.family());
+    match statistic.block_width {
+        Some(width) => metric.detail("block_width", width),
+        None => metric,
+    }
+}
+
+fn tails(battery: Battery, statistic: &Statistic) -> Tails {
+    use Trust::{Doubtful, Heavy, Ignored, Wild};
+    let (low, high) = match (battery, statistic.family()) {
+        // Overlapping collisions come in clusters, but are scored as if they came one by one.
+        (Battery::Rabbit, "MultinomialBitsOver") => (Wild, Wild),
+        // Few values, or a fitted mean and variance.
+        (_, "ClosePairsBitMatch" | "LempelZiv") => (Doubtful, Doubtful),
+        // With few classes and small counts, a near-perfect fit is a common event.
+        (
+            Battery::Rabbit,
+            "LongestHeadRun" | "PeriodsInStrings" | "HammingWeight" | "MatrixRank" | "RandomWalk1",
+        ) => (Heavy, Ignored),
+        (_, "MultinomialBitsOver" | "RandomWalk1") => (Heavy, Wild),
+        _ => (Heavy, Doubtful),
+    };
+    Tails {
+        low,
+        high,
+        rounding: ROUNDING,
+    }
+}

@@ -1,0 +1,224 @@
+//! Which of Dieharder's steps an input allows, and at what size.
+
+use randlab_schema::Profile;
+use randlab_schema::text::{counted, suggestion};
+use serde::Serialize;
+
+use super::steps::{Reliability, STEPS, Step, Task};
+use super::{FULL, TESTS};
+use crate::{Demand, Refusal, Request};
+
+const PROFILE_BYTES: [u64; 3] = [1 << 27, 1 << 30, 2_500_000_000];
+/// What a plain `-a` reads to time the source before its first test.
+const SPEED_MEASUREMENT_BYTES: u64 = 40_000_000;
+const MEMORY_BYTES: u64 = 32 << 20;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    pub(super) full: bool,
+    /// The numbers of the tests that were asked for.
+    tests: Vec<u32>,
+    /// The most that any step is given.
+    pub(super) bytes: u64,
+    #[serde(skip)]
+    pub(super) tasks: Vec<Task>,
+    #[serde(skip)]
+    pub(super) not_tested: Vec<String>,
+}
+
+pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
+    let full = request.setting(FULL)?.unwrap_or(false);
+    let chosen = chosen_steps(request)?;
+    if full && chosen.len() < STEPS.len() {
+        return Err(request.invalid(
+            TESTS,
+            "a full run takes every test; set only one of the two",
+        ));
+    }
+    let (tasks, not_tested, bytes);
+    if full {
+        tasks = chosen
+            .iter()
+            .map(|step| step.with(step.default_psamples))
+            .collect::<Vec<_>>();
+        not_tested = Vec::new();
+        bytes = SPEED_MEASUREMENT_BYTES + tasks.iter().map(|task| task.bytes()).sum::<u64>();
+        request.require_bytes(bytes)?;
+    } else {
+        (tasks, not_tested) = fit(request, &chosen)?;
+        bytes = tasks.iter().map(|task| task.bytes()).max().unwrap_or(0);
+    }
+    let reduced = tasks
+        .iter()
+        .filter(|task| task.psamples < task.step.default_psamples)
+        .count();
+    let demand = Demand {
+        bytes,
+        size: match reduced {
+            0 => format!("{} of {} steps", tasks.len(), STEPS.len()),
+            _ => format!(
+                "{} of {} steps, {reduced} cut to one psample",
+                tasks.len(),
+                STEPS.len()
+            ),
+        },
+        normative: tasks.len() == STEPS.len() && request.supply.whole_bytes() >= PROFILE_BYTES[1],
+        seconds: tasks.iter().map(|task| task.seconds()).sum(),
+        memory_bytes: MEMORY_BYTES,
+        parallel: !full,
+        streamed: full,
+        warnings: Vec::new(),
+    };
+    let mut tests: Vec<u32> = chosen.iter().map(|step| step.id).collect();
+    tests.dedup();
+    Ok((
+        Params {
+            full,
+            tests,
+            bytes,
+            tasks,
+            not_tested,
+        },
+        demand,
+    ))
+}
+
+fn chosen_steps(request: &Request) -> Result<Vec<&'static Step>, Refusal> {
+    let Some(list) = request.setting::<String>(TESTS)? else {
+        return Ok(STEPS.iter().collect());
+    };
+    let is_named = |step: &Step, word: &str| {
+        word.eq_ignore_ascii_case(step.name) || word.parse() == Ok(step.id)
+    };
+    let words: Vec<&str> = list
+        .split([',', ' '])
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() {
+        return Err(request.invalid(TESTS, "name at least one test"));
+    }
+    if let Some(word) = words
+        .iter()
+        .find(|word| !STEPS.iter().any(|step| is_named(step, word)))
+    {
+        let mut names: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
+        names.dedup();
+        let hint = suggestion(word, names);
+        return Err(request.invalid(TESTS, format!("there is no test `{word}`; {hint}")));
+    }
+    Ok(STEPS
+        .iter()
+        .filter(|step| words.iter().any(|word| is_named(step, word)))
+        .collect())
+}
+
+/// The steps that fit, and a line for each that does not.
+fn fit(request: &Request, chosen: &[&'static Step]) -> Result<(Vec<Task>, Vec<String>), Refusal> {
+    let limit = request.size(PROFILE_BYTES, 0, u64::MAX);
+    // A run of nothing but distrusted tests says nothing, unless it was asked for.
+    let rank = |step: &&'static Step| {
+        (
+            step.reliability() != Reliability::Good,
+            step.bytes_for_one(),
+        )
+    };
+    let least = chosen
+        .iter()
+        .copied()
+        .min_by_key(rank)
+        .map_or(0, Step::bytes_for_one);
+    if least > limit {
+        let (profile, least) = (request.profile, counted(least, "byte"));
+        return Err(request.invalid(
+            TESTS,
+            format!("that needs {least}, more than the `{profile}` profile reads"),
+        ));
+    }
+    request.require_bytes(if request.profile == Profile::Paper {
+        limit
+    } else {
+        least
+    })?;
+
+    let budget = limit.min(request.supply.whole_bytes());
+    let (mut tasks, mut not_tested) = (Vec::new(), Vec::new());
+    for step in chosen {
+        // Nothing in between: with 2 to 99 psamples, this version fails good data.
+        let most = if request.profile == Profile::Quick {
+            1
+        } else {
+            step.default_psamples
+        };
+        let sizes = [step.with(most), step.with(1)];
+        match sizes.into_iter().find(|task| task.bytes() <= budget) {
+            Some(task) => tasks.push(task),
+            None => not_tested.push(format!(
+                "{}: needs {}",
+                step.label(),
+                counted(step.bytes_for_one(), "byte")
+            )),
+        }
+    }
+    Ok((tasks, not_tested))
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_schema::SuiteId;
+
+    use super::*;
+    use crate::Supply;
+
+    fn planned(
+        profile: Profile,
+        bytes: u64,
+        settings: &[(&str, &str)],
+    ) -> Result<(Params, Demand), Refusal> {
+        let mut request = Request::new(SuiteId::Dieharder, profile, Supply::Bits(bytes * 8));
+        request.settings.extend(
+            settings
+                .iter()
+                .map(|&(key, value)| (key.into(), value.into())),
+        );
+        plan(&request)
+    }
+
+    #[test]
+    fn a_step_gets_its_default_psamples_or_one_or_is_listed() {
+        let (paper, demand) = planned(Profile::Paper, 2_500_000_000, &[]).unwrap();
+        assert_eq!(demand.size, "80 of 80 steps, 28 cut to one psample");
+        assert!(demand.normative && paper.not_tested.is_empty());
+        for bytes in [40_000, 1_250_000, 100_000_000] {
+            let (params, demand) = planned(Profile::Auto, bytes, &[]).unwrap();
+            assert!(demand.bytes <= bytes && !demand.normative);
+            assert_eq!(params.tasks.len() + params.not_tested.len(), 80);
+            assert!(
+                params
+                    .tasks
+                    .iter()
+                    .all(|task| task.psamples == 1 || task.psamples >= 100)
+            );
+        }
+        let (quick, _) = planned(Profile::Quick, 1 << 40, &[]).unwrap();
+        assert!(quick.tasks.iter().all(|task| task.psamples == 1));
+        assert_eq!(
+            quick.not_tested[0],
+            "dab_bytedistrib: needs 614,400,000 bytes"
+        );
+    }
+
+    #[test]
+    fn what_cannot_be_done_is_refused() {
+        let refusal =
+            |profile, bytes, settings| planned(profile, bytes, settings).err().unwrap().to_string();
+        assert_eq!(refusal(Profile::Auto, 39_999, &[]), "needs 40,000 bytes");
+        assert_eq!(
+            refusal(Profile::Paper, 1 << 30, &[]),
+            "needs 2,500,000,000 bytes"
+        );
+        assert!(refusal(Profile::Auto, 1 << 30, &[(FULL, "true")]).starts_with("needs 246,4"));
+        assert!(refusal(Profile::Auto, 1, &[(TESTS, "sts_seriel")]).ends_with("`sts_serial`?"));
+        assert!(refusal(Profile::Quick, 1 << 30, &[(TESTS, "205")]).contains("`quick` profile"));
+        assert!(refusal(Profile::Auto, 1, &[(TESTS, "0"), (FULL, "true")]).contains("only one"));
+    }
+}

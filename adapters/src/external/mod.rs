@@ -1,0 +1,40 @@
+//! What the suites that have only a native engine share.
+
+mod feed;
+mod tails;
+
+pub(crate) use feed::run_fed;
+use randlab_parsers::Partial;
+pub(crate) use tails::{Tails, Trust};
+
+use crate::workbench::{Failure, Finished};
+
+/// The rows that an engine finished, and every reason why they are not a whole result.
+pub(crate) fn finished_rows<T>(
+    parsed: Partial<T>,
+    child: &Finished,
+    mut report: impl FnMut(String),
+) -> T {
+    if let Some(error) = parsed.error {
+        report(error.to_string());
+    }
+    if let Err(Failure(error)) = child.require_success() {
+        report(error);
+    }
+    parsed.finished
+}
+
+/// Makes names unique: the second `name` becomes `name_2`.
+pub(crate) fn numbered(names: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    let mut seen = std::collections::HashMap::new();
+    names.into_iter().map(move |name| {
+        match *seen
+            .entry(name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1u64)
+        {
+            1 => name,
+            count => format!("{name}_{count}"),
+        }
+    })
+}

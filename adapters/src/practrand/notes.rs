@@ -1,0 +1,93 @@
+//! PractRand and its families of tests, in plain words.
+
+use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
+
+static ENGINE: NativeEngine = NativeEngine {
+    name: "PractRand",
+    dependency: "practrand",
+    programs: &[super::PROGRAM],
+    companions: &[],
+    version_probe: Some(VersionProbe {
+        args: &["-version"],
+        pattern: r"PractRand version (\d[\d.]*)",
+    }),
+};
+
+pub(super) static PRACTRAND: Definition = Definition {
+    title: "PractRand",
+    about: "A fast battery that reads on and reports at each doubling of the length, so it shows \
+            how much output it takes to reveal a fault. It is strongest against algorithmic \
+            generators, and also tests the low bits of words on their own.",
+    rule: "Failed on any `FAIL`; a warning on any of the four suspicious grades. A perfect \
+            source gets a warning in about 3% of runs, and practically never fails.",
+    has_builtin: false,
+    native: &ENGINE,
+    settings: &[Setting {
+        key: super::TLMAX,
+        value: "SIZE",
+        help: "The length to test, in place of the profile's: `64MB`, `1TB`, `2^30` or a \
+                    number of bytes. Units are powers of 1024. A generator is piped to the \
+                    engine and never stored.",
+    }],
+    tests: &[
+        TestNote {
+            name: "BCFN",
+            measures: "Patterns in whether successive blocks hold more ones than zeros, at many \
+                        block sizes.",
+            failure_suggests: "A bias, or a dependence over long distances.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "DC6",
+            measures: "Patterns in the numbers of ones in neighbouring bytes.",
+            failure_suggests: "Poor mixing from one output to the next.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "Gap-16",
+            measures: "The distances between repeats of each 16-bit value.",
+            failure_suggests: "Values that return too soon, too late or too regularly, as with a short \
+                        period.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "FPF",
+            measures: "The frequencies of values when the bits are read as small floating-point \
+                        numbers.",
+            failure_suggests: "Values that are unevenly spread, or too evenly.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "BDayS2",
+            measures: "Repeats among the spacings of sorted values.",
+            failure_suggests: "The lattice of a congruential or lagged generator.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "BRank",
+            measures: "The ranks of matrices of bits, which grow with the input.",
+            failure_suggests: "A linear generator, such as an LFSR, xorshift or Mersenne Twister.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "mod3n",
+            measures: "Patterns in the remainders of successive blocks after division by 3.",
+            failure_suggests: "Arithmetic structure from additions, multiplications and rotations.",
+            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.",
+        },
+        TestNote {
+            name: "TMFn",
+            measures: "Relations among three outputs that lie a large power of two apart.",
+            failure_suggests: "A congruential generator with a power-of-two modulus.",
+            needs: "Only long inputs.",
+        },
+    ],
+    headline_metrics: &["total_tests_at_final_checkpoint"],
+};
