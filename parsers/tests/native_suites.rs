@@ -81,10 +81,7 @@ fn dieharder_gives_the_rows_asked_for_or_an_error() {
         whole("dieharder/single-good-csv", monobit)[0].p_value,
         0.537_802_9
     );
-    assert_eq!(
-        broken("dieharder/good-quick", monobit, "asked for"),
-        []
-    );
+    assert_eq!(broken("dieharder/good-quick", monobit, "asked for"), []);
     broken(
         "dieharder/single-200-without-ntuple",
         monobit,
