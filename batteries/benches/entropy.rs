@@ -116,7 +116,7 @@ fn measure(work: &str, source: Source, count: usize, seeds: usize) -> (Duration,
 fn assess(work: &str, source: Source, count: usize, seed: u64) {
     let samples = Samples::cut(&source.bytes(count, seed), 0, 8, count).unwrap();
     let shuffling = Shuffling {
-        seed,
+        seed: 1,
         exhaustive: false,
     };
     if work == "iid" {

@@ -103,7 +103,7 @@ fn run(job: Estimator, sequence: &Sequence, control: &dyn Control) -> Result<Vec
         Estimator::Collision => vec![binary::collision(&sequence.symbols)],
         Estimator::Markov => vec![binary::markov(sequence)],
         Estimator::Compression => Vec::from_iter(binary::compression(&sequence.symbols, control)?),
-        Estimator::TTuple | Estimator::Lrs => repeats::estimates(&sequence.symbols, control)?,
+        Estimator::TTuple | Estimator::Lrs => repeats::estimates(sequence, control)?,
         Estimator::MultiMcw => Vec::from_iter(predictors::multi_mcw(sequence, control)?),
         Estimator::Lag => vec![predictors::lag(sequence, control)?],
         Estimator::MultiMmc => vec![predictors::multi_mmc(sequence, control)?],

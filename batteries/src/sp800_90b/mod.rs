@@ -13,6 +13,7 @@ mod restart;
 mod samples;
 #[cfg(test)]
 mod strategies;
+mod suffixes;
 
 pub use estimates::non_iid;
 pub use iid::{Shuffling, iid};

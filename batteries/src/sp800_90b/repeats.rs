@@ -3,51 +3,20 @@
 //! Equal tuples are neighbours among the sorted suffixes, so one pass over the lengths that
 //! neighbours share gives the counts for all tuple lengths at once, however long the repeats are.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
-
-use libsais::{LibsaisError, SuffixArrayConstruction};
 use randlab_schema::stats::entropy::{Counts, Estimate, Estimator};
 
 use super::bound::{entropy, upper_bound};
+use super::samples::Sequence;
+use super::suffixes::shared_lengths;
 use super::{Error, STRIDE};
 use crate::{Control, Stopped};
 
 /// A tuple that occurs this often is frequent enough for the t-tuple estimate (6.3.5).
 const FREQUENT: u32 = 35;
 
-/// For each suffix in sorted order, how many symbols it shares with the one before.
-fn shared_lengths(symbols: &[u8], control: &dyn Control) -> Result<Vec<i32>, Error> {
-    const TASK: &str = "sorting suffixes";
-
-    fn sort(text: &[u8]) -> Result<Vec<i32>, LibsaisError> {
-        let suffixes = SuffixArrayConstruction::for_text(text).in_owned_buffer32();
-        let suffixes = suffixes.single_threaded().run()?;
-        let by_position = suffixes.plcp_construction().single_threaded().run()?;
-        let by_rank = by_position.lcp_construction().replace_suffix_array();
-        Ok(by_rank.single_threaded().run()?.into_parts().0)
-    }
-
-    // The library cannot be interrupted, so it gets a thread that can be left behind.
-    let (sender, receiver) = mpsc::channel();
-    let text = symbols.to_vec();
-    thread::Builder::new()
-        .spawn(move || sender.send(sort(&text)))
-        .map_err(|error| Error::library(TASK, error))?;
-    loop {
-        control.check()?;
-        match receiver.recv_timeout(Duration::from_millis(50)) {
-            Ok(sorted) => return sorted.map_err(|error| Error::library(TASK, error)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(error) => return Err(Error::library(TASK, error)),
-        }
-    }
-}
-
 /// The length of the longest tuple that occurs twice, overlaps allowed.
-pub fn longest_repeat(symbols: &[u8], control: &dyn Control) -> Result<usize, Error> {
-    Ok(longest(&shared_lengths(symbols, control)?))
+pub fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<usize, Error> {
+    Ok(longest(&shared_lengths(sequence, control)?))
 }
 
 fn longest(shared: &[i32]) -> usize {
@@ -99,14 +68,14 @@ impl Repeats {
     }
 }
 
-/// Those of the t-tuple and LRS estimates for which `symbols` has enough repeats.
-pub fn estimates(symbols: &[u8], control: &dyn Control) -> Result<Vec<Estimate>, Error> {
+/// Those of the t-tuple and LRS estimates for which `sequence` has enough repeats.
+pub fn estimates(sequence: &Sequence, control: &dyn Control) -> Result<Vec<Estimate>, Error> {
     let Repeats { most_common, pairs } =
-        Repeats::count(&shared_lengths(symbols, control)?, control)?;
+        Repeats::count(&shared_lengths(sequence, control)?, control)?;
     let t = most_common[1..].partition_point(|&count| count >= FREQUENT);
     let v = pairs.len() - 1;
 
-    let tuples = |length: usize| (symbols.len() - length + 1) as f64;
+    let tuples = |length: usize| (sequence.len() - length + 1) as f64;
     let estimate = |estimator, lengths, counts, probability: &dyn Fn(usize) -> f64| {
         let mut log = f64::NEG_INFINITY;
         for length in lengths {
@@ -117,7 +86,7 @@ pub fn estimates(symbols: &[u8], control: &dyn Control) -> Result<Vec<Estimate>,
         }
         Ok::<_, Stopped>(log.is_finite().then(|| Estimate {
             estimator,
-            min_entropy: entropy(upper_bound(log.exp(), symbols.len())),
+            min_entropy: entropy(upper_bound(log.exp(), sequence.len())),
             counts,
         }))
     };
@@ -148,7 +117,7 @@ mod tests {
 
         #[test]
         fn one_pass_equals_counting_each_length(sequence in sequences(20..300)) {
-            let shared = shared_lengths(&sequence.symbols, &Unattended).unwrap();
+            let shared = shared_lengths(&sequence, &Unattended).unwrap();
             let repeats = Repeats::count(&shared, &Unattended).unwrap();
             for length in 1..=repeats.pairs.len() {
                 let mut counts = HashMap::<&[u8], i64>::new();

@@ -71,7 +71,7 @@ pub(super) fn test(
 
 /// The test of the longest repeated substring (5.2.5).
 fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<LongestRepeat, Error> {
-    let length = repeats::longest_repeat(&sequence.symbols, control)?;
+    let length = repeats::longest_repeat(sequence, control)?;
     let share = |&count: &usize| count as f64 / sequence.len() as f64;
     let collision_probability: f64 = sequence.counts.iter().map(|c| share(c).powi(2)).sum();
     let tuples = (sequence.len() - length + 1) as f64;

@@ -63,17 +63,22 @@ fn tally(
 }
 
 /// A slot for every context of bits, found by the context with a one put before it.
+///
+/// A context joins the dictionary when first seen or never, so all of them can be counted alike.
 struct BitTable {
-    /// Successors seen; both 0 for a context that is not in the dictionary.
     counts: Vec<[u32; 2]>,
+    in_dictionary: Vec<bool>,
     history: usize,
     room: usize,
 }
 
+const SLOTS: usize = 2 << LONGEST;
+
 impl BitTable {
     fn new(first_bits: &[u8], room: usize) -> Self {
         Self {
-            counts: vec![[0; 2]; 2 << LONGEST],
+            counts: vec![[0; 2]; SLOTS],
+            in_dictionary: vec![false; SLOTS],
             history: first_bits
                 .iter()
                 .fold(0, |h, &bit| h << 1 | usize::from(bit)),
@@ -83,26 +88,33 @@ impl BitTable {
 
     #[inline]
     fn step(&mut self, bit: u8) -> Favourite {
-        let (table, bit) = (&mut self.counts[..2 << LONGEST], usize::from(bit & 1));
-        // Count, length and symbol in one number, so that the greatest is the guess.
-        let mut best = 0;
-        for length in (1..=LONGEST).rev() {
-            let counts = &mut table[1 << length | self.history & ((1 << length) - 1)];
-            let top = counts[0].max(counts[1]);
-            let symbol = u64::from(counts[1] == top);
-            best = best.max(u64::from(top) << 32 | (length as u64) << 1 | symbol);
-            if self.room == 0 {
-                counts[bit] += u32::from(top > 0);
-            } else {
-                counts[bit] += 1;
-                self.room -= usize::from(top == 0);
+        let (counts, in_dictionary) = (&mut self.counts[..SLOTS], &mut self.in_dictionary[..SLOTS]);
+        let (history, bit) = (self.history, usize::from(bit & 1));
+        let slot = |length: usize| 1 << length | history & ((1 << length) - 1);
+        let mut best = Favourite::default();
+        for slot in (1..LONGEST + 1).map(slot) {
+            let [zeros, ones] = counts[slot];
+            let (count, symbol) = (zeros.max(ones), u8::from(ones >= zeros));
+            // Counts only fall as the context grows.
+            if count < best.count {
+                break;
+            }
+            if in_dictionary[slot] {
+                best = Favourite { count, symbol };
             }
         }
-        self.history = self.history << 1 | bit;
-        Favourite {
-            count: (best >> 32) as u32,
-            symbol: (best & 1) as u8,
+        for slot in (1..LONGEST + 1).map(slot) {
+            counts[slot][bit] += 1;
         }
+        for slot in (1..LONGEST + 1).rev().map(slot) {
+            if self.room == 0 || in_dictionary[slot] {
+                break;
+            }
+            in_dictionary[slot] = true;
+            self.room -= 1;
+        }
+        self.history = history << 1 | bit;
+        best
     }
 }
 

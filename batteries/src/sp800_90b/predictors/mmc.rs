@@ -60,6 +60,7 @@ pub(super) fn with_limit(
     Ok(tally.estimate(Estimator::MultiMmc, sequence.len() - 2, sequence.alphabet()))
 }
 
+#[inline(never)]
 fn guess_bits(
     bits: &[u8],
     order: usize,
@@ -69,28 +70,31 @@ fn guess_bits(
 ) -> Result<(), Stopped> {
     let mut counts = vec![[0u32; 2]; 1 << order];
     let mask = (1 << order) - 1;
+    let counts = &mut counts[..=mask];
     let mut history = bits[..order]
         .iter()
-        .fold(0, |h, &bit| h << 1 | usize::from(bit));
+        .fold(0, |h, &bit| h << 1 | u64::from(bit));
     for_each_block(order..bits.len(), control, |block, positions| {
-        let (mut ones_guessed, mut ones, mut unknown) = (0, 0, 0);
+        // Latest position in the lowest bit, like the history, which ends up as the block itself.
+        let (mut ones_guessed, mut unknown) = (0u64, 0u64);
         let (first, length) = (positions.start % BLOCK, positions.len());
-        for (i, &bit) in (first..).zip(&bits[positions]) {
-            let counts = &mut counts[history & mask];
+        for (later, &bit) in (0..length).rev().zip(&bits[positions]) {
+            let counts = &mut counts[history as usize & mask];
             let bit = usize::from(bit & 1);
-            ones_guessed |= flag(i, counts[1] >= counts[0]);
-            ones |= flag(i, bit == 1);
+            ones_guessed = 2 * ones_guessed + u64::from(counts[1] >= counts[0]);
+            history = history << 1 | bit as u64;
             if counts[bit] > 0 {
                 counts[bit] += 1;
             } else {
-                unknown |= flag(i, counts[1 - bit] == 0);
+                std::hint::cold_path();
+                unknown |= flag(later, counts[1 - bit] == 0);
                 counts[bit] = u32::from(room > 0);
                 room = room.saturating_sub(1);
             }
-            history = history << 1 | bit;
         }
-        let made = u64::MAX >> (BLOCK - length) << first & !unknown;
-        let wrong = (ones_guessed ^ ones) & made;
+        let in_order = |flags: u64| flags.reverse_bits() >> (BLOCK - length) << first;
+        let made = in_order(!unknown);
+        let wrong = in_order(ones_guessed ^ history) & made;
         let right = made ^ wrong;
         guesses[block] = Guesses { right, wrong };
     })

@@ -1,0 +1,124 @@
+//! How many symbols each suffix shares with the one before it in sorted order.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use libsais::{LibsaisError, SuffixArrayConstruction};
+
+use super::samples::Sequence;
+use super::{Error, STRIDE};
+use crate::Control;
+
+/// One suffix in this many is measured first, to give those after it a head start.
+const SPACING: usize = 64;
+
+/// The shared lengths by rank; 0 for the first.
+///
+/// This is the sparse method of Kärkkäinen, Manzini and Puglisi. Its tables are far smaller than
+/// the suffix array, so that a long input does not cost a cache miss for each suffix.
+pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<i32>, Error> {
+    let mut ranked = sort(&sequence.symbols, control)?;
+    let text = Packed::new(sequence);
+
+    // First the suffix ranked before each spaced one, and then the length that the two share.
+    let mut spaced = vec![sequence.len() as u32; sequence.len().div_ceil(SPACING)];
+    for pair in ranked.windows(2) {
+        if (pair[1] as usize).is_multiple_of(SPACING) {
+            spaced[pair[1] as usize / SPACING] = pair[0] as u32;
+        }
+    }
+    // Dropping a suffix's first symbol costs it at most one of those that it shares.
+    let mut known = 0;
+    for (index, entry) in spaced.iter_mut().enumerate() {
+        let shared = text.shared(index * SPACING, *entry as usize, known);
+        (*entry, known) = (shared as u32, shared.saturating_sub(SPACING));
+    }
+
+    let mut before = sequence.len();
+    for chunk in ranked.chunks_mut(STRIDE) {
+        control.check()?;
+        for entry in chunk {
+            let suffix = *entry as usize;
+            let known = (spaced[suffix / SPACING] as usize).saturating_sub(suffix % SPACING);
+            *entry = text.shared(suffix, before, known) as i32;
+            before = suffix;
+        }
+    }
+    Ok(ranked)
+}
+
+/// Where each suffix starts, in sorted order.
+fn sort(symbols: &[u8], control: &dyn Control) -> Result<Vec<i32>, Error> {
+    const TASK: &str = "sorting suffixes";
+
+    let text = symbols.to_vec();
+    let sort = move || -> Result<Vec<i32>, LibsaisError> {
+        let construction = SuffixArrayConstruction::for_text(&text).in_owned_buffer32();
+        Ok(construction.single_threaded().run()?.into_vec())
+    };
+    // The library cannot be interrupted, so it gets a thread that can be left behind.
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new()
+        .spawn(move || sender.send(sort()))
+        .map_err(|error| Error::library(TASK, error))?;
+    loop {
+        control.check()?;
+        match receiver.recv_timeout(Duration::from_millis(50)) {
+            Ok(sorted) => return sorted.map_err(|error| Error::library(TASK, error)),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(error) => return Err(Error::library(TASK, error)),
+        }
+    }
+}
+
+/// Symbols as a bit stream, so that many are compared at once.
+struct Packed {
+    /// With a word of padding.
+    bytes: Vec<u8>,
+    symbols: usize,
+    /// A symbol takes two to this power bits.
+    log_bits: u32,
+}
+
+impl Packed {
+    /// The bits that a word read from any bit of a byte is sure to hold, in whole bytes.
+    const WINDOW: u32 = 56;
+
+    fn new(sequence: &Sequence) -> Self {
+        let byte =
+            |bits: &[u8]| bits.iter().fold(0, |byte, bit| byte << 1 | bit) << (8 - bits.len());
+        let (mut bytes, log_bits) = match sequence.is_binary() {
+            true => (sequence.symbols.chunks(8).map(byte).collect(), 0),
+            false => (sequence.symbols.clone(), 3),
+        };
+        bytes.extend([0; 8]);
+        let symbols = sequence.len();
+        Self {
+            bytes,
+            symbols,
+            log_bits,
+        }
+    }
+
+    #[inline]
+    fn window(&self, symbol: usize) -> u64 {
+        let bit = symbol << self.log_bits;
+        let word = self.bytes[bit / 8..].first_chunk().copied();
+        u64::from_be_bytes(word.unwrap_or_default()) << (bit % 8)
+    }
+
+    /// How many symbols the suffixes at `a` and `b` share, given that the first `known` are.
+    #[inline]
+    fn shared(&self, a: usize, b: usize, mut known: usize) -> usize {
+        let most = self.symbols - a.max(b);
+        while known < most {
+            let same = (self.window(a + known) ^ self.window(b + known)).leading_zeros();
+            known += (same.min(Self::WINDOW) >> self.log_bits) as usize;
+            if same < Self::WINDOW {
+                break;
+            }
+        }
+        known.min(most)
+    }
+}
