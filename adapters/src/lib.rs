@@ -24,6 +24,7 @@ mod entropy;
 mod gjrand;
 mod gmt;
 mod practrand;
+mod streams;
 mod sts;
 mod testu01;
 

@@ -1,0 +1,106 @@
+//! Running the built-in engine, and keeping its working for the first streams.
+
+use randlab_batteries::sp800_22::{Battery, Tested, Tester};
+use randlab_schema::diagnostics::Walkthrough;
+use randlab_schema::stats::sts::{Detail, Row};
+
+use super::settings::Params;
+use super::{AGREEMENT, Stats, notes};
+use crate::streams::in_order;
+use crate::streams::walkthrough::walkthrough;
+use crate::workbench::{Failure, Workbench};
+
+/// The excursion tests apply to three streams in five, so stream 0 alone may not show them.
+const EXPLAINED_STREAMS: u64 = 8;
+
+pub fn run(params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+    let battery = Battery::new(&params.config)?;
+    let tested = in_order(
+        work,
+        params.streams,
+        || (battery.tester(), Vec::new()),
+        |(tester, buffer), index| {
+            let mut tested = test(params, work, tester, buffer, index)?;
+            if index >= EXPLAINED_STREAMS {
+                tested.details = Vec::new();
+            }
+            Ok(tested)
+        },
+    )?;
+    let (rows, mut walkthroughs) = (battery.rows(), Vec::new());
+    for (index, tested) in (0..EXPLAINED_STREAMS).zip(&tested) {
+        add_walkthroughs(&mut walkthroughs, index, working(&rows, tested));
+    }
+    Ok(Stats {
+        rows,
+        streams: tested.into_iter().map(|tested| tested.stream).collect(),
+        dropped: Vec::new(),
+        walkthroughs,
+    })
+}
+
+/// The working behind the native engine's p-values, where the built-in one reproduces them.
+pub fn explain(
+    params: &Params,
+    native: &Stats,
+    work: &Workbench<'_>,
+) -> Result<Vec<Walkthrough>, Failure> {
+    let battery = Battery::new(&params.config)?;
+    let (rows, mut tester, mut buffer) = (battery.rows(), battery.tester(), Vec::new());
+    let mut walkthroughs = Vec::new();
+    for (index, stream) in (0..EXPLAINED_STREAMS).zip(&native.streams) {
+        let tested = test(params, work, &mut tester, &mut buffer, index)?;
+        let reproduced = working(&rows, &tested).filter(|&(row, _, p)| {
+            let twin = || stream.p_values.get(native.position(row)?)?.computed();
+            twin().is_some_and(|twin| (twin - p).abs() <= AGREEMENT)
+        });
+        add_walkthroughs(&mut walkthroughs, index, reproduced);
+        if stream.p_values.iter().all(|p| p.computed().is_some()) {
+            break;
+        }
+    }
+    Ok(walkthroughs)
+}
+
+fn test(
+    params: &Params,
+    work: &Workbench<'_>,
+    tester: &mut Tester<'_>,
+    buffer: &mut Vec<u8>,
+    index: u64,
+) -> Result<Tested, Failure> {
+    let bits = params.config.stream_bits;
+    let start = index * bits as u64;
+    let bit_offset = (start % 8) as usize;
+    buffer.resize((bit_offset + bits).div_ceil(8), 0);
+    work.read_at(start / 8, buffer)?;
+    Ok(tester.run(buffer, bit_offset)?)
+}
+
+/// The rows that gave a p-value.
+fn working<'a>(
+    rows: &'a [Row],
+    tested: &'a Tested,
+) -> impl Iterator<Item = (&'a Row, &'a Detail, f64)> {
+    let results = tested.details.iter().zip(&tested.stream.p_values);
+    (rows.iter().zip(results)).filter_map(|(row, (detail, p))| Some((row, detail, p.computed()?)))
+}
+
+/// Adds the first row of each test that has no walkthrough yet.
+fn add_walkthroughs<'a>(
+    walkthroughs: &mut Vec<Walkthrough>,
+    stream: u64,
+    working: impl Iterator<Item = (&'a Row, &'a Detail, f64)>,
+) {
+    for (row, detail, p) in working {
+        let test = notes::name(row.test);
+        if walkthroughs.iter().all(|known| known.test != test) {
+            let subject = match row.variant.as_str() {
+                "" => format!("stream {stream}"),
+                variant => format!("stream {stream}, row {variant}"),
+            };
+            walkthroughs.push(walkthrough(test, subject, detail, p));
+        }
+    }
+    walkthroughs.sort_by_key(|known| notes::TESTS.iter().position(|note| note.name == known.test));
+}

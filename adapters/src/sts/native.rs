@@ -1,0 +1,138 @@
+//! Running arcetri/sts.
+
+use randlab_batteries::sp800_22::Config;
+use randlab_parsers::sts::{Asked, Output, parse};
+use randlab_schema::stats::sts::{Test, Variant};
+use randlab_supervisor::Stdin;
+
+use super::Stats;
+use super::settings::{Params, lengths};
+use crate::Installed;
+use crate::streams::{Batch, in_batches, result_file};
+use crate::workbench::{Failure, Workbench};
+
+/// About two minutes of work for one child.
+const BATCH_BITS: u64 = 100_000_000;
+
+/// Says why arcetri cannot do what is asked, or would do it wrongly.
+pub fn check_support(params: &Params) -> Result<(), String> {
+    let (config, usual) = (&params.config, Config::new(Variant::Arcetri));
+    let runs = |test| params.review.runnable.contains(&test);
+    let lack = if config.variant != Variant::Arcetri {
+        "does not give the numbers of NIST's own program"
+    } else if config.stream_bits < 1000 || !config.stream_bits.is_multiple_of(8) {
+        "needs streams of whole bytes and at least 1000 bits"
+    } else if runs(Test::BlockFrequency)
+        && config.block_frequency_bits != usual.block_frequency_bits
+        && !runs_block_frequency(config)
+    {
+        "needs `block_frequency_m` above a hundredth of the stream"
+    } else if runs(Test::OverlappingTemplate)
+        && config.overlapping_template_bits != usual.overlapping_template_bits
+    {
+        "is known to be right only for `overlapping_m` 9"
+    } else if runs(Test::LinearComplexity)
+        && config.linear_complexity_bits != usual.linear_complexity_bits
+    {
+        "is known to be right only for `linear_complexity_m` 500"
+    } else {
+        return Ok(());
+    };
+    Err(format!("arcetri/sts {lack}; use `--engine builtin`"))
+}
+
+/// arcetri drops the test otherwise.
+pub fn runs_block_frequency(config: &Config) -> bool {
+    config.block_frequency_bits * 100 > config.stream_bits
+}
+
+pub fn batch_streams(config: &Config) -> u64 {
+    (BATCH_BITS / config.stream_bits as u64).max(1)
+}
+
+/// Only one thread keeps the streams in order, so threads become children with a batch each.
+pub fn run(params: &Params, engine: &Installed, work: &Workbench<'_>) -> Result<Stats, Failure> {
+    let sizes = (params.streams, batch_streams(&params.config));
+    let batches = in_batches(work, sizes, work.threads(), |batch| {
+        run_batch(params, engine, work, &batch)
+    })?;
+    let mut batches = batches.into_iter();
+    let mut all = batches.next().unwrap_or_default();
+    for batch in batches {
+        if batch.rows != all.rows {
+            work.error("the engine did not give the same rows for every batch of streams");
+            break;
+        }
+        all.streams.extend(batch.streams);
+    }
+    let declined = |(test, reason): &(Test, String)| {
+        format!("{test}: arcetri/sts dropped it ({reason}); `--engine builtin` runs it")
+    };
+    Ok(Stats {
+        dropped: all.dropped.iter().map(declined).collect(),
+        rows: all.rows,
+        streams: all.streams,
+        walkthroughs: Vec::new(),
+    })
+}
+
+fn run_batch(
+    params: &Params,
+    engine: &Installed,
+    work: &Workbench<'_>,
+    batch: &Batch,
+) -> Result<Output, Failure> {
+    let (config, tests) = (&params.config, &params.review.runnable);
+    let (streams, bits) = (batch.streams.end - batch.streams.start, config.stream_bits);
+    // `-j` skips whole batches of the size given, so a last, shorter one needs a file of its own.
+    let (job, input) = if batch.streams.start == batch.index * streams {
+        (batch.index, work.input_path()?.to_owned())
+    } else {
+        let bytes = bits as u64 / 8;
+        let (offset, length) = (batch.streams.start * bytes, streams * bytes);
+        (0, work.private_copy("last-batch.bin", offset, length)?)
+    };
+
+    let mut command = engine.command("sts");
+    command.args([
+        "-T",
+        "1",
+        "-i",
+        &streams.to_string(),
+        "-S",
+        &bits.to_string(),
+    ]);
+    if job > 0 {
+        command.args(["-j", &job.to_string()]);
+    }
+    if tests != Test::ALL {
+        let numbers: Vec<_> = tests.iter().map(|test| test.number().to_string()).collect();
+        command.args(["-t", &numbers.join(",")]);
+    }
+    let usual = lengths(&Config::new(Variant::Arcetri));
+    let changed: Vec<_> = (lengths(config).into_iter().enumerate().skip(1))
+        .filter(|&(number, length)| length != usual[number])
+        .map(|(number, length)| format!("{number}={length}"))
+        .collect();
+    if !changed.is_empty() {
+        command.args(["-P", &changed.join(",")]);
+    }
+    command.arg("-w").arg(work.raw());
+    command.args(["-m", "i"]).arg(input);
+    let child = work.run(command, Stdin::Empty, &batch.prefix)?;
+
+    let name = format!("sts.{job:04}.{streams}.{bits}.pvalues");
+    let file = result_file(work, &child, &work.raw().join(name))?;
+    let asked = Asked {
+        tests,
+        template_bits: config.non_overlapping_template_bits,
+        streams: streams as usize,
+    };
+    let parsed = parse(&file, &child.stderr, asked);
+    match parsed.error {
+        Some(error) if parsed.finished.rows.is_empty() => return Err(error.into()),
+        Some(error) => work.error(error),
+        None => {}
+    }
+    Ok(parsed.finished)
+}

@@ -1,0 +1,303 @@
+//! From `--set nist-sts.KEY=VALUE` and the profile to what will be run.
+
+use randlab_batteries::sp800_22::{Config, Parameter, Review};
+use randlab_schema::EngineKind;
+use randlab_schema::stats::sts::{PValue, Test, Variant, rows};
+use randlab_schema::text::{counted, suggestion};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{accuracy, native, notes};
+use crate::streams::whole_number;
+use crate::{Demand, Refusal, Request, Supply};
+
+/// The streams of `quick`, `nist-minimum` and `paper`.
+const STREAMS: [u64; 3] = [10, 100, 10_000];
+
+const STANDARD_STREAM_BITS: u64 = 1_000_000;
+
+/// Every p-value is held in memory, so a run may have no more than this.
+const MOST_P_VALUES: u64 = 50_000_000;
+
+/// Other names that tests are known by.
+const ALIASES: [(&str, Test); 7] = [
+    ("monobit", Test::Frequency),
+    ("cusum", Test::CumulativeSums),
+    ("longestrunofones", Test::LongestRun),
+    ("fft", Test::Dft),
+    ("spectral", Test::Dft),
+    ("maurer", Test::Universal),
+    ("apen", Test::ApproximateEntropy),
+];
+
+/// A length in a [`Config`]: its key, its range and its field.
+type Length = (&'static str, Parameter, fn(&mut Config) -> &mut usize);
+
+/// The stream's length, then the block lengths in the order in which arcetri's `-P` numbers them.
+#[rustfmt::skip]
+const LENGTHS: [Length; 7] = [
+    ("stream_bits", Parameter::Stream, |c| &mut c.stream_bits),
+    ("block_frequency_m", Parameter::BlockFrequency, |c| &mut c.block_frequency_bits),
+    ("non_overlapping_m", Parameter::NonOverlappingTemplate, |c| &mut c.non_overlapping_template_bits),
+    ("overlapping_m", Parameter::OverlappingTemplate, |c| &mut c.overlapping_template_bits),
+    ("approximate_entropy_m", Parameter::ApproximateEntropy, |c| &mut c.approximate_entropy_bits),
+    ("serial_m", Parameter::Serial, |c| &mut c.serial_bits),
+    ("linear_complexity_m", Parameter::LinearComplexity, |c| &mut c.linear_complexity_bits),
+];
+
+/// The values of [`LENGTHS`].
+pub fn lengths(config: &Config) -> [usize; 7] {
+    let mut config = config.clone();
+    LENGTHS.map(|(_, _, field)| *field(&mut config))
+}
+
+/// The settings in effect.
+pub(crate) struct Params {
+    pub config: Config,
+    pub review: Review,
+    pub streams: u64,
+    pub alpha: f64,
+}
+
+/// Under the keys that `--set` takes.
+impl Serialize for Params {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("variant", &self.config.variant)?;
+        map.serialize_entry("tests", &self.config.tests)?;
+        map.serialize_entry("streams", &self.streams)?;
+        map.serialize_entry("alpha", &self.alpha)?;
+        for ((key, ..), value) in LENGTHS.iter().zip(lengths(&self.config)) {
+            map.serialize_entry(key, &value)?;
+        }
+        map.end()
+    }
+}
+
+pub fn plan(request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    let config = config(request)?;
+    let invalid = |why: String| Refusal::Invalid(format!("{}: {why}", request.suite));
+    let review = (config.review()).map_err(|error| invalid(error.to_string()))?;
+    if let ([], [first, ..]) = (&*review.runnable, &*review.unrunnable) {
+        return Err(invalid(first.to_string()));
+    }
+    let alpha = request.setting("alpha")?.unwrap_or(0.01);
+    if !(alpha > 0.0 && alpha < 1.0) {
+        return Err(request.invalid("alpha", "it must lie between 0 and 1"));
+    }
+    let row_count = rows(&review.runnable, config.non_overlapping_template_bits).len() as u64;
+    let stream_bits = config.stream_bits as u64;
+    let streams = streams(request, stream_bits, MOST_P_VALUES / row_count.max(1))?;
+    let params = Params {
+        config,
+        review,
+        streams,
+        alpha,
+    };
+    if engine == EngineKind::Native {
+        native::check_support(&params).map_err(Refusal::Unsupported)?;
+    }
+    let bits = streams * stream_bits;
+    request.require_bits(bits)?;
+
+    let (seconds_a_stream, working_bytes) = match engine {
+        EngineKind::Builtin => {
+            let memory = (params.config.memory()).map_err(|error| invalid(error.to_string()))?;
+            (
+                0.007,
+                memory.shared_bytes + memory.bytes_per_tester + stream_bits / 8,
+            )
+        }
+        EngineKind::Native => (1.3, 50 * stream_bits),
+    };
+    let demand = Demand {
+        bytes: bits.div_ceil(8),
+        size: format!(
+            "{} of {}",
+            counted(streams, "stream"),
+            counted(stream_bits, "bit")
+        ),
+        normative: params.is_normative()
+            && (engine == EngineKind::Builtin || native::runs_block_frequency(&params.config)),
+        seconds: seconds_a_stream * bits as f64 / STANDARD_STREAM_BITS as f64,
+        memory_bytes: working_bytes + streams * row_count * size_of::<PValue>() as u64,
+        parallel: match engine {
+            EngineKind::Builtin => streams > 1,
+            EngineKind::Native => streams > native::batch_streams(&params.config),
+        },
+        streamed: false,
+        warnings: params.warnings(),
+    };
+    Ok((params, demand))
+}
+
+impl Params {
+    fn is_normative(&self) -> bool {
+        self.streams >= STREAMS[1]
+            && self.review.runnable == Test::ALL
+            && self.review.warnings.iter().all(|advice| advice.harmless)
+            && self.has_standard_alpha()
+    }
+
+    /// Section 4.3 (f).
+    fn has_standard_alpha(&self) -> bool {
+        (0.001..=0.01).contains(&self.alpha)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings: Vec<_> = self
+            .review
+            .warnings
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        if !self.has_standard_alpha() {
+            let alpha = self.alpha;
+            warnings.push(format!(
+                "SP 800-22 recommends alpha from 0.001 to 0.01, but here it is {alpha}"
+            ));
+        }
+        let tests = self.review.runnable.iter();
+        let unweighed = tests.filter(|&&test| accuracy::of(test, &self.config).is_none());
+        let unweighed: Vec<_> = unweighed.map(ToString::to_string).collect();
+        if !unweighed.is_empty() {
+            warnings.push(format!(
+                "the verdict leaves out {}, whose p-values cannot be relied on with these settings",
+                unweighed.join(", ")
+            ));
+        }
+        warnings
+    }
+}
+
+fn config(request: &Request) -> Result<Config, Refusal> {
+    let variant: Option<Variant> = (request.setting("variant"))
+        .map_err(|_| request.invalid("variant", "choose `arcetri` or `nist`"))?;
+    let mut config = Config::new(variant.unwrap_or_default());
+    if let Some(names) = request.settings.get("tests") {
+        config.tests = tests(names).map_err(|why| request.invalid("tests", why))?;
+    }
+    for (key, parameter, field) in LENGTHS {
+        let (least, most) = parameter.allowed().into_inner();
+        if let Some(bits) = whole_number(request, key, least as u64, most as u64)? {
+            *field(&mut config) = bits as usize;
+        }
+    }
+    Ok(config)
+}
+
+fn streams(request: &Request, stream_bits: u64, most: u64) -> Result<u64, Refusal> {
+    let bits = match request.supply {
+        Supply::Bits(bits) => bits,
+        Supply::Endless => STREAMS[2] * STANDARD_STREAM_BITS,
+    };
+    let by_profile = request.size(STREAMS, 1, (bits / stream_bits).min(most));
+    match whole_number(request, "streams", 1, most)? {
+        None if by_profile > most => Err(Refusal::Invalid(format!(
+            "{}: templates this long allow at most {}",
+            request.suite,
+            counted(most, "stream")
+        ))),
+        asked => Ok(asked.unwrap_or(by_profile)),
+    }
+}
+
+/// The tests in a list of names or numbers, whatever their case and punctuation.
+fn tests(names: &str) -> Result<Vec<Test>, String> {
+    let plain = |name: &str| name.replace(['-', '_', ' '], "").to_lowercase();
+    let mut tests = Vec::new();
+    for name in names.split(',').map(str::trim) {
+        let typed = plain(name);
+        if typed == "all" {
+            tests.extend(Test::ALL);
+            continue;
+        }
+        let alias = ALIASES.iter().find(|(alias, _)| *alias == typed);
+        let test = (typed.parse().ok())
+            .or(alias.map(|&(_, test)| test))
+            .or_else(|| Test::from_number(typed.parse().ok()?));
+        tests.push(test.ok_or_else(|| {
+            let known = Test::ALL.iter().map(|&test| notes::name(test));
+            format!("there is no test `{name}`; {}", suggestion(name, known))
+        })?);
+    }
+    tests.sort();
+    tests.dedup();
+    Ok(tests)
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_schema::{Profile, SuiteId};
+
+    use super::*;
+
+    fn planned(bits: u64, settings: &[(&str, &str)]) -> Result<Demand, Refusal> {
+        let mut request = Request::new(SuiteId::NistSts, Profile::Auto, Supply::Bits(bits));
+        let owned = |&(key, value): &(&str, &str)| (key.to_owned(), value.to_owned());
+        request.settings = settings.iter().map(owned).collect();
+        Ok(plan(&request, EngineKind::Builtin)?.1)
+    }
+
+    #[test]
+    fn tests_are_named_in_any_spelling() {
+        assert_eq!(
+            tests("FFT, block-frequency,Longest_Run,1,dft").unwrap(),
+            [
+                Test::Frequency,
+                Test::BlockFrequency,
+                Test::LongestRun,
+                Test::Dft
+            ]
+        );
+        assert!(tests("rnak").unwrap_err().ends_with("did you mean `rank`?"));
+        for &test in Test::ALL {
+            assert_eq!(tests(notes::name(test)).unwrap(), [test]);
+        }
+    }
+
+    #[test]
+    fn auto_takes_the_streams_that_fit() {
+        let demand = planned(1005, &[("stream_bits", "100")]).unwrap();
+        assert_eq!(
+            (&*demand.size, demand.bytes),
+            ("10 streams of 100 bits", 125)
+        );
+        let needed_bytes = 125_000;
+        assert_eq!(
+            planned(999_999, &[]),
+            Err(Refusal::TooShort { needed_bytes })
+        );
+        let normative = |bits, settings| planned(bits, settings).unwrap().normative;
+        assert!(normative(100_000_000, &[("variant", "nist")]));
+        assert!(!normative(99_000_000, &[]) && !normative(100_000_000, &[("tests", "1")]));
+    }
+
+    #[test]
+    fn a_wrong_setting_is_refused_whatever_the_input() {
+        for setting in [
+            ("streams", "0"),
+            ("streams", "99999999999"),
+            ("alpha", "NaN"),
+            ("serial_m", "1"),
+            ("stream_bits", "9"),
+            ("variant", "fast"),
+            ("tests", ""),
+        ] {
+            let refusal = planned(8, &[setting]);
+            assert!(matches!(refusal, Err(Refusal::Invalid(_))), "{setting:?}");
+        }
+        let refusal = planned(8000, &[("tests", "rank"), ("stream_bits", "1000")]).unwrap_err();
+        assert!(refusal.to_string().ends_with("at least 1024 bits"));
+    }
+
+    #[test]
+    fn every_length_is_a_documented_setting() {
+        let documented = |key| {
+            notes::DEFINITION
+                .settings
+                .iter()
+                .any(|each| each.key == key)
+        };
+        assert!(LENGTHS.iter().all(|(key, ..)| documented(*key)));
+    }
+}
