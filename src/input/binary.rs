@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{ByteOrder, DecodingStep, Format};
 
+use super::hints;
 use super::options::{DEFAULT_WIDTH, Decoding};
 use super::packer::{Packer, low_bits};
 use super::source::Source;
@@ -16,10 +17,6 @@ pub(super) fn decoder(
     format: Format,
     decoding: &Decoding,
 ) -> Result<Box<dyn Decoder>> {
-    ensure!(
-        matches!(format, Format::Raw | Format::Samples | Format::BitBytes),
-        "`{format}` is not read yet"
-    );
     let word_bits = decoding.word_size.unwrap_or(DEFAULT_WIDTH);
     let sample_width = decoding.bit_width.unwrap_or(word_bits);
     if format == Format::Raw {
@@ -27,6 +24,7 @@ pub(super) fn decoder(
             source,
             sample_width,
             buffer: Vec::new(),
+            start: Vec::new(),
         }));
     }
     Ok(Box::new(Words {
@@ -52,6 +50,7 @@ struct Raw {
     source: Source,
     sample_width: u32,
     buffer: Vec<u8>,
+    start: Vec<u8>,
 }
 
 impl Decoder for Raw {
@@ -59,6 +58,8 @@ impl Decoder for Raw {
         self.buffer.resize(length, 0);
         let count = self.source.read(&mut self.buffer)?;
         out.bytes().extend_from_slice(&self.buffer[..count]);
+        let sample = count.min(hints::SAMPLE - self.start.len());
+        self.start.extend_from_slice(&self.buffer[..sample]);
         Ok(count > 0)
     }
 
@@ -66,7 +67,9 @@ impl Decoder for Raw {
         self.sample_width
     }
 
-    fn report(&self, _: &mut Account) {}
+    fn report(&self, account: &mut Account) {
+        account.warnings.extend(hints::about_raw(&self.start));
+    }
 }
 
 /// One value in the low bits of each word.

@@ -5,11 +5,15 @@
 
 mod binary;
 mod feed;
+mod hints;
 mod options;
 mod packer;
 mod reshape;
 mod source;
 mod stream;
+#[cfg(test)]
+mod tests;
+mod text;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,13 +21,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::Supply;
 use randlab_schema::text::counted;
-use randlab_schema::{Format, InputRecord};
+use randlab_schema::{DecodingStep as Step, Format, InputRecord};
 use randlab_supervisor::Cancel;
 use ring::digest;
 use serde::{Deserialize, Serialize};
 
 pub use self::feed::Feed;
 pub use self::options::Decoding;
+pub use self::reshape::first_samples;
 use self::source::{Kind, Source};
 use self::stream::{Account, Stream};
 use crate::store::Store;
@@ -160,6 +165,10 @@ impl Input {
         !matches!(self.stream.kind, Kind::File { .. })
     }
 
+    pub fn is_device(&self) -> bool {
+        matches!(self.stream.kind, Kind::Device { .. })
+    }
+
     /// The width of a sample in the packed stream.
     pub fn bit_width(&self) -> u32 {
         self.stream.bit_width()
@@ -177,7 +186,11 @@ impl Input {
     pub fn measure(mut self) -> Result<Supply> {
         let bits = match (&self.store, &self.stream.kind) {
             (Some(store), _) => store.input().bits,
-            (None, Kind::File { length, .. }) if self.stream.is_verbatim() => length * 8,
+            (None, Kind::File { length, .. }) if self.stream.is_verbatim() => {
+                let bits = length * 8;
+                self.stream.next(hints::SAMPLE)?;
+                bits
+            }
             (None, Kind::File { .. }) => self.pour(u64::MAX, |_| Ok(()))?,
             (None, _) => return Ok(Supply::Endless),
         };
@@ -202,7 +215,7 @@ impl Input {
 
     /// Writes the stream, or its first `wanted_bytes`, to [`DECODED_FILE`] in `folder`.
     pub fn save(&mut self, wanted_bytes: Option<u64>, folder: &Path) -> Result<Prepared> {
-        if let Some(wanted_bytes) = wanted_bytes {
+        if let Some(wanted_bytes) = wanted_bytes.filter(|_| self.is_live()) {
             check_free_disk(wanted_bytes, folder)?;
         }
         let path = std::path::absolute(folder.join(DECODED_FILE))?;
@@ -297,6 +310,23 @@ impl Input {
         let mut account = self.stream.account();
         if let Some(store) = &self.store {
             account.warnings = store.warnings().to_vec();
+        }
+        for step in &account.steps {
+            // No flag asked for these, or none had to.
+            if matches!(
+                step,
+                Step::SkipLine { .. } | Step::SkipComments { .. } | Step::Symbols { .. }
+            ) {
+                ui::note(step);
+            }
+        }
+        if let Kind::Device { is_terminal: true } = self.stream.kind
+            && matches!(self.stream.format, Format::Raw | Format::Samples)
+        {
+            account.warnings.push(format!(
+                "a serial port alters binary data unless it is in raw mode; see `stty -F {} raw -echo`",
+                self.origin.path()
+            ));
         }
         account
     }

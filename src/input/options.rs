@@ -19,8 +19,8 @@ pub struct Decoding {
     #[arg(long, value_parser = one_of::<Format>(), ignore_case = true)]
     pub format: Option<Format>,
 
-    /// The width of the source's samples, 1 to 64 [default: 8, or the word size]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    /// The width of the source's samples [default: 8, or the word size]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=256))]
     pub bit_width: Option<u32>,
 
     /// The column of a table to read: its name, its number from 1, or `all`

@@ -1,13 +1,13 @@
 //! `--keep-bits` and `--bit-order`: the same change to every sample of a packed stream.
 
 use anyhow::{Result, ensure};
-use randlab_schema::DecodingStep;
+use randlab_schema::{DecodingStep, InputRecord};
 
 use super::options::{BitOrder, Decoding};
 use super::packer::{Packer, low_bits};
 
 /// Cuts bytes into samples.
-pub(super) struct Cutter {
+struct Cutter {
     width: u32,
     /// The lowest `held` bits are the start of the next sample.
     bits: u128,
@@ -15,7 +15,7 @@ pub(super) struct Cutter {
 }
 
 impl Cutter {
-    pub fn new(width: u32) -> Self {
+    fn new(width: u32) -> Self {
         Self {
             width,
             bits: 0,
@@ -24,7 +24,7 @@ impl Cutter {
     }
 
     /// The last `padding` bits of `bytes` are no part of any sample.
-    pub fn cut(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
+    fn cut(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
         for (index, &byte) in bytes.iter().enumerate() {
             let unused = if index + 1 == bytes.len() { padding } else { 0 };
             self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
@@ -35,6 +35,24 @@ impl Cutter {
             }
         }
     }
+}
+
+/// The whole samples in the `start` of a packed stream; none if they are wider than 64 bits.
+pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
+    let width = record.bit_width;
+    let signed = matches!(
+        record.steps.last(),
+        Some(DecodingStep::Values { signed: true, .. })
+    );
+    let mut samples = Vec::new();
+    if (1..=64).contains(&width) {
+        let padding = (start.len() as u64 * 8).saturating_sub(record.bits).min(7) as u32;
+        Cutter::new(width).cut(start, padding, |sample| {
+            let is_negative = signed && sample >> (width - 1) == 1;
+            samples.push(i128::from(sample) - (i128::from(is_negative) << width));
+        });
+    }
+    samples
 }
 
 pub(super) struct Reshape {
@@ -49,6 +67,14 @@ pub(super) struct Reshape {
 impl Reshape {
     /// `None` if samples of `sample_width` bits stay as they are.
     pub fn new(decoding: &Decoding, sample_width: u32) -> Result<Option<Self>> {
+        let reversed = decoding.bit_order == Some(BitOrder::Lsb);
+        if decoding.keep_bits.is_none() && !reversed {
+            return Ok(None);
+        }
+        ensure!(
+            sample_width <= 64,
+            "`--keep-bits` and `--bit-order` take samples of up to 64 bits"
+        );
         let mask = decoding
             .keep_bits
             .map_or(low_bits(sample_width), |mask| mask.0);
@@ -61,7 +87,6 @@ impl Reshape {
         );
         let runs = bits.chunk_by(|low, high| low + 1 == *high).rev();
         let runs = runs.map(|run| (run[0], run.len() as u32)).collect();
-        let reversed = decoding.bit_order == Some(BitOrder::Lsb);
         let kept = decoding
             .keep_bits
             .map(|_| DecodingStep::KeepBits { bits, sample_width });
@@ -69,7 +94,7 @@ impl Reshape {
             kept.into_iter()
                 .chain(reversed.then_some(DecodingStep::ReverseBits)),
         );
-        Ok((!steps.is_empty()).then(|| Self {
+        Ok(Some(Self {
             cutter: Cutter::new(sample_width),
             runs,
             reversed,

@@ -6,11 +6,11 @@ use anyhow::Result;
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
 
-use super::binary;
 use super::options::Decoding;
 use super::packer::Packer;
 use super::reshape::Reshape;
 use super::source::{Kind, Source, Watch};
+use super::{binary, text};
 
 /// The most that is read at a time: enough to make system calls cheap, and to stay in the cache.
 pub(super) const BLOCK: usize = 128 << 10;
@@ -52,11 +52,19 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub fn open(source: Source, decoding: &Decoding) -> Result<Self> {
+    pub fn open(mut source: Source, decoding: &Decoding) -> Result<Self> {
         let (kind, watch) = (source.kind.clone(), Arc::clone(&source.watch));
-        let format = decoding.format.unwrap_or(Format::Raw);
+        let format = match decoding.format {
+            Some(format) => format,
+            None => text::detect(&mut source, decoding)?,
+        };
         decoding.check(format)?;
-        let decoder = binary::decoder(source, format, decoding)?;
+        let decoder = match format {
+            Format::Raw | Format::BitBytes | Format::Samples => {
+                binary::decoder(source, format, decoding)
+            }
+            _ => text::decoder(source, format, decoding),
+        }?;
         Ok(Self {
             format,
             kind,
