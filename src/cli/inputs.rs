@@ -72,7 +72,7 @@ pub fn implied(cancel: &Cancel) -> Result<Origin> {
     )
 }
 
-fn store_candidates() -> Vec<CompletionCandidate> {
+pub fn store_candidates() -> Vec<CompletionCandidate> {
     Store::names()
         .unwrap_or_default()
         .into_iter()

@@ -57,6 +57,18 @@ enum Command {
     Report(report::ReportArgs),
     /// Put finished runs side by side
     Compare(compare::CompareArgs),
+    /// Test a good and a flawed source, and show the difference
+    ExampleRun(example::ExampleArgs),
+    /// Decode a capture once, and keep it under a name
+    Load(store::LoadArgs),
+    /// List the stores
+    Ls(store::LsArgs),
+    /// Print a store as bits, hex or raw bytes
+    Cat(store::CatArgs),
+    /// Remove stores and their runs
+    Rm(store::RmArgs),
+    /// Remove every store and its runs
+    RmAll(store::RmAllArgs),
     /// Print the script that sets up completion in a shell
     Completions(completions::CompletionsArgs),
     #[command(hide = true)]
@@ -72,6 +84,12 @@ impl Command {
             Self::Explain(args) => args.execute()?,
             Self::Report(args) => args.execute()?,
             Self::Compare(args) => args.execute(cancel)?,
+            Self::ExampleRun(args) => args.execute(cancel)?,
+            Self::Load(args) => args.execute(cancel)?,
+            Self::Ls(args) => args.execute()?,
+            Self::Cat(args) => args.execute(cancel)?,
+            Self::Rm(args) => args.execute()?,
+            Self::RmAll(args) => args.execute(cancel)?,
             Self::Completions(args) => args.execute()?,
             Self::RunTask(args) => args.execute(cancel)?,
         }

@@ -3,16 +3,20 @@
 //! A store is a record, `stores/NAME.json`, that names a folder beside it. The record is put in
 //! place last and taken away first, each in one step, so a store is either whole or absent.
 
+mod change;
+
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use randlab_schema::InputRecord;
 use randlab_schema::text::suggestion;
+use randlab_schema::{InputRecord, SCHEMA_VERSION, Verdict};
 use serde::{Deserialize, Serialize};
 
+pub use self::change::{Draft, Naming, remove};
 use crate::input::DECODED_FILE;
+use crate::run::folder::MANIFEST;
 use crate::{files, places};
 
 const RECORD_VERSION: u32 = 1;
@@ -85,6 +89,11 @@ impl Store {
         &self.record.warnings
     }
 
+    /// RFC 3339, in UTC.
+    pub fn loaded_at(&self) -> &str {
+        &self.record.loaded_at
+    }
+
     pub fn data_path(&self) -> PathBuf {
         self.folder.join(DECODED_FILE)
     }
@@ -104,7 +113,7 @@ impl Store {
     }
 
     /// The folders of its runs, finished or not, newest first.
-    pub fn run_folders(&self) -> Result<Vec<PathBuf>> {
+    fn run_folders(&self) -> Result<Vec<PathBuf>> {
         let runs = self.folder.join("runs");
         Ok(entries(&runs)?
             .iter()
@@ -113,12 +122,27 @@ impl Store {
             .collect())
     }
 
+    /// The verdict of the newest run that has one.
+    pub fn last_verdict(&self) -> Option<Verdict> {
+        #[derive(Deserialize)]
+        struct Judged {
+            verdict: Verdict,
+        }
+
+        let manifest = self.latest_run_folder().ok()??.join(MANIFEST);
+        Some(
+            files::read_json::<Judged>(&manifest, SCHEMA_VERSION)
+                .ok()?
+                .verdict,
+        )
+    }
+
     /// The folder of the newest run that has a manifest.
     pub fn latest_run_folder(&self) -> Result<Option<PathBuf>> {
         Ok(self
             .run_folders()?
             .into_iter()
-            .find(|run| run.join("manifest.json").is_file()))
+            .find(|run| run.join(MANIFEST).is_file()))
     }
 }
 
