@@ -65,7 +65,8 @@ fn row(line: &str) -> Option<Row> {
         return None;
     };
     Some(Row {
-        name: name.to_owned(),
+        // The table cuts a name to its column, and comma-separated rows do not.
+        name: format!("{name:.20}"),
         ntuple: ntuple.parse().ok()?,
         tsamples: tsamples.parse().ok()?,
         psamples: psamples.parse().ok()?,

@@ -1,0 +1,294 @@
+//! TestU01, Dieharder, PractRand and gjrand through the binary: stand-ins that check their
+//! arguments and input and replay recordings, and the real engines where Debian has them.
+
+use std::process::Command;
+
+use randlab_testkit::{Lab, Source, metric};
+use serde_json::Value;
+
+const QUICK: &str = "--profile quick";
+
+fn lab_with(source: Source, bytes: usize) -> Lab {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.input(source, bytes);
+    lab
+}
+
+/// A program that takes only `arguments`, makes `checks`, and then replays a recording.
+fn replay(lab: &Lab, program: &str, arguments: &str, checks: &str, case: &str, code: i32) {
+    let script = format!(
+        "[ \"$*\" = '{arguments}' ]\n{checks}\n\
+         cat \"$FIXTURES/{case}/stdout\"\ncat \"$FIXTURES/{case}/stderr\" >&2\nexit {code}\n"
+    );
+    lab.stand_in(program, &script);
+}
+
+/// A check that `file` holds the first `bytes` bytes of the input and no more.
+fn holds_input(file: &str, bytes: u64) -> String {
+    format!("[ \"$(cat {file} | cksum)\" = \"$(head -c {bytes} \"$LAB/input.bin\" | cksum)\" ]")
+}
+
+/// Runs a suite, and asserts its status and verdict.
+#[track_caller]
+fn gives(lab: &Lab, suite: &str, arguments: &str, answers: &str) -> Value {
+    let (_, result) = lab.run_suite(suite, arguments);
+    let [status, verdict] = ["status", "verdict"].map(|key| result[key].as_str().unwrap());
+    let errors = &result["errors"];
+    assert_eq!(format!("{status} {verdict}"), answers, "{suite}: {errors}");
+    result
+}
+
+fn rows(result: &Value) -> usize {
+    result["metrics"].as_array().unwrap().len()
+}
+
+#[test]
+fn testu01_recordings_are_judged() {
+    let lab = lab_with(Source::Chacha20, 140_000);
+    let checks = holds_input("\"$2\"", 1 << 17);
+    for (battery, case, code, answers, metrics) in [
+        ("rabbit", "rabbit-good-quick", 0, "passed pass", 39),
+        (
+            "rabbit",
+            "rabbit-good-quick-false-alarm",
+            0,
+            "failed pass",
+            39,
+        ),
+        ("rabbit", "rabbit-zeros-quick", 0, "failed fail", 39),
+        ("rabbit", "rabbit-xorshift32-quick", 0, "failed fail", 39),
+        ("rabbit", "rabbit-good-quick", 1, "error inconclusive", 39),
+        ("rabbit", "rabbit-short", 1, "error inconclusive", 0),
+        ("rabbit", "missing-file", 1, "error inconclusive", 0),
+        ("alphabit", "alphabit-good-quick", 0, "passed pass", 18),
+        (
+            "alphabit",
+            "alphabit-good-quick-false-alarm",
+            0,
+            "failed pass",
+            18,
+        ),
+        ("alphabit", "alphabit-sticky-quick", 0, "failed fail", 18),
+        (
+            "block-alphabit",
+            "block-alphabit-by-width-good-quick",
+            0,
+            "passed pass",
+            103,
+        ),
+    ] {
+        let (arguments, case) = (
+            format!("{battery} input.bin 1048576"),
+            format!("testu01/{case}"),
+        );
+        replay(&lab, "randlab-testu01", &arguments, &checks, &case, code);
+        let result = gives(&lab, &format!("testu01-{battery}"), QUICK, answers);
+        assert_eq!(rows(&result), metrics, "{case}");
+    }
+}
+
+#[test]
+fn practrand_recordings_are_judged() {
+    let lab = lab_with(Source::Chacha20, 1_100_000);
+    let run = |case: &str, answers| {
+        let (checks, case) = (holds_input("-", 1 << 20), format!("practrand/{case}"));
+        replay(
+            &lab,
+            "RNG_test",
+            "stdin -tlmin 256KB -tlmax 1MB -a",
+            &checks,
+            &case,
+            0,
+        );
+        gives(&lab, "practrand", QUICK, answers)
+    };
+    let good = run("good-quick-all", "passed pass");
+    assert_eq!(rows(&good), 1 + 78 + 92 + 102);
+    assert_eq!(
+        metric(&good, "total_tests_at_final_checkpoint")["value"],
+        102
+    );
+    run("good-quick-unusual", "passed pass");
+    run("good-quick-mildly-suspicious", "warning pass");
+    assert_eq!(
+        run("sticky-quick", "failed fail")["consumed_bytes"],
+        512 << 10
+    );
+    run("xorshift32-quick", "failed fail");
+    let zeros = run("zeros-quick-all-tlmaxonly", "failed fail");
+    let details = &metric(&zeros, "mod3n(5):(2,9-5) at 1MB")["details"];
+    assert_eq!(details["log10_tail"].as_f64().unwrap().floor(), -6748.0);
+    for case in [
+        "short-600000",
+        "empty",
+        "bad-length",
+        "bad-option",
+        "good-1KB",
+    ] {
+        run(case, "error inconclusive");
+    }
+}
+
+#[test]
+fn practrand_takes_a_length_as_typed() {
+    let lab = lab_with(Source::Chacha20, 5000);
+    let (arguments, checks) = ("stdin -tlmin 1KB -tlmax 1KB -a", holds_input("-", 1024));
+    replay(
+        &lab,
+        "RNG_test",
+        arguments,
+        &checks,
+        "practrand/good-1KB",
+        0,
+    );
+    gives(
+        &lab,
+        "practrand",
+        "--set practrand.tlmax=2^10",
+        "passed pass",
+    );
+    let bare_power = lab.randlab("run input.bin --suite practrand --set practrand.tlmax=30");
+    bare_power.exits(2).says("`2^N`");
+}
+
+#[test]
+fn gjrand_recordings_are_judged() {
+    let lab = lab_with(Source::Zeros, 10 << 20);
+    let checks = format!(
+        "[ -x bin/binr ]\n[ -z \"$(ls out)\" ]\n[ -f /dev/stdin ]\n{}",
+        holds_input("-", 10 << 20)
+    );
+    for subtest in ["bin/binr", "bin/slicerda"] {
+        lab.stand_in(subtest, "");
+    }
+    for (case, code, answers, metrics) in [
+        ("good-tiny", 0, "warning pass", 14),
+        ("good-tiny-low-p", 0, "warning suspect", 14),
+        ("sticky-tiny", 0, "failed fail", 14),
+        ("short-5MB", 1, "error inconclusive", 1),
+        ("wrong-directory", 1, "error inconclusive", 0),
+    ] {
+        replay(
+            &lab,
+            "mcp",
+            "--tiny -d out",
+            &checks,
+            &format!("gjrand/{case}"),
+            code,
+        );
+        assert_eq!(
+            rows(&gives(&lab, "gjrand-mcp", QUICK, answers)),
+            metrics,
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn dieharder_steps_are_checked_against_what_was_asked() {
+    let lab = lab_with(Source::Zeros, 40_000_000);
+    let arguments = "-d 100 -p 100 -g 200 -c , -D show_num -D test_name -D ntuple -D tsamples \
+                     -D psamples -D pvalues -D assessment -D no_whitespace";
+    let checks = holds_input("-", 40_000_000);
+    let run = |case: &str, answers| {
+        replay(
+            &lab,
+            "dieharder",
+            arguments,
+            &checks,
+            &format!("dieharder/{case}"),
+            0,
+        );
+        gives(
+            &lab,
+            "dieharder",
+            "--set dieharder.tests=sts_monobit",
+            answers,
+        )
+    };
+    let good = run("single-good-csv", "passed pass");
+    assert_eq!(metric(&good, "sts_monobit")["p_value"], 0.537_802_9);
+    run("single-200-without-ntuple", "error inconclusive");
+}
+
+#[test]
+fn a_full_dieharder_run_is_fed_by_a_generator_and_keeps_its_rows() {
+    let lab = lab_with(Source::Zeros, 1);
+    lab.use_real("yes");
+    let checks = "[ \"$(head -c 3)\" = \"$(printf 'y\\ny')\" ]";
+    replay(
+        &lab,
+        "dieharder",
+        "-a -g 200",
+        checks,
+        "dieharder/short-default-2500MB",
+        0,
+    );
+    lab.randlab("run --generator yes --suite dieharder --set dieharder.full=true --out out")
+        .exits(3)
+        .says("ran out");
+    assert_eq!(rows(&lab.json("out/manifest.json")["results"][0]), 2 + 6);
+}
+
+#[test]
+#[ignore = "needs Debian's dieharder"]
+fn real_dieharder_runs_what_fits_and_ends_on_zeros() {
+    let lab = lab_with(Source::Chacha20, 10_000_000);
+    lab.use_real("dieharder");
+    let (code, good) = lab.run_suite("dieharder", QUICK);
+    assert_eq!(
+        (code, &good["verdict"]),
+        (0, &"pass".into()),
+        "{}",
+        good["errors"]
+    );
+    assert_eq!(good["engine"]["version"], "3.31.1");
+    assert_eq!(metric(&good, "diehard_birthdays")["p_value"], 0.188_193_87);
+    assert_eq!(
+        metric(&good, "diehard_opso")["details"]["reliability"],
+        "suspect"
+    );
+    assert_eq!(
+        good["not_tested"][0],
+        "marsaglia_tsang_gcd: needs 80,000,000 bytes"
+    );
+
+    lab.input(Source::Zeros, 6_000_000);
+    let chosen = "--profile quick --set dieharder.tests=2,11";
+    let zeros = gives(&lab, "dieharder", chosen, "error fail");
+    assert!(zeros["errors"].to_string().contains("diehard_2dsphere"));
+}
+
+#[test]
+#[ignore = "needs cc and Debian's libtestu01-0-dev"]
+fn real_testu01_gives_the_recorded_values() {
+    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let source = randlab_adapters::runner_source("randlab-testu01.c").unwrap();
+    let built = Command::new("cc")
+        .arg(lab.write("runner.c", source))
+        .args(["-Wall", "-Werror", "-I/usr/include/testu01", "-o"])
+        .arg(lab.path("bin/randlab-testu01"))
+        .args(["-ltestu01", "-ltestu01probdist", "-ltestu01mylib", "-lm"])
+        .status();
+    assert!(built.unwrap().success());
+    for (suite, metrics, name, p_value) in [
+        ("testu01-rabbit", 39, "LinearComp_2", 0.493_141_872),
+        (
+            "testu01-block-alphabit",
+            103,
+            "HammingIndep, L = 16, width 2",
+            0.772_553_577,
+        ),
+        ("testu01-alphabit", 18, "HammingCorr, L = 32", 0.003_437_996),
+    ] {
+        let result = gives(&lab, suite, QUICK, "passed pass");
+        assert_eq!(rows(&result), metrics);
+        assert!((metric(&result, name)["p_value"].as_f64().unwrap() - p_value).abs() < 1e-9);
+    }
+    // The test of runs reads past the end of this source, which must cost only that test.
+    lab.input(Source::Noise4, 1 << 17);
+    assert_eq!(
+        rows(&gives(&lab, "testu01-rabbit", QUICK, "error fail")),
+        37
+    );
+}
