@@ -1,7 +1,236 @@
-//! Adapter.
+//! BSI AIS 31 V1: three procedures, each with the standard's one repeat.
 
-use crate::pending::Pending;
+mod assess;
+mod compare;
+mod evidence;
+mod notes;
+#[cfg(test)]
+mod tests;
 
-pub(crate) static T0: Pending = Pending;
-pub(crate) static T1_T5: Pending = Pending;
-pub(crate) static P2: Pending = Pending;
+use randlab_schema::stats::ais31::{P2_BITS, Pass, Procedure, Reading, Setup};
+use randlab_schema::text::counted;
+use randlab_schema::{EngineKind, Evidence};
+use randlab_supervisor::Stdin;
+use serde::Serialize;
+
+use crate::adapter::{Adapter, Assessment};
+use crate::compare::Comparison;
+use crate::workbench::{Failure, Workbench};
+use crate::{Definition, Demand, Installed, Refusal, Request, Supply};
+
+pub(crate) static T0: Ais31 = Ais31(Procedure::T0);
+pub(crate) static T1_T5: Ais31 = Ais31(Procedure::T1T5);
+pub(crate) static P2: Ais31 = Ais31(Procedure::P2);
+
+const WIDEST_SAMPLE: u64 = 256;
+
+pub(crate) struct Ais31(Procedure);
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    #[serde(flatten)]
+    setup: Setup,
+    /// The true bits that both passes together may read.
+    #[serde(skip)]
+    available_bits: u64,
+}
+
+pub(crate) struct Stats {
+    first: Pass,
+    repeat: Option<Pass>,
+}
+
+impl Stats {
+    /// Each pass, with the suffix of its metrics' names.
+    fn passes(&self) -> impl Iterator<Item = (&'static str, &Pass)> {
+        std::iter::once(("", &self.first)).chain(self.repeat.iter().map(|pass| ("_repeat", pass)))
+    }
+}
+
+impl Params {
+    /// The bits of the input that a pass has used up.
+    fn span(&self, pass: &Pass) -> u64 {
+        let end = readings(pass)
+            .last()
+            .map_or(0, |last| last.end_bit - last.invented_bits);
+        self.setup.bits().max(end)
+    }
+
+    /// The byte at which a repeat starts. It is the same for both engines.
+    fn fresh_byte(&self, first: &Pass) -> u64 {
+        let end = readings(first).last().map_or(0, |last| last.end_bit);
+        self.setup.bits().max(end).div_ceil(8)
+    }
+}
+
+fn readings(pass: &Pass) -> &[Reading] {
+    match pass {
+        Pass::P2(readings) => readings,
+        _ => &[],
+    }
+}
+
+/// The standard allows a repeat after a whole pass in which exactly one basic test failed.
+fn earns_repeat(first: &Pass) -> bool {
+    first.failures() == 1 && assess::missing_tests(first).is_empty()
+}
+
+/// Runs a pass from byte 0 and, if it earns one and the input allows, the repeat. `run` takes the
+/// first byte and a prefix for its files, and says whether the engine got to the end.
+fn with_repeat(
+    params: &Params,
+    work: &Workbench<'_>,
+    run: impl Fn(u64, &str) -> Result<(Pass, bool), Failure>,
+) -> Result<Stats, Failure> {
+    let (first, ended) = run(0, "")?;
+    let fresh_byte = params.fresh_byte(&first);
+    let fits = 8 * fresh_byte + params.setup.bits() <= params.available_bits;
+    let mut repeat = None;
+    if ended && fits && earns_repeat(&first) {
+        match run(fresh_byte, "repeat-") {
+            Ok((pass, _)) => repeat = Some(pass),
+            Err(Failure(error)) => work.error(format!("the repeat broke: {error}")),
+        }
+    }
+    Ok(Stats { first, repeat })
+}
+
+impl Adapter for Ais31 {
+    type Params = Params;
+    type Stats = Stats;
+
+    fn definition(&self) -> &'static Definition {
+        match self.0 {
+            Procedure::T0 => &notes::T0,
+            Procedure::T1T5 => &notes::T1_T5,
+            Procedure::P2 => &notes::P2,
+        }
+    }
+
+    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+        let mut setup = Setup {
+            procedure: self.0,
+            bit_width: request.bit_width.into(),
+        };
+        if self.0 == Procedure::P2 {
+            // P2 ignores the width, but BSI's program still checks it.
+            setup.bit_width = setup.bit_width.min(WIDEST_SAMPLE);
+        }
+        if !(1..=WIDEST_SAMPLE).contains(&setup.bit_width) {
+            return Err(Refusal::Unsupported(format!(
+                "AIS 31 takes samples of 1 to {WIDEST_SAMPLE} bits"
+            )));
+        }
+        request.require_bits(setup.bits())?;
+        let twice = |bits: u64| bits.next_multiple_of(8) + bits;
+        let available_bits = match request.supply {
+            Supply::Endless => twice(setup.bits()),
+            Supply::Bits(bits) if bits < twice(setup.bits()) => bits.min(setup.reach_bits()),
+            Supply::Bits(bits) => bits.min(twice(setup.reach_bits())),
+        };
+        let builtin = engine == EngineKind::Builtin;
+        let demand = Demand {
+            bytes: available_bits.div_ceil(8),
+            size: format!(
+                "{}{}",
+                counted(setup.bits(), "bit"),
+                if available_bits >= twice(setup.bits()) {
+                    ", with room for a repeat"
+                } else {
+                    ""
+                }
+            ),
+            normative: true,
+            seconds: match (builtin, self.0) {
+                (true, _) => 0.02,
+                (false, Procedure::T0) => 1.1,
+                (false, Procedure::T1T5) => 4.6,
+                (false, Procedure::P2) => 1.8,
+            },
+            memory_bytes: if builtin { 8 << 20 } else { 200 << 20 },
+            parallel: builtin && self.0 == Procedure::T1T5,
+            ..Demand::default()
+        };
+        Ok((
+            Params {
+                setup,
+                available_bits,
+            },
+            demand,
+        ))
+    }
+
+    fn native(
+        &self,
+        params: &Params,
+        engine: &Installed,
+        work: &Workbench<'_>,
+    ) -> Result<Stats, Failure> {
+        let setup = params.setup;
+        with_repeat(params, work, |offset, prefix| {
+            // The engine writes a file beside its input, and slowly reads all that it is given.
+            let file = format!("{prefix}input.bin");
+            work.private_copy(&file, offset, setup.bits().div_ceil(8))?;
+            let mut command = engine.command(notes::LAUNCHER);
+            command.args([
+                file,
+                setup.procedure.to_string(),
+                setup.bit_width.to_string(),
+            ]);
+            let finished = work.run(command, Stdin::Empty, prefix)?;
+            let exit = finished.require_success();
+            let parsed = match randlab_parsers::ais31::parse(&finished.stdout, setup) {
+                Ok(parsed) => parsed,
+                Err(error) => return Err(exit.err().unwrap_or_else(|| error.into())),
+            };
+            let mut errors: Vec<String> = exit.err().map(|failure| failure.0).into_iter().collect();
+            errors.extend(parsed.error.map(|error| error.to_string()));
+            if matches!(&parsed.finished, Pass::T1T5(rounds) if rounds.iter().any(|round| round.measured.is_none()))
+            {
+                errors.push("the log is brief, so the statistics are missing".to_owned());
+            }
+            errors.iter().for_each(|error| work.error(error));
+            Ok((parsed.finished, errors.is_empty()))
+        })
+    }
+
+    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+        let setup = params.setup;
+        with_repeat(params, work, |offset, _| {
+            // T8 reads on only in whole bytes, so that it never takes padding for data.
+            let readable = (params.available_bits / 8 - offset).min(setup.reach_bits() / 8);
+            let mut bytes = vec![0; readable.max(setup.bits().div_ceil(8)) as usize];
+            work.read_at(offset, &mut bytes)?;
+            let pass = randlab_batteries::ais31::run(setup, &bytes);
+            let pass = pass.ok_or_else(|| Failure::new("the input is too short"))?;
+            if let Some(last) = readings(&pass).last()
+                && let Some(needed) = assess::bits_that_t8_lacks(last)
+            {
+                let message = format!(
+                    "T8 has too little data: T6 and T7 took more than usual of the {}, so it needs {}",
+                    counted(P2_BITS, "bit"),
+                    counted(offset + needed.div_ceil(8), "byte"),
+                );
+                // Two failures are final whatever T8 would say, and so is one without a repeat.
+                if pass.failures() > 0 {
+                    work.warn(message)
+                } else {
+                    work.error(message)
+                }
+            }
+            Ok((pass, true))
+        })
+    }
+
+    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+        assess::of(params, stats)
+    }
+
+    fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {
+        evidence::of(params.setup, stats)
+    }
+
+    fn compare(&self, native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
+        compare::stats(native, builtin, comparison);
+    }
+}

@@ -131,7 +131,9 @@ mod tests {
     #[test]
     fn faults_are_far_beyond_chance() {
         assert!(least(&Source::Biased.bytes(1_250_000, 2), Unit::Byte) < -25.0);
-        assert!(least(&Source::Lcg32.bytes(1_250_000, 2), Unit::Byte) < -9.0);
+        let too_even = Source::Lcg32.bytes(1 << 18, 2).into_iter().step_by(4);
+        let chi_square = &weigh(&too_even.collect::<Vec<_>>(), Unit::Byte)[0];
+        assert!(chi_square.log10_p.log10() < -100.0);
         assert!(least(&Source::Sticky.bytes(1_250_000, 2), Unit::Bit) < -25.0);
         assert!(least(&[0; 24], Unit::Byte) < -15.0);
         assert!(least(&[128; 24], Unit::Byte) < -15.0);

@@ -1,0 +1,152 @@
+//! AIS 31's own rule: every basic test passes, in the first pass or else in the one repeat.
+
+use randlab_schema::stats::ais31::{Measurements, P2_BITS, P2Test, Pass, Reading, Round, T8_BITS};
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{Metric, Status};
+use serde::Serialize;
+
+use super::{Params, Stats, earns_repeat, readings};
+use crate::adapter::Assessment;
+
+pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
+    let deciding = stats.repeat.as_ref().unwrap_or(&stats.first);
+    let (total, failures) = (deciding.outcomes().len(), deciding.failures());
+    let whole = missing_tests(deciding).is_empty();
+    let mut metrics = vec![
+        Metric::new("ais31_outcomes_passed")
+            .count((total - failures) as u64)
+            .passed((whole || failures > 0).then_some(failures == 0))
+            .detail("outcomes", total)
+            .detail("repeated", stats.repeat.is_some()),
+    ];
+    for (suffix, pass) in stats.passes() {
+        metrics.extend(metrics_of(pass).into_iter().map(|mut metric| {
+            metric.name += suffix;
+            metric
+        }));
+    }
+
+    let fresh_byte = params.fresh_byte(&stats.first);
+    let start_bit = if stats.repeat.is_some() {
+        8 * fresh_byte
+    } else {
+        0
+    };
+    let mut assessment = Assessment::of(metrics, start_bit + params.span(deciding));
+    assessment.status = if failures == 0 {
+        Status::Passed
+    } else {
+        Status::Failed
+    };
+    let needed_bits = 8 * fresh_byte + params.setup.bits();
+    if stats.repeat.is_some() {
+        assessment.warnings.push(format!(
+            "exactly one basic test failed, so the procedure was repeated from byte {}, as AIS 31 \
+             allows; the repeat decides the status",
+            grouped(fresh_byte)
+        ));
+    } else if earns_repeat(&stats.first) && needed_bits > params.available_bits {
+        assessment.warnings.push(format!(
+            "exactly one basic test failed; AIS 31 allows one repeat, which needs an input of {}",
+            counted(needed_bits.div_ceil(8), "byte")
+        ));
+    }
+    for (suffix, pass) in stats.passes() {
+        let missing = missing_tests(pass).iter();
+        let why = match readings(pass).last() {
+            Some(last) if last.is_starved() => format!("{} used up the data", last.test),
+            _ => "the pass ended before it".to_owned(),
+        };
+        assessment
+            .not_tested
+            .extend(missing.map(|test| format!("{test}{suffix}: {why}")));
+        for reading in readings(pass)
+            .iter()
+            .filter(|reading| reading.invented_bits > 0)
+        {
+            assessment.flag(format!(
+                "T8{suffix} includes {} that BSI's program read as zeros past bit {}; \
+                 `--engine builtin` reads on in the input",
+                counted(reading.invented_bits, "bit"),
+                grouped(P2_BITS)
+            ));
+        }
+    }
+    assessment
+}
+
+/// The tests of P2 that a pass did not get to.
+pub(super) fn missing_tests(pass: &Pass) -> &'static [P2Test] {
+    match pass {
+        Pass::P2(readings) => P2Test::ALL.get(readings.len()..).unwrap_or_default(),
+        _ => &[],
+    }
+}
+
+/// The bits that a pass needs for T8, if it ended just before T8.
+pub(super) fn bits_that_t8_lacks(last: &Reading) -> Option<u64> {
+    (last.test == P2Test::T7b && !last.is_starved()).then_some(last.end_bit + T8_BITS)
+}
+
+fn metrics_of(pass: &Pass) -> Vec<Metric> {
+    match pass {
+        &Pass::T0 { all_distinct } => vec![
+            Metric::new("T0")
+                .count(all_distinct.into())
+                .passed(all_distinct),
+        ],
+        Pass::T1T5(rounds) => round_metrics(rounds),
+        Pass::P2(readings) => readings.iter().map(reading_metric).collect(),
+    }
+}
+
+fn round_metrics(rounds: &[Round]) -> Vec<Metric> {
+    fn each<T: Serialize>(rounds: &[Round], figure: fn(Measurements) -> T) -> Vec<Option<T>> {
+        rounds
+            .iter()
+            .map(|round| round.measured.map(figure))
+            .collect()
+    }
+    let test = |index: usize| {
+        let failed = (1..).zip(rounds).filter(|(_, round)| !round.passed[index]);
+        let failed: Vec<u32> = failed.map(|(number, _)| number).collect();
+        Metric::new(format!("T{}", index + 1))
+            .count((rounds.len() - failed.len()) as u64)
+            .passed(failed.is_empty())
+            .detail("rounds", rounds.len())
+            .detail("failed_rounds", failed)
+    };
+    vec![
+        test(0).detail("ones", each(rounds, |it| it.ones)),
+        test(1).detail("statistics", each(rounds, |it| it.poker)),
+        test(2)
+            .detail(
+                "runs_of_zeros",
+                each(rounds, |it| it.runs.map(|counts| counts[0])),
+            )
+            .detail(
+                "runs_of_ones",
+                each(rounds, |it| it.runs.map(|counts| counts[1])),
+            ),
+        test(3),
+        test(4)
+            .detail("statistics", each(rounds, |it| it.differences))
+            .detail("shifts", each(rounds, |it| it.shift))
+            .detail("shift_deviations", each(rounds, |it| it.shift_deviation)),
+    ]
+}
+
+fn reading_metric(reading: &Reading) -> Metric {
+    let on_data = reading.invented_bits == 0;
+    let metric = Metric::new(reading.test.to_string())
+        .real(reading.statistics.iter().copied().reduce(f64::max))
+        .passed((on_data || !reading.passed()).then(|| reading.passed()))
+        .detail("limit", reading.test.limit())
+        .detail("statistics", &reading.statistics)
+        .detail("end_bit", reading.end_bit);
+    match reading {
+        _ if reading.is_starved() => metric.detail("ran_out_of_data", true),
+        _ if !on_data => metric.detail("invented_bits", reading.invented_bits),
+        _ => metric,
+    }
+}

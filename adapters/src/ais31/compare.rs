@@ -1,0 +1,51 @@
+//! Both engines' passes, statistic by statistic.
+
+use randlab_schema::stats::ais31::Pass;
+
+use super::{Stats, readings};
+use crate::compare::Comparison;
+
+/// The last digits of a double depend on the order of its operations.
+const TOLERANCE: f64 = 1e-9;
+
+pub(super) fn stats(native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
+    // On invented zeros T8 may rightly end otherwise, and with it the claim to a repeat.
+    if readings(&native.first)
+        .iter()
+        .all(|reading| reading.invented_bits == 0)
+    {
+        comparison.equal(
+            "the repeat's presence",
+            native.repeat.is_some(),
+            builtin.repeat.is_some(),
+        );
+    }
+    for ((suffix, native), (_, builtin)) in native.passes().zip(builtin.passes()) {
+        match (native, builtin) {
+            (Pass::T1T5(native), Pass::T1T5(builtin)) => {
+                for (number, (native, builtin)) in (1..).zip(native.iter().zip(builtin)) {
+                    comparison.equal(format_args!("round {number}{suffix}"), native, builtin);
+                }
+            }
+            (Pass::P2(native), Pass::P2(builtin)) => {
+                for (native, builtin) in native
+                    .iter()
+                    .zip(builtin)
+                    .filter(|pair| pair.0.invented_bits == 0)
+                {
+                    let name = format!("{}{suffix}", native.test);
+                    let shapes = [native, builtin].map(|it| (it.end_bit, it.statistics.len()));
+                    comparison.equal(
+                        format_args!("the end and size of {name}"),
+                        shapes[0],
+                        shapes[1],
+                    );
+                    for (&native, &builtin) in native.statistics.iter().zip(&builtin.statistics) {
+                        comparison.close(&name, native, builtin, TOLERANCE);
+                    }
+                }
+            }
+            _ => comparison.equal(format_args!("T0{suffix}"), native, builtin),
+        }
+    }
+}
