@@ -7,7 +7,7 @@ use pulp::{Arch, WithSimd};
 use super::ShortInput;
 
 /// A stream, and the instruction set that kernels use on it. Bits past the end read as zero.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Bits {
     /// Ends with a spare zero word.
     words: Vec<u64>,
@@ -21,12 +21,23 @@ pub fn leading(count: usize) -> u64 {
     if count >= 64 { !0 } else { !(!0 >> count) }
 }
 
+impl Default for Bits {
+    fn default() -> Self {
+        // With AVX-512 a whole stream measured slower, not faster.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = pulp::x86::V3::try_new() {
+            return Self::with_arch(Arch::V3(avx2));
+        }
+        Self::with_arch(Arch::new())
+    }
+}
+
 impl Bits {
-    #[cfg(test)]
-    pub fn with_arch(arch: Arch) -> Self {
+    pub(super) fn with_arch(arch: Arch) -> Self {
         Self {
+            words: vec![0; 2],
+            len: 0,
             arch,
-            ..Self::default()
         }
     }
 
@@ -65,7 +76,7 @@ impl Bits {
         self.len
     }
 
-    /// Runs `kernel` with the best instruction set. Only code inlined into it gains from that.
+    /// Runs `kernel` with this stream's instruction set. Only code inlined into it gains from that.
     #[inline(always)]
     pub fn vectorized<T>(&self, kernel: impl FnOnce() -> T) -> T {
         self.arch.dispatch(kernel)

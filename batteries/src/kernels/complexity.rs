@@ -1,17 +1,14 @@
-//! Berlekamp-Massey on up to 512 blocks at once, one block to each bit of a vector.
+//! Berlekamp-Massey on many blocks at once, one block to each bit of a vector.
 //!
 //! A slice is a vector that holds the same bit of every block, or of every block's polynomial.
 
-use std::{array, slice};
+use std::slice;
 
 use pulp::bytemuck::cast_slice;
 use pulp::{Simd, WithSimd};
 
-use super::Bits;
 use super::bits::leading;
-
-/// A vector that straddles cache lines takes twice as long to store.
-const CACHE_LINE: usize = 64;
+use super::{Bits, CACHE_LINE, aligned};
 
 /// The most bytes that [`linear_complexities`] takes while it runs.
 pub fn bytes(block_bits: usize) -> u64 {
@@ -44,12 +41,10 @@ impl<F: FnMut(usize)> WithSimd for Complexities<'_, F> {
             mut record,
         } = self;
         let (blocks, words) = (bits.len() / block_bits, S::U64_LANES);
-        let mut buffers: [_; 3] =
-            array::from_fn(|_| vec![0u64; (block_bits + 2) * words + CACHE_LINE / 8]);
-        let [reversed, current, previous] = buffers.each_mut().map(|buffer| {
-            let skipped = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
-            &mut buffer[skipped..][..(block_bits + 2) * words]
-        });
+        let mut buffers: [Vec<u64>; 3] = Default::default();
+        let [reversed, current, previous] = buffers
+            .each_mut()
+            .map(|buffer| aligned(buffer, (block_bits + 2) * words));
         let mut balance = vec![simd.splat_u64s(0); (block_bits + 1).ilog2() as usize + 2];
 
         for first in (0..blocks).step_by(64 * words) {

@@ -19,6 +19,16 @@ pub mod walk;
 pub use bits::Bits;
 pub use score::Score;
 
+/// A vector that straddles two cache lines takes twice as long to load or store.
+const CACHE_LINE: usize = 64;
+
+/// `len` elements of `buffer`, from the start of a cache line where the element size allows.
+fn aligned<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    buffer.resize(len + CACHE_LINE / size_of::<T>(), T::default());
+    let skipped = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
+    &mut buffer[skipped..][..len]
+}
+
 /// The bytes given end before the stream does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{needed_bits} bits are needed, but only {available_bits} were given")]

@@ -1,4 +1,4 @@
-//! Compares a kernel with its bit-by-bit twin, on every instruction set that the machine has.
+//! Compares a kernel with its bit-by-bit twin, in portable code and with the machine's SIMD.
 
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -6,15 +6,6 @@ use pulp::Arch;
 use randlab_sources::Source;
 
 use super::Bits;
-
-fn instruction_sets() -> Vec<Arch> {
-    let mut sets = vec![Arch::Scalar, Arch::new()];
-    #[cfg(target_arch = "x86_64")]
-    if matches!(Arch::new(), Arch::V4(_)) {
-        sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
-    }
-    sets
-}
 
 /// How many kinds of stream [`stream`] makes.
 pub const KINDS: usize = 8;
@@ -50,12 +41,13 @@ pub fn bytes(plain: &[bool], offset: usize) -> Vec<u8> {
 /// The stream on each instruction set, loaded from `offset` bits into its bytes.
 pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
     let bytes = bytes(plain, offset);
-    let load = |arch| {
-        let mut bits = Bits::with_arch(arch);
+    let load = |mut bits: Bits| {
         bits.load(&bytes, offset, plain.len()).unwrap();
         bits
     };
-    instruction_sets().into_iter().map(load).collect()
+    [Bits::with_arch(Arch::Scalar), Bits::default()]
+        .map(load)
+        .into()
 }
 
 /// A stream written as zeros and ones.

@@ -195,7 +195,10 @@ impl Config {
             }
             Test::Frequency | Test::CumulativeSums | Test::Runs | Test::Dft => 0,
             Test::BlockFrequency => self.block_frequency_bits,
-            Test::LongestRun => reference::run_classes(self.variant, self.stream_bits).block_bits,
+            // Section 2.4.2 starts at 128 bits.
+            Test::LongestRun => reference::run_classes(self.variant, self.stream_bits)
+                .block_bits
+                .max(128),
             Test::Rank => MATRIX_BITS,
             Test::NonOverlappingTemplate => TEMPLATE_BLOCKS * self.non_overlapping_template_bits,
             Test::OverlappingTemplate => OVERLAPPING_BLOCK_BITS,

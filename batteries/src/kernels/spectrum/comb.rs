@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustfft::num_complex::Complex;
-use rustfft::num_traits::{AsPrimitive, Float, Zero};
+use rustfft::num_traits::{AsPrimitive, Float};
 use rustfft::{Fft, FftNum, FftPlanner};
 
-use super::{Bits, Shape};
+use super::Shape;
+use crate::kernels::{Bits, aligned};
 
 /// Columns that share a coarse twiddle factor.
 const TILE: usize = 512;
@@ -138,8 +139,8 @@ impl<T: Real> Combs<T> {
         buffers: &'a mut Buffers<T>,
     ) -> &'a [Complex<T>] {
         let Buffers { bins, scratch } = buffers;
-        bins.resize(self.shape.columns(), Complex::zero());
-        scratch.resize(self.fft.get_inplace_scratch_len(), Complex::zero());
+        let bins = aligned(bins, self.shape.columns());
+        let scratch = aligned(scratch, self.fft.get_inplace_scratch_len());
         let long_columns = self.shape.bits % self.shape.columns();
         bits.vectorized(
             #[inline(always)]
