@@ -278,6 +278,7 @@ fn data_that_is_not_iid_has_no_valid_figure_and_no_passes_that_did_not_run() {
     for result in manifest["results"].as_array().unwrap() {
         assert_status(result, "failed");
         assert_eq!(metric(result, "min_entropy")["details"]["valid"], false);
+        assert_eq!(metric(result, "valid_min_entropy")["value"], Value::Null);
         assert_says(result, "warnings", "entropy-non-iid");
         let outcomes = ["excursion", "compression"]
             .map(|name| metric(result, &format!("permutation_{name}"))["passed"].as_bool());
@@ -314,6 +315,7 @@ fn a_seed_needs_the_built_in_engine_and_gives_the_same_answer_twice() {
     };
     let first = run("seed=7 --jobs 1");
     assert_status(&first, "passed");
+    assert_near(&first, "valid_min_entropy", value(&first, "min_entropy"));
     assert_eq!(
         (&first["engine"]["kind"], &first["settings"]["seed"]),
         (&json!("builtin"), &json!(7))
@@ -423,16 +425,18 @@ fn the_native_iid_track_hands_the_columns_to_ea_iid() {
 }
 
 #[test]
-#[ignore = "compresses dozens of shuffles of a million samples"]
-fn the_built_in_iid_track_shuffles_rows_and_columns() {
-    let lab = lab(Source::Chacha20, MILLION / 8);
-    let options = "--bit-width 1 --restart-data --set entropy-restart.h_i=0.9 --set entropy-restart.track=iid";
-    let (_, result) = lab.run_suite("entropy-restart", options);
-    assert_status(&result, "passed");
-    for statistic in ["excursion", "compression"] {
-        let [rows, columns] = ["rows", "columns"]
-            .map(|view| metric(&result, &format!("permutation_{statistic}_{view}")));
-        assert_eq!([&rows["passed"], &columns["passed"]], [true, true]);
-        assert_ne!(rows["value"], columns["value"]);
+fn the_built_in_iid_track_sees_restarts_that_depend_on_each_other() {
+    let lab = lab(Source::Chacha20, 0);
+    let mut rows = Source::Chacha20.bytes(MILLION, 1);
+    for place in (1000..MILLION).step_by(101) {
+        rows[place] = rows[place - 1000];
     }
+    lab.write("input.bin", rows);
+    let options = "--restart-data --set entropy-restart.h_i=7 --set entropy-restart.track=iid";
+    let (code, result) = lab.run_suite("entropy-restart", options);
+    let passed = |name| metric(&result, name)["passed"].as_bool();
+    assert_eq!(passed("chi_square_independence_rows"), Some(true));
+    assert_eq!(passed("chi_square_independence_columns"), Some(false));
+    assert_says(&result, "not_tested", "19 permutation tests of the columns");
+    assert_eq!((code, passed(AWARDED)), (1, Some(false)));
 }

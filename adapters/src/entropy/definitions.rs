@@ -163,7 +163,7 @@ pub static IID: Definition = Definition {
         ),
         MOST_COMMON_VALUE,
     ],
-    headline_metrics: &["min_entropy"],
+    headline_metrics: &["valid_min_entropy"],
 };
 
 pub static RESTART: Definition = Definition {

@@ -3,7 +3,7 @@
 use randlab_batteries::sp800_90b;
 use randlab_schema::diagnostics::Figures;
 use randlab_schema::stats::entropy::{Iid, Origin, Track};
-use randlab_schema::{EngineKind, Evidence};
+use randlab_schema::{EngineKind, Evidence, Metric};
 use serde::Serialize;
 
 use super::estimates::{self, Listing};
@@ -93,12 +93,11 @@ impl Adapter for IidSuite {
         let rejected = tested
             .as_ref()
             .is_some_and(|tested| tested.tests.rejected());
-        let mut result = estimates::result_metric(Some(stats.min_entropy()), &listings);
-        result = result.detail("valid", stats.whole && !rejected);
-        if rejected {
-            result = result.passed(false);
-        }
-        let metrics = estimates::with_alias(result, params.sampling);
+        let (figure, valid) = (Some(stats.min_entropy()), stats.whole && !rejected);
+        let result = estimates::result_metric(figure, &listings).detail("valid", valid);
+        let mut metrics = estimates::with_alias(result, params.sampling);
+        // Tables show this one, so that they never show a figure that is not valid.
+        metrics.push(Metric::new("valid_min_entropy").real(figure.filter(|_| valid)));
         let mut assessment = Assessment::of(metrics, params.sampling.bits());
         if rejected {
             assessment.warnings.push(

@@ -140,7 +140,7 @@ impl Blocks {
 /// Rough CPU seconds and peak bytes for 1,000,000 bytes.
 pub(super) fn cost(engine: EngineKind) -> (f64, f64) {
     match engine {
-        EngineKind::Builtin => (1.5, 130e6),
+        EngineKind::Builtin => (1.5, 100e6),
         EngineKind::Native => (22.0, 300e6),
     }
 }

@@ -83,3 +83,27 @@ fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<LongestR
         p_value: 0.0 - (pairs * (-one_match).ln_1p()).exp_m1(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+    use crate::Unattended;
+
+    #[test]
+    fn each_data_set_gets_shuffles_of_its_own() {
+        let samples = [1, 2]
+            .map(|seed| Samples::from_low_bits(&Source::Noise4.bytes(2000, seed), 4).unwrap());
+        let symbols = samples.each_ref().map(Samples::symbols);
+        let sets = [0, 1].map(|set| (&samples[set], &symbols[set]));
+        let shuffling = Shuffling {
+            seed: 1,
+            exhaustive: true,
+        };
+        let alone = sets.map(|set| test(&[set], shuffling, &Unattended).unwrap());
+        let together = test(&sets, shuffling, &Unattended).unwrap();
+        assert_eq!(together, alone.concat());
+        assert_eq!(together[1].permutations.len(), 19);
+    }
+}
