@@ -1,7 +1,7 @@
 //! From an observed probability to an entropy.
 
 /// The 99.5% point of the normal distribution, which the standard rounds to 2.576.
-pub const Z: f64 = 2.575_829_303_548_900_8;
+pub const Z: f64 = 2.575_829_303_548_901;
 
 /// The upper 99% confidence bound on a probability seen as `p` in `trials` trials (6.3.1).
 pub fn upper_bound(p: f64, trials: usize) -> f64 {

@@ -18,7 +18,7 @@ pub fn compressed_length(values: &[u8], control: &dyn Control) -> Result<u64, Er
     let failed = |error| Error::library("bzip2", error);
     let words = Vec::from_iter((0..=u8::MAX).map(|value| {
         let word = format!(" {value}");
-        let padded = std::array::from_fn(|i| word.bytes().nth(i).unwrap_or(0));
+        let padded = std::array::from_fn(|i| word.as_bytes().get(i).copied().unwrap_or(0));
         (padded, word.len())
     }));
     let mut encoder = BzEncoder::new(io::sink(), Compression::new(BLOCK_SIZE));
