@@ -108,6 +108,18 @@ pub struct Judgement {
     pub notes: Vec<String>,
     pub not_tested: Vec<String>,
     pub next_step: Option<String>,
+    /// For each suite that gave evidence, what a run of that suite alone would have found.
+    #[serde(default)]
+    pub suites_alone: Vec<SuiteAlone>,
+}
+
+/// A suite's strongest evidence, allowing for its own statistics but not for the other suites.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SuiteAlone {
+    pub suite: SuiteId,
+    pub verdict: Verdict,
+    pub statistic: String,
+    pub adjusted_log10_p: Log10P,
 }
 
 /// The verdict on many runs together, which allows for their number.

@@ -11,7 +11,9 @@ mod wording;
 use std::collections::BTreeMap;
 
 use randlab_adapters::Outcome;
-use randlab_schema::{Judgement, Log10P, Reason, Status, SuiteId, SuiteResult, Verdict};
+use randlab_schema::{
+    Judgement, Log10P, Reason, Status, SuiteAlone, SuiteId, SuiteResult, Verdict,
+};
 pub use study::judge_study;
 
 /// The adjusted p-values that give `fail` and `suspect`. They lie well inside the promised 0.1% and
@@ -29,7 +31,9 @@ const REASONS_SHOWN: usize = 8;
 ///
 /// `input_errors` are faults of the input, such as a generator that died.
 pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Judgement) {
-    let mut reasons = weigh(outcomes);
+    let witnesses = witnesses(outcomes);
+    let mut reasons = weigh(&witnesses);
+    let suites_alone = witnesses.into_iter().filter_map(judge_alone).collect();
     for outcome in outcomes.iter_mut() {
         let suite = outcome.result.suite;
         let strongest = reasons.iter().find(|reason| reason.suite == suite);
@@ -66,6 +70,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         not_tested: run.not_tested(),
         next_step: run.next_step(),
         reasons: most_telling(&reasons),
+        suites_alone,
     };
     (verdict, judgement)
 }
@@ -86,9 +91,9 @@ pub fn run_status(results: &[SuiteResult]) -> Status {
     }
 }
 
-/// Every statistic of the run with its adjusted p-value, strongest first.
-fn weigh(outcomes: &[Outcome]) -> Vec<Reason> {
-    // Two engines give one suite's statistics twice, so the more complete of them stands for both.
+/// One outcome for each suite that gave evidence. Two engines give a suite's statistics twice, so
+/// the more complete of them stands for both.
+fn witnesses(outcomes: &[Outcome]) -> Vec<&Outcome> {
     let standing = |outcome: &Outcome| (has_run(&outcome.result), outcome.evidence.len());
     let mut witnesses = BTreeMap::<SuiteId, &Outcome>::new();
     for outcome in outcomes.iter().filter(|each| !each.evidence.is_empty()) {
@@ -97,11 +102,16 @@ fn weigh(outcomes: &[Outcome]) -> Vec<Reason> {
             *witness = outcome;
         }
     }
+    witnesses.into_values().collect()
+}
+
+/// Every statistic with its adjusted p-value, strongest first.
+fn weigh(witnesses: &[&Outcome]) -> Vec<Reason> {
     let mut reasons = Vec::new();
-    for (&suite, witness) in &witnesses {
+    for witness in witnesses {
         let shares = (witnesses.len() * witness.evidence.len()) as f64;
         reasons.extend(witness.evidence.iter().map(|evidence| Reason {
-            suite,
+            suite: witness.result.suite,
             evidence: evidence.clone(),
             adjusted_log10_p: evidence.log10_p.times(shares),
         }));
@@ -109,6 +119,16 @@ fn weigh(outcomes: &[Outcome]) -> Vec<Reason> {
     let strength = |reason: &Reason| reason.adjusted_log10_p.log10();
     reasons.sort_by(|a, b| strength(a).total_cmp(&strength(b)));
     reasons
+}
+
+fn judge_alone(witness: &Outcome) -> Option<SuiteAlone> {
+    let strongest = weigh(&[witness]).into_iter().next()?;
+    Some(SuiteAlone {
+        suite: strongest.suite,
+        verdict: decide(Some(strongest.adjusted_log10_p), is_telling(witness)),
+        statistic: strongest.evidence.statistic,
+        adjusted_log10_p: strongest.adjusted_log10_p,
+    })
 }
 
 /// The strongest reasons, chosen in rounds so that one suite cannot crowd out the others.

@@ -65,6 +65,8 @@ fn the_rate_is_split_over_suites_and_then_over_statistics() {
 fn a_suite_is_judged_as_part_of_its_run() {
     assert_eq!(verdicts([ran(Ent, &[8e-5])]), (Fail, [Fail]));
     let both = [ran(Ent, &[8e-5]), ran(Borel, &[0.5])];
+    let alone = judge(&mut both.clone(), &[]).1.suites_alone;
+    assert_eq!([alone[0].verdict, alone[1].verdict], [Fail, Pass]);
     assert_eq!(verdicts(both), (Suspect, [Suspect, Pass]));
 }
 

@@ -41,8 +41,8 @@ impl Run<'_> {
         let statistics = counted(self.statistics_weighed, "statistic");
         let suites = counted(self.suites(has_run).len() as u64, "suite");
         let bytes = counted(self.tested_bits() / 8, "byte");
-        if self.statistics_weighed == 0 {
-            "Entropy was estimated and no test for faults was weighed, so go by the figures.".into()
+        if self.statistics_weighed == 0 || self.suites(has_run) == [SuiteId::EntropyNonIid] {
+            "Only the entropy was estimated, so go by its figures.".into()
         } else if self.tested_bits() < FAIR_BITS {
             format!("No fault was found, but {bytes} can show only a gross one.")
         } else {

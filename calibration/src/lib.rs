@@ -1,0 +1,12 @@
+//! Runs a randlab binary on seeded sources, and tabulates how often its verdict is wrong.
+//!
+//! A [`Study`] lists its trials, a [`Session`] runs those that its log lacks, and [`tables`]
+//! renders the log. `docs/verdict.md` has the commands.
+
+mod session;
+mod study;
+mod table;
+
+pub use session::{Record, Session, read_log};
+pub use study::{FIRST_REPORTED_SEED, Study, Trial};
+pub use table::tables;

@@ -1,0 +1,114 @@
+//! Running trials, and the log that lets a calibration stop and go on.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use fs_err::File;
+use randlab_schema::{SCHEMA_VERSION, SuiteAlone, Summary, Verdict};
+use randlab_sources::Source;
+use serde::{Deserialize, Serialize};
+
+use crate::Trial;
+
+/// One line of the log.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub schema_version: u32,
+    #[serde(flatten)]
+    pub trial: Trial,
+    pub verdict: Verdict,
+    /// The suite and statistic that decided a `fail` or `suspect`.
+    pub cause: Option<String>,
+    pub suites_alone: Vec<SuiteAlone>,
+}
+
+/// The records of a log, which may not exist yet. A last line that was cut short is left out.
+pub fn read_log(path: &Path) -> Result<Vec<Record>> {
+    let parse = |(index, line)| {
+        serde_json::from_str(line).with_context(|| format!("{}:{}", path.display(), index + 1))
+    };
+    whole_lines(path)?.lines().enumerate().map(parse).collect()
+}
+
+fn whole_lines(path: &Path) -> Result<String> {
+    let mut text = match fs_err::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        text => text?,
+    };
+    text.truncate(text.rfind('\n').map_or(0, |end| end + 1));
+    Ok(text)
+}
+
+/// Where and for how long trials run.
+pub struct Session {
+    pub binary: PathBuf,
+    pub log: PathBuf,
+    pub workers: usize,
+    /// No trial starts after this time.
+    pub budget: Option<Duration>,
+}
+
+impl Session {
+    /// Runs the trials that the log lacks, and appends each as it ends.
+    pub fn run(&self, trials: impl Iterator<Item = Trial> + Send) -> Result<()> {
+        let done = read_log(&self.log)?.into_iter().map(|record| record.trial);
+        let done: BTreeSet<_> = done.collect();
+        let log = File::options().create(true).append(true).open(&self.log)?;
+        log.set_len(whole_lines(&self.log)?.len() as u64)?;
+
+        let started = Instant::now();
+        let in_time = |_: &Trial| self.budget.is_none_or(|budget| started.elapsed() < budget);
+        let missing = trials.filter(|trial| !done.contains(trial));
+        let queue = Mutex::new(missing.take_while(in_time));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work = || -> Result<()> {
+            while let Some(trial) = next() {
+                let record = (self.try_once(&trial)).with_context(|| format!("{trial:?}"))?;
+                // One write a line, so that workers' lines do not mix.
+                (&log).write_all((serde_json::to_string(&record)? + "\n").as_bytes())?;
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..self.workers).map(|_| scope.spawn(work)).collect();
+            (workers.into_iter())
+                .try_for_each(|worker| worker.join().map_err(|_| anyhow!("a worker panicked"))?)
+        })
+    }
+
+    fn try_once(&self, trial: &Trial) -> Result<Record> {
+        let folder = tempfile::tempdir()?;
+        let input = folder.path().join("input.bin");
+        let source = trial.source.parse::<Source>()?.reader(trial.seed);
+        let mut source = io::BufReader::with_capacity(1 << 20, source.take(trial.bytes));
+        io::copy(&mut source, &mut File::create(&input)?)?;
+
+        let mut command = Command::new(&self.binary);
+        command.arg("run").arg(input).args(trial.study.arguments());
+        command.args(["--format", "raw", "--json", "--jobs", "1", "--out"]);
+        let output = (command.arg(folder.path().join("out")).output())
+            .with_context(|| format!("`{}` could not be run", self.binary.display()))?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let summary: Summary = serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("no summary was printed ({}): {said}", output.status))?;
+        // A missing engine would otherwise fill the log with runs that tested nothing.
+        if trial.study.is_of_good() && summary.judgement.statistics_weighed == 0 {
+            bail!("{}\n{said}", summary.judgement.headline);
+        }
+        let strongest = summary.judgement.reasons.first();
+        Ok(Record {
+            schema_version: SCHEMA_VERSION,
+            trial: trial.clone(),
+            verdict: summary.verdict,
+            cause: strongest
+                .map(|reason| format!("{}: {}", reason.suite, reason.evidence.statistic)),
+            suites_alone: summary.judgement.suites_alone,
+        })
+    }
+}

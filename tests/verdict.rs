@@ -1,0 +1,73 @@
+//! The verdict through the binary, with a seeded slice of the calibration.
+
+use std::io::Write;
+
+use randlab_calibration::{FIRST_REPORTED_SEED, Record, Session, Study, read_log, tables};
+use randlab_schema::Verdict;
+use randlab_testkit::{Lab, Source};
+
+const RANDLAB: &str = env!("CARGO_BIN_EXE_randlab");
+
+fn calibrate(lab: &Lab, study: Study, seeds: u64, bytes: Option<u64>) -> Vec<Record> {
+    let session = Session {
+        binary: RANDLAB.into(),
+        log: lab.path("log.jsonl"),
+        workers: 2,
+        budget: None,
+    };
+    let seeds = FIRST_REPORTED_SEED..FIRST_REPORTED_SEED + seeds;
+    session.run(study.trials(seeds, bytes)).unwrap();
+    read_log(&session.log).unwrap()
+}
+
+fn count(records: &[Record], verdict: Verdict) -> usize {
+    records.iter().filter(|r| r.verdict == verdict).count()
+}
+
+#[test]
+#[ignore = "a slice of the calibration, which takes half a minute"]
+fn good_seeds_pass_and_every_flawed_source_fails() {
+    let good = calibrate(&Lab::new(RANDLAB), Study::Quick, 20, None);
+    assert_eq!(count(&good, Verdict::Fail), 0, "{}", tables(&good));
+    assert!(count(&good, Verdict::Pass) >= 18, "{}", tables(&good));
+    let flawed = calibrate(&Lab::new(RANDLAB), Study::Power, 1, None);
+    assert_eq!(count(&flawed, Verdict::Fail), 7, "{}", tables(&flawed));
+}
+
+#[test]
+fn a_calibration_goes_on_from_a_log_that_was_cut_short() {
+    let lab = Lab::new(RANDLAB);
+    calibrate(&lab, Study::Quick, 2, Some(10_000));
+    let log = std::fs::File::options()
+        .append(true)
+        .open(lab.path("log.jsonl"));
+    log.unwrap().write_all(b"{\"schema_ver").unwrap();
+    let records = calibrate(&lab, Study::Quick, 3, Some(10_000));
+    assert_eq!(records.len(), 3);
+    assert!(tables(&records).contains("| `ent` alone | 10,000 | 3 | 0: 0.0% (0.0 to 70.8) |"));
+}
+
+#[test]
+fn rows_that_fail_by_chance_do_not_fail_the_run() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Chacha20, 125_000);
+    let (code, result) = lab.run_suite("nist-sts", "--set nist-sts.alpha=0.08");
+    assert_eq!(code, 0);
+    assert_eq!([&result["status"], &result["verdict"]], ["failed", "pass"]);
+    let notes = lab.json("out/manifest.json")["judgement"]["notes"].to_string();
+    assert!(
+        notes.contains("of 188 rows; chance alone flags 15.0"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn a_handful_of_bytes_does_not_pass() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Chacha20, 4);
+    let (code, result) = lab.run_suite("ent", "");
+    assert_eq!(
+        (code, result["verdict"].as_str()),
+        (3, Some("inconclusive"))
+    );
+}
