@@ -1,18 +1,21 @@
 //! `randlab check`.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use randlab_adapters::{NativeEngine, Tools, suite};
 use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
+use randlab_supervisor::Cancel;
 use serde::Serialize;
 
 use crate::places::ToolsRoot;
-use crate::{files, ui};
+use crate::{deps, files, ui};
 
 const EXAMPLES: &str = "\
 Examples:
   randlab check
+  randlab check --verify
   randlab check --tools-root /opt/randlab --json";
 
 #[derive(Debug, clap::Args)]
@@ -24,6 +27,10 @@ pub struct CheckArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+
+    /// Run each engine that is found on a known input, and exit with 1 if one answers wrongly
+    #[arg(long)]
+    verify: bool,
 }
 
 #[derive(Serialize)]
@@ -45,10 +52,13 @@ struct EngineState {
     version: Option<String>,
     receipt: Option<Receipt>,
     install_command: String,
+    /// Whether it gave its known answers; null unless it was asked for them.
+    verified: Option<bool>,
+    verify_error: Option<String>,
 }
 
 impl CheckArgs {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
         let tools = self.tools_root.resolve()?;
         let suites = || SuiteId::ALL.iter().copied();
         let mut engines: Vec<&NativeEngine> =
@@ -61,20 +71,33 @@ impl CheckArgs {
                 .collect(),
             engines: engines
                 .into_iter()
-                .map(|engine| state(engine, &tools))
+                .map(|engine| state(engine, &tools, self.verify.then_some(cancel)))
                 .collect(),
             tools_root: tools.root,
         };
-        Ok(ui::print(if self.json {
+        cancel.check()?;
+        ui::print(if self.json {
             files::to_json(&inventory)?
         } else {
             text(&inventory)
-        })?)
+        })?;
+        let mut code = ExitCode::SUCCESS;
+        for engine in &inventory.engines {
+            if let Some(error) = &engine.verify_error {
+                ui::error(format!("{}: {error}", engine.dependency));
+                code = ExitCode::FAILURE;
+            }
+        }
+        Ok(code)
     }
 }
 
-fn state(engine: &'static NativeEngine, tools: &Tools) -> EngineState {
+fn state(engine: &'static NativeEngine, tools: &Tools, verify: Option<&Cancel>) -> EngineState {
     let installed = tools.find(engine);
+    let verified = installed.as_ref().zip(verify).map(|(installed, cancel)| {
+        let _bar = ui::bar("Verifying {msg}", 0, engine.name);
+        deps::verify(engine.dependency, installed, cancel)
+    });
     let served = |&id: &SuiteId| suite(id).definition().native == engine;
     EngineState {
         name: engine.name,
@@ -88,6 +111,10 @@ fn state(engine: &'static NativeEngine, tools: &Tools) -> EngineState {
         version: installed.as_ref().and_then(|found| found.version.clone()),
         receipt: installed.and_then(|found| found.receipt),
         install_command: engine.install_command(),
+        verified: verified.as_ref().map(Result::is_ok),
+        verify_error: verified
+            .and_then(Result::err)
+            .map(|error| format!("{error:#}")),
     }
 }
 
@@ -95,7 +122,11 @@ fn text(inventory: &Inventory) -> String {
     let row = |engine: &EngineState| {
         let (state, version, place) = match &engine.path {
             Some(path) => (
-                ui::paint(ui::GOOD, "found"),
+                match engine.verified {
+                    None => ui::paint(ui::GOOD, "found"),
+                    Some(true) => ui::paint(ui::GOOD, "verified"),
+                    Some(false) => ui::paint(ui::BAD, "not verified"),
+                },
                 ui::printable(engine.version.as_deref().unwrap_or("not stated")),
                 ui::printable(path.display()),
             ),

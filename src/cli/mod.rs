@@ -51,6 +51,8 @@ enum Command {
     Plan(Box<plan::PlanArgs>),
     /// Show which engines are installed, where, and in which version
     Check(check::CheckArgs),
+    /// List, install and remove the native engines
+    Deps(Box<deps::DepsArgs>),
     /// Say what a suite or a test measures, and what a failure suggests
     Explain(explain::ExplainArgs),
     /// Make a run's report again, or its table for a paper or a CI system
@@ -80,7 +82,8 @@ impl Command {
         match self {
             Self::Run(args) => return args.execute(cancel).map(ExitCode::from),
             Self::Plan(args) => args.execute(cancel)?,
-            Self::Check(args) => args.execute()?,
+            Self::Check(args) => return args.execute(cancel),
+            Self::Deps(args) => return args.execute(cancel),
             Self::Explain(args) => args.execute()?,
             Self::Report(args) => args.execute()?,
             Self::Compare(args) => args.execute(cancel)?,

@@ -1,0 +1,190 @@
+//! The layout of the tools root, its lock, and how an engine gets into and out of it.
+
+use std::fs::TryLockError;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use randlab_adapters::RECEIPT_FILE;
+use randlab_schema::Receipt;
+use randlab_supervisor::Cancel;
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::recipe::{Recipe, Recipes};
+use crate::{files, ui};
+
+// No dependency's name starts with `_`.
+const CACHE: &str = "_sources";
+const LOGS: &str = "_logs";
+const SCRATCH: &str = "_building";
+/// Holds an engine for the instant between its leaving and its successor's arriving.
+const PREVIOUS: &str = "_previous";
+const LOCK: &str = "_lock";
+
+pub struct Root {
+    pub path: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum State {
+    Installed,
+    /// Built from an earlier recipe.
+    Outdated,
+    /// A program is gone, or the receipt cannot be read.
+    Damaged,
+    /// Not under the root, but found on `PATH`.
+    OnPath,
+    Missing,
+}
+
+impl Root {
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    pub fn cached(&self, file_name: &str) -> PathBuf {
+        self.path.join(CACHE).join(file_name)
+    }
+
+    pub fn ledger(&self) -> PathBuf {
+        self.cached("hashes.json")
+    }
+
+    pub fn log(&self, name: &str) -> PathBuf {
+        self.path.join(LOGS).join(format!("{name}.log"))
+    }
+
+    pub fn receipt(&self, name: &str) -> Option<Receipt> {
+        files::read_json(
+            &self.folder(name).join(RECEIPT_FILE),
+            Receipt::SCHEMA_VERSION,
+        )
+        .ok()
+    }
+
+    fn is_ours(&self, name: &str) -> bool {
+        self.folder(name).join(RECEIPT_FILE).exists()
+    }
+
+    /// The state under the root, so never [`State::OnPath`].
+    pub fn state(&self, recipes: &Recipes, recipe: &Recipe) -> State {
+        let is_whole = missing_program(&self.folder(&recipe.name), recipe).is_none();
+        match self.receipt(&recipe.name).filter(|_| is_whole) {
+            Some(receipt) if receipt.recipe == recipes.digest(recipe) => State::Installed,
+            Some(_) => State::Outdated,
+            None if self.is_ours(&recipe.name) => State::Damaged,
+            None => State::Missing,
+        }
+    }
+
+    /// Refuses to go on where the engine's folder holds somebody else's files.
+    pub fn claim(&self, name: &str) -> Result<()> {
+        let folder = self.folder(name);
+        let is_empty = folder.read_dir().is_ok_and(|mut all| all.next().is_none());
+        ensure!(
+            self.is_ours(name) || is_empty || !folder.exists(),
+            "`{}` has no receipt, so randlab leaves it alone; move it away first",
+            folder.display()
+        );
+        Ok(())
+    }
+
+    /// Waits until no other install is at work here, then clears up after any that was killed.
+    pub fn lock(&self, cancel: &Cancel) -> Result<Locked<'_>> {
+        for folder in [CACHE, LOGS, SCRATCH, PREVIOUS] {
+            fs_err::create_dir_all(self.path.join(folder))
+                .context("cannot write to the tools root; choose another with `--tools-root`")?;
+        }
+        let lock = fs_err::File::create(self.path.join(LOCK))?.into_file();
+        let mut has_said = false;
+        loop {
+            match lock.try_lock() {
+                Ok(()) => break,
+                Err(TryLockError::WouldBlock) => cancel.check()?,
+                Err(error) => return Err(error).context("cannot lock the tools root"),
+            }
+            if !std::mem::replace(&mut has_said, true) {
+                let root = self.path.display();
+                ui::note(format!(
+                    "Waiting for another `randlab deps` to finish in `{root}`"
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        for leftover in fs_err::read_dir(self.path.join(SCRATCH))? {
+            // A compiler that outlived its install may still be writing there.
+            let _ = fs_err::remove_dir_all(leftover?.path());
+        }
+        let locked = Locked {
+            root: self,
+            _lock: lock,
+        };
+        for previous in fs_err::read_dir(self.path.join(PREVIOUS))? {
+            locked.settle(&previous?.file_name().to_string_lossy())?;
+        }
+        Ok(locked)
+    }
+}
+
+/// The first program of a recipe that is not in `prefix/bin`.
+pub fn missing_program<'a>(prefix: &Path, recipe: &'a Recipe) -> Option<&'a String> {
+    let is_missing = |program: &&String| which::which(prefix.join("bin").join(program)).is_err();
+    recipe.programs.iter().find(is_missing)
+}
+
+/// The right to change the root. The system takes it back when the process ends, however it ends.
+pub struct Locked<'a> {
+    root: &'a Root,
+    _lock: std::fs::File,
+}
+
+impl Locked<'_> {
+    /// A new folder on the root's own file system.
+    pub fn scratch(&self) -> Result<TempDir> {
+        Ok(tempfile::tempdir_in(self.root.path.join(SCRATCH))?)
+    }
+
+    /// Puts a finished folder in the place of whatever was installed under `name`.
+    pub fn replace(&self, name: &str, finished: &Path) -> Result<()> {
+        self.root.claim(name)?;
+        let folder = self.root.folder(name);
+        if folder.exists() {
+            fs_err::rename(&folder, self.root.path.join(PREVIOUS).join(name))?;
+        }
+        let renamed = fs_err::rename(finished, &folder);
+        self.settle(name)?;
+        Ok(renamed?)
+    }
+
+    /// Drops the engine that was set aside if its successor arrived, and restores it if not.
+    fn settle(&self, name: &str) -> Result<()> {
+        let (previous, folder) = (
+            self.root.path.join(PREVIOUS).join(name),
+            self.root.folder(name),
+        );
+        match (previous.exists(), folder.exists()) {
+            (true, true) => self.discard(&previous),
+            (true, false) => Ok(fs_err::rename(previous, folder)?),
+            (false, _) => Ok(()),
+        }
+    }
+
+    /// Returns whether there was anything to remove.
+    pub fn remove(&self, name: &str) -> Result<bool> {
+        self.root.claim(name)?;
+        let is_there = self.root.is_ours(name);
+        if is_there {
+            self.discard(&self.root.folder(name))?;
+        }
+        Ok(is_there)
+    }
+
+    /// Takes a folder away in one step, so that half of it is never left.
+    pub fn discard(&self, folder: &Path) -> Result<()> {
+        let bin = self.scratch()?;
+        Ok(fs_err::rename(folder, bin.path().join("discarded"))?)
+    }
+}

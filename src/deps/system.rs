@@ -1,0 +1,106 @@
+//! The system packages that builds need: which are missing, and installing them on request.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use randlab_supervisor::{Cancel, capture, run_attached, shell_line, words};
+
+use super::recipe::Recipes;
+use crate::ui;
+
+const PROBE_TIME_LIMIT: Duration = Duration::from_secs(30);
+
+pub type Packages<'a> = BTreeSet<&'a str>;
+
+/// A command line of a recipe. It stops at the first command that fails.
+pub fn shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-euc", script]);
+    command
+}
+
+/// The first line that a package's probe prints, if it succeeds.
+pub fn probe(recipes: &Recipes, package: &str, cancel: &Cancel) -> Option<String> {
+    let output = capture(
+        shell(recipes.packages.get(package)?),
+        PROBE_TIME_LIMIT,
+        cancel,
+    )
+    .ok()?;
+    let text = output.stdout + &output.stderr;
+    let first_line = text.lines().next().unwrap_or_default();
+    output.ending.is_success().then(|| first_line.to_owned())
+}
+
+pub fn missing<'a>(recipes: &Recipes, mut packages: Packages<'a>, cancel: &Cancel) -> Packages<'a> {
+    packages.retain(|package| probe(recipes, package, cancel).is_none());
+    packages
+}
+
+pub fn joined<'a>(packages: impl IntoIterator<Item = &'a str>) -> String {
+    packages.into_iter().collect::<Vec<_>>().join(", ")
+}
+
+fn apt_commands(packages: &Packages<'_>, is_root: bool) -> [Command; 2] {
+    let apt_get = || {
+        let mut command = Command::new(if is_root { "apt-get" } else { "sudo" });
+        command.args((!is_root).then_some("apt-get"));
+        command
+    };
+    let (mut update, mut install) = (apt_get(), apt_get());
+    update.arg("update");
+    install.args(["install", "-y"]).args(packages);
+    [update, install]
+}
+
+fn line(commands: &[Command]) -> String {
+    let lines: Vec<_> = commands
+        .iter()
+        .map(|each| shell_line(words(each)))
+        .collect();
+    lines.join("; ")
+}
+
+fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
+}
+
+/// What [`install`] would run, as a person would type it.
+pub fn install_line(packages: &Packages<'_>) -> String {
+    line(&apt_commands(packages, is_root()))
+}
+
+pub fn install(packages: &Packages<'_>, cancel: &Cancel) -> Result<()> {
+    ensure!(
+        which::which("apt-get").is_ok(),
+        "`--install-system` needs `apt-get`, as on Debian and Ubuntu"
+    );
+    ui::note(format!("Running: {}", install_line(packages)));
+    let [update, install] = apt_commands(packages, is_root());
+    // One unreachable archive fails the update, though the packages may be in another.
+    run_attached(update)?;
+    cancel.check()?;
+    let ending = run_attached(install)?;
+    ensure!(ending.is_success(), "`apt-get install` {ending}");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sudo_is_used_only_when_not_root() {
+        let packages = Packages::from(["make", "gcc"]);
+        assert_eq!(
+            line(&apt_commands(&packages, true)),
+            "apt-get update; apt-get install -y gcc make"
+        );
+        assert_eq!(
+            line(&apt_commands(&packages, false)),
+            "sudo apt-get update; sudo apt-get install -y gcc make"
+        );
+    }
+}
