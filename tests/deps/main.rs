@@ -1,5 +1,6 @@
 //! The real installer, against loopback servers and local repositories that hold a toy engine.
 
+mod answers;
 mod archives;
 mod building;
 mod downloads;
