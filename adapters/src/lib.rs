@@ -10,7 +10,6 @@ mod compare;
 mod definition;
 mod execute;
 mod external;
-mod pending;
 mod request;
 mod tools;
 mod whole_input;

@@ -69,7 +69,7 @@ impl Finished {
         if self.ending.is_success() {
             return Ok(());
         }
-        let mut lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
+        let lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
         let last_words = lines.map(str::trim).find(|line| !line.is_empty());
         let last_words = last_words.map_or(String::new(), |line| format!(": {line:.300}"));
         Err(Failure(format!(
