@@ -2,7 +2,9 @@
 
 use randlab_schema::diagnostics::{Diagnostics, Figures, Walkthrough};
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{EngineKind, EngineRecord, Judgement, Manifest, Metric, SuiteResult, Verdict};
+use randlab_schema::{
+    EngineKind, EngineRecord, Judgement, Manifest, Metric, SuiteId, SuiteResult, Verdict,
+};
 
 use super::number;
 use super::table::{Cell, Table, Tone};
@@ -63,13 +65,20 @@ pub fn outcome(result: &SuiteResult) -> String {
     let metrics = || result.metrics.iter();
     let judged = metrics().filter(|metric| metric.passed.is_some()).count() as u64;
     let flagged = metrics().filter(|metric| metric.has_failed()).count() as u64;
-    let rows = (judged > 1).then(|| format!("{} of {} flagged", grouped(flagged), grouped(judged)));
+    let rows =
+        (judged > 1).then(|| format!("{} of {} rows flagged", grouped(flagged), grouped(judged)));
     let figure = || {
         let metric = headline_metrics(result).next()?;
         let value = number::value(metric.value?);
-        Some(format!("{} {value}", metric.name.replace('_', " ")))
+        Some(format!("{} {value}", metric.name))
     };
-    let parts: Vec<_> = figure().into_iter().chain(rows).collect();
+    // Elsewhere the first of many rows says less than their count.
+    let has_one_figure = matches!(
+        result.suite,
+        SuiteId::EntropyIid | SuiteId::EntropyRestart | SuiteId::GjrandMcp
+    );
+    let figure = figure().filter(|_| rows.is_none() || has_one_figure);
+    let parts: Vec<_> = figure.into_iter().chain(rows).collect();
     parts.join(", ")
 }
 

@@ -21,7 +21,7 @@ pub fn terminal(manifest: &Manifest, diagnostics: &Diagnostics, verbose: bool) -
     parts([
         verdict + &paragraph(&judgement.headline),
         section("What is wrong", &judgement.findings),
-        table(&overview::reasons(judgement)),
+        titled("Evidence", table(&overview::reasons(judgement))),
         table(&overview::suites(manifest, overview::engine_kind)) + &footnote.unwrap_or_default(),
         section("Notes", &judgement.notes),
         section("Not tested", &judgement.not_tested),
