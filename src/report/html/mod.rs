@@ -90,7 +90,7 @@ fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
         ),
     ];
     let least_p = judgement.adjusted_log10_p;
-    figures.extend(least_p.map(|p| ("Least adjusted p-value".to_owned(), p.to_string())));
+    figures.extend(least_p.map(|p| ("Least adjusted p".to_owned(), p.to_string())));
     let entropy = results()
         .filter(|result| result.suite == SuiteId::EntropyNonIid && finished(result.status))
         .find_map(|result| result.metric("min_entropy")?.value);
