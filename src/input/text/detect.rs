@@ -149,7 +149,7 @@ fn candidates(ints: &Layout, symbols: &Layout, hex: &Layout) -> anyhow::Error {
         )
     } else if let Some(float) = ints
         .tokens()
-        .find(|token| numbers::is_float(token.as_bytes()))
+        .find(|token| numbers::is_float(token.as_bytes()) && !Alphabet::Hex.spells(token))
     {
         anyhow!(
             "it holds numbers such as {}; {}",

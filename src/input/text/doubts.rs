@@ -1,9 +1,6 @@
 //! Text that would decode without a fault, but not to the bits that were meant.
 
-use std::sync::LazyLock;
-
 use anyhow::{Result, bail, ensure};
-use regex::Regex;
 
 use super::digits::Alphabet;
 use super::head::Line;
@@ -14,6 +11,9 @@ use super::tokens;
 
 /// A pattern in fewer rows than this may be chance.
 const ENOUGH_ROWS: usize = 8;
+
+/// The groups of thousands in the largest 64-bit number.
+const MOST_GROUPS: usize = 7;
 
 /// Refuses to run the cells of a table together when they are not one series.
 pub(super) fn check_series(layout: &Layout) -> Result<()> {
@@ -66,14 +66,12 @@ pub(super) fn distinct_columns<'a>(layout: &Layout<'a>) -> Option<Vec<&'a str>> 
 
 /// Refuses `1,234` and `0,5`, which would each be read as two values.
 fn check_number_spelling(rows: &[Line]) -> Result<()> {
-    static GROUPED: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"^-?(0|[1-9][0-9]{0,2})([, ][0-9]{3}){0,6}$").ok());
     let cells = rows
         .iter()
         .flat_map(|row| row.content().split([';', '\t', '"']));
     let cells: Vec<&str> = cells
-        .map(str::trim)
-        .filter(|cell| !cell.is_empty() && *cell != ",")
+        .map(|cell| cell.trim_matches([' ', ',']))
+        .filter(|cell| !cell.is_empty())
         .collect();
     let parts: Vec<Vec<&str>> = cells
         .iter()
@@ -82,16 +80,35 @@ fn check_number_spelling(rows: &[Line]) -> Result<()> {
     let Some(example) = cells.iter().find(|cell| cell.contains([',', ' '])) else {
         return Ok(());
     };
-    let is_set_apart = rows.iter().all(|row| {
+    let is_divided = |row: &Line| {
         row.content()
             .trim()
             .trim_end_matches(';')
-            .contains([';', '\t', '"'])
-    });
+            .contains([';', '\t'])
+    };
+    let is_set_apart = rows.iter().all(is_divided);
+    let quoted_comma = |row: &Line| {
+        let mut quoted = row.content().split('"').skip(1).step_by(2);
+        quoted
+            .find(|cell| {
+                cell.matches(',').count() < MOST_GROUPS && cell.contains(',') && !cell.contains(' ')
+            })
+            .map(str::to_owned)
+    };
+    if let Some(cell) = rows.iter().find_map(quoted_comma) {
+        bail!(
+            "`\"{cell}\"` is one cell with a comma in it; save the numbers without thousands separators or decimals"
+        );
+    }
 
-    let all_grouped = GROUPED
-        .as_ref()
-        .is_some_and(|grouped| cells.iter().all(|cell| grouped.is_match(cell)));
+    let is_grouped = |parts: &Vec<&str>| {
+        let is_lead = matches!(
+            parts[0].trim_start_matches('-').as_bytes(),
+            [b'0'] | [b'1'..=b'9'] | [b'1'..=b'9', _] | [b'1'..=b'9', _, _]
+        );
+        is_lead && parts.len() <= MOST_GROUPS && parts[1..].iter().all(|part| part.len() == 3)
+    };
+    let all_grouped = parts.iter().all(is_grouped);
     let has_leading_zero = parts
         .iter()
         .any(|parts| parts[1..].iter().any(|part| part.starts_with('0')));

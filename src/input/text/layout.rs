@@ -97,6 +97,9 @@ impl Grammar {
         {
             return false;
         }
+        if is_lost_value(line) {
+            return false;
+        }
         if line.starts_with("sep=") {
             return true;
         }
@@ -116,10 +119,22 @@ impl Grammar {
         let words = tokens(line).filter(|token| self.is_word(token)).count();
         let values = tokens(line).filter(is_value).count();
         let starts_with_value = tokens(line).next().as_ref().is_some_and(is_value);
-        let is_rule = values == 0 && line.len() >= 3 && !line.contains(char::is_alphanumeric);
+        let is_rule = values == 0
+            && (line.len() >= 3 || line == "-")
+            && !line.contains(char::is_alphanumeric);
         (is_rule || (words > 0 && words >= values + usize::from(starts_with_value)))
             && !dump::is_listing(line)
     }
+}
+
+/// Whether `text` is what a program writes for a value that it does not have.
+fn is_lost_value(text: &str) -> bool {
+    let spellings = ["nan", "inf", "infinity", "n/a", "na", "null", "none"];
+    let word = text
+        .trim()
+        .trim_matches(['"', '-', '+'])
+        .to_ascii_lowercase();
+    spellings.contains(&word.as_str()) || (word.starts_with('#') && word.len() > 1)
 }
 
 pub(super) struct Layout<'a> {
@@ -158,12 +173,19 @@ impl<'a> Layout<'a> {
             Some(column) => layout.is_above_table(line, column, longest_token),
             None => layout.grammar.is_heading(line.content(), longest_token),
         };
-        let count = layout
+        let mut count = layout
             .body
             .iter()
             .take(MOST_HEADINGS + 1)
             .take_while(is_heading)
             .count();
+        // `about 12` under a header is a damaged value, where `count: 12` is not.
+        if let (None, Some([_, .., last, first])) = (&layout.column, layout.body.get(..=count)) {
+            let values = tokens(last.content()).filter(|token| layout.grammar.spells(token));
+            let fills_a_row = values.count() >= tokens(first.content()).count();
+            let is_field = format == Format::Base64 || last.text.contains([':', '=']);
+            count -= usize::from(fills_a_row && !is_field && last.number + 1 == first.number);
+        }
         // A text that is all headings is not of this format, and the decoder will say where.
         if count <= MOST_HEADINGS && (count < layout.body.len() || layout.column.is_some()) {
             layout.skip(count);

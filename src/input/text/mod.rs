@@ -29,13 +29,14 @@ use super::stream::{Account, Decoder};
 
 /// The format of a source that was given none. Anything but text is `raw`.
 pub(super) fn detect(source: &mut Source, decoding: &Decoding) -> Result<Format> {
-    if !head::starts_with_text(source)? {
+    // Only text has columns.
+    if decoding.column.is_none() && !head::starts_with_text(source)? {
         return Ok(Format::Raw);
     }
     let head = Head::read(source, decoding.column.is_some())?;
     if head.is_whole && head.lines.is_empty() {
         // Its decoder will find that there is no data.
-        return Ok(if source.peek(1)?.is_empty() {
+        return Ok(if decoding.column.is_none() && source.peek(1)?.is_empty() {
             Format::Raw
         } else {
             Format::Bits
@@ -160,7 +161,7 @@ trait Notation: Send {
 /// What must not be split between two pieces of text.
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
-    /// Only a `0` from the `x` that may follow it.
+    /// Only a character, and a `0` from the `x` that may follow it.
     Digit,
     Token,
     Line,
@@ -177,7 +178,11 @@ impl Unit {
         match (self, text) {
             (Self::Digit, [b'0']) => 0,
             (Self::Digit, [.., before, b'0']) if is_separator(*before) => text.len() - 1,
-            (Self::Digit, _) => text.len(),
+            (Self::Digit, _) => match text.iter().rev().take(4).position(u8::is_ascii) {
+                Some(unfinished) => text.len() - unfinished,
+                None if text.len() < 4 => 0,
+                None => text.len(),
+            },
             (Self::Token, _) => through_last(is_separator),
             (Self::Line, _) => through_last(is_line_end),
         }

@@ -203,7 +203,7 @@ impl InColumn {
         }
         if self.notation.unit() == Unit::Token && cell.iter().any(|&byte| is_separator(byte)) {
             let problem = format!(
-                "{} is not one value; write it without thousands separators or decimals",
+                "{} is not one value; write it with no blanks, thousands separators or decimals",
                 shown(cell)
             );
             return Err(Fault::new(at, problem));
