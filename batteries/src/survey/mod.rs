@@ -74,7 +74,7 @@ fn close_up(data: &[u8], fault: &Fault) -> Option<Bitmap> {
     let (stride, marked): (u64, Vec<u64>) = match fault {
         Fault::Cycle {
             from_byte: 0,
-            period_bytes,
+            period_bytes: period_bytes @ 2..,
             ..
         } => (8 * period_bytes, Vec::new()),
         Fault::BitCycles {

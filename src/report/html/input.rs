@@ -93,7 +93,7 @@ fn ones(ones: &Shares, survey: &Survey) -> Markup {
     figure(
         "Share of ones at each bit position",
         shares(ones, 0.5, survey),
-        "A fair bit stays within the green band around 50%.",
+        "Bars go up or down from 50%. A fair bit stays within the green band.",
     )
 }
 
@@ -138,10 +138,13 @@ fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
         points(),
     );
     let plot = match worst {
-        Some((position, share)) => plot.label(Tone::Bad, position, &percent(share)),
+        Some((position, share)) => {
+            plot.dots(Tone::Bad, [(position, share)])
+                .label(Tone::Bad, position, &percent(share))
+        }
         None => plot,
     };
-    plot.svg("A bar for each bit position")
+    plot.rule(expected).svg("A bar for each bit position")
 }
 
 /// Bits of a sample count down from the top; a longer frame is labelled by byte.

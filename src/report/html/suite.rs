@@ -1,6 +1,5 @@
 //! One suite's fold of the page.
 
-use indicatif::BinaryBytes;
 use maud::{Markup, html};
 use randlab_schema::diagnostics::{Checkpoint, Estimate, Figures, RowSpread};
 use randlab_schema::text::{counted, grouped};
@@ -188,7 +187,7 @@ fn checkpoints(checkpoints: &[Checkpoint]) -> Markup {
         .map(|point| Ranked {
             label: format!(
                 "{}: {} of {} odd",
-                BinaryBytes(point.bytes),
+                counted(point.bytes, "byte"),
                 grouped(point.anomalies),
                 grouped(point.results)
             ),
