@@ -248,7 +248,7 @@ fn whereabouts(outliers: &Outliers, survey: &Survey) -> Option<String> {
     };
     let offsets = match stride {
         _ if stride == survey.bit_width || stride == 8 => String::new(),
-        _ if stride % 8 == 0 => offsets("in bytes", 8),
+        _ if stride.is_multiple_of(8) => offsets("in bytes", 8),
         _ => offsets("bits", 1),
     };
     Some(match outliers.count {
@@ -274,7 +274,7 @@ fn place(stride: u64, position: u64, survey: &Survey) -> String {
         _ if stride == survey.bit_width || stride == 8 => {
             format!("{} of every {}", bit(stride), frame(stride, survey))
         }
-        _ if stride % 8 == 0 => {
+        _ if stride.is_multiple_of(8) => {
             // Counted from 1, every nth byte is the last of its frame.
             let which = match position / 8 + 1 {
                 byte if 8 * byte == stride => format!("every {} byte", ordinal(byte)),
@@ -294,7 +294,7 @@ fn place(stride: u64, position: u64, survey: &Survey) -> String {
 pub fn frame(stride: u64, survey: &Survey) -> String {
     match frame_noun(stride, survey) {
         noun @ ("bit" | "byte") => noun.to_owned(),
-        "block" if stride % 8 == 0 => format!("{}-byte block", grouped(stride / 8)),
+        "block" if stride.is_multiple_of(8) => format!("{}-byte block", grouped(stride / 8)),
         noun => format!("{}-bit {noun}", grouped(stride)),
     }
 }
