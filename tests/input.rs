@@ -362,6 +362,7 @@ fn doubtful_input_stops_with_one_line_that_names_the_cause() {
             ints,
             "thousands separators",
         ),
+        ("0x5 0xa 0x0 0xf".into(), "", "without leading zeros"),
         ("1\n-2\n".into(), ints, "`--signed`"),
         ("1\n#N/A\n3\n".into(), ints, "line 2, column 1"),
         ("0.25\n0.5\n".into(), "", "floats are not tested"),

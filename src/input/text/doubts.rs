@@ -144,7 +144,9 @@ pub(super) fn unpadded_length(layout: &Layout, alphabet: Alphabet) -> Option<usi
     }
     let digits = || values.iter().map(|token| alphabet.digits(token.as_bytes()));
     let longest = digits().map(<[u8]>::len).max()?;
-    let is_uneven = digits().any(|digits| digits.len() != longest);
+    // Bytes whose high half is stuck at zero all come out as `0x0` to `0xf`.
+    let are_halves = all_prefixed && longest == 1 && alphabet == Alphabet::Hex;
+    let is_uneven = are_halves || digits().any(|digits| digits.len() != longest);
     let is_padded = digits().any(|digits| matches!(digits, [b'0', _, ..]));
     let is_numbers = match alphabet {
         Alphabet::Bits => all_prefixed,
@@ -188,6 +190,9 @@ pub(super) fn warnings(layout: &Layout, bit_width: Option<u32>) -> Vec<String> {
             if !is_even && !values.iter().any(|value| matches!(value, [b'0', _, ..])) =>
         {
             warnings.push("no group of bits starts with 0; if they are numbers, write them with their leading zeros".to_owned());
+        }
+        (Alphabet::Hex, None) if is_even && bits == 4 => {
+            warnings.push("each value is one hex digit, and is read as 4 bits; if they are bytes, write them with their leading zeros".to_owned());
         }
         (Alphabet::Hex, Some(width))
             if is_even && (width..=64).contains(&bits) && !bits.is_multiple_of(width) =>

@@ -100,7 +100,7 @@ fn digits(layout: &Layout, alphabet: Alphabet, decoding: &Decoding) -> Result<Bo
     {
         Some(width) => Ok(Box::new(Numbers::in_alphabet(alphabet, width)?)),
         None => bail!(
-            "its values differ in length, so they lack their leading zeros; give their width: \
+            "its values are written without leading zeros, so give their width: \
              the longest suggests `--bit-width {longest}`"
         ),
     }
