@@ -74,16 +74,14 @@ fn ones_by_context(bytes: &[u8], start: u64, tuple_bits: u64) -> Option<(Vec<f64
 
 /// The chi-square that compares the ones after two contexts. A bit value that never occurs adds 0.
 fn homogeneity([a, b]: [f64; 2]) -> f64 {
-    let (zeros_a, zeros_b) = (COUNTED - a, COUNTED - b);
-    let term = |count: f64, other: f64| {
-        let expected = COUNTED * ((count + other) / (2.0 * COUNTED));
-        if expected > 0.0 {
-            (count - expected).powi(2) / expected
+    let term = |total: f64| {
+        if total > 0.0 {
+            (a - b).powi(2) / total
         } else {
             0.0
         }
     };
-    term(zeros_a, zeros_b) + term(a, b) + term(zeros_b, zeros_a) + term(b, a)
+    term(a + b) + term(2.0 * COUNTED - a - b)
 }
 
 /// Coron's estimate of the entropy of a byte.
