@@ -1,21 +1,23 @@
 //! AIS 31's own rule: every basic test passes, in the first pass or else in the one repeat.
 
-use randlab_schema::stats::ais31::{Measurements, P2_BITS, P2Test, Pass, Reading, Round, T8_BITS};
+use randlab_schema::stats::ais31::{
+    Measurements, P2_BITS, P2Test, Pass, ROUNDS, Reading, Round, T8_BITS,
+};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Metric, Status};
 use serde::Serialize;
 
-use super::{Params, Stats, earns_repeat, readings};
+use super::{Params, Stats, earns_repeat, is_whole, readings};
 use crate::adapter::Assessment;
 
 pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     let deciding = stats.repeat.as_ref().unwrap_or(&stats.first);
     let (total, failures) = (deciding.outcomes().len(), deciding.failures());
-    let whole = missing_tests(deciding).is_empty();
+    let on_data = readings(deciding).iter().all(|it| it.invented_bits == 0);
     let mut metrics = vec![
         Metric::new("ais31_outcomes_passed")
             .count((total - failures) as u64)
-            .passed((whole || failures > 0).then_some(failures == 0))
+            .passed(outcome(failures > 0, is_whole(deciding) && on_data))
             .detail("outcomes", total)
             .detail("repeated", stats.repeat.is_some()),
     ];
@@ -52,10 +54,10 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
         ));
     }
     for (suffix, pass) in stats.passes() {
-        let missing = missing_tests(pass).iter();
+        let missing = missing_tests(pass).into_iter();
         let why = match readings(pass).last() {
             Some(last) if last.is_starved() => format!("{} used up the data", last.test),
-            _ => "the pass ended before it".to_owned(),
+            _ => "the pass ended early".to_owned(),
         };
         assessment
             .not_tested
@@ -75,12 +77,23 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     assessment
 }
 
-/// The tests of P2 that a pass did not get to.
-pub(super) fn missing_tests(pass: &Pass) -> &'static [P2Test] {
+/// What a pass did not get to.
+fn missing_tests(pass: &Pass) -> Vec<String> {
     match pass {
-        Pass::P2(readings) => P2Test::ALL.get(readings.len()..).unwrap_or_default(),
-        _ => &[],
+        Pass::T1T5(rounds) if !is_whole(pass) => {
+            vec![format!("rounds {} to {ROUNDS}", rounds.len() + 1)]
+        }
+        Pass::P2(readings) => {
+            let missing = P2Test::ALL.iter().skip(readings.len());
+            missing.map(P2Test::to_string).collect()
+        }
+        _ => Vec::new(),
     }
+}
+
+/// Only what ran in full on real data has passed; a failure always stands.
+fn outcome(failed: bool, in_full: bool) -> Option<bool> {
+    (failed || in_full).then_some(!failed)
 }
 
 /// The bits that a pass needs for T8, if it ended just before T8.
@@ -95,12 +108,12 @@ fn metrics_of(pass: &Pass) -> Vec<Metric> {
                 .count(all_distinct.into())
                 .passed(all_distinct),
         ],
-        Pass::T1T5(rounds) => round_metrics(rounds),
+        Pass::T1T5(rounds) => round_metrics(rounds, is_whole(pass)),
         Pass::P2(readings) => readings.iter().map(reading_metric).collect(),
     }
 }
 
-fn round_metrics(rounds: &[Round]) -> Vec<Metric> {
+fn round_metrics(rounds: &[Round], whole: bool) -> Vec<Metric> {
     fn each<T: Serialize>(rounds: &[Round], figure: fn(Measurements) -> T) -> Vec<Option<T>> {
         rounds
             .iter()
@@ -112,7 +125,7 @@ fn round_metrics(rounds: &[Round]) -> Vec<Metric> {
         let failed: Vec<u32> = failed.map(|(number, _)| number).collect();
         Metric::new(format!("T{}", index + 1))
             .count((rounds.len() - failed.len()) as u64)
-            .passed(failed.is_empty())
+            .passed(outcome(!failed.is_empty(), whole))
             .detail("rounds", rounds.len())
             .detail("failed_rounds", failed)
     };
@@ -140,7 +153,7 @@ fn reading_metric(reading: &Reading) -> Metric {
     let on_data = reading.invented_bits == 0;
     let metric = Metric::new(reading.test.to_string())
         .real(reading.statistics.iter().copied().reduce(f64::max))
-        .passed((on_data || !reading.passed()).then(|| reading.passed()))
+        .passed(outcome(!reading.passed(), on_data))
         .detail("limit", reading.test.limit())
         .detail("statistics", &reading.statistics)
         .detail("end_bit", reading.end_bit);

@@ -104,7 +104,7 @@ fn of_rounds(setup: Setup, rounds: &[Round]) -> Vec<Evidence> {
         all.extend(fair_counts("T1", "are ones", &ones, BITS));
         all.extend(bit_positions(setup, &ones));
         all.extend(poker(&measured));
-        all.extend(runs(&measured));
+        all.extend(runs(setup, &measured));
         all.extend(fair_counts(
             "T5",
             "differ from the bit a shift later",
@@ -222,7 +222,7 @@ fn poker(measured: &[Measurements]) -> Vec<Evidence> {
 }
 
 /// A count of runs varies no more than a binomial count with the same mean.
-fn runs(measured: &[Measurements]) -> impl Iterator<Item = Evidence> {
+fn runs(setup: Setup, measured: &[Measurements]) -> impl Iterator<Item = Evidence> {
     let classes = |rounds: &[Measurements]| -> [_; 12] {
         std::array::from_fn(|class| {
             let (length, value) = (class as i32 / 2 + 1, class % 2);
@@ -251,12 +251,20 @@ fn runs(measured: &[Measurements]) -> impl Iterator<Item = Evidence> {
         )
     };
     let pooled = strongest("T3 all rounds", classes(measured), describe);
+    // A link between neighbouring bits shows only in these, and the other rounds would dilute it.
+    let consecutive: Vec<Measurements> = (0..)
+        .zip(measured)
+        .filter_map(|(round, &it)| setup.bit_position(round).is_none().then_some(it))
+        .collect();
+    let neighbours = strongest("T3 consecutive bits", classes(&consecutive), describe);
     let worst = strongest(
         "T3 worst round",
         measured.chunks(1).flat_map(classes),
         |class| format!("in one round, {}", describe(class)),
     );
-    pooled.into_iter().chain(worst)
+    [pooled, neighbours.filter(|_| setup.bit_width > 1), worst]
+        .into_iter()
+        .flatten()
 }
 
 fn long_runs(rounds: &[Round]) -> Evidence {

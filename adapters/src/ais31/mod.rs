@@ -7,7 +7,7 @@ mod notes;
 #[cfg(test)]
 mod tests;
 
-use randlab_schema::stats::ais31::{P2_BITS, Pass, Procedure, Reading, Setup};
+use randlab_schema::stats::ais31::{P2_BITS, P2Test, Pass, Procedure, ROUNDS, Reading, Setup};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use randlab_supervisor::Stdin;
@@ -50,10 +50,20 @@ impl Stats {
 impl Params {
     /// The bits of the input that a pass has used up.
     fn span(&self, pass: &Pass) -> u64 {
-        let end = readings(pass)
-            .last()
-            .map_or(0, |last| last.end_bit - last.invented_bits);
-        self.setup.bits().max(end)
+        let setup = self.setup;
+        let end = match pass {
+            Pass::T1T5(rounds) => {
+                (rounds.len() as u64).div_ceil(setup.bit_width + 1) * setup.cycle_bits()
+            }
+            _ => readings(pass)
+                .last()
+                .map_or(0, |last| last.end_bit - last.invented_bits),
+        };
+        if is_whole(pass) {
+            setup.bits().max(end)
+        } else {
+            end
+        }
     }
 
     /// The byte at which a repeat starts. It is the same for both engines.
@@ -70,9 +80,17 @@ fn readings(pass: &Pass) -> &[Reading] {
     }
 }
 
+fn is_whole(pass: &Pass) -> bool {
+    match pass {
+        Pass::T0 { .. } => true,
+        Pass::T1T5(rounds) => rounds.len() as u64 == ROUNDS,
+        Pass::P2(readings) => readings.len() == P2Test::ALL.len(),
+    }
+}
+
 /// The standard allows a repeat after a whole pass in which exactly one basic test failed.
 fn earns_repeat(first: &Pass) -> bool {
-    first.failures() == 1 && assess::missing_tests(first).is_empty()
+    first.failures() == 1 && is_whole(first)
 }
 
 /// Runs a pass from byte 0 and, if it earns one and the input allows, the repeat. `run` takes the

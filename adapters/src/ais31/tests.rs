@@ -62,11 +62,11 @@ fn a_collision_weighs_what_it_should() {
 fn faults_that_the_limits_miss_are_still_evidence() {
     for (procedure, source, statistic) in [
         (Procedure::T1T5, Source::Biased, "T1 by bit position"),
-        (Procedure::T1T5, Source::Sticky, "T3 all rounds"),
+        (Procedure::T1T5, Source::Sticky, "T3 consecutive bits"),
         (Procedure::T1T5, Source::Lcg32, "T5 scatter"),
         (Procedure::T1T5, Source::Zeros, "T4"),
         (Procedure::P2, Source::Sticky, "T7b data used"),
-        (Procedure::P2, Source::Sticky, "T8"),
+        (Procedure::P2, Source::Lcg32, "T8"),
         (Procedure::P2, Source::Zeros, "T6b data used"),
     ] {
         let all = weigh(procedure, pass(procedure, source, 1), None);

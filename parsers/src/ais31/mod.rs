@@ -93,6 +93,8 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
         .find_map(|line| line.strip_suffix("Elemente in RAM kopiert."))
     {
         None => Ok(()),
+        // At some widths a pass ends inside a byte, and the file holds all of that byte.
+        Some(count) if count.trim().parse() == Ok(setup.bits().next_multiple_of(8)) => Ok(()),
         count => expect("count of bits read", count, &setup.bits().to_string()),
     }
 }
