@@ -1,46 +1,13 @@
 //! The built-in ENT, Borel and AIS 31 against the native engines' recorded output, digit for digit.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use randlab_batteries::{ais31, borel, ent};
 use randlab_parsers::ParseError;
 use randlab_schema::stats::ais31::{Pass, Procedure, Setup};
 use randlab_schema::stats::ent::Stats;
-use randlab_testkit::{Source, fixture, reference};
-use serde_json::Value;
-
-/// A recorded run.
-struct Case {
-    name: String,
-    facts: Value,
-    stdout: String,
-}
-
-impl Case {
-    /// The cases in a folder whose output is stored as plain text.
-    fn all(folder: &str) -> Vec<Self> {
-        let read = |folder: &Path| {
-            Some(Self {
-                name: folder.file_name()?.display().to_string(),
-                stdout: fs::read_to_string(folder.join("stdout.txt")).ok()?,
-                facts: serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap())
-                    .unwrap(),
-            })
-        };
-        let folders = fs::read_dir(reference(folder)).unwrap();
-        folders
-            .filter_map(|entry| read(&entry.unwrap().path()))
-            .collect()
-    }
-
-    fn input(&self) -> Vec<u8> {
-        let source: Source = self.facts["input"].as_str().unwrap().parse().unwrap();
-        let number = |key: &str| self.facts[key].as_u64().unwrap();
-        source.bytes(number("bytes") as usize, number("seed"))
-    }
-}
+use randlab_testkit::{Recording, Source, fixture, reference};
 
 fn assert_ent_prints(stdout: &str, input: &[u8]) {
     let printed = |stats: Stats| format!("{stats:.6?}");
@@ -68,7 +35,7 @@ fn ent_equals_the_fixtures() {
 #[test]
 #[ignore = "needs the full recordings"]
 fn ent_equals_every_terse_recording() {
-    let mut cases = Case::all("ent/cases");
+    let mut cases = Recording::all("ent/cases");
     cases.retain(|case| case.stdout.starts_with("0,") && !case.name.starts_with("empty"));
     assert_eq!(cases.len(), 22);
     for case in cases {
@@ -97,7 +64,7 @@ fn borel_equals_every_recorded_metric_and_deviation() {
 #[ignore = "needs the full recordings"]
 fn ais31_equals_every_recording() {
     let mut compared = 0;
-    for case in Case::all("ais31") {
+    for case in Recording::all("ais31") {
         let setup = Setup {
             procedure: case.facts["procedure"].as_str().unwrap().parse().unwrap(),
             bit_width: case.facts["bit_width"].as_u64().unwrap(),

@@ -2,11 +2,13 @@
 
 pub mod bench;
 mod lab;
+mod recording;
 
 use std::path::{Path, PathBuf};
 
 pub use lab::{Lab, Ran};
 pub use randlab_sources::Source;
+pub use recording::Recording;
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
