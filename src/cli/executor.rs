@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use randlab_supervisor::Cancel;
 
 use crate::run::slurm::{self, Submission};
-use crate::run::{Dispatched, IfTaken, Losses, Pending, Setup, local};
+use crate::run::{Dispatched, IfTaken, Pending, Setup, local};
 
 /// The `--jobs` flag.
 #[derive(Clone, Copy, Debug, clap::Args)]
