@@ -1,14 +1,15 @@
 //! Hashes, and the rule for which of them are accepted.
 
 use std::collections::BTreeMap;
+use std::io::BufRead;
 use std::path::Path;
 use std::str::FromStr;
 use std::{fmt, io};
 
 use anyhow::{Result, bail, ensure};
 use randlab_schema::Trust;
+use ring::digest::{Context, SHA256, digest};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::recipe::{Recipe, Source};
 use crate::files;
@@ -23,13 +24,18 @@ pub struct Hash(String);
 
 impl Hash {
     pub fn of_bytes(bytes: impl AsRef<[u8]>) -> Self {
-        Self(hex::encode(Sha256::digest(bytes)))
+        Self(hex::encode(digest(&SHA256, bytes.as_ref())))
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
-        let mut hasher = Sha256::new();
-        io::copy(&mut fs_err::File::open(path)?, &mut hasher)?;
-        Ok(Self(hex::encode(hasher.finalize())))
+        let mut file = io::BufReader::new(fs_err::File::open(path)?);
+        let mut hash = Context::new(&SHA256);
+        while let piece @ [_, ..] = file.fill_buf()? {
+            hash.update(piece);
+            let length = piece.len();
+            file.consume(length);
+        }
+        Ok(Self(hex::encode(hash.finish())))
     }
 
     pub fn is_commit(&self) -> bool {

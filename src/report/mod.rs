@@ -25,7 +25,7 @@ pub use html::html;
 pub use junit::junit;
 use randlab_schema::InputRecord;
 use randlab_schema::diagnostics::Survey;
-pub use summary::{csv, summary};
+pub use summary::{csv, suite_warnings, summary};
 pub use terminal::terminal;
 
 /// The most that is read for the pictures alone, and for the search for faults.

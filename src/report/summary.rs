@@ -37,6 +37,14 @@ pub(super) fn warnings(manifest: &Manifest) -> Vec<String> {
     gathered(manifest, &manifest.warnings, |result| &result.warnings)
 }
 
+/// The warnings of the suites that ran.
+pub fn suite_warnings(manifest: &Manifest) -> Vec<String> {
+    gathered(manifest, &[], |result| match result.skip {
+        Some(_) => &[],
+        None => &result.warnings,
+    })
+}
+
 /// The errors of the run, then those of each suite under its name.
 pub(super) fn errors(manifest: &Manifest) -> Vec<String> {
     gathered(manifest, &manifest.errors, |result| &result.errors)

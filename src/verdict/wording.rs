@@ -144,7 +144,7 @@ fn note(outcome: &Outcome) -> Option<String> {
     let result = &outcome.result;
     let note = match (result.status, result.verdict) {
         (Status::Skipped | Status::Error, _) | (Status::Failed, Verdict::Fail) => return None,
-        (_, Verdict::Fail) => "its own rule passes, but taken together its statistics do not",
+        (_, Verdict::Fail) => "its own rule does not fail it, but its statistics taken together do",
         _ if result.suite == SuiteId::EntropyRestart && outcome.evidence.is_empty() => {
             "its result counts only with `--restart-data`"
         }

@@ -10,7 +10,7 @@ mod sources;
 use std::io::Write;
 
 use randlab_testkit::{Lab, Ran, fixture};
-use sha2::{Digest, Sha256};
+use ring::digest::{SHA256, digest};
 
 const INSTALL: &str = "deps install --recipes recipes.toml";
 const COPY: &str = r#"install engine.sh "$PREFIX/bin/ent""#;
@@ -65,7 +65,7 @@ fn other_release() -> Vec<u8> {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
+    hex::encode(digest(&SHA256, bytes))
 }
 
 fn pinned(url: &str, archive: &[u8]) -> String {

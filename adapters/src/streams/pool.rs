@@ -149,7 +149,7 @@ impl View {
         let mean = Log10P::of(row.p_values.iter().sum::<f64>() / count as f64);
         let mean = match count {
             1 => format!("its p-value is {mean}"),
-            _ => format!("p-values average {mean} where 0.5 is expected"),
+            _ => format!("the mean p-value is {mean}, where 0.5 is expected"),
         };
         match self {
             Self::Pooled => (format!("over {streams}"), mean),
