@@ -224,9 +224,11 @@ fn a_full_dieharder_run_is_fed_by_a_generator_and_keeps_its_rows() {
         "dieharder/short-default-2500MB",
         0,
     );
-    lab.randlab("run --generator yes --format raw --suite dieharder --set dieharder.full=true --out out")
-        .exits(3)
-        .says("ran out");
+    lab.randlab(
+        "run --generator yes --format raw --suite dieharder --set dieharder.full=true --out out",
+    )
+    .exits(3)
+    .says("ran out");
     assert_eq!(rows(&lab.json("out/manifest.json")["results"][0]), 2 + 6);
 }
 

@@ -14,6 +14,7 @@ fn calibrate(lab: &Lab, study: Study, seeds: u64, bytes: Option<u64>) -> Vec<Rec
         log: lab.path("log.jsonl"),
         workers: 2,
         budget: None,
+        timeout: None,
     };
     let seeds = FIRST_REPORTED_SEED..FIRST_REPORTED_SEED + seeds;
     session.run(study.trials(seeds, bytes)).unwrap();
@@ -70,4 +71,41 @@ fn a_handful_of_bytes_does_not_pass() {
         (code, result["verdict"].as_str()),
         (3, Some("inconclusive"))
     );
+}
+
+#[test]
+fn what_failed_or_was_asked_for_but_cannot_be_weighed_is_no_pass() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.write(
+        "counter.bin",
+        (0..=255).cycle().take(9999).collect::<Vec<u8>>(),
+    );
+    lab.input(Source::Xorshift32, 250_000);
+    for (arguments, message) in [
+        (
+            "input.bin --test rank,frequency --set nist-sts.stream_bits=10000",
+            "Rank fails its own rule",
+        ),
+        (
+            "input.bin --test rank,frequency --set nist-sts.stream_bits=1000",
+            "asked for did not run",
+        ),
+        (
+            "counter.bin --suite entropy-non-iid --set entropy-non-iid.samples=9999",
+            "fewer than 10,000 samples",
+        ),
+    ] {
+        lab.randlab(&format!("run {arguments}"))
+            .exits(3)
+            .says(message);
+    }
+}
+
+#[test]
+fn input_that_no_suite_read_is_named() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.input(Source::Chacha20, 400_000);
+    lab.randlab("run input.bin --suite p1-t0")
+        .exits(0)
+        .says("the last 6,784 bytes of the input");
 }

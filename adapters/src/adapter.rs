@@ -47,6 +47,12 @@ pub(crate) trait Adapter: Sync {
     /// Everything that the verdict should weigh, however unremarkable: the count matters too.
     fn evidence(&self, params: &Self::Params, stats: &Self::Stats) -> Vec<Evidence>;
 
+    /// Why it would be wrong to pass although the evidence shows no fault: something failed or was
+    /// asked for, and the evidence cannot speak for it.
+    fn doubt(&self, _params: &Self::Params, _assessment: &Assessment) -> Option<String> {
+        None
+    }
+
     /// What the report can draw.
     fn figures(&self, _params: &Self::Params, _stats: &Self::Stats) -> Figures {
         Figures::default()

@@ -34,6 +34,8 @@ pub trait Suite: Sync {
 pub struct Outcome {
     pub result: SuiteResult,
     pub evidence: Vec<Evidence>,
+    /// Why the result may not pass, however unremarkable its evidence is.
+    pub doubt: Option<String>,
     pub figures: Figures,
 }
 
@@ -42,6 +44,7 @@ impl From<SuiteResult> for Outcome {
         Self {
             result,
             evidence: Vec::new(),
+            doubt: None,
             figures: Figures::default(),
         }
     }
@@ -150,6 +153,7 @@ fn run_engine<A: Adapter>(
     let stats = match judged {
         Ok((assessment, evidence, figures, stats)) => {
             (outcome.evidence, outcome.figures) = (evidence, figures);
+            outcome.doubt = adapter.doubt(&params, &assessment);
             record_consumption(result, assessment.consumed_bits, request.supply);
             result.metrics = assessment.metrics;
             result.not_tested = assessment.not_tested;

@@ -8,6 +8,8 @@ use randlab_schema::text::counted;
 use randlab_schema::{Profile, SuiteId};
 use serde::{Deserialize, Serialize};
 
+use crate::Setting;
+
 /// Everything that decides a suite's result, apart from the bits and the engine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
@@ -63,8 +65,18 @@ impl Request {
         &self,
         key: &str,
     ) -> Result<Option<T>, Refusal> {
-        let parse = |text: &String| text.parse().map_err(|error| self.invalid(key, error));
+        let parse = |text: &String| text.parse().map_err(|error| self.unreadable(key, error));
         self.settings.get(key).map(parse).transpose()
+    }
+
+    fn unreadable(&self, key: &str, error: impl Display) -> Refusal {
+        let mut settings = crate::suite(self.suite).definition().settings.iter();
+        match settings.find(|setting| setting.key == key) {
+            Some(Setting { value, help, .. }) => {
+                self.invalid(key, format!("{error}. It takes {value}: {help}"))
+            }
+            None => self.invalid(key, error),
+        }
     }
 
     /// Refuses the value of a `--set` key.

@@ -33,6 +33,9 @@ struct Arguments {
     /// Start no run after this long: 90s, 20m, 1h
     #[arg(long)]
     budget: Option<humantime::Duration>,
+    /// Stop a suite after this long; its run then counts as inconclusive
+    #[arg(long)]
+    timeout: Option<humantime::Duration>,
 }
 
 fn main() -> Result<()> {
@@ -42,6 +45,7 @@ fn main() -> Result<()> {
         log: arguments.log,
         workers: arguments.workers.get(),
         budget: arguments.budget.map(Into::into),
+        timeout: arguments.timeout.map(Into::into),
     };
     if let Some(study) = arguments.study {
         let seeds = arguments.first_seed..arguments.first_seed.saturating_add(arguments.seeds);

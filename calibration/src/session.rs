@@ -52,6 +52,8 @@ pub struct Session {
     pub workers: usize,
     /// No trial starts after this time.
     pub budget: Option<Duration>,
+    /// For each suite of a trial. One that takes longer leaves its trial `inconclusive`.
+    pub timeout: Option<Duration>,
 }
 
 impl Session {
@@ -91,6 +93,10 @@ impl Session {
 
         let mut command = Command::new(&self.binary);
         command.arg("run").arg(input).args(trial.study.arguments());
+        command.args(
+            self.timeout
+                .map(|limit| format!("--timeout={}", limit.as_secs_f64())),
+        );
         command.args(["--format", "raw", "--json", "--jobs", "1", "--out"]);
         let output = (command.arg(folder.path().join("out")).output())
             .with_context(|| format!("`{}` could not be run", self.binary.display()))?;

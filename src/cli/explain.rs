@@ -57,8 +57,11 @@ fn topics() -> Vec<CompletionCandidate> {
 
 /// Whether `typed` names the test, whatever its case and separators.
 fn is_named(test: &TestNote, typed: &str) -> bool {
-    let plain = |name: &str| name.replace(['-', '_', ' '], "").to_lowercase();
     plain(test.name) == plain(typed)
+}
+
+fn plain(name: &str) -> String {
+    name.replace(['-', '_', ' '], "").to_lowercase()
 }
 
 fn suite_named(typed: &str) -> Result<SuiteId> {
@@ -130,7 +133,9 @@ fn test(id: SuiteId, typed: &str) -> Result<String> {
     let test = suite
         .tests
         .iter()
-        .find(|test| is_named(test, typed))
+        // A metric's name is its test's and then some: `poker_m4`.
+        .filter(|test| plain(typed).starts_with(&plain(test.name)))
+        .max_by_key(|test| test.name.len())
         .with_context(|| {
             let names = suite.tests.iter().map(|test| test.name);
             format!("{id} has no test `{typed}`; {}", suggestion(typed, names))

@@ -187,7 +187,9 @@ impl RunArgs {
         let label = |pending: Pending<'_>| pending.task.suite().to_string();
         self.carry_out(setup, &[&run], out, label, |losses| {
             let finished = run.finish(losses)?;
-            report::suite_warnings(&finished.manifest).iter().for_each(ui::warn);
+            report::suite_warnings(&finished.manifest)
+                .iter()
+                .for_each(ui::warn);
             Ok(Conclusion {
                 verdict: finished.manifest.verdict,
                 any_suite_failed: finished.manifest.status == Status::Failed,

@@ -65,6 +65,20 @@ pub fn outcome(result: &SuiteResult) -> String {
     let metrics = || result.metrics.iter();
     let judged = metrics().filter(|metric| metric.passed.is_some()).count() as u64;
     let flagged = metrics().filter(|metric| metric.has_failed()).count() as u64;
+    // Its value is a share of streams, which beside a test's name would be read as a p-value.
+    if let (SuiteId::NistSts, [only]) = (result.suite, result.metrics.as_slice()) {
+        return match (
+            only.details.get("counted").and_then(|count| count.as_u64()),
+            only.p_value,
+        ) {
+            (Some(1), Some(p)) => format!(
+                "{} p-value {}",
+                only.name,
+                number::value(randlab_schema::Number::Real(p))
+            ),
+            _ => format!("{flagged} of 1 row flagged"),
+        };
+    }
     let rows =
         (judged > 1).then(|| format!("{} of {} rows flagged", grouped(flagged), grouped(judged)));
     let figure = || {
@@ -75,7 +89,7 @@ pub fn outcome(result: &SuiteResult) -> String {
     // Elsewhere the first of many rows says less than their count.
     let has_one_figure = matches!(
         result.suite,
-        SuiteId::EntropyIid | SuiteId::EntropyRestart | SuiteId::GjrandMcp
+        SuiteId::EntropyIid | SuiteId::EntropyNonIid | SuiteId::EntropyRestart | SuiteId::GjrandMcp
     );
     let figure = figure().filter(|_| rows.is_none() || has_one_figure);
     let parts: Vec<_> = figure.into_iter().chain(rows).collect();

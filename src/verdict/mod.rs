@@ -42,7 +42,15 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
     }
 
     let results: Vec<_> = outcomes.iter().map(|outcome| &outcome.result).collect();
+    let doubt = outcomes.iter().find_map(|outcome| {
+        Some(format!(
+            "in {}, {}",
+            outcome.result.suite,
+            outcome.doubt.as_ref()?
+        ))
+    });
     let whole = input_errors.is_empty()
+        && doubt.is_none()
         && !results.iter().any(|result| result.is_gap())
         && outcomes.iter().any(is_telling);
     let strongest = reasons.first().map(|reason| reason.adjusted_log10_p);
@@ -58,6 +66,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         verdict,
         results: &results,
         input_errors,
+        doubt,
         reasons: &reasons,
         statistics_weighed,
     };
@@ -166,11 +175,18 @@ fn has_run(result: &SuiteResult) -> bool {
 /// Whether it means something that this suite found no fault.
 fn is_telling(outcome: &Outcome) -> bool {
     let result = &outcome.result;
-    let has_figures = matches!(
-        result.suite,
-        SuiteId::EntropyNonIid | SuiteId::EntropyRestart
-    ) && result.status != Status::Failed;
-    has_run(result)
-        && result.consumed_bits >= LEAST_BITS
-        && (has_figures || !outcome.evidence.is_empty())
+    let has_answer = match only_measures(result) {
+        true => result.status != Status::Failed,
+        false => !outcome.evidence.is_empty(),
+    };
+    has_run(result) && result.consumed_bits >= LEAST_BITS && has_answer && outcome.doubt.is_none()
+}
+
+/// Whether a result is a figure rather than a test.
+fn only_measures(result: &SuiteResult) -> bool {
+    match result.suite {
+        SuiteId::EntropyNonIid => true,
+        SuiteId::EntropyRestart => result.settings.get("restart_data") != Some(&true.into()),
+        _ => false,
+    }
 }

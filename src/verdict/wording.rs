@@ -4,7 +4,7 @@ use randlab_adapters::Outcome;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{FALSE_ALARM_RATE, Metric, Reason, Status, SuiteId, SuiteResult, Verdict};
 
-use super::{LEAST_BITS, has_run, is_telling};
+use super::{LEAST_BITS, has_run, is_telling, only_measures};
 
 /// Under one stream of SP 800-22, a pass is worded as a weak one.
 const FAIR_BITS: u64 = 1_000_000;
@@ -17,6 +17,7 @@ pub struct Run<'a> {
     pub verdict: Verdict,
     pub results: &'a [&'a SuiteResult],
     pub input_errors: &'a [String],
+    pub doubt: Option<String>,
     /// All that reach the verdict's level, strongest first.
     pub reasons: &'a [Reason],
     pub statistics_weighed: u64,
@@ -41,7 +42,10 @@ impl Run<'_> {
         let statistics = counted(self.statistics_weighed, "statistic");
         let suites = counted(self.suites(has_run).len() as u64, "suite");
         let bytes = counted(self.tested_bits() / 8, "byte");
-        if self.statistics_weighed == 0 || self.suites(has_run) == [SuiteId::EntropyNonIid] {
+        if self
+            .suites(|result| has_run(result) && !only_measures(result))
+            .is_empty()
+        {
             "Only the entropy was estimated, so go by its figures.".into()
         } else if self.tested_bits() < FAIR_BITS {
             format!("No fault was found, but {bytes} can show only a gross one.")
@@ -70,6 +74,11 @@ impl Run<'_> {
             (
                 format!("{} could not be run", listed(&skipped)),
                 "Supply what the skipped suites need, or leave them out.",
+            )
+        } else if let Some(doubt) = &self.doubt {
+            (
+                doubt.clone(),
+                "Test more data, at the suite's default settings.",
             )
         } else if self.suites(has_run).is_empty() {
             (
@@ -120,6 +129,14 @@ impl Run<'_> {
             let all = skipped.chain(broken).chain(left_out);
             lines.extend(all.map(|line| format!("{}: {line}", result.suite)));
         }
+        let ran = self.results.iter().filter(|result| has_run(result));
+        let unread = ran.map(|result| result.untested_remainder_bytes).min();
+        lines.extend(unread.filter(|&bytes| bytes > 0).map(|bytes| {
+            format!(
+                "the last {} of the input, which no suite read",
+                counted(bytes, "byte")
+            )
+        }));
         distinct(lines)
     }
 
@@ -145,9 +162,10 @@ fn note(outcome: &Outcome) -> Option<String> {
     let note = match (result.status, result.verdict) {
         (Status::Skipped | Status::Error, _) | (Status::Failed, Verdict::Fail) => return None,
         (_, Verdict::Fail) => "its own rule does not fail it, but its statistics taken together do",
-        _ if result.suite == SuiteId::EntropyRestart && outcome.evidence.is_empty() => {
+        _ if result.suite == SuiteId::EntropyRestart && only_measures(result) => {
             "its result counts only with `--restart-data`"
         }
+        _ if let Some(doubt) = &outcome.doubt => doubt,
         _ if result.consumed_bits < LEAST_BITS => "too few bits were tested to show any fault",
         _ if !is_telling(outcome) => "none of its statistics can be relied on at this size",
         (Status::Failed, _) => return Some(flagged_by_chance(result)),
@@ -163,13 +181,22 @@ fn flagged_by_chance(result: &SuiteResult) -> String {
         let stated = metric.details.get(FALSE_ALARM_RATE);
         (stated.and_then(|rate| rate.as_f64())).unwrap_or(row_false_alarm_rate(result.suite))
     };
-    let expected = match judged().map(rate).sum() {
+    let by_chance: f64 = judged().map(rate).sum();
+    // Those rates hold for exact p-values, which these two standards do not give at every size.
+    let is_rough = matches!(result.suite, SuiteId::NistSts | SuiteId::GmtSts)
+        && flagged as f64 > 10.0 * by_chance;
+    let caveat = if is_rough {
+        ", and more where the standard's p-values are only approximate"
+    } else {
+        ""
+    };
+    let expected = match by_chance {
         ..0.01 => "fewer than 0.01".to_owned(),
         few @ ..1.0 => format!("{few:.2}"),
         many => format!("{many:.1}"),
     };
     format!(
-        "its own rule flagged {} of {}; chance alone flags {expected} on average",
+        "its own rule flagged {} of {}; chance alone flags {expected} on average{caveat}",
         grouped(flagged as u64),
         counted(judged().count() as u64, "row")
     )

@@ -45,7 +45,7 @@ fn a_failed_restart_test_is_told_from_a_broken_one() {
     assert_eq!((code, &result["normative"]), (1, &json!(true)));
     assert_eq!(metric(&result, AWARDED)["value"], Value::Null);
     assert_eq!(result["warnings"], json!([]));
-    assert_ne!(run(&fails, "").1["verdict"], "fail");
+    assert_eq!(run(&fails, "").1["verdict"], "inconclusive");
 
     let (_, result) = run(&replay("restart-short", 255), "--restart-data");
     assert_status(&result, "error");

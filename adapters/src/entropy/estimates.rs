@@ -189,14 +189,12 @@ pub fn warning(constant: bool, min_entropy: Option<f64>) -> Option<String> {
 
 /// An estimate is a figure and not a test, unless it finds no entropy at all.
 pub fn evidence(constant: bool, min_entropy: Option<f64>, sampling: Sampling) -> Evidence {
-    /// On fewer samples, confidence bounds alone can take an estimate to zero.
-    const ENOUGH_SAMPLES: usize = 10_000;
     /// Such an estimate takes thousands of predictable bits, which is rarer than this by far.
     const LOG10_P: f64 = -100.0;
 
     let note = warning(
         constant,
-        min_entropy.filter(|_| sampling.samples >= ENOUGH_SAMPLES),
+        min_entropy.filter(|_| Sampling::can_weigh(sampling.samples)),
     );
     let log10_p = match (constant, &note) {
         (true, _) => (sampling.bits() - u64::from(sampling.bit_width)) as f64 * 0.5f64.log10(),

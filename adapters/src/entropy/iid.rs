@@ -116,6 +116,10 @@ impl Adapter for IidSuite {
         assessment
     }
 
+    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        params.sampling.doubt(assessment)
+    }
+
     fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {
         let tested = stats.tested(params.sampling.samples);
         let entropy =

@@ -190,12 +190,10 @@ impl Tested<'_> {
     }
 
     fn chi_square_bound(&self, test: ChiSquare, added_degrees: usize) -> Log10P {
-        /// With fewer samples there can be few bins, each with a small count and a heavy tail.
-        const ENOUGH_SAMPLES: usize = 10_000;
-        /// Covers what is left of that excess in the far tail.
+        /// Covers what is left of the excess that small counts give the far tail.
         const MARGIN: f64 = 4.0;
 
-        if self.samples < ENOUGH_SAMPLES || test.passed().is_none() {
+        if !super::sampling::Sampling::can_weigh(self.samples) || test.passed().is_none() {
             return Log10P::of(1.0);
         }
         let degrees = test.degrees_of_freedom as f64 + added_degrees as f64;

@@ -237,6 +237,10 @@ impl Adapter for NonIidSuite {
         assessment
     }
 
+    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        params.sampling.doubt(assessment)
+    }
+
     fn evidence(&self, params: &Params, stats: &Blocks) -> Vec<Evidence> {
         Vec::from_iter(stats.worst().map(|(_, worst)| {
             let constant = worst.varied().is_none();

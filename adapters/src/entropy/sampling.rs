@@ -1,10 +1,12 @@
 //! Which samples a suite takes from the bit stream.
 
 use randlab_batteries::sp800_90b::{MAX_SAMPLES, MAX_WIDTH, MIN_SAMPLES, Samples};
+use randlab_schema::Status;
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use randlab_schema::text::{counted, grouped};
 use serde::Serialize;
 
+use crate::adapter::Assessment;
 use crate::workbench::{Failure, Workbench};
 use crate::{Demand, Refusal, Request, Supply};
 
@@ -15,7 +17,24 @@ pub(crate) struct Sampling {
     pub bit_width: u8,
 }
 
+/// On fewer samples, confidence bounds alone can take an estimate to zero, and a chi-square test can
+/// have few bins, each with a small count and a heavy tail.
+const ENOUGH_TO_WEIGH: usize = 10_000;
+
 impl Sampling {
+    /// Whether the verdict can rely on estimates and chi-square tests of this many samples.
+    pub fn can_weigh(samples: usize) -> bool {
+        samples >= ENOUGH_TO_WEIGH
+    }
+
+    /// A failure on so few samples is no evidence, but it is no pass either.
+    pub fn doubt(self, assessment: &Assessment) -> Option<String> {
+        (assessment.status == Status::Failed && !Self::can_weigh(self.samples)).then(|| {
+            let least = counted(ENOUGH_TO_WEIGH as u64, "sample");
+            format!("its own rule fails, which cannot be weighed on fewer than {least}")
+        })
+    }
+
     /// Call this after the other settings are read: an invalid one must be refused first.
     pub fn of(request: &Request) -> Result<Self, Refusal> {
         let samples = request.setting("samples")?.unwrap_or(STANDARD_SAMPLES);

@@ -107,6 +107,27 @@ impl Adapter for NistSts {
         assessment
     }
 
+    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        let has_failed = |test: &Test| {
+            let mut failed = assessment
+                .metrics
+                .iter()
+                .filter(|metric| metric.has_failed());
+            failed.any(|metric| metric.name.split(' ').next() == Some(&test.to_string()))
+        };
+        let failed = params.unweighed().find(has_failed).map(|test| {
+            format!("{test} fails its own rule, which cannot be weighed with these settings")
+        });
+        let were_chosen = params.config.tests != Test::ALL;
+        let missing = params.review.unrunnable.first().filter(|_| were_chosen);
+        failed.or_else(|| {
+            Some(format!(
+                "a test that was asked for did not run: {}",
+                missing?
+            ))
+        })
+    }
+
     fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {
         let weigh = |&test: &Test| {
             let Some(accuracy) = accuracy::of(test, &params.config) else {

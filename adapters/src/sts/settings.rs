@@ -131,6 +131,12 @@ pub fn plan(request: &Request, engine: EngineKind) -> Result<(Params, Demand), R
 }
 
 impl Params {
+    /// The tests that run, but whose p-values are too rough for the verdict.
+    pub fn unweighed(&self) -> impl Iterator<Item = Test> {
+        let tests = self.review.runnable.iter().copied();
+        tests.filter(|&test| accuracy::of(test, &self.config).is_none())
+    }
+
     fn is_normative(&self) -> bool {
         self.streams >= STREAMS[1]
             && self.review.runnable == Test::ALL
@@ -156,9 +162,7 @@ impl Params {
                 "SP 800-22 recommends alpha from 0.001 to 0.01, but here it is {alpha}"
             ));
         }
-        let tests = self.review.runnable.iter();
-        let unweighed = tests.filter(|&&test| accuracy::of(test, &self.config).is_none());
-        let unweighed: Vec<_> = unweighed.map(ToString::to_string).collect();
+        let unweighed: Vec<_> = self.unweighed().map(|test| test.to_string()).collect();
         if !unweighed.is_empty() {
             warnings.push(format!(
                 "the verdict leaves out {}, whose p-values cannot be relied on with these settings",
