@@ -1,7 +1,7 @@
 //! Unpacking.
 
-use crate::server::Server;
-use crate::*;
+use super::server::Server;
+use super::*;
 
 fn lab_for(archive: &[u8]) -> Lab {
     lab_with(&pinned(&Server::serving(archive).url, archive))

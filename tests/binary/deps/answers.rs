@@ -2,7 +2,7 @@
 
 use randlab_testkit::Source;
 
-use crate::*;
+use super::*;
 
 /// Stands in for an engine that reads stdin, with one recording for good input and one for bad.
 fn replay(lab: &Lab, program: &str, good: &str, bad: &str) {

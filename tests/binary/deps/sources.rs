@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::server::Server;
-use crate::*;
+use super::server::Server;
+use super::*;
 
 /// Commits `engine.sh` in the lab's `repository`, and returns the id.
 fn commit(lab: &Lab, program: &str) -> String {

@@ -4,8 +4,8 @@ use std::net::TcpListener;
 
 use randlab_testkit::Source;
 
-use crate::server::{Server, reply};
-use crate::*;
+use super::server::{Server, reply};
+use super::*;
 
 fn lab_for(server: &Server) -> Lab {
     lab_with(&pinned(&server.url, &release()))

@@ -3,8 +3,8 @@
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::server::Server;
-use crate::*;
+use super::server::Server;
+use super::*;
 
 fn good_source() -> String {
     pinned(&Server::serving(&release()).url, &release())

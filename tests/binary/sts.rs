@@ -195,6 +195,10 @@ fn constant_data_fails_and_good_data_does_not_at_any_stream_length() {
             1
         );
         let (_, good) = lab(Source::Chacha20, 10_000).run_suite("nist-sts", &arguments);
+        // At these lengths the standard's own rule fails tests that the verdict cannot weigh.
+        assert_eq!(good["verdict"], "inconclusive", "{bits}");
+        let reliable = format!("{arguments} --test frequency");
+        let (_, good) = lab(Source::Chacha20, 10_000).run_suite("nist-sts", &reliable);
         assert_eq!(good["verdict"], "pass", "{bits}");
     }
 }

@@ -1,0 +1,20 @@
+//! Tests that drive the binary. They are one crate, so that they link once and run side by side.
+
+mod browser;
+mod classic;
+mod cli;
+mod deps;
+mod deps_real;
+mod entropy;
+mod explain;
+mod generator;
+mod gmt;
+mod input;
+mod native_suites;
+mod report;
+mod run;
+mod slurm;
+mod store;
+mod sts;
+mod study;
+mod verdict;
