@@ -26,6 +26,15 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
+/// Writes to a path that the user chose, which may be a link, a pipe or a device.
+pub fn write_through(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    match fs_err::metadata(path) {
+        Ok(found) if found.is_file() => write(&fs_err::canonicalize(path)?, content),
+        Ok(_) => Ok(fs_err::write(path, content)?),
+        Err(_) => write(path, content),
+    }
+}
+
 /// Removes a file under `folder` if it is there, and the subfolders that this leaves empty.
 pub fn remove_within(folder: &Path, relative: &Path) -> Result<()> {
     match fs_err::remove_file(folder.join(relative)) {
@@ -49,13 +58,18 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, to_json(value)?)
 }
 
+#[derive(Deserialize)]
+struct Versioned {
+    schema_version: u32,
+}
+
+/// Whether `path` is a JSON file with a `schema_version`, as all of randlab's are.
+pub fn is_versioned(path: &Path) -> bool {
+    fs_err::read(path).is_ok_and(|json| serde_json::from_slice::<Versioned>(&json).is_ok())
+}
+
 /// Reads a JSON file whose `schema_version` is at most `newest_version`.
 pub fn read_json<T: DeserializeOwned>(path: &Path, newest_version: u32) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        schema_version: u32,
-    }
-
     let json = fs_err::read(path)?;
     let damaged = || {
         format!(

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Details, EngineRecord, InputRecord, Log10P, Number, Profile, Status, StudiedRun, SuiteId,
-    Verdict,
+    Coverage, Details, EngineRecord, InputRecord, Log10P, Number, Profile, SkipCause, Status,
+    StudiedRun, SuiteId, Verdict,
 };
 
 /// `study.json`: one verdict and one row for each input.
@@ -18,6 +18,8 @@ pub struct StudySummary {
     pub verdict: Verdict,
     pub headline: String,
     pub notes: Vec<String>,
+    /// What the runs left out, and which of them did.
+    pub not_tested: Vec<String>,
     /// Groups of runs that tested the very same bits.
     pub identical: Vec<Vec<String>>,
     pub runs: Vec<StudyRun>,
@@ -42,6 +44,7 @@ pub struct Digest {
     pub profile: Profile,
     pub status: Status,
     pub verdict: Verdict,
+    pub coverage: Coverage,
     pub adjusted_log10_p: Option<Log10P>,
     /// The plainest reason for a verdict other than `pass`.
     pub reason: Option<String>,
@@ -55,6 +58,8 @@ pub struct SuiteDigest {
     pub engine: EngineRecord,
     pub status: Status,
     pub verdict: Verdict,
+    /// Why it was skipped.
+    pub skip: Option<SkipCause>,
     pub consumed_bytes: u64,
     pub settings: Details,
     /// The values of the suite's headline metrics.

@@ -92,6 +92,21 @@ pub struct Reason {
     pub adjusted_log10_p: Log10P,
 }
 
+/// How much it says that a run found no fault, from least to most.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coverage {
+    /// Something that should have run did not, so the run can only fail or be inconclusive.
+    Incomplete,
+    /// Entropy was estimated, and nothing was tested.
+    EntropyOnly,
+    /// So few bits that only a gross fault could show.
+    Slight,
+    Fair,
+}
+
 /// Why a run got its verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Judgement {
@@ -100,6 +115,7 @@ pub struct Judgement {
     /// The smallest adjusted p-value of the run; null if there was nothing to weigh.
     pub adjusted_log10_p: Option<Log10P>,
     pub statistics_weighed: u64,
+    pub coverage: Coverage,
     /// The strongest evidence, strongest first; empty for a pass.
     pub reasons: Vec<Reason>,
     /// What is wrong with the data, where that is plain.
@@ -140,5 +156,6 @@ pub struct StudyJudgement {
 pub struct StudiedRun {
     pub name: String,
     pub verdict: Verdict,
+    pub coverage: Coverage,
     pub adjusted_log10_p: Option<Log10P>,
 }

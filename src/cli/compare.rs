@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueHint;
+use clap_complete::ArgValueCompleter;
+use randlab_schema::Digest;
 use randlab_supervisor::Cancel;
 
+use super::inputs::run_candidates;
 use crate::compare::{Comparison, Reader, digest};
 use crate::run::RunFolder;
 use crate::study::{StudyFolder, distinct_names};
-use crate::{files, ui};
+use crate::ui;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +34,7 @@ enum Format {
 #[command(after_help = EXAMPLES)]
 pub struct CompareArgs {
     /// A run's folder, a study's folder for all its runs, or a store's name for its latest run
-    #[arg(value_name = "RUN", required = true, value_hint = ValueHint::DirPath)]
+    #[arg(value_name = "RUN", required = true, add = ArgValueCompleter::new(run_candidates))]
     runs: Vec<PathBuf>,
 
     #[arg(long, default_value = "table", ignore_case = true)]
@@ -44,22 +47,10 @@ pub struct CompareArgs {
 
 impl CompareArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
-        let (labels, folders): (Vec<PathBuf>, Vec<RunFolder>) = self.folders()?.into_iter().unzip();
-        let names = distinct_names(
-            &labels.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-            Path::file_name,
-        );
-        let read = |(name, folder): (String, RunFolder)| {
-            cancel.check()?;
-            Ok((name, digest(&folder.manifest()?)))
-        };
-        let comparison = Comparison(
-            names
-                .into_iter()
-                .zip(folders)
-                .map(read)
-                .collect::<Result<_>>()?,
-        );
+        let (labels, digests): (Vec<PathBuf>, Vec<Digest>) = self.read(cancel)?.into_iter().unzip();
+        let labels: Vec<&Path> = labels.iter().map(PathBuf::as_path).collect();
+        let names = distinct_names(&labels, Path::file_name);
+        let comparison = Comparison(names.into_iter().zip(digests).collect());
         comparison.warnings().into_iter().for_each(ui::warn);
         let text = match self.format {
             Format::Table => comparison.table(Reader::Person).terminal(),
@@ -68,32 +59,31 @@ impl CompareArgs {
             Format::Latex => comparison.table(Reader::Person).latex(),
             Format::Html => comparison.html(),
         };
-        match &self.out {
-            Some(out) => files::write(out, anstream::adapter::strip_str(&text).to_string()),
-            None => Ok(ui::print(text)?),
-        }
+        super::deliver(&text, self.out.as_deref())
     }
 
     /// Each run, with the path or name by which the user knows it.
-    fn folders(&self) -> Result<Vec<(PathBuf, RunFolder)>> {
-        let mut folders = Vec::new();
+    fn read(&self, cancel: &Cancel) -> Result<Vec<(PathBuf, Digest)>> {
+        let mut runs = Vec::new();
         for named in &self.runs {
+            cancel.check()?;
             let study = StudyFolder::at(named);
             if !study.is_taken() {
-                folders.push((named.clone(), RunFolder::named(named)?));
+                runs.push((named.clone(), digest(&RunFolder::named(named)?.manifest()?)));
                 continue;
             }
-            for run in study.runs()? {
-                if run.is_taken() {
-                    folders.push((run.path().to_owned(), run));
-                } else {
-                    ui::warn(format!(
-                        "`{}` is left out: its input was not tested",
-                        run.path().display()
-                    ));
+            for run in study.summary()?.runs {
+                let path = named.join(run.judged.name);
+                match run.alone {
+                    Some(digest) => runs.push((path, digest)),
+                    None => ui::warn(format!(
+                        "`{}` is left out, since its input was not tested: {}",
+                        path.display(),
+                        run.error.unwrap_or_default()
+                    )),
                 }
             }
         }
-        Ok(folders)
+        Ok(runs)
     }
 }

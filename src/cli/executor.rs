@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use randlab_supervisor::Cancel;
+use signal_hook::consts::SIGHUP;
 
 use crate::run::slurm::{self, Submission};
 use crate::run::{Dispatched, IfTaken, Pending, Setup, local};
@@ -62,9 +63,13 @@ impl ExecutorArgs {
         self.jobs.jobs = self.jobs.jobs.or(earlier.jobs.jobs);
     }
 
-    pub fn check(&self) -> Result<()> {
+    /// Refuses flags that cannot work. A local run ends with its terminal; Slurm's jobs outlive it.
+    pub fn prepare(&self, cancel: &Cancel) -> Result<()> {
         if self.executor == Some(Executor::Slurm) {
-            return slurm::require();
+            return slurm::require(&self.slurm_args);
+        }
+        if !randlab_supervisor::ignores_hangup() {
+            super::cancel_on_signals(&[SIGHUP], cancel)?;
         }
         ensure!(
             !self.detach && self.slurm_args.is_empty(),

@@ -35,6 +35,12 @@ pub struct ExitArgs {
 }
 
 impl ExitArgs {
+    /// Adds the flags of an earlier command.
+    pub fn inherit(&mut self, earlier: Self) {
+        self.strict |= earlier.strict;
+        self.exit_zero |= earlier.exit_zero;
+    }
+
     pub fn code(self, verdict: Verdict, any_suite_failed: bool) -> Exit {
         let failed = verdict == Verdict::Fail || (self.strict && any_suite_failed);
         match verdict {

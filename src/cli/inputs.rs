@@ -1,5 +1,6 @@
 //! The flags that name inputs.
 
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
@@ -7,7 +8,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
-use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use clap_complete::engine::ValueCompleter;
+use clap_complete::{ArgValueCandidates, CompletionCandidate, PathCompleter};
 use randlab_supervisor::Cancel;
 
 use crate::input::{Decoding, Origin};
@@ -78,4 +80,14 @@ pub fn store_candidates() -> Vec<CompletionCandidate> {
         .into_iter()
         .map(CompletionCandidate::new)
         .collect()
+}
+
+/// The stores and folders whose names start as typed.
+pub fn run_candidates(typed: &OsStr) -> Vec<CompletionCandidate> {
+    let mut candidates = store_candidates();
+    candidates.retain(|store| {
+        (store.get_value().as_encoded_bytes()).starts_with(typed.as_encoded_bytes())
+    });
+    candidates.extend(PathCompleter::dir().complete(typed));
+    candidates
 }

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod store;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -24,7 +25,7 @@ use randlab_supervisor::Cancel;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::ui;
+use crate::{files, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -106,7 +107,7 @@ pub fn main() -> ExitCode {
         .complete();
     let command = Cli::parse().command;
     let cancel = Cancel::default();
-    match cancel_on_signals(&cancel).and_then(|()| command.execute(&cancel)) {
+    match cancel_on_signals(&[SIGINT, SIGTERM], &cancel).and_then(|()| command.execute(&cancel)) {
         Ok(code) => code,
         Err(_) if cancel.is_requested() => {
             ui::note("interrupted");
@@ -119,6 +120,14 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Prints a rendering, or writes it without colour to the file of an `--out` flag.
+fn deliver(text: &str, out: Option<&Path>) -> Result<()> {
+    match out.filter(|&out| out != Path::new("-")) {
+        Some(out) => files::write_through(out, anstream::adapter::strip_str(text).to_string()),
+        None => Ok(ui::print(text)?),
+    }
+}
+
 /// Reads a stored `randlab run` command again.
 fn parse_run(words: &[String]) -> Option<Box<run::RunArgs>> {
     match Cli::try_parse_from(words).ok()?.command {
@@ -128,8 +137,8 @@ fn parse_run(words: &[String]) -> Option<Box<run::RunArgs>> {
 }
 
 /// The first signal asks everything to stop, the second kills children, and the third gives up.
-fn cancel_on_signals(cancel: &Cancel) -> Result<()> {
-    let (mut signals, cancel) = (Signals::new([SIGINT, SIGTERM])?, cancel.clone());
+fn cancel_on_signals(signals: &[i32], cancel: &Cancel) -> Result<()> {
+    let (mut signals, cancel) = (Signals::new(signals)?, cancel.clone());
     std::thread::spawn(move || {
         signals.forever().take(3).for_each(|_| cancel.request());
         std::process::exit(Exit::Interrupted as i32);

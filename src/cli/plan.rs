@@ -15,6 +15,7 @@ use super::inputs::InputArgs;
 use crate::input::{Input, Origin};
 use crate::places::ToolsRoot;
 use crate::plan::{Extent, Plan, Planner, Selection, SelectionArgs};
+use crate::report::text::{parts, section};
 use crate::{files, ui};
 
 const EXAMPLES: &str = "\
@@ -49,7 +50,10 @@ impl PlanArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
         let planner = Planner::new(self.selection.resolve()?, &self.tools_root.resolve()?)?;
         let origins = self.inputs.named();
-        ensure!(origins.len() <= 1, "`plan` takes one input at a time");
+        ensure!(
+            !crate::study::is_study(&origins),
+            "`plan` takes one input at a time; name one file of the study"
+        );
         let output = match origins.first() {
             None => {
                 let sizes = Sizes::of(&planner.selection);
@@ -123,10 +127,11 @@ struct Appetite {
 
 impl std::fmt::Display for Appetite {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (grouped(self.needed_bytes), grouped(self.bytes_read)) {
-            (needed, read) if needed == read => f.write_str(&needed),
-            (needed, read) => write!(f, "{needed} ({read})"),
+        f.write_str(&grouped(self.needed_bytes))?;
+        if self.bytes_read > self.needed_bytes {
+            write!(f, " ({})", grouped(self.bytes_read))?;
         }
+        Ok(())
     }
 }
 
@@ -331,18 +336,10 @@ impl Preview {
                 .iter()
                 .map(|warning| format!("{}: {warning}", entry.suite))
         });
-        text + &section("Skipped", skipped)
-            + &section("Notes", self.advice.iter().cloned().chain(warnings))
-    }
-}
-
-fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
-    let body: String = lines
-        .map(|line| format!("  {}\n", ui::printable(line)))
-        .collect();
-    if body.is_empty() {
-        body
-    } else {
-        format!("\n{}\n{body}", ui::paint(ui::BOLD, title))
+        parts([
+            text,
+            section("Skipped", skipped),
+            section("Notes", self.advice.iter().cloned().chain(warnings)),
+        ])
     }
 }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
+use clap_complete::ArgValueCompleter;
 
+use super::inputs::run_candidates;
 use crate::run::RunFolder;
 use crate::run::folder::REPORT;
 use crate::study::StudyFolder;
-use crate::{files, report, ui};
+use crate::{report, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +36,7 @@ enum Format {
 #[command(after_help = EXAMPLES)]
 pub struct ReportArgs {
     /// A run's folder, or a store's name for its latest run
-    #[arg(value_name = "RUN", value_hint = ValueHint::DirPath)]
+    #[arg(value_name = "RUN", add = ArgValueCompleter::new(run_candidates))]
     run: PathBuf,
 
     #[arg(long, default_value = "html", ignore_case = true)]
@@ -74,16 +76,11 @@ impl ReportArgs {
             Format::Latex => report::latex(&manifest),
             Format::Junit => report::junit(&manifest),
         };
-        let Some(out) = self
-            .out
-            .or_else(|| is_page.then(|| folder.path().join(REPORT)))
-        else {
-            return Ok(ui::print(text)?);
+        let out = (self.out).or_else(|| is_page.then(|| folder.path().join(REPORT)));
+        super::deliver(&text, out.as_deref())?;
+        let Some(out) = out.filter(|out| out.is_file()) else {
+            return Ok(());
         };
-        match self.format {
-            Format::Table => files::write(&out, anstream::adapter::strip_str(&text).to_string())?,
-            _ => files::write(&out, text)?,
-        }
         ui::print(ui::printable(out.display()) + "\n")?;
         if self.open {
             // A relative path could be read as an option or an address.

@@ -11,7 +11,7 @@ use randlab_supervisor::{Cancel, shell_line};
 use super::executor::ExecutorArgs;
 use super::exit::{Exit, ExitArgs};
 use super::inputs::{self, InputArgs};
-use crate::input::Origin;
+use crate::input::{Decoding, Origin};
 use crate::places::ToolsRoot;
 use crate::plan::{Planner, Selection, SelectionArgs};
 use crate::run::slurm::Submission;
@@ -91,10 +91,10 @@ impl RunArgs {
     pub fn execute(mut self, cancel: &Cancel) -> Result<Exit> {
         let invocation = Invocation::current()?;
         let selection = match self.take_up_earlier_command()? {
-            Some(earlier) if self.selection.is_unspecified() => earlier,
-            _ => self.selection.resolve()?,
+            Some(earlier) => self.selection.resolve_after(earlier)?,
+            None => self.selection.resolve()?,
         };
-        self.executor.check()?;
+        self.executor.prepare(cancel)?;
         let setup = Setup {
             invocation,
             planner: Planner::new(selection, &self.tools_root.resolve()?)?,
@@ -123,8 +123,9 @@ impl RunArgs {
         if let Some(active) = self.executor.settle_earlier_jobs(out, &setup)? {
             return self.leave_running(&active, out);
         }
-        if RunFolder::at(out).is_taken() || StudyFolder::at(out).is_taken() {
-            setup.require_permission(out)?;
+        setup.require_permission(&RunFolder::at(out))?;
+        if StudyFolder::at(out).is_taken() {
+            setup.if_taken.require_leave(out)?;
         }
         match origins.as_slice() {
             [origin] if !study::is_study(&origins) => self.run_one(&setup, origin, out),
@@ -154,6 +155,11 @@ impl RunArgs {
         };
         let earlier = super::parse_run(&invocation.command)
             .context("cannot take up the earlier command; give it again, with `--resume`")?;
+        ensure!(
+            [&Decoding::default(), &earlier.inputs.decoding].contains(&&self.inputs.decoding),
+            "cannot resume: the run in `{}` had other format flags; leave them out, or start again with `--force`",
+            out.display()
+        );
         self.tools_root.anchor()?;
         let here = std::env::current_dir()?;
         if here != invocation.working_directory {
@@ -171,6 +177,7 @@ impl RunArgs {
         self.timeout = self.timeout.or(earlier.timeout);
         self.tools_root.inherit(earlier.tools_root);
         self.executor.inherit(earlier.executor);
+        self.exit.inherit(earlier.exit);
         Ok(Some(selection))
     }
 
@@ -182,7 +189,7 @@ impl RunArgs {
             out.display()
         );
         let run = setup.begin(origin, RunFolder::at(out))?;
-        earlier_study.clear()?;
+        earlier_study.clear(&run.folder)?;
         run.file.warnings.iter().for_each(ui::warn);
         let label = |pending: Pending<'_>| pending.task.suite().to_string();
         self.carry_out(setup, &[&run], out, label, |losses| {
@@ -277,17 +284,27 @@ impl RunArgs {
                 ));
                 Ok(Exit::Inconclusive)
             }
-            Ok(conclusion) => {
-                ui::print(conclusion.output)?;
-                if !self.json {
-                    ui::print(format!(
-                        "\nReport: {}\n",
-                        ui::printable(conclusion.page.display())
-                    ))?;
+            Ok(conclusion) => Ok(self.announce(conclusion)),
+        }
+    }
+
+    fn announce(&self, conclusion: Conclusion) -> Exit {
+        let mut output = conclusion.output;
+        if !self.json {
+            output += &format!("\nReport: {}\n", ui::printable(conclusion.page.display()));
+        }
+        let exit = (self.exit).code(conclusion.verdict, conclusion.any_suite_failed);
+        match ui::print(output) {
+            Ok(()) => exit,
+            Err(error) => {
+                ui::error(format!(
+                    "the results are saved, but cannot be printed: {error}"
+                ));
+                if exit == Exit::Failed {
+                    exit
+                } else {
+                    Exit::Inconclusive
                 }
-                Ok(self
-                    .exit
-                    .code(conclusion.verdict, conclusion.any_suite_failed))
             }
         }
     }

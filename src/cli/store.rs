@@ -180,7 +180,7 @@ pub struct CatArgs {
     name: String,
 
     /// How to write it
-    #[arg(long, visible_alias = "as", default_value = "bits")]
+    #[arg(long, visible_alias = "as", default_value = "bits", ignore_case = true)]
     format: Spelling,
 }
 

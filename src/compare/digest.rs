@@ -25,6 +25,7 @@ pub fn digest(manifest: &Manifest) -> Digest {
         profile: manifest.profile,
         status: manifest.status,
         verdict: manifest.verdict,
+        coverage: judgement.coverage,
         adjusted_log10_p: judgement.adjusted_log10_p,
         reason: match manifest.verdict {
             randlab_schema::Verdict::Pass => None,
@@ -45,6 +46,7 @@ fn of_result(result: &SuiteResult) -> SuiteDigest {
         engine: result.engine.clone(),
         status: result.status,
         verdict: result.verdict,
+        skip: result.skip.as_ref().map(|skip| skip.cause),
         consumed_bytes: result.consumed_bytes,
         settings: result.settings.clone(),
         metrics: values.collect(),

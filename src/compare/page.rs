@@ -50,7 +50,12 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
         let p = run.digest.adjusted_log10_p?;
         Some(((-p.log10()).min(STRONGEST_DRAWN), p.to_string()))
     });
-    let reading = "Minus log10 of each run's own adjusted p-value, up to 12. More is worse.";
+    let reading = match runs.len() {
+        ..=MOST_NAMED => "Each run's own adjusted p-value. A longer bar is stronger evidence.",
+        _ => {
+            "Minus log10 of each run's own adjusted p-value, up to 12. Higher is stronger evidence."
+        }
+    };
     let quantities = Quantity::all_of(
         &runs.iter().map(|run| run.digest).collect::<Vec<_>>(),
         Reader::Person,
@@ -58,11 +63,11 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
     page::section(
         "plots",
         "Plots",
-        html! { .figures {
+        html! { p.soft.small { "Colours are the runs' verdicts. Each scale spans the values on it, and a figure that is the same in every run is not drawn." } .figures {
             (figure("Evidence of a fault", reading, runs, evidence.collect(), Some(STRONGEST_DRAWN)))
             @for quantity in quantities {
                 @let values = runs.iter().map(|run| quantity.number(run.digest).map(|value| (value.as_f64(), number::value(value))));
-                (figure(&quantity.to_string(), "", runs, values.collect(), None))
+                (figure(&quantity.to_string(), quantity.unit(), runs, values.collect(), None))
             }
         } },
     )
@@ -86,19 +91,22 @@ fn figure(
     let (Some(low), Some(high)) = (numbers().reduce(f64::min), numbers().reduce(f64::max)) else {
         return html! {};
     };
+    if full.is_none() && low == high {
+        return html! {};
+    }
     if runs.len() <= MOST_NAMED {
         let bar = |(run, (value, text), _): (&Plotted<'_>, &(f64, String), u32)| Ranked {
             label: format!("{:.40}", run.name),
-            length: value.abs(),
+            length: *value,
             value: text.clone(),
             tone: run.verdict.into(),
         };
         let bars: Vec<Ranked> = present().map(bar).collect();
-        return page::figure(
-            title,
-            chart::ranking(title, full.unwrap_or(high.max(-low)), &bars),
-            reading,
-        );
+        let picture = match full {
+            Some(full) => chart::ranking(title, full, &bars),
+            None => chart::positions(title, [low, high], &bars),
+        };
+        return page::figure(title, picture, reading);
     }
 
     let margin = if high > low { (high - low) / 10.0 } else { 1.0 };

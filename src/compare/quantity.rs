@@ -61,6 +61,15 @@ impl Quantity {
         }
     }
 
+    /// What the value is, where the name does not say.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Metric(SuiteId::NistSts, _) => "The share of streams that passed.",
+            Self::Metric(SuiteId::GmtSts, _) => "The share of samples that passed.",
+            _ => "",
+        }
+    }
+
     pub fn cell(self, digest: &Digest, reader: Reader) -> Cell {
         let input = &digest.input;
         let not_run = || Cell::text("not run");

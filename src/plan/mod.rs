@@ -76,6 +76,23 @@ impl Plan {
             .unwrap_or(GLIMPSE)
     }
 
+    /// For resuming. An engine that can no longer be found must not take its suite, and with it a
+    /// failure, out of the run.
+    pub fn keep_tasks_of(&mut self, earlier: Self) {
+        for task in earlier.tasks {
+            let id = task.suite();
+            let mut now = self.tasks.iter().filter(|now| now.suite() == id);
+            if now.any(|now| now.engines.len() == task.engines.len()) {
+                continue;
+            }
+            self.tasks.retain(|now| now.suite() != id);
+            self.tasks.push(task);
+            self.skipped.retain(|result| result.suite != id);
+            let skipped = earlier.skipped.iter().filter(|result| result.suite == id);
+            self.skipped.extend(skipped.cloned());
+        }
+    }
+
     /// Rough wall-clock seconds on `jobs` cores.
     pub fn seconds(&self, jobs: usize) -> f64 {
         let demands = || self.tasks.iter().map(|task| &task.demand);

@@ -81,13 +81,20 @@ pub struct Selection {
 }
 
 impl SelectionArgs {
-    /// Whether every flag has its default.
-    pub fn is_unspecified(&self) -> bool {
-        [&self.suites, &self.settings, &self.tests]
-            .iter()
-            .all(|values| values.is_empty())
-            && (self.profile, self.engine, self.restart_data)
-                == (Profile::Auto, EngineChoice::Auto, false)
+    /// For `--resume`: the earlier selection, unless these flags make one of their own. The engine
+    /// is taken apart from them, since it may come from the environment.
+    pub fn resolve_after(&self, earlier: Selection) -> Result<Selection> {
+        let lists = [&self.suites, &self.settings, &self.tests];
+        if lists.iter().any(|values| !values.is_empty())
+            || self.profile != Profile::Auto
+            || self.restart_data
+        {
+            return self.resolve();
+        }
+        Ok(match self.engine {
+            EngineChoice::Auto => earlier,
+            engine => Selection { engine, ..earlier },
+        })
     }
 
     pub fn resolve(&self) -> Result<Selection> {
@@ -125,11 +132,15 @@ impl SelectionArgs {
         }
 
         let everything = named.is_empty() || !all.is_empty();
-        let suites = if everything {
+        let suites: BTreeSet<SuiteId> = if everything {
             SuiteId::ALL.iter().copied().collect()
         } else {
             named.clone()
         };
+        ensure!(
+            self.tests.is_empty() || suites.contains(&SuiteId::NistSts),
+            "`--test` chooses tests of `nist-sts`, which `--suite` leaves out"
+        );
         for id in settings.keys().filter(|id| !suites.contains(id)) {
             ui::warn(format!(
                 "the settings of `{id}` have no effect, since `--suite` leaves it out"

@@ -213,15 +213,32 @@ pub struct Ranked {
 
 /// Level bars, one under another, on a scale from 0 to `full`.
 pub fn ranking(description: &str, full: f64, bars: &[Ranked]) -> Markup {
+    tracks(description, [0.0, full], bars, |length, y| {
+        format!("M0 {y}H{length}")
+    })
+}
+
+/// Marks on level tracks, for values whose differences matter more than their sizes.
+pub fn positions(description: &str, span: Span, marks: &[Ranked]) -> Markup {
+    const MARK: f64 = 8.0;
+    tracks(description, span, marks, |at, y| {
+        format!(
+            "M{} {y}h{MARK}",
+            rounded(f64::from(at) * (1.0 - MARK / WIDTH))
+        )
+    })
+}
+
+fn tracks(description: &str, span: Span, bars: &[Ranked], shape: fn(f32, f64) -> String) -> Markup {
     const PITCH: f64 = 28.0;
     let marks = html! {
         @for (index, bar) in bars.iter().enumerate() {
             @let (y, tone) = (PITCH * index as f64, bar.tone.class());
-            @let length = rounded(WIDTH * fraction(bar.length, [0.0, full]));
+            @let length = rounded(WIDTH * fraction(bar.length, span));
             text y=(y + 13.0) { (bar.label) }
             text class={ "note end " (tone) } x=(WIDTH) y=(y + 13.0) { (bar.value) }
             path.track d=(format!("M0 {}H{WIDTH}", y + 21.0)) {}
-            path class={ "bars " (tone) } stroke-width="7" d=(format!("M0 {}H{length}", y + 21.0)) {}
+            path class={ "bars " (tone) } stroke-width="7" d=(shape(length, y + 21.0)) {}
         }
     };
     svg((WIDTH, PITCH * bars.len() as f64), description, marks)

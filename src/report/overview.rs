@@ -175,19 +175,11 @@ pub fn provenance(manifest: &Manifest) -> [(&'static str, String); 6] {
         ("Input", input.path.clone()),
         ("Read as", read_as),
         ("SHA-256", input.sha256.clone()),
-        ("Command", command_line(&manifest.command)),
+        ("Command", randlab_supervisor::shell_line(&manifest.command)),
         ("Started", manifest.started_at.clone()),
         (
             "randlab",
             format!("{}, profile {}", manifest.randlab_version, manifest.profile),
         ),
     ]
-}
-
-/// Words quoted for a shell.
-pub fn command_line(words: &[String]) -> String {
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    quoter
-        .join(words.iter().map(String::as_str))
-        .unwrap_or_default()
 }

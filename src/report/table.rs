@@ -158,13 +158,24 @@ impl Table {
     pub fn without_blank_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.column(column).all(|cell| cell.text.is_empty()) {
-                self.header.remove(column);
-                for row in self.rows.iter_mut().filter(|row| column < row.len()) {
-                    row.remove(column);
-                }
+                self.remove_column(column);
             }
         }
         self
+    }
+
+    pub fn without_column(mut self, title: &str) -> Self {
+        if let Some(column) = self.header.iter().position(|header| header == title) {
+            self.remove_column(column);
+        }
+        self
+    }
+
+    fn remove_column(&mut self, column: usize) {
+        self.header.remove(column);
+        for row in self.rows.iter_mut().filter(|row| column < row.len()) {
+            row.remove(column);
+        }
     }
 
     fn column(&self, index: usize) -> impl Iterator<Item = &Cell> {

@@ -20,6 +20,7 @@ pub fn terminal(manifest: &Manifest, diagnostics: &Diagnostics, verbose: bool) -
     let details = details.map(|result| detail(result, overview::figures(diagnostics, result)));
     parts([
         verdict + &paragraph(&judgement.headline),
+        section("About the input", &manifest.warnings),
         section("What is wrong", &judgement.findings),
         titled("Evidence", table(&overview::reasons(judgement))),
         table(&overview::suites(manifest, overview::engine_kind)) + &footnote.unwrap_or_default(),

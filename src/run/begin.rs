@@ -14,6 +14,7 @@ use super::records::{Invocation, PackedFile, PlanFile};
 use super::{Run, RunFolder};
 use crate::input::{Decoding, Input, Origin};
 use crate::plan::{Extent, Planner, Selection};
+use crate::store::Store;
 use crate::{files, ui};
 
 /// What to do with a folder that holds an earlier run.
@@ -22,6 +23,18 @@ pub enum IfTaken {
     Refuse,
     Replace,
     Resume,
+}
+
+impl IfTaken {
+    /// For a folder that holds an earlier run: fails unless the user said what to do with it.
+    pub fn require_leave(self, folder: &Path) -> Result<()> {
+        ensure!(
+            self != Self::Refuse,
+            "`{}` holds an earlier run; use `--resume` to finish it, `--force` to replace it, or another `--out`",
+            folder.display()
+        );
+        Ok(())
+    }
 }
 
 /// What every run of one command shares.
@@ -56,14 +69,17 @@ impl Setup {
         }
     }
 
-    /// For a folder that holds an earlier run: fails unless the user said what to do with it.
-    pub fn require_permission(&self, folder: &Path) -> Result<()> {
+    /// Fails if starting in `folder` would write over something without the user's leave.
+    pub fn require_permission(&self, folder: &RunFolder) -> Result<()> {
+        if !folder.is_taken() {
+            return Ok(());
+        }
         ensure!(
-            self.if_taken != IfTaken::Refuse,
-            "`{}` holds an earlier run; use `--resume` to finish it, `--force` to replace it, or another `--out`",
-            folder.display()
+            folder.holds_run(),
+            "`{}` holds files with the names of a run's, which randlab did not write; choose another `--out`",
+            folder.path().display()
         );
-        Ok(())
+        self.if_taken.require_leave(folder.path())
     }
 
     /// Fails unless the run to be resumed was asked for the same as this one.
@@ -80,11 +96,9 @@ impl Setup {
     fn save_plan(&self, origin: &Origin, folder: &RunFolder) -> Result<PlanFile> {
         let shown = folder.path().display();
         let mut earlier = None;
-        if folder.is_taken() {
-            self.require_permission(folder.path())?;
-            if self.if_taken == IfTaken::Resume {
-                self.require_same(&earlier.insert(folder.plan()?).selection, folder.path())?;
-            }
+        self.require_permission(folder)?;
+        if folder.is_taken() && self.if_taken == IfTaken::Resume {
+            self.require_same(&earlier.insert(folder.plan()?).selection, folder.path())?;
         }
 
         let mut file = self.read_and_plan(origin, folder)?;
@@ -99,11 +113,17 @@ impl Setup {
                     was.sha256
                 );
                 file.invocation = earlier.invocation;
+                file.plan.keep_tasks_of(earlier.plan);
                 folder.clear_results()?;
             }
             None => folder.clear()?,
         }
         files::write_json(&folder.path().join(PLAN), &file)?;
+        if let Origin::Store(name) = origin
+            && let Err(error) = Store::open(name).and_then(|store| store.link_run(folder.path()))
+        {
+            ui::warn(format!("store `{name}` will not list this run: {error:#}"));
+        }
         Ok(file)
     }
 

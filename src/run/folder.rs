@@ -7,8 +7,8 @@ use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId};
 
 use super::records::{PlanFile, TaskFile};
-use crate::files;
 use crate::store::Store;
+use crate::{files, ui};
 
 pub const MANIFEST: &str = "manifest.json";
 pub const SUMMARY: &str = "summary.json";
@@ -23,6 +23,11 @@ const SCRATCH: &str = ".randlab-scratch";
 /// What a finished run writes, the manifest last: its presence says that the others are whole.
 pub const RESULT_FILES: [&str; 5] = [DIAGNOSTICS, TABLE, REPORT, SUMMARY, MANIFEST];
 
+/// All that a run puts at the top of its folder.
+pub fn own_names() -> impl Iterator<Item = &'static str> {
+    RESULT_FILES.into_iter().chain([PLAN, TASKS, RAW, SCRATCH])
+}
+
 /// A folder that holds, or will hold, one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RunFolder(PathBuf);
@@ -32,16 +37,19 @@ impl RunFolder {
         Self(path.into())
     }
 
-    /// The folder at `name` or, if there is none, the latest run of the store of that name.
+    /// The run at `name` or, if there is none, the latest run of the store of that name.
     pub fn named(name: &Path) -> Result<Self> {
-        let shown = name.to_string_lossy();
-        if name.exists() {
-            return Ok(Self::at(name));
+        let (shown, here) = (name.to_string_lossy(), Self::at(name));
+        if !Store::names().is_ok_and(|names| names.iter().any(|store| *store == shown)) {
+            ensure!(name.exists(), "there is no folder or store `{shown}`");
+            return Ok(here);
         }
-        ensure!(
-            Store::names().is_ok_and(|names| names.iter().any(|store| *store == shown)),
-            "there is no folder or store `{shown}`"
-        );
+        if here.is_taken() {
+            ui::warn(format!(
+                "`{shown}` is both a folder and a store; this is the folder's run"
+            ));
+            return Ok(here);
+        }
         let latest = Store::open(&shown)?.latest_run_folder()?;
         latest.map(Self).with_context(|| {
             format!(
@@ -107,6 +115,13 @@ impl RunFolder {
             .iter()
             .chain(&[PLAN])
             .any(|name| self.0.join(name).exists())
+    }
+
+    /// Whether randlab, of any version, started a run here.
+    pub fn holds_run(&self) -> bool {
+        [PLAN, MANIFEST]
+            .iter()
+            .any(|name| files::is_versioned(&self.0.join(name)))
     }
 
     /// Whether `file` is in a place that a run here writes to.

@@ -112,6 +112,17 @@ impl Store {
         }
     }
 
+    /// Lists a run that is kept elsewhere among its own.
+    pub fn link_run(&self, run: &Path) -> Result<()> {
+        let run = fs_err::canonicalize(run)?;
+        if !run.starts_with(fs_err::canonicalize(&self.folder)?) {
+            let link = self.new_run_folder()?;
+            fs_err::remove_dir(&link)?;
+            fs_err::os::unix::fs::symlink(run, link)?;
+        }
+        Ok(())
+    }
+
     /// The folders of its runs, finished or not, newest first.
     fn run_folders(&self) -> Result<Vec<PathBuf>> {
         let runs = self.folder.join("runs");
@@ -124,25 +135,25 @@ impl Store {
 
     /// The verdict of the newest run that has one.
     pub fn last_verdict(&self) -> Option<Verdict> {
+        self.verdict_in(&self.latest_run_folder().ok()??)
+    }
+
+    /// The folder of the newest run that has a verdict.
+    pub fn latest_run_folder(&self) -> Result<Option<PathBuf>> {
+        let mut runs = self.run_folders()?.into_iter();
+        Ok(runs.find(|run| self.verdict_in(run).is_some()))
+    }
+
+    /// A linked folder may since have been used for other input.
+    fn verdict_in(&self, run: &Path) -> Option<Verdict> {
         #[derive(Deserialize)]
         struct Judged {
             verdict: Verdict,
+            input: InputRecord,
         }
 
-        let manifest = self.latest_run_folder().ok()??.join(MANIFEST);
-        Some(
-            files::read_json::<Judged>(&manifest, SCHEMA_VERSION)
-                .ok()?
-                .verdict,
-        )
-    }
-
-    /// The folder of the newest run that has a manifest.
-    pub fn latest_run_folder(&self) -> Result<Option<PathBuf>> {
-        Ok(self
-            .run_folders()?
-            .into_iter()
-            .find(|run| run.join(MANIFEST).is_file()))
+        let judged: Judged = files::read_json(&run.join(MANIFEST), SCHEMA_VERSION).ok()?;
+        (judged.input.sha256 == self.input().sha256).then_some(judged.verdict)
     }
 }
 

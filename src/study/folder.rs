@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use randlab_schema::SCHEMA_VERSION;
+use anyhow::{Result, ensure};
+use randlab_schema::{SCHEMA_VERSION, StudySummary};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -39,7 +39,7 @@ impl StudyFolder {
     }
 
     pub fn is_taken(&self) -> bool {
-        super::RESERVED_NAMES
+        super::OWN_NAMES
             .iter()
             .any(|name| self.0.join(name).exists())
     }
@@ -48,8 +48,32 @@ impl StudyFolder {
         files::read_json(&self.0.join(PLAN), SCHEMA_VERSION)
     }
 
+    pub fn summary(&self) -> Result<StudySummary> {
+        let (folder, summary) = (self.0.display(), self.0.join(JSON));
+        ensure!(
+            summary.exists(),
+            "the study in `{folder}` is not finished; finish it with `randlab run --resume --out {folder}`"
+        );
+        files::read_json(&summary, SCHEMA_VERSION)
+    }
+
+    /// Whether `file` is in a place that a study here, or one of its runs, may write to.
+    pub fn would_overwrite(&self, file: &Path) -> bool {
+        let (Ok(folder), Ok(file)) = (self.0.canonicalize(), file.canonicalize()) else {
+            return false;
+        };
+        let within = file.strip_prefix(&folder).ok();
+        within
+            .and_then(|path| path.iter().next())
+            .is_some_and(|top| {
+                super::OWN_NAMES.iter().any(|&name| top == name)
+                    || RunFolder::at(&folder).would_overwrite(&file)
+                    || RunFolder::at(folder.join(top)).would_overwrite(&file)
+            })
+    }
+
     /// The runs that the study's plan lists.
-    pub fn runs(&self) -> Result<Vec<RunFolder>> {
+    fn runs(&self) -> Result<Vec<RunFolder>> {
         let inside = self
             .plan()?
             .runs
@@ -66,10 +90,18 @@ impl StudyFolder {
             .try_for_each(|name| self.remove(name))
     }
 
-    /// Removes an earlier study and its runs, and nothing else.
-    pub fn clear(&self) -> Result<()> {
+    /// Puts `plan` in place of an earlier run or study. `begun` already belongs to the new one.
+    pub fn replace(&self, plan: &StudyPlan, begun: &RunFolder) -> Result<()> {
+        RunFolder::at(&self.0).clear()?;
+        self.clear(begun)?;
+        files::write_json(&self.0.join(PLAN), plan)
+    }
+
+    /// Removes an earlier study and its runs, except `kept`, and nothing else.
+    pub fn clear(&self, kept: &RunFolder) -> Result<()> {
         self.clear_results()?;
-        for run in self.runs().unwrap_or_default() {
+        let runs = self.runs().unwrap_or_default();
+        for run in runs.iter().filter(|&run| run != kept) {
             run.clear()?;
             run.clear_scratch();
             // Fails, as it should, if the user keeps files there.

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::input::Origin;
-use crate::run::RunFolder;
+use crate::run::{RunFolder, folder};
 
 /// Leaves room for a number within any file system's limit on names.
 const LONGEST_NAME: usize = 60;
@@ -80,14 +80,15 @@ fn files_under(folder: &Path, out: &Path) -> Result<impl Iterator<Item = Origin>
         "`--out` is the input folder `{}`; choose another",
         folder.display()
     );
-    let is_wanted = move |entry: &DirEntry| {
-        let path = entry.path();
-        let holds_results = entry.file_type().is_dir()
-            && (path.canonicalize().is_ok_and(|path| path == out)
-                || RunFolder::at(path).plan().is_ok()
-                || super::StudyFolder::at(path).plan().is_ok());
-        entry.depth() == 0
-            || !(holds_results || entry.file_name().to_string_lossy().starts_with('.'))
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let parent = entry.path().parent().unwrap_or(Path::new(""));
+        // A capture may lie beside its results, so only what randlab wrote is passed over.
+        let is_result = (folder::own_names().any(|own| own == name)
+            && RunFolder::at(parent).holds_run())
+            || (super::OWN_NAMES.contains(&&*name)
+                && super::StudyFolder::at(parent).plan().is_ok());
+        entry.depth() == 0 || !(is_result || name.starts_with('.'))
     };
     let walk = WalkDir::new(folder)
         .follow_links(true)
@@ -109,10 +110,8 @@ pub fn distinct_names(paths: &[&Path], stem: fn(&Path) -> Option<&OsStr>) -> Vec
     for stem in &stems {
         *uses.entry(stem.to_lowercase()).or_default() += 1;
     }
-    let mut taken: HashSet<String> = super::RESERVED_NAMES
-        .iter()
-        .map(|&name| name.to_owned())
-        .collect();
+    let reserved = super::OWN_NAMES.into_iter().chain(folder::own_names());
+    let mut taken: HashSet<String> = reserved.map(str::to_owned).collect();
     let mut copies = HashMap::<String, usize>::new();
     let name = |(path, stem): (&&Path, String)| {
         let parent = path

@@ -11,15 +11,17 @@ use folder::{CSV, JSON, PLAN, StudyPlan};
 pub use folder::{HTML, StudyFolder};
 use members::Member;
 pub use members::{distinct_names, is_study};
-use randlab_schema::{Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict};
+use randlab_schema::{
+    Coverage, Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict,
+};
 pub use report::terminal;
 
 use crate::input::Origin;
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
 use crate::{compare, files, ui, verdict};
 
-/// The study's own files, which no run may be named after.
-const RESERVED_NAMES: [&str; 4] = [PLAN, JSON, CSV, HTML];
+/// The study's own files.
+const OWN_NAMES: [&str; 4] = [PLAN, JSON, CSV, HTML];
 
 /// A study whose runs have been begun.
 pub struct Study {
@@ -38,7 +40,19 @@ impl Study {
                 .any(|member| !matches!(&member.origin, Origin::Path(path) if !path.exists())),
             "none of the inputs exists; check their paths"
         );
-        save_plan(setup, &members, &folder)?;
+        let plan = StudyPlan {
+            schema_version: SCHEMA_VERSION,
+            invocation: setup.invocation.clone(),
+            selection: setup.planner.selection.clone(),
+            runs: members.iter().map(|member| member.name.clone()).collect(),
+        };
+        let is_resumed = setup.if_taken == IfTaken::Resume
+            && (folder.is_taken() || RunFolder::at(folder.path()).is_taken());
+        if is_resumed {
+            require_same(setup, &plan, &folder)?;
+        }
+        require_nothing_lost(setup, &members, &folder)?;
+        let mut is_recorded = false;
 
         let bar = ui::bar(
             "reading inputs [{bar:30}] {pos} of {len}",
@@ -58,18 +72,20 @@ impl Study {
                     ui::error(format!("{}: {error:#}", member.name));
                 }
             }
+            // An earlier study is touched only once an input of this one has been read.
+            if run.is_ok() && !std::mem::replace(&mut is_recorded, true) {
+                match is_resumed {
+                    true => study.folder.clear_results()?,
+                    false => study.folder.replace(&plan, &folder)?,
+                }
+            }
             study.members.push((member, run));
             if setup.cancel.is_requested() {
                 study.runs().for_each(|run| run.folder.clear_scratch());
                 bail!("interrupted");
             }
         }
-        if study.runs().next().is_none() {
-            if setup.if_taken != IfTaken::Resume {
-                study.folder.clear()?;
-            }
-            bail!("none of the inputs could be tested");
-        }
+        ensure!(is_recorded, "none of the inputs could be tested");
         Ok(study)
     }
 
@@ -94,6 +110,9 @@ impl Study {
             verdict: digest
                 .as_ref()
                 .map_or(Verdict::Inconclusive, |digest| digest.verdict),
+            coverage: digest
+                .as_ref()
+                .map_or(Coverage::Incomplete, |digest| digest.coverage),
             adjusted_log10_p: digest
                 .as_ref()
                 .ok()
@@ -115,6 +134,7 @@ impl Study {
             verdict: judgement.verdict,
             headline: judgement.headline,
             notes: judgement.notes,
+            not_tested: report::not_tested(&runs),
             identical: identical(&runs),
             runs,
         };
@@ -126,32 +146,28 @@ impl Study {
     }
 }
 
-/// Checks an earlier plan if the study is resumed, and otherwise replaces what was there.
-fn save_plan(setup: &Setup, members: &[Member], folder: &StudyFolder) -> Result<()> {
-    let runs: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
-    let as_run = RunFolder::at(folder.path());
-    if setup.if_taken == IfTaken::Resume && (folder.is_taken() || as_run.is_taken()) {
-        let earlier = folder.plan()?;
-        setup.require_same(&earlier.selection, folder.path())?;
+fn require_same(setup: &Setup, plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
+    let earlier = folder.plan()?;
+    setup.require_same(&earlier.selection, folder.path())?;
+    ensure!(
+        earlier.runs == plan.runs,
+        "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",
+        folder.path().display()
+    );
+    Ok(())
+}
+
+/// Fails if the study would write over an input, or over a run without the user's leave.
+fn require_nothing_lost(setup: &Setup, members: &[Member], folder: &StudyFolder) -> Result<()> {
+    for member in members {
+        setup.require_permission(&RunFolder::at(folder.path().join(&member.name)))?;
         ensure!(
-            earlier.runs == runs,
-            "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",
-            folder.path().display()
+            !matches!(&member.origin, Origin::Path(input) if folder.would_overwrite(input)),
+            "the study would write over its input `{}`; choose another `--out`",
+            member.shown
         );
-        return folder.clear_results();
     }
-    as_run.clear()?;
-    folder.clear()?;
-    let (invocation, selection) = (setup.invocation.clone(), setup.planner.selection.clone());
-    files::write_json(
-        &folder.path().join(PLAN),
-        &StudyPlan {
-            schema_version: SCHEMA_VERSION,
-            invocation,
-            selection,
-            runs,
-        },
-    )
+    Ok(())
 }
 
 /// The names of runs that tested the very same bits, in groups.

@@ -1,15 +1,19 @@
 //! A study's table, for the terminal, a spreadsheet and a page.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use maud::html;
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, StudyRun, StudySummary, Verdict};
+use randlab_schema::{Digest, SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
 use crate::compare::{self, Plotted, Quantity, Reader, p_value_cell};
 use crate::report::table::{Cell, Table, Tone};
 use crate::report::{page, text};
 use crate::run::folder::REPORT;
 use crate::ui;
+
+const REASON: &str = "reason";
 
 pub fn terminal(study: &StudySummary) -> String {
     let verdict = ui::paint(
@@ -21,6 +25,7 @@ pub fn terminal(study: &StudySummary) -> String {
         overview(study).terminal(),
         verdict + &text::paragraph(&study.headline),
         text::section("Notes", notes(study)),
+        text::section("Not tested", &study.not_tested),
     ])
 }
 
@@ -52,11 +57,12 @@ pub fn html(study: &StudySummary) -> String {
             @for note in notes(study) { p.soft { (page::prose(&note)) } }
         }))
         (page::section("runs", "Inputs", html! { .card {
-            (overview(study).html())
+            .stacked.runs { (overview(study).html()) }
             p.soft.small { "These verdicts allow for the number of inputs. Each run's own report judges it alone." }
+            (page::list("Not tested", &study.not_tested))
         } }))
         (compare::plots(&plotted.collect::<Vec<_>>()))
-        (page::section("figures", "Every headline figure", html! { .card { (figures.without_blank_columns().html()) } }))
+        (page::section("figures", "Every headline figure", html! { .card { (figures.without_column(REASON).without_blank_columns().html()) } }))
     };
     let subject = format!("study of {}", counted(study.runs.len() as u64, "input"));
     page::page(
@@ -110,8 +116,38 @@ fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader) -> Table
         .into_iter();
     let titles = titles
         .chain(quantities.iter().map(Quantity::to_string))
-        .chain(["reason".to_owned()]);
+        .chain([REASON.to_owned()]);
     Table::new(titles, study.runs.iter().map(row))
+}
+
+/// The suites that were skipped, grouped by why and in which runs.
+pub fn not_tested(runs: &[StudyRun]) -> Vec<String> {
+    let mut skipped_in = BTreeMap::<(&str, SuiteId), Vec<&str>>::new();
+    for run in runs {
+        for result in run.alone.iter().flat_map(|alone| &alone.suites) {
+            let why = match result.skip {
+                Some(SkipCause::NoEngine) => "no engine; see `randlab check`",
+                Some(SkipCause::TooLittleData) => "too little data",
+                Some(SkipCause::Unsupported) => "not possible with this engine and input",
+                None => continue,
+            };
+            let names = skipped_in.entry((why, result.suite)).or_default();
+            names.push(&run.judged.name);
+            names.dedup();
+        }
+    }
+    let mut alike = BTreeMap::<(&str, Vec<&str>), Vec<&str>>::new();
+    for ((why, suite), names) in skipped_in {
+        alike.entry((why, names)).or_default().push(suite.as_str());
+    }
+    let line = |((why, names), suites): ((&str, Vec<&str>), Vec<&str>)| {
+        let inputs = match names.len() == runs.len() {
+            true => "any input".to_owned(),
+            false => compare::first_few(names.iter(), ", "),
+        };
+        format!("{} did not run on {inputs}: {why}", suites.join(", "))
+    };
+    alike.into_iter().map(line).collect()
 }
 
 fn notes(study: &StudySummary) -> Vec<String> {

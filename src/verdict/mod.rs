@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use randlab_adapters::Outcome;
 use randlab_schema::{
-    Judgement, Log10P, Reason, Status, SuiteAlone, SuiteId, SuiteResult, Verdict,
+    Coverage, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteId, SuiteResult, Verdict,
 };
 pub use study::judge_study;
 
@@ -23,6 +23,9 @@ const SUSPECT_LEVEL: f64 = 0.02;
 
 /// With fewer bits than this, finding no fault says nothing.
 const LEAST_BITS: u64 = 128;
+
+/// Under one stream of SP 800-22, a pass is a weak one.
+const FAIR_BITS: u64 = 1_000_000;
 
 /// Reasons past this many are left to the metrics.
 const REASONS_SHOWN: usize = 8;
@@ -55,6 +58,16 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         && outcomes.iter().any(is_telling);
     let strongest = reasons.first().map(|reason| reason.adjusted_log10_p);
     let verdict = decide(strongest, whole);
+    let mut tests = (results.iter()).filter(|result| has_run(result) && !only_measures(result));
+    let coverage = if !whole {
+        Coverage::Incomplete
+    } else if tests.clone().next().is_none() {
+        Coverage::EntropyOnly
+    } else if tests.all(|result| result.consumed_bits < FAIR_BITS) {
+        Coverage::Slight
+    } else {
+        Coverage::Fair
+    };
 
     let statistics_weighed = reasons.len() as u64;
     let level = match verdict {
@@ -64,6 +77,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
     reasons.retain(|reason| reason.adjusted_log10_p.p_value() <= level);
     let run = wording::Run {
         verdict,
+        coverage,
         results: &results,
         input_errors,
         doubt,
@@ -74,6 +88,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         headline: run.headline(),
         adjusted_log10_p: strongest,
         statistics_weighed,
+        coverage,
         findings: Vec::new(),
         notes: wording::notes(outcomes),
         not_tested: run.not_tested(),

@@ -1,9 +1,9 @@
 //! One verdict for many runs.
 
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{StudiedRun, StudyJudgement, Verdict};
+use randlab_schema::{Coverage, StudiedRun, StudyJudgement, Verdict};
 
-use super::wording::listed;
+use super::wording::{ENTROPY_ONLY, listed};
 use super::{SUSPECT_LEVEL, decide};
 
 /// Judges runs together, so that a study of good inputs fails as seldom as one good input does.
@@ -15,7 +15,8 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
         let adjusted_log10_p = run.adjusted_log10_p.map(|p| p.times(weighed));
         StudiedRun {
             name: run.name.clone(),
-            verdict: decide(adjusted_log10_p, run.verdict != Verdict::Inconclusive),
+            verdict: decide(adjusted_log10_p, run.coverage != Coverage::Incomplete),
+            coverage: run.coverage,
             adjusted_log10_p,
         }
     };
@@ -41,10 +42,7 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
             (verdict, headline)
         }
         None if runs.is_empty() => (Verdict::Inconclusive, "No input was tested.".to_owned()),
-        None => (
-            Verdict::Pass,
-            format!("No fault was found in {inputs}. That is not proof of randomness or security."),
-        ),
+        None => (Verdict::Pass, pass(&runs, &inputs)),
     };
     let eased = alone.iter().zip(&runs);
     let eased = eased.filter(|(own, joint)| own.verdict != joint.verdict);
@@ -62,5 +60,19 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
         headline,
         notes: note.into_iter().collect(),
         runs,
+    }
+}
+
+/// A pass is worded no more strongly than its weakest run allows.
+fn pass(runs: &[StudiedRun], inputs: &str) -> String {
+    let weak = runs.iter().filter(|run| run.coverage < Coverage::Fair);
+    let weak: Vec<_> = weak.map(|run| run.name.as_str()).collect();
+    if runs.iter().all(|run| run.coverage == Coverage::EntropyOnly) {
+        ENTROPY_ONLY.to_owned()
+    } else if weak.is_empty() {
+        format!("No fault was found in {inputs}. That is not proof of randomness or security.")
+    } else {
+        let weak = listed(&weak);
+        format!("No fault was found in {inputs}, but in {weak} only a gross one could have shown.")
     }
 }

@@ -135,6 +135,7 @@ fn a_study_allows_for_its_size_and_names_the_bad_input() {
     let run = |name: String, p: f64| StudiedRun {
         name,
         verdict: decide(Some(Log10P::of(p)), true),
+        coverage: Coverage::Fair,
         adjusted_log10_p: Some(Log10P::of(p)),
     };
     let evenly_spread = |index| run(format!("{index}.bin"), f64::from(index) / 257.0);
@@ -147,4 +148,20 @@ fn a_study_allows_for_its_size_and_names_the_bad_input() {
     assert_eq!(study.verdict, Fail);
     assert!(study.headline.ends_with("in 1 of 257 inputs: bad.bin."));
     assert_eq!(judge_study(&[]).verdict, Inconclusive);
+}
+
+#[test]
+fn a_study_does_not_ease_an_incomplete_run_into_a_pass() {
+    let run = |p, coverage| StudiedRun {
+        name: "input".to_owned(),
+        verdict: decide(Some(Log10P::of(p)), coverage != Coverage::Incomplete),
+        coverage,
+        adjusted_log10_p: Some(Log10P::of(p)),
+    };
+    let mut runs = vec![run(0.5, Coverage::Fair); 255];
+    runs.push(run(9.9e-5, Coverage::Incomplete));
+    assert_eq!(runs[255].verdict, Fail);
+    assert_eq!(judge_study(&runs).verdict, Inconclusive);
+    runs[255] = run(0.5, Coverage::Slight);
+    assert!(judge_study(&runs).headline.contains("only a gross one"));
 }

@@ -2,12 +2,13 @@
 
 use randlab_adapters::Outcome;
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{FALSE_ALARM_RATE, Metric, Reason, Status, SuiteId, SuiteResult, Verdict};
+use randlab_schema::{
+    Coverage, FALSE_ALARM_RATE, Metric, Reason, Status, SuiteId, SuiteResult, Verdict,
+};
 
 use super::{LEAST_BITS, has_run, is_telling, only_measures};
 
-/// Under one stream of SP 800-22, a pass is worded as a weak one.
-const FAIR_BITS: u64 = 1_000_000;
+pub const ENTROPY_ONLY: &str = "Only the entropy was estimated, so go by its figures.";
 
 /// Names past this many are only counted.
 const NAMES_SHOWN: usize = 5;
@@ -15,6 +16,7 @@ const NAMES_SHOWN: usize = 5;
 /// A run that has been judged.
 pub struct Run<'a> {
     pub verdict: Verdict,
+    pub coverage: Coverage,
     pub results: &'a [&'a SuiteResult],
     pub input_errors: &'a [String],
     pub doubt: Option<String>,
@@ -42,17 +44,14 @@ impl Run<'_> {
         let statistics = counted(self.statistics_weighed, "statistic");
         let suites = counted(self.suites(has_run).len() as u64, "suite");
         let bytes = counted(self.tested_bits() / 8, "byte");
-        if self
-            .suites(|result| has_run(result) && !only_measures(result))
-            .is_empty()
-        {
-            "Only the entropy was estimated, so go by its figures.".into()
-        } else if self.tested_bits() < FAIR_BITS {
-            format!("No fault was found, but {bytes} can show only a gross one.")
-        } else {
-            format!(
+        match self.coverage {
+            Coverage::EntropyOnly => ENTROPY_ONLY.to_owned(),
+            Coverage::Slight => {
+                format!("No fault was found, but {bytes} can show only a gross one.")
+            }
+            _ => format!(
                 "No fault was found in {bytes} by {statistics} of {suites}. That is not proof of randomness or security."
-            )
+            ),
         }
     }
 
@@ -105,7 +104,7 @@ impl Run<'_> {
                 "Test a fresh capture, ten times as long if you can: a real fault will show more clearly, and chance will not repeat."
             }
             Verdict::Inconclusive => self.gap().1,
-            Verdict::Pass if self.tested_bits() < FAIR_BITS => {
+            Verdict::Pass if self.coverage == Coverage::Slight => {
                 "Test at least 1,250,000 bytes, which every built-in suite can use."
             }
             Verdict::Pass => return None,
@@ -146,8 +145,8 @@ impl Run<'_> {
     }
 
     fn tested_bits(&self) -> u64 {
-        let bits = self.results.iter().map(|result| result.consumed_bits);
-        bits.max().unwrap_or(0)
+        let tests = self.results.iter().filter(|result| !only_measures(result));
+        tests.map(|result| result.consumed_bits).max().unwrap_or(0)
     }
 }
 

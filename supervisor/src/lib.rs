@@ -23,6 +23,17 @@ pub fn run_attached(mut command: Command) -> io::Result<Ending> {
     command.status().map(Ending::from)
 }
 
+/// Whether this process was started with hangups ignored, as by `nohup`.
+#[allow(unsafe_code)]
+pub fn ignores_hangup() -> bool {
+    use nix::libc::{SIG_IGN, SIGHUP, sigaction};
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: sigaction = std::mem::zeroed();
+        sigaction(SIGHUP, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == SIG_IGN
+    }
+}
+
 /// The program and its arguments.
 pub fn words(command: &Command) -> Vec<String> {
     std::iter::once(command.get_program())

@@ -264,3 +264,38 @@ fn results_that_cannot_be_saved_are_no_pass_and_can_be_resumed() {
         .exits(0)
         .says("1 of 2 suites are already done");
 }
+
+#[test]
+fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
+    let lab = lab();
+    lab.input(Source::Chacha20, 1 << 20);
+    lab.stand_in("RNG_test", "exit 1");
+    lab.randlab("run input.bin --suite all --profile quick --engine native --out out")
+        .exits(3);
+    fs::remove_file(lab.path("bin/RNG_test")).unwrap();
+    lab.randlab("run --resume --out out")
+        .exits(3)
+        .says("practrand did not finish");
+
+    lab.input(Source::Zeros, 1000);
+    lab.randlab("run input.bin --suite ent --engine builtin --exit-zero --out out --force")
+        .exits(0);
+    lab.randlab("run --resume --out out --engine builtin")
+        .exits(0);
+    lab.randlab("run --resume --out out --bit-width 4")
+        .exits(2)
+        .says("other format flags");
+}
+
+#[test]
+fn a_closed_terminal_leaves_no_child_and_no_scratch() {
+    let lab = lab();
+    let mut child = start_hanging(&lab, "sleep 600 & echo $! > \"$LAB/pid\"; wait");
+    let id = nix::unistd::Pid::from_raw(child.id().cast_signed());
+    nix::sys::signal::kill(id, nix::sys::signal::Signal::SIGHUP).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    eventually("the engine's child has ended", || {
+        !is_running(&lab.read("pid"))
+    });
+    assert!(!lab.path("out/.randlab-scratch").exists());
+}

@@ -242,3 +242,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_run_kept_elsewhere_is_the_stores_latest_while_it_is_of_the_store() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.write("cap", Source::Zeros.bytes(1000, 1));
+    lab.randlab("load cap").exits(0);
+    lab.randlab("run --store cap --suite ent --out out")
+        .exits(1);
+    lab.randlab("report cap --format table --out -")
+        .says("Verdict: fail");
+    lab.input(Source::Chacha20, 1000);
+    lab.randlab("run input.bin --suite ent --out out --force")
+        .exits(0);
+    lab.randlab("report cap").exits(2).says("no run yet");
+    lab.randlab("rm cap").exits(0);
+    assert!(lab.path("out/manifest.json").exists());
+}

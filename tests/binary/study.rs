@@ -187,3 +187,63 @@ fn compare_warns_where_runs_were_not_made_alike() {
         .exits(2)
         .says("no folder or store `nowhere`");
 }
+
+#[test]
+fn a_study_loses_neither_earlier_runs_nor_inputs() {
+    let lab = lab(&[
+        ("a.bin", Source::Chacha20, 1),
+        ("b.bin", Source::Chacha20, 2),
+    ]);
+    let run = |flags: &str| lab.randlab(&format!("run --suite ent {flags}"));
+    run("a.bin --out out/a").exits(0);
+    run("a.bin b.bin --out out").exits(2).says("`--force`");
+    assert_eq!(lab.json("out/a/manifest.json")["verdict"], "pass");
+
+    run("a.bin b.bin --out out --force").exits(0);
+    for flags in ["a.bin b.bin --format bits", "out/b/summary.csv a.bin"] {
+        run(&format!("{flags} --out out --force")).exits(2);
+        assert_eq!(
+            column(&lab.json("out/study.json"), "name"),
+            json!(["a", "b"])
+        );
+        assert!(lab.path("out/b/summary.csv").exists());
+    }
+
+    lab.write("mine/summary.csv", "my own");
+    run("a.bin --out mine --force")
+        .exits(2)
+        .says("did not write");
+    assert_eq!(lab.read("mine/summary.csv"), "my own");
+}
+
+#[test]
+fn a_capture_beside_its_results_is_tested() {
+    let lab = lab(&[
+        ("w/1/good.bin", Source::Chacha20, 1),
+        ("w/2/bad.bin", Source::Zeros, 1),
+    ]);
+    lab.randlab("run w/2/bad.bin --suite ent --out w/2")
+        .exits(1);
+    let study = lab
+        .randlab("run w --suite ent --out out --json")
+        .exits(1)
+        .json();
+    assert_eq!(column(&study, "name"), json!(["good", "bad"]));
+}
+
+#[test]
+fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
+    let lab = lab(&[]);
+    lab.write("a.bin", Source::Chacha20.bytes(500, 1));
+    lab.write("b.bin", Source::Chacha20.bytes(500, 2));
+    lab.randlab("run a.bin b.bin --profile quick --out out")
+        .exits(0)
+        .says("only a gross one")
+        .says("dieharder did not run on any input: no engine");
+    lab.write("b.bin", [0; 500]);
+    lab.randlab("run --resume --out out").exits(3);
+    let compared = lab
+        .randlab("compare out --format csv")
+        .says("`out/b` is left out");
+    assert_eq!(compared.stdout.lines().count(), 2);
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use randlab_supervisor::{Cancel, capture};
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +61,12 @@ impl State {
 /// The tasks that Slurm still remembers, by array and index.
 pub type Queue = HashMap<(JobId, usize), State>;
 
-/// Fails unless this machine can submit jobs.
-pub fn require() -> Result<()> {
+/// Fails unless this machine can submit jobs with these `sbatch` arguments, and follow them.
+pub fn require(extra: &[String]) -> Result<()> {
+    ensure!(
+        !(extra.iter()).any(|word| word.starts_with("-M") || word.starts_with("--clusters")),
+        "name the cluster in `SLURM_CLUSTERS` instead of `--slurm-arg`, so that `squeue` and `scancel` ask the same one"
+    );
     for program in ["sbatch", "squeue", "scancel"] {
         which::which(program).ok().with_context(|| {
             format!("`--executor slurm` needs `{program}` on PATH; run this on a node that can submit jobs")
