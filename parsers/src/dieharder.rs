@@ -1,9 +1,12 @@
 //! Dieharder's results, as its default table or as comma-separated rows.
 
-use randlab_schema::stats::dieharder::Row;
+use randlab_schema::stats::dieharder::{Grade, Row};
 
 use crate::lines::{gather, odd_line, probability, whole_lines};
 use crate::{ParseError, Partial};
+
+/// Half of the last of eight printed decimals.
+pub const ROUNDING: f64 = 5e-9;
 
 /// A row that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +21,9 @@ pub struct Expected<'a> {
 pub fn parse(stdout: &str, stderr: &str, expected: &[Expected<'_>]) -> Partial<Vec<Row>> {
     gather(|rows: &mut Vec<Row>| {
         for line in whole_lines(stdout).filter(|line| !is_preamble(line)) {
-            let row = row(line).ok_or_else(|| odd_line(line))?;
+            let row = row(line)
+                .filter(is_graded_rightly)
+                .ok_or_else(|| odd_line(line))?;
             let was_asked_for = expected.get(rows.len()).is_some_and(|wanted| {
                 (wanted.name, wanted.psamples) == (&row.name, row.psamples)
                     && wanted.ntuple.is_none_or(|ntuple| ntuple == row.ntuple)
@@ -73,4 +78,17 @@ fn row(line: &str) -> Option<Row> {
         p_value: probability(p_value)?,
         grade: grade.parse().ok()?,
     })
+}
+
+/// The grade is of the p-value before it was rounded.
+fn is_graded_rightly(row: &Row) -> bool {
+    let distance = row.p_value.min(1.0 - row.p_value);
+    let grade = |distance| match distance {
+        ..1e-6 => Grade::Failed,
+        ..0.005 => Grade::Weak,
+        _ => Grade::Passed,
+    };
+    [distance - ROUNDING, distance + ROUNDING]
+        .map(grade)
+        .contains(&row.grade)
 }

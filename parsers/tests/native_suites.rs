@@ -106,6 +106,25 @@ fn dieharder_gives_the_rows_asked_for_or_an_error() {
 }
 
 #[test]
+fn a_dieharder_grade_must_suit_its_p_value() {
+    let is_read = |end: &str| {
+        let row = format!("sts_monobit,100,1,100000,100,{end}\n");
+        dieharder::parse(&row, "", &MONOBIT).error.is_none()
+    };
+    for end in ["0.5,FAILED", "0.5,WEAK", "0.00000000,PASSED", "1.0,WEAK"] {
+        assert!(!is_read(end), "{end}");
+    }
+    for end in [
+        "0.00000100,FAILED",
+        "0.00000100,WEAK",
+        "0.99500000,WEAK",
+        "0.99500000,PASSED",
+    ] {
+        assert!(is_read(end), "{end}");
+    }
+}
+
+#[test]
 fn practrand_reaches_its_last_length_or_a_failure() {
     let run =
         |lengths: &'static [u64]| move |out: &str, err: &str| practrand::parse(out, err, lengths);

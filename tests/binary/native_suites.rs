@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source, metric};
+use randlab_testkit::{Lab, Source, fixture, metric};
 use serde_json::Value;
 
 const QUICK: &str = "--profile quick";
@@ -209,6 +209,92 @@ fn dieharder_steps_are_checked_against_what_was_asked() {
     let good = run("single-good-csv", "passed pass");
     assert_eq!(metric(&good, "sts_monobit")["p_value"], 0.537_802_9);
     run("single-200-without-ntuple", "error inconclusive");
+}
+
+/// A Dieharder that answers each step from the first of `tables` that has its test.
+fn answer_steps(lab: &Lab, tables: &[&str]) {
+    let good = dieharder_table("good-quick");
+    let cells = |table: &str| -> Vec<Vec<String>> {
+        let rows = table
+            .lines()
+            .filter(|line| line.contains("|0.") || line.contains("|1."));
+        rows.map(|row| row.split('|').map(|cell| cell.trim().into()).collect())
+            .collect()
+    };
+    let rows_of_tables: Vec<_> = tables.iter().copied().chain([&*good]).map(cells).collect();
+    let ids = (0..=17).chain(100..=102).chain(200..=209);
+    for (id, test) in ids.zip(cells(&good).chunk_by(|a, b| a[0] == b[0])) {
+        let is_its = |row: &&Vec<String>| row[0] == test[0][0];
+        let table = rows_of_tables
+            .iter()
+            .find(|rows| rows.iter().any(|row| is_its(&row)));
+        let line =
+            |row: &Vec<String>| format!("{},PSAMPLES,{}\n", row[..3].join(","), row[4..].join(","));
+        let rows: String = table.unwrap().iter().filter(is_its).map(line).collect();
+        lab.write(&format!("rows/{id}"), rows);
+    }
+    let script = r#"rows="$LAB/rows/$2" ntuple='[0-9]*'
+        if [ "$3" = -n ]; then ntuple=$4; shift 2; fi
+        sed -n "/^[^,]*,$ntuple,/s/PSAMPLES/$4/p" "$rows""#;
+    lab.stand_in("dieharder", script);
+}
+
+fn dieharder_table(case: &str) -> String {
+    std::fs::read_to_string(fixture(&format!("dieharder/{case}/stdout"))).unwrap()
+}
+
+#[test]
+fn dieharder_recordings_are_judged() {
+    let lab = lab_with(Source::Zeros, 10_000_000);
+    answer_steps(&lab, &[]);
+    gives(&lab, "dieharder", QUICK, "warning pass");
+    for (source, answers) in [
+        ("biased", "failed fail"),
+        ("lcg32", "failed fail"),
+        ("repeat", "failed fail"),
+        ("xorshift32", "failed fail"),
+        // No row of this recording shows the fault.
+        ("sticky", "warning pass"),
+    ] {
+        answer_steps(&lab, &[&dieharder_table(&format!("{source}-quick-128MiB"))]);
+        gives(&lab, "dieharder", QUICK, answers);
+    }
+}
+
+#[test]
+fn dieharder_rows_at_one_pass_as_a_tie_but_not_in_numbers() {
+    let lab = lab_with(Source::Zeros, 2_000_000);
+    let chosen = "--profile quick --set dieharder.tests=101,202";
+    for (ties, answers) in [(1, "failed pass"), (3, "failed inconclusive")] {
+        let row = |n| {
+            let end = if n < 2 + ties {
+                "1.00000000|FAILED"
+            } else {
+                "0.5|PASSED"
+            };
+            format!("rgb_permutations|{n}|100000|1|{end}\n")
+        };
+        answer_steps(&lab, &[&(2..=5).map(row).collect::<String>()]);
+        gives(&lab, "dieharder", chosen, answers);
+    }
+}
+
+#[test]
+fn a_chosen_dieharder_test_must_run_at_least_one_step() {
+    let lab = lab_with(Source::Zeros, 1_000_000);
+    answer_steps(&lab, &[]);
+    let chosen = "--set dieharder.tests=sts_monobit";
+    gives(
+        &lab,
+        "dieharder",
+        &format!("{chosen},rgb_bitdist"),
+        "passed pass",
+    );
+    lab.randlab(&format!(
+        "run input.bin --suite dieharder {chosen},marsaglia_tsang_gcd"
+    ))
+    .exits(3)
+    .says("`marsaglia_tsang_gcd`");
 }
 
 #[test]

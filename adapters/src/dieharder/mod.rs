@@ -1,5 +1,6 @@
 //! Dieharder, always through its standard input, which it cannot rewind.
 
+mod evidence;
 mod notes;
 mod plan;
 mod steps;
@@ -17,7 +18,7 @@ use rayon::prelude::*;
 use steps::{Reliability, Task};
 
 use crate::adapter::{Adapter, Assessment};
-use crate::external::{Tails, Trust, finished_rows, numbered, run_fed};
+use crate::external::{finished_rows, numbered, run_fed};
 use crate::workbench::{Failure, Workbench};
 use crate::{Definition, Demand, Installed, Refusal, Request};
 
@@ -40,9 +41,8 @@ const FIELDS: [&str; 8] = [
 ];
 /// A step may read this many times what good data takes, so that it ends on any data.
 const APPETITE: u64 = 4;
-/// Half of the last of eight printed decimals.
-const ROUNDING: [f64; 2] = [5e-9; 2];
 const STS_SERIAL: u32 = 102;
+const RELIABILITY: &str = "reliability";
 
 pub(crate) struct Dieharder;
 
@@ -113,10 +113,12 @@ impl Adapter for Dieharder {
     }
 
     fn evidence(&self, _: &Params, findings: &Self::Stats) -> Vec<Evidence> {
-        let weigh = |(name, finding): (String, &Finding)| {
-            tails(finding.task).evidence(name, finding.row.p_value, "Dieharder")
-        };
-        named(findings).map(weigh).collect()
+        evidence::of(findings)
+    }
+
+    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        let left_out = |test| format!("`{test}` was asked for, but needs more bytes");
+        evidence::doubt(&assessment.metrics).or(params.left_out.map(left_out))
     }
 }
 
@@ -242,30 +244,5 @@ fn metric(name: String, Finding { task, row }: &Finding) -> Metric {
         .detail("ntuple", row.ntuple)
         .detail("tsamples", row.tsamples)
         .detail("psamples", row.psamples)
-        .detail("reliability", task.step.reliability())
-}
-
-fn tails(Task { step, psamples }: Task) -> Tails {
-    use Trust::{Doubtful, Heavy, Sound, Wild};
-    let (low, high) = match (step.reliability(), step.id, psamples) {
-        (Reliability::DoNotUse, ..) => (Wild, Wild),
-        (Reliability::Suspect, ..) => (Doubtful, Doubtful),
-        // Runs is not uniform, and 1,000 psamples magnify the errors of the other two.
-        (_, 15 | 201 | 204, 2..) => (Heavy, Doubtful),
-        // The p-value that combines psamples leans towards 1.
-        (.., 2..) => (Sound, Doubtful),
-        // Sums of very many terms, read against a normal distribution.
-        (_, 100 | 203, _) => (Sound, Sound),
-        // An exact tie, which good data often gives, is scored as 1.
-        (_, 101 | STS_SERIAL | 202, _) => (Sound, Wild),
-        (_, 209, _) => (Heavy, Wild),
-        // Small expected counts, a fitted variance, or tails that were measured as heavy.
-        (_, 0 | 3 | 4 | 8..=10 | 13 | 15 | 17 | 200 | 207 | 208, _) => (Heavy, Doubtful),
-        _ => (Sound, Doubtful),
-    };
-    Tails {
-        low,
-        high,
-        rounding: ROUNDING,
-    }
+        .detail(RELIABILITY, task.step.reliability())
 }

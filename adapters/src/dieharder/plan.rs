@@ -24,6 +24,9 @@ pub(crate) struct Params {
     pub(super) tasks: Vec<Task>,
     #[serde(skip)]
     pub(super) not_tested: Vec<String>,
+    /// A test that was asked for by name, none of whose steps fits.
+    #[serde(skip)]
+    pub(super) left_out: Option<&'static str>,
 }
 
 pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
@@ -71,6 +74,10 @@ pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
     };
     let mut tests: Vec<u32> = chosen.iter().map(|step| step.id).collect();
     tests.dedup();
+    let were_named = request.setting::<String>(TESTS)?.is_some();
+    let left_out = (chosen.iter())
+        .find(|step| were_named && tasks.iter().all(|task| task.step.id != step.id))
+        .map(|step| step.name);
     Ok((
         Params {
             full,
@@ -78,6 +85,7 @@ pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
             bytes,
             tasks,
             not_tested,
+            left_out,
         },
         demand,
     ))
