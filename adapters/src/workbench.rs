@@ -70,7 +70,7 @@ impl Finished {
             return Ok(());
         }
         let lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
-        let last_words = lines.map(str::trim).find(|line| !line.is_empty());
+        let last_words = (lines.map(str::trim)).find(|line| line.contains(char::is_alphabetic));
         let last_words = last_words.map_or(String::new(), |line| format!(": {line:.300}"));
         Err(Failure(format!(
             "`{}` {}{last_words}",

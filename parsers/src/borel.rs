@@ -14,6 +14,7 @@ pub fn parse(stdout: &str, file_name: &str) -> Result<Stats, ParseError> {
     };
     let metric = line
         .strip_prefix(file_name)
+        .filter(|rest| rest.starts_with(char::is_whitespace))
         .and_then(|rest| rest.trim().parse::<f64>().ok());
     match metric {
         // An empty file gives `-0`, which would pass.
@@ -37,6 +38,7 @@ mod tests {
         let (whole, name) = (recorded("borel/chacha20-125000.txt"), "chacha20.bin");
         assert_eq!(parse(&whole, name).unwrap().metric, 0.403631);
         assert!(parse(&whole, "other.bin").is_err());
+        assert!(parse("chacha20.bin0\n", name).is_err());
         assert!(parse(&recorded("borel/empty.txt"), name).is_err());
         assert!((0..whole.len()).all(|length| parse(&whole[..length], name).is_err()));
     }

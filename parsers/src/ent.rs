@@ -3,6 +3,7 @@
 use randlab_schema::stats::ent::{POINT_BYTES, Stats, Unit};
 
 use crate::ParseError;
+use crate::lines::{odd_line, whole_lines};
 
 const COLUMNS: &str = "Entropy,Chi-square,Mean,Monte-Carlo-Pi,Serial-Correlation";
 
@@ -10,14 +11,9 @@ const COLUMNS: &str = "Entropy,Chi-square,Mean,Monte-Carlo-Pi,Serial-Correlation
 const UNDEFINED: f64 = -100_000.0;
 
 pub fn parse(stdout: &str) -> Result<Stats, ParseError> {
-    let mut lines = stdout.split_inclusive('\n');
-    let mut line = || match lines.next() {
-        Some(line) if line.ends_with('\n') => Ok(line.trim_end()),
-        _ => Err(ParseError::CutShort(
-            "the row of figures is not whole".to_owned(),
-        )),
-    };
-    let strange = |line: &str| ParseError::NotUnderstood(format!("`{line:.200}`"));
+    let mut lines = whole_lines(stdout);
+    let cut_short = || ParseError::CutShort("the row of figures is not whole".to_owned());
+    let mut line = || lines.next().ok_or_else(cut_short);
     let header = line()?;
     let unit = match header.strip_suffix(COLUMNS) {
         Some("0,File-bytes,") => Unit::Byte,
@@ -25,13 +21,13 @@ pub fn parse(stdout: &str) -> Result<Stats, ParseError> {
         _ if header.starts_with("Cannot open") => {
             return Err(ParseError::Reported(format!("{header:.200}")));
         }
-        _ => return Err(strange(header)),
+        _ => return Err(odd_line(header)),
     };
     let row = line()?;
     if row.starts_with("1,0,") {
         return Err(ParseError::Reported("an empty input".to_owned()));
     }
-    figures(unit, row).ok_or_else(|| strange(row))
+    figures(unit, row).ok_or_else(|| odd_line(row))
 }
 
 fn figures(unit: Unit, row: &str) -> Option<Stats> {
@@ -44,11 +40,12 @@ fn figures(unit: Unit, row: &str) -> Option<Stats> {
         (least..=most).contains(&value).then_some(value)
     };
     let samples: u64 = samples.parse().ok()?;
+    let entropy = within(entropy, 0.0, unit.values().log2())?;
     let has_points = samples / unit.per_byte() >= POINT_BYTES as u64;
     Some(Stats {
         unit,
         samples,
-        entropy: within(entropy, 0.0, unit.values().log2())?,
+        entropy,
         chi_square: within(chi_square, 0.0, f64::MAX)?,
         mean: within(mean, 0.0, unit.values() - 1.0)?,
         pi: if has_points {
@@ -57,7 +54,7 @@ fn figures(unit: Unit, row: &str) -> Option<Stats> {
             None
         },
         serial_correlation: match serial.parse() {
-            Ok(UNDEFINED) => None,
+            Ok(UNDEFINED) if entropy == 0.0 => None,
             _ => Some(within(serial, -1.0, 1.0)?),
         },
     })
@@ -92,6 +89,7 @@ mod tests {
         assert!(matches!(error("bad-flag"), ParseError::NotUnderstood(_)));
         let whole = recorded("chacha20-byte-terse");
         assert!(parse(&whole.replace("3.141037", "-nan")).is_err());
+        assert!(parse(&whole.replace("-0.000302", "-100000.000000")).is_err());
         for length in 0..whole.len() {
             assert!(matches!(
                 parse(&whole[..length]),

@@ -37,8 +37,12 @@ fn read_checkpoints(
     lengths: &[u64],
     checkpoints: &mut Vec<Checkpoint>,
 ) -> Result<(), ParseError> {
-    let mut lines = whole_lines(stdout);
-    while let Some(heading) = lines.find(|line| line.starts_with("length=")) {
+    let mut lines = whole_lines(stdout).skip_while(|line| !line.starts_with("length="));
+    // Any other text between two tables could be a row that belongs to one.
+    while let Some(heading) = lines.find(|line| !line.is_empty() && !line.starts_with("rng=")) {
+        if !heading.starts_with("length=") {
+            return Err(odd_line(heading));
+        }
         let wanted = lengths.get(checkpoints.len());
         let Some(&bytes) = wanted.filter(|&&bytes| states_length(heading, bytes)) else {
             return Err(ParseError::NotUnderstood(format!(

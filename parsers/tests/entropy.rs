@@ -206,6 +206,23 @@ fn estimates_before_a_cut_are_kept() {
 }
 
 #[test]
+fn an_estimator_that_had_enough_data_must_be_there() {
+    for estimator in [
+        Estimator::Compression,
+        Estimator::TTuple,
+        Estimator::MultiMcw,
+    ] {
+        let whole = recording("non-iid-chacha20");
+        let lines = whole.split_inclusive('\n');
+        let rest: String = lines
+            .filter(|line| !line.contains(estimator.title()))
+            .collect();
+        let error = error(entropy::non_iid(&rest, BYTES, Origin::Raw)).unwrap();
+        assert!(error.to_string().contains(estimator.title()), "{error}");
+    }
+}
+
+#[test]
 fn figures_that_contradict_the_conclusion_are_an_error() {
     for (kind, figure, changed) in [
         (

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use randlab_parsers::dieharder::Expected;
 use randlab_parsers::{ParseError, Partial, dieharder, gjrand, practrand, testu01};
 use randlab_schema::stats::testu01::Battery;
-use randlab_testkit::{fixture, reference};
+use randlab_testkit::fixture;
 
 const QUICK_LENGTHS: [u64; 3] = [1 << 18, 1 << 19, 1 << 20];
 const TINY: u64 = 10 << 20;
@@ -158,6 +158,14 @@ fn a_practrand_table_of_all_results_is_whole_only_with_its_last_row() {
 }
 
 #[test]
+fn a_practrand_row_outside_its_table_is_an_error() {
+    let [stdout, _] = streams(&fixture("practrand/good-quick-unusual"));
+    let stray = stdout + "  Gap-16:B   R= +15.1  p =  8.7e-12    FAIL\n";
+    let error = practrand::parse(&stray, "", &QUICK_LENGTHS).error;
+    assert!(matches!(error, Some(ParseError::NotUnderstood(_))));
+}
+
+#[test]
 fn gjrand_keeps_only_the_subtests_that_finished() {
     let tiny = |out: &str, err: &str| gjrand::parse(out, err, TINY);
     let good = whole("gjrand/good-tiny", tiny);
@@ -180,43 +188,6 @@ fn gjrand_keeps_only_the_subtests_that_finished() {
         |out, err| gjrand::parse(out, err, TINY * 10),
         "should",
     );
-}
-
-#[test]
-#[ignore = "reads the full recordings"]
-fn the_published_gjrand_report_is_read() {
-    let stdout = fs::read_to_string(reference("gjrand/published/mcp-364230400/stdout")).unwrap();
-    let report = gjrand::parse(&stdout, "", 364_230_400);
-    assert_eq!(report.error, None);
-    assert_eq!(report.finished.subtests[12].p_value, 0.14);
-    assert_eq!(report.finished.overall.unwrap().p_value, 0.859);
-}
-
-#[test]
-#[ignore = "reads the full recordings"]
-fn every_recording_of_a_quick_size_is_whole() {
-    let mut checked = 0;
-    for engine in ["testu01", "practrand", "gjrand/reconstructed"] {
-        for case in fs::read_dir(reference(engine)).unwrap().map(Result::unwrap) {
-            let name = case.file_name().into_string().unwrap();
-            let left_out = ["block", "stdin", "pipe"]
-                .iter()
-                .any(|word| name.contains(word));
-            if left_out || !(name.contains("-quick") || name.contains("-tiny")) {
-                continue;
-            }
-            let [out, err] = streams(&case.path());
-            let error = match (engine, name.starts_with("rabbit")) {
-                ("testu01", true) => testu01::parse(&out, &err, Battery::Rabbit, 1 << 20).error,
-                ("testu01", false) => testu01::parse(&out, &err, Battery::Alphabit, 1 << 20).error,
-                ("practrand", _) => practrand::parse(&out, &err, &QUICK_LENGTHS).error,
-                _ => gjrand::parse(&out, &err, TINY).error,
-            };
-            assert_eq!(error, None, "{engine}/{name}");
-            checked += 1;
-        }
-    }
-    assert!(checked >= 40, "{checked}");
 }
 
 fn parse_with_all(stdout: &[u8], stderr: &[u8]) -> [bool; 4] {

@@ -88,6 +88,16 @@ fn testu01_recordings_are_judged() {
 }
 
 #[test]
+fn a_statistic_that_testu01_gave_up_on_is_no_pass() {
+    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let script = r#"case="$FIXTURES/testu01/alphabit-good-quick"
+        sed '/Number of statistics/s/17/16/' "$case/stdout"
+        sed '$s/[0-9.e-]*$/-1/' "$case/stderr" >&2"#;
+    lab.stand_in("randlab-testu01", script);
+    gives(&lab, "testu01-alphabit", QUICK, "warning inconclusive");
+}
+
+#[test]
 fn practrand_recordings_are_judged() {
     let lab = lab_with(Source::Chacha20, 1_100_000);
     let run = |case: &str, answers| {

@@ -99,6 +99,10 @@ fn tests_that_the_engine_drops_are_reported() {
         "{not_tested}"
     );
     assert!(not_tested.contains("Universal needs streams of at least"));
+
+    let chosen = "--engine native --set nist-sts.stream_bits=100000 --test frequency,serial";
+    let (code, result) = lab.run_suite("nist-sts", chosen);
+    assert_eq!((code, &result["errors"]), (3, &json!([])));
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn round_metrics(rounds: &[Round], whole: bool) -> Vec<Metric> {
                 "runs_of_ones",
                 each(rounds, |it| it.runs.map(|counts| counts[1])),
             ),
-        test(3),
+        test(3).detail("long_runs", each(rounds, |it| it.long_run)),
         test(4)
             .detail("statistics", each(rounds, |it| it.differences))
             .detail("shifts", each(rounds, |it| it.shift))

@@ -10,7 +10,7 @@ use std::io::Write;
 
 use randlab_schema::diagnostics::{Figures, Walkthrough};
 use randlab_schema::stats::sts::{PValue, Row, Stream, Test, Variant};
-use randlab_schema::{EngineKind, Evidence};
+use randlab_schema::{EngineKind, Evidence, Metric};
 use settings::Params;
 
 use crate::adapter::{Adapter, Assessment};
@@ -108,24 +108,24 @@ impl Adapter for NistSts {
     }
 
     fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        let has_failed = |test: &Test| {
-            let mut failed = assessment
-                .metrics
-                .iter()
-                .filter(|metric| metric.has_failed());
-            failed.any(|metric| metric.name.split(' ').next() == Some(&test.to_string()))
+        let rows_of = |test: Test| {
+            let (name, metrics) = (test.to_string(), assessment.metrics.iter());
+            metrics.filter(move |metric| metric.name.split(' ').next() == Some(&name))
         };
-        let failed = params.unweighed().find(has_failed).map(|test| {
-            format!("{test} fails its own rule, which cannot be weighed with these settings")
-        });
-        let were_chosen = params.config.tests != Test::ALL;
-        let missing = params.review.unrunnable.first().filter(|_| were_chosen);
-        failed.or_else(|| {
-            Some(format!(
-                "a test that was asked for did not run: {}",
-                missing?
-            ))
-        })
+        if let Some(test) = (params.unweighed()).find(|&test| rows_of(test).any(Metric::has_failed))
+        {
+            return Some(format!(
+                "{test} fails its own rule, which cannot be weighed with these settings"
+            ));
+        }
+        let chosen = Some(&params.config.tests).filter(|&tests| tests != Test::ALL)?;
+        let missing = chosen
+            .iter()
+            .find(|&&test| rows_of(test).next().is_none())?;
+        let mut gaps = assessment.not_tested.iter();
+        let gap = gaps.find(|gap| gap.starts_with(&missing.to_string()));
+        let gap = gap.map_or_else(|| missing.to_string(), String::clone);
+        Some(format!("a test that was asked for did not run: {gap}"))
     }
 
     fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {

@@ -134,6 +134,12 @@ impl Adapter for Testu01 {
         assessment
     }
 
+    fn doubt(&self, _: &Params, assessment: &Assessment) -> Option<String> {
+        let mut rows = assessment.metrics.iter().skip(1);
+        let row = rows.find(|row| row.passed.is_none())?;
+        Some(format!("TestU01 gave up on `{}`", row.name))
+    }
+
     fn evidence(&self, _: &Params, statistics: &Self::Stats) -> Vec<Evidence> {
         let weigh = |(name, statistic): (String, &Statistic)| {
             Some(tails(self.0, statistic).evidence(name, statistic.p_value?, "TestU01"))

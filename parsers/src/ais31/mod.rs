@@ -5,18 +5,13 @@ mod rounds;
 
 use randlab_schema::stats::ais31::{Pass, Procedure, Setup};
 
+use crate::lines::whole_lines;
 use crate::{ParseError, Partial};
 
 /// Reads one pass, which must be the one that `setup` describes. An error means that no test
 /// finished.
 pub fn parse(log: &str, setup: Setup) -> Result<Partial<Pass>, ParseError> {
-    // A last line with no line break may be cut inside a number.
-    let whole = log.rfind('\n').map_or("", |end| &log[..end]);
-    let mut lines = whole
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .peekable();
+    let mut lines = whole_lines(log).filter(|line| !line.is_empty()).peekable();
     let is_result = |line: &&str| {
         ["Durchlauf", "Start", "Test"]
             .iter()
@@ -44,7 +39,7 @@ pub fn parse(log: &str, setup: Setup) -> Result<Partial<Pass>, ParseError> {
             (Pass::P2(readings), ended)
         }
     };
-    match ended.and_then(|passed| check_closing(whole, passed)) {
+    match ended.and_then(|passed| check_closing(log, passed)) {
         Err(error) if finished.outcomes().is_empty() => Err(error),
         result => Ok(Partial {
             finished,
@@ -100,8 +95,8 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
 }
 
 fn check_closing(log: &str, passed: bool) -> Result<(), ParseError> {
-    let last = log.trim_end().lines().next_back().unwrap_or_default();
-    let closing = |start| last.trim().starts_with(start);
+    let last = whole_lines(log).filter(|line| !line.is_empty()).last();
+    let closing = |start| last.is_some_and(|line| line.starts_with(start));
     match (
         closing("Durchlauf erfolgreich beendet"),
         closing("Bitte durchsuchen Sie"),

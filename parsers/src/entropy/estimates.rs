@@ -53,8 +53,13 @@ fn read_one(facts: &Facts, estimator: Estimator, prefix: &str) -> Result<Estimat
     })
 }
 
-/// Fails if an estimator is missing that no lack of data can keep from running, or comes twice.
-pub fn require_all(found: &[Estimate], track: Track, alphabet: usize) -> Result<(), ParseError> {
+/// Fails if an estimator comes twice, or is missing although this many `symbols` suffice for it.
+pub fn require_all(
+    found: &[Estimate],
+    track: Track,
+    symbols: usize,
+    alphabet: usize,
+) -> Result<(), ParseError> {
     for &estimator in Estimator::ALL {
         let (name, applies) = (estimator.title(), estimator.applies(track, alphabet));
         match found
@@ -62,7 +67,9 @@ pub fn require_all(found: &[Estimate], track: Track, alphabet: usize) -> Result<
             .filter(|one| one.estimator == estimator)
             .count()
         {
-            0 if applies && estimator.needs().is_none() => return Err(missing(name)),
+            0 if applies && estimator.always_runs_on(symbols, alphabet) => {
+                return Err(missing(name));
+            }
             count if count > usize::from(applies) => {
                 return Err(ParseError::NotUnderstood(format!(
                     "a stray {name} estimate"

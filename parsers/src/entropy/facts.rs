@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::ParseError;
+use crate::lines::whole_lines;
 
 /// Every whole line of the form `name = value` or `name: value`, in order.
 pub struct Facts<'a> {
@@ -10,10 +11,8 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    /// A last line with no end may hold half a number, and is dropped.
     pub fn of(output: &'a str) -> Self {
-        let whole = output.rsplit_once('\n').map_or("", |(whole, _)| whole);
-        let lines = whole.lines().map(str::trim).collect();
+        let lines = whole_lines(output).collect();
         Self { lines }
     }
 

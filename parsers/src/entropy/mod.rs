@@ -29,7 +29,7 @@ pub struct Shape {
 pub fn non_iid(stdout: &str, shape: Shape, origin: Origin) -> Parsed<Estimates> {
     parse(stdout, shape, |facts, alphabet| {
         let estimates = read_estimates(facts, shape, alphabet)?;
-        let whole = confirm_estimates(facts, &estimates, Track::NonIid, origin);
+        let whole = confirm_estimates(facts, shape, &estimates, Track::NonIid, origin);
         Ok((estimates, whole))
     })
 }
@@ -38,7 +38,7 @@ pub fn non_iid(stdout: &str, shape: Shape, origin: Origin) -> Parsed<Estimates> 
 pub fn iid(stdout: &str, shape: Shape) -> Parsed<Iid> {
     parse(stdout, shape, |facts, alphabet| {
         let estimates = read_estimates(facts, shape, alphabet)?;
-        confirm_estimates(facts, &estimates, Track::Iid, Origin::Raw)?;
+        confirm_estimates(facts, shape, &estimates, Track::Iid, Origin::Raw)?;
         let mut tests = iid::read_tests(facts, 0, alphabet)?;
         let whole = iid::read_permutations(facts, &mut tests)
             .and_then(|()| iid::confirm_verdicts(facts, &tests));
@@ -128,15 +128,17 @@ fn read_estimates(facts: &Facts, shape: Shape, alphabet: usize) -> Result<Estima
 
 fn confirm_estimates(
     facts: &Facts,
+    shape: Shape,
     found: &Estimates,
     track: Track,
     origin: Origin,
 ) -> Result<(), ParseError> {
     if origin.assesses_symbols() {
-        estimates::require_all(&found.symbols, track, found.alphabet)?;
+        estimates::require_all(&found.symbols, track, shape.samples, found.alphabet)?;
     }
     if origin.assesses_bitstring(found.alphabet) {
-        estimates::require_all(&found.bitstring, track, 2)?;
+        let bits = shape.samples * usize::from(shape.width);
+        estimates::require_all(&found.bitstring, track, bits, 2)?;
     }
     facts.confirm("Assessed min entropy", found.min_entropy(), 1e-12)
 }
@@ -166,7 +168,12 @@ fn read_readings(facts: &Facts, track: Track, restart: &mut Restart) -> Result<(
         iid::read_permutations(facts, of_rows)?;
     }
     for (name, reading) in [("H_r", rows), ("H_c", columns)] {
-        estimates::require_all(&reading.estimates, track, restart.alphabet)?;
+        estimates::require_all(
+            &reading.estimates,
+            track,
+            RESTARTS * RESTARTS,
+            restart.alphabet,
+        )?;
         let entropy = reading.min_entropy().ok_or_else(|| missing(name))?;
         facts.confirm(name, entropy, PRINTED_ERROR)?;
     }

@@ -109,6 +109,17 @@ impl Estimator {
             _ => None,
         }
     }
+
+    /// Whether any `symbols` symbols of `alphabet` distinct values have what it [needs](Self::needs).
+    pub fn always_runs_on(self, symbols: usize, alphabet: usize) -> bool {
+        match self {
+            Self::Compression => symbols >= 6012,
+            Self::TTuple => symbols >= 35 * alphabet,
+            Self::Lrs => false,
+            Self::MultiMcw => symbols >= 4096,
+            _ => true,
+        }
+    }
 }
 
 /// The whole numbers from which an estimate follows.
