@@ -84,7 +84,10 @@ impl CheckArgs {
         let mut code = ExitCode::SUCCESS;
         for engine in &inventory.engines {
             if let Some(error) = &engine.verify_error {
-                ui::error(format!("{}: {error}", engine.dependency));
+                ui::error(format!(
+                    "{}: {error}\n  To build it again: `{} --force`",
+                    engine.dependency, engine.install_command
+                ));
                 code = ExitCode::FAILURE;
             }
         }

@@ -100,7 +100,7 @@ struct InstallArgs {
     /// Build a source with this SHA-256 or commit id, in place of the expected one
     #[arg(long, value_name = "NAME=HASH")]
     accept_hash: Vec<Pair<Hash>>,
-    /// Install the Borel program from this code.zip, or the older programs.tgz
+    /// Install the Borel program from this code.zip, the older programs.tgz, or a folder
     #[arg(long, value_name = "PATH")]
     borel_archive: Option<PathBuf>,
     /// Install AIS 31 from BSI's zip, or its folder

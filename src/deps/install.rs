@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use randlab_adapters::{Installed, RECEIPT_FILE};
-use randlab_schema::Receipt;
+use randlab_schema::{Receipt, Trust};
 use randlab_supervisor::Cancel;
 use tempfile::TempDir;
 
@@ -46,10 +46,8 @@ pub fn install(order: &Order, recipes: &Recipes, root: &Root, cancel: &Cancel) -
     let due = installer.due()?;
     let missing = installer.provide_packages(&due)?;
     let Some(locked) = locked else {
-        for recipe in due {
-            installer.describe(recipe)?;
-        }
-        return Ok(true);
+        let failed = installer.describe_all(&due)?;
+        return Ok(!failed.iter().any(|recipe| installer.is_required(recipe)));
     };
     let failed = installer.install_all(&due, &missing, &locked)?;
     if !failed.is_empty() {
@@ -134,7 +132,14 @@ impl<'a> Installer<'a> {
         }
         let (receipt, supplier) = (self.root.receipt(&recipe.name)?, self.supplier(recipe));
         let wanted = match (supplier.local, &recipe.source) {
-            (Some(path), _) => Some(supplier.examine(path).ok()?.hash.to_string()),
+            (Some(path), _) => {
+                let found = supplier.examine(path).ok()?;
+                // Its hash is recorded only by a build in which all that it serves works.
+                if receipt.trust == Trust::FirstUse {
+                    supplier.expectation.wanted(found.form)?;
+                }
+                Some(found.hash.to_string())
+            }
             (_, Source::Dependency(base)) => Some(self.root.receipt(base)?.hash),
             _ => supplier.expectation.accepted.map(Hash::to_string),
         };
@@ -184,6 +189,21 @@ impl<'a> Installer<'a> {
         Ok(missing)
     }
 
+    /// Says what an install would do. Returns the entries that would fail.
+    fn describe_all(&self, due: &[&'a Recipe]) -> Result<Vec<&'a Recipe>> {
+        let mut failed = Vec::new();
+        for &recipe in due {
+            match check_base(recipe, &failed).and_then(|()| self.supplier(recipe).check_cache()) {
+                Ok(()) => self.describe(recipe)?,
+                Err(error) => {
+                    report(recipe, format!("would fail: {error:#}"))?;
+                    failed.push(recipe);
+                }
+            }
+        }
+        Ok(failed)
+    }
+
     fn describe(&self, recipe: &'a Recipe) -> Result<()> {
         let from = match (self.order.sources.get(&recipe.name), recipe.source.pin()) {
             (Some(path), _) => path.display().to_string(),
@@ -210,35 +230,56 @@ impl<'a> Installer<'a> {
         missing: &Packages<'_>,
         locked: &Locked<'_>,
     ) -> Result<Vec<&'a Recipe>> {
-        let mut failed = Vec::new();
+        let (mut failed, mut unrecorded) = (Vec::new(), Vec::new());
         thread::scope(|scope| {
             let start = |&recipe: &&'a Recipe| {
                 let is_fetched = !matches!(recipe.source, Source::Dependency(_));
                 is_fetched.then(|| scope.spawn(move || self.unpack(recipe, missing, locked)))
             };
             let fetches: Vec<_> = due.iter().map(start).collect();
-            for (&recipe, fetch) in due.iter().zip(fetches) {
+            for (index, (&recipe, fetch)) in due.iter().zip(fetches).enumerate() {
                 let unpacked = match fetch {
                     Some(fetch) => fetch
                         .join()
                         .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug"))),
-                    None if is_built_from(recipe, &failed) => Err(anyhow!(
-                        "it is built from `{}`, which failed",
-                        recipe.source.address()
-                    )),
-                    None => self.unpack(recipe, missing, locked),
+                    None => check_base(recipe, &failed)
+                        .and_then(|()| self.unpack(recipe, missing, locked)),
                 };
                 match unpacked.and_then(|unpacked| self.build(recipe, unpacked, locked)) {
-                    Ok(version) => report(recipe, format!("installed, version {version}"))?,
+                    Ok(provenance) => {
+                        report(recipe, format!("installed, version {}", provenance.version))?;
+                        unrecorded.push((recipe, provenance));
+                    }
                     Err(error) => {
                         self.cancel.check()?;
                         self.report_failure(recipe, &error);
                         failed.push(recipe);
                     }
                 }
+                self.record_proven(&mut unrecorded, &due[index + 1..], &failed)?;
             }
             Ok(failed)
         })
+    }
+
+    /// Records the hash of each source once all that is built from it works, so that a wrong source
+    /// does not shut out the right one.
+    fn record_proven(
+        &self,
+        unrecorded: &mut Vec<(&Recipe, Provenance)>,
+        to_come: &[&Recipe],
+        failed: &[&Recipe],
+    ) -> Result<()> {
+        let is_proven = |(recipe, _): &mut (&Recipe, Provenance)| {
+            let mut unproven = to_come.iter().chain(failed);
+            !unproven.any(|other| self.recipes.origin(other).name == recipe.name)
+        };
+        for (recipe, provenance) in unrecorded.extract_if(.., is_proven) {
+            if let Some(form) = provenance.to_record {
+                Ledger::record(&self.root.ledger(), &recipe.name, form, &provenance.hash)?;
+            }
+        }
+        Ok(())
     }
 
     fn unpack(
@@ -261,8 +302,13 @@ impl<'a> Installer<'a> {
         })
     }
 
-    /// Builds, checks and installs. Returns the version.
-    fn build(&self, recipe: &Recipe, unpacked: Unpacked, locked: &Locked<'_>) -> Result<String> {
+    /// Builds, checks and installs.
+    fn build(
+        &self,
+        recipe: &Recipe,
+        unpacked: Unpacked,
+        locked: &Locked<'_>,
+    ) -> Result<Provenance> {
         let Unpacked {
             scratch,
             tree,
@@ -276,8 +322,8 @@ impl<'a> Installer<'a> {
         let receipt = Receipt {
             schema_version: Receipt::SCHEMA_VERSION,
             dependency: name.clone(),
-            version: provenance.version,
-            source: provenance.source,
+            version: provenance.version.clone(),
+            source: provenance.source.clone(),
             hash: provenance.hash.to_string(),
             trust: provenance.trust,
             compiler: compiler.unwrap_or_else(|| "none".to_owned()),
@@ -291,11 +337,8 @@ impl<'a> Installer<'a> {
             answer::confirm(recipe, &installed, scratch.path(), cancel)?;
         }
         cancel.check()?;
-        if let Some(form) = provenance.to_record {
-            Ledger::record(&self.root.ledger(), name, form, &provenance.hash)?;
-        }
         locked.replace(name, &built)?;
-        Ok(receipt.version)
+        Ok(provenance)
     }
 
     fn report_failure(&self, recipe: &Recipe, error: &anyhow::Error) {
@@ -314,6 +357,15 @@ impl<'a> Installer<'a> {
 
 fn is_built_from(recipe: &Recipe, others: &[&Recipe]) -> bool {
     matches!(&recipe.source, Source::Dependency(base) if others.iter().any(|r| r.name == *base))
+}
+
+fn check_base(recipe: &Recipe, failed: &[&Recipe]) -> Result<()> {
+    ensure!(
+        !is_built_from(recipe, failed),
+        "it is built from `{}`, which failed",
+        recipe.source.address()
+    );
+    Ok(())
 }
 
 fn report(recipe: &Recipe, text: String) -> Result<()> {

@@ -160,13 +160,17 @@ impl Recipes {
     }
 
     pub fn named(&self, name: &str) -> Result<&Recipe> {
-        match self.all.iter().find(|r| r.name.eq_ignore_ascii_case(name)) {
-            Some(recipe) => Ok(recipe),
-            None => bail!(
-                "there is no dependency `{name}`; {}",
-                suggestion(name, self.all.iter().map(|recipe| &recipe.name))
-            ),
+        if let Some(recipe) = self.all.iter().find(|r| r.name.eq_ignore_ascii_case(name)) {
+            return Ok(recipe);
         }
+        let names = || self.all.iter().map(|recipe| recipe.name.as_str());
+        let stem = name.to_lowercase() + "-";
+        let parts: Vec<&str> = names().filter(|name| name.starts_with(&stem)).collect();
+        let advice = match parts[..] {
+            [_, _, ..] => format!("it comes as `{}`", parts.join("` and `")),
+            _ => suggestion(name, names()),
+        };
+        bail!("there is no dependency `{name}`; {advice}")
     }
 
     /// The entry, then the one that it is built from, and so on. The last has a source of its own.

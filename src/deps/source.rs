@@ -55,6 +55,34 @@ impl Supplier<'_> {
             && self.local.is_none_or(|path| git_dir(path).is_some())
     }
 
+    /// Fails if the source would have to be fetched, and may not be.
+    pub fn check_cache(&self) -> Result<()> {
+        let cached = self.cached();
+        let is_at_hand = match &self.recipe().source {
+            _ if self.local.is_some() || !self.offline => true,
+            Source::Git { commit, .. } => {
+                let wanted = self.expectation.accepted.unwrap_or(commit);
+                self.repository(&cached).has(wanted)
+            }
+            Source::Archive { .. } => archive_at(&cached).is_ok(),
+            Source::Dependency(_) => true,
+        };
+        ensure!(
+            is_at_hand,
+            "`--offline` was given, and its source is not in the cache as `{}`",
+            cached.display()
+        );
+        Ok(())
+    }
+
+    fn cached(&self) -> PathBuf {
+        let Recipe { name, source, .. } = self.recipe();
+        self.root.cached(&match source {
+            Source::Git { .. } => format!("{name}.git"),
+            _ => format!("{name}.archive"),
+        })
+    }
+
     /// Unpacks the source as the new folder `tree`, if its hash is acceptable.
     pub fn supply(&self, locked: &Locked<'_>, tree: &Path) -> Result<Provenance> {
         let recipe = self.recipe();
@@ -129,14 +157,33 @@ impl Supplier<'_> {
         examine().with_context(|| format!("cannot use `{}`", path.display()))
     }
 
-    /// The one archive in a folder that is not itself the source.
+    /// The archive in a folder that is not itself the source: the one with the publisher's name
+    /// for it, or else the only one.
     fn archive_in(&self, folder: &Path) -> Option<PathBuf> {
-        if folder.join(self.recipe().landmark.as_ref()?).exists() {
+        let Recipe {
+            landmark, source, ..
+        } = self.recipe();
+        if landmark
+            .as_ref()
+            .is_some_and(|path| folder.join(path).exists())
+        {
             return None;
         }
-        let paths = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
-        let mut archives = paths.filter(|path| path.is_file() && Format::of(path).is_ok());
-        archives.next().filter(|_| archives.next().is_none())
+        let paths: Vec<PathBuf> = folder
+            .read_dir()
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
+        let is_archive = |path: &&PathBuf| path.is_file() && Format::of(path).is_ok();
+        let archives: Vec<&PathBuf> = paths.iter().filter(is_archive).collect();
+        let published = Path::new(source.address()).file_name();
+        let named = archives.iter().find(|path| path.file_name() == published);
+        // Without a landmark, any other file may be the source.
+        let is_alone = archives.len() == 1 && (landmark.is_some() || paths.len() == 1);
+        named
+            .or(archives.first().filter(|_| is_alone))
+            .map(|&path| path.clone())
     }
 
     fn fetch_commit(
@@ -148,9 +195,9 @@ impl Supplier<'_> {
     ) -> Result<Found> {
         let name = &self.recipe().name;
         let wanted = self.expectation.accepted.unwrap_or(pin);
-        let cached = self.root.cached(&format!("{name}.git"));
+        let cached = self.cached();
         if !self.repository(&cached).has(wanted) {
-            self.require_network(&cached)?;
+            self.check_cache()?;
             let _bar = ui::bar("{msg}: fetching with git", 0, name);
             let fetched = scratch.join("fetched.git");
             let received = (self.repository(&fetched).fetch(url, wanted))
@@ -171,14 +218,14 @@ impl Supplier<'_> {
     /// Gives the address too.
     fn fetch_archive(&self, urls: &[String], scratch: &Path) -> Result<(Found, String)> {
         let recipe = self.recipe();
-        let cached = self.root.cached(&format!("{}.archive", recipe.name));
+        let cached = self.cached();
         let judge = |found: &Found| self.expectation.judge(found.form, &found.hash).map(drop);
         if let Ok(found) = archive_at(&cached)
             && (self.offline || judge(&found).is_ok())
         {
             return Ok((found, recipe.source.address().to_owned()));
         }
-        self.require_network(&cached)?;
+        self.check_cache()?;
 
         let draft = scratch.join("download");
         let mut first_error = None;
@@ -220,15 +267,6 @@ impl Supplier<'_> {
             trust: receipt.trust,
             to_record: None,
         })
-    }
-
-    fn require_network(&self, cached: &Path) -> Result<()> {
-        ensure!(
-            !self.offline,
-            "`--offline` was given, and its source is not in the cache as `{}`",
-            cached.display()
-        );
-        Ok(())
     }
 
     fn repository<'a>(&'a self, git_dir: &'a Path) -> Repository<'a> {

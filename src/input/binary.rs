@@ -10,7 +10,7 @@ use super::hints;
 use super::options::{DEFAULT_WIDTH, Decoding};
 use super::packer::{Packer, low_bits};
 use super::source::Source;
-use super::stream::{Account, BLOCK, Decoder};
+use super::stream::{Account, BLOCK, Decoder, Packing};
 
 pub(super) fn decoder(
     source: Source,
@@ -65,6 +65,10 @@ impl Decoder for Raw {
 
     fn sample_width(&self) -> u32 {
         self.sample_width
+    }
+
+    fn packing(&self) -> Packing {
+        Packing::Bytes
     }
 
     fn report(&self, account: &mut Account) {
@@ -151,6 +155,10 @@ impl Decoder for Words {
 
     fn sample_width(&self) -> u32 {
         self.sample_width
+    }
+
+    fn packing(&self) -> Packing {
+        Packing::Samples
     }
 
     fn report(&self, account: &mut Account) {

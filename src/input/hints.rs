@@ -2,40 +2,57 @@
 //!
 //! These only ever warn: a source with stuck bits looks just the same, and must fail.
 
-use super::text::{is_printable, is_text};
+use randlab_schema::text::grouped;
+
+use super::text::{HEAD_LENGTH, invisible, is_printable, is_text};
 
 /// How much of the input a hint goes by, and the least that says anything by its values.
-pub(super) const SAMPLE: usize = 4096;
+pub(super) const SAMPLE: usize = HEAD_LENGTH;
 const ENOUGH: usize = 64;
 
-const SIGNATURES: [(&[u8], &str); 16] = [
-    (b"\x1f\x8b\x08", "a gzip file"),
-    (b"BZh", "a bzip2 file"),
+/// The kind of file that begins with `start`. Random bytes match each at most once in 2^32 times.
+fn container(start: &[u8]) -> Option<&'static str> {
+    let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    Some(match start {
+        // RFC 1952: flags, a time, a level and an operating system.
+        [0x1f, 0x8b, 8, ..32, _, _, _, _, 0 | 2 | 4, ..20 | 255, ..] => "a gzip file",
+        [0xff, 0xd8, 0xff, 0xdb, 0, ..] => "a JPEG image",
+        [0xff, 0xd8, 0xff, 0xe0..=0xff, _, _, name @ ..]
+            if name
+                .get(..4)
+                .is_some_and(|name| name.iter().all(u8::is_ascii_alphabetic)) =>
+        {
+            "a JPEG image"
+        }
+        _ if has(0, b"BZh") && has(4, b"1AY&SY") => "a bzip2 file",
+        _ if has(0, b"RIFF") && has(8, b"WAVE") => "a WAV sound",
+        _ if has(0, b"RIFF") && has(8, b"WEBP") => "a WebP image",
+        _ => SIGNATURES.iter().find(|(mark, _)| has(0, mark))?.1,
+    })
+}
+
+const SIGNATURES: [(&[u8], &str); 13] = [
     (b"\xfd7zXZ\0", "an xz file"),
     (b"\x28\xb5\x2f\xfd", "a Zstandard file"),
     (b"\x04\x22\x4d\x18", "an LZ4 file"),
     (b"PK\x03\x04", "a ZIP archive or a spreadsheet"),
     (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive"),
     (b"Rar!\x1a\x07", "a RAR archive"),
-    (b"\x89PNG", "a PNG image"),
-    (b"\xff\xd8\xff", "a JPEG image"),
-    (b"GIF8", "a GIF image"),
+    (b"\x89PNG\r\n\x1a\n", "a PNG image"),
+    (b"GIF87a", "a GIF image"),
+    (b"GIF89a", "a GIF image"),
     (b"II*\0", "a TIFF image"),
     (b"MM\0*", "a TIFF image"),
-    (b"RIFF", "a WAV sound or a WebP image"),
     (b"%PDF-", "a PDF document"),
     (b"\x93NUMPY", "a NumPy array"),
 ];
 
 /// A warning about raw input that begins with `start`.
 pub(super) fn about_raw(start: &[u8]) -> Option<String> {
-    if let Some((_, kind)) = SIGNATURES
-        .iter()
-        .find(|(signature, _)| start.starts_with(signature))
-    {
+    if let Some(kind) = container(start) {
         return Some(format!(
             "THE INPUT IS NOT RAW DATA: it looks like {kind}, whose bytes say nothing about the \
-             source; extract the data and test that"
+             source; extract the data to a file and test that"
         ));
     }
     if start.windows(2).all(|pair| pair[0] == pair[1]) {
@@ -57,10 +74,30 @@ pub(super) fn about_raw(start: &[u8]) -> Option<String> {
         .iter()
         .fold(0, |used, byte| used | byte)
         .leading_zeros();
-    let (finding, advice) = if printable * 100 >= start.len() * 99 {
+    let text_length = start.iter().take_while(|&&byte| is_printable(byte)).count();
+    let is_nearly_text = printable * 100 >= start.len() * 99;
+    if let Some(what) = start.get(text_length).and_then(|&byte| invisible(byte))
+        && (is_nearly_text || text_length >= ENOUGH)
+    {
+        return Some(format!(
+            "the input starts as text, but is tested as raw bytes, since at byte offset {} there \
+             is {what}; if it is text, remove that",
+            grouped(text_length as u64)
+        ));
+    }
+    // The sample may end within a character.
+    let valid = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let is_utf8 = valid.len() + 4 > start.len()
+        && !valid.contains(|c: char| c.is_control() && !c.is_whitespace());
+    let (finding, advice) = if is_nearly_text {
         (
             "are nearly all text",
             "if it is text, give its `--format` to be shown the first stray byte".to_owned(),
+        )
+    } else if is_utf8 {
+        (
+            "are UTF-8 text",
+            "if it is two symbols, give `--format symbols`".to_owned(),
         )
     } else if printable + zeros == start.len() && printable.abs_diff(zeros) <= 1 {
         (

@@ -209,6 +209,19 @@ impl Input {
                 self.write(u64::MAX, path, &mut io::sink())
             }
             Kind::File { .. } => self.save(None, scratch),
+            Kind::Pipe => {
+                let mut prepared = self.save(Some(wanted_bytes), scratch)?;
+                // To look for more would take it from the pipe, or wait for it.
+                if prepared.record.bytes == wanted_bytes {
+                    prepared.warnings.push(format!(
+                        "the plan needs {}, so any more of {} was not read or tested; to test all \
+                         of a capture, save it to a file or `randlab load` it",
+                        counted(wanted_bytes, "byte"),
+                        self.origin.label()
+                    ));
+                }
+                Ok(prepared)
+            }
             _ => self.save(Some(wanted_bytes), scratch),
         }
     }

@@ -48,7 +48,7 @@ pub struct Decoding {
     #[arg(long, value_name = "BITS")]
     pub keep_bits: Option<BitMask>,
 
-    /// Which bit of each sample comes first [default: msb]
+    /// Which bit of each sample, or of each byte of packed data, comes first [default: msb]
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     pub bit_order: Option<BitOrder>,
 }
@@ -62,6 +62,11 @@ where
 }
 
 impl Decoding {
+    /// Whether the bits of each sample are picked or reordered.
+    pub(super) fn reshapes(&self) -> bool {
+        self.keep_bits.is_some() || self.bit_order == Some(BitOrder::Lsb)
+    }
+
     /// Refuses a flag that would have no effect on `format`.
     pub(super) fn check(&self, format: Format) -> Result<()> {
         use Format::*;

@@ -5,6 +5,7 @@ use randlab_schema::{DecodingStep, InputRecord};
 
 use super::options::{BitOrder, Decoding};
 use super::packer::{Packer, low_bits};
+use super::stream::Packing;
 
 /// Cuts bytes into samples.
 struct Cutter {
@@ -12,14 +13,17 @@ struct Cutter {
     /// The lowest `held` bits are the start of the next sample.
     bits: u128,
     held: u32,
+    /// Whether bytes and samples are both filled from their lowest bit.
+    low_first: bool,
 }
 
 impl Cutter {
-    fn new(width: u32) -> Self {
+    fn new(width: u32, low_first: bool) -> Self {
         Self {
             width,
             bits: 0,
             held: 0,
+            low_first,
         }
     }
 
@@ -27,14 +31,28 @@ impl Cutter {
     fn cut(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
         for (index, &byte) in bytes.iter().enumerate() {
             let unused = if index + 1 == bytes.len() { padding } else { 0 };
+            let byte = if self.low_first {
+                (byte >> unused).reverse_bits()
+            } else {
+                byte
+            };
             self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
             self.held += 8 - unused;
             while self.held >= self.width {
                 self.held -= self.width;
-                take((self.bits >> self.held) as u64 & low_bits(self.width));
+                let sample = (self.bits >> self.held) as u64 & low_bits(self.width);
+                take(if self.low_first {
+                    reverse(sample, self.width)
+                } else {
+                    sample
+                });
             }
         }
     }
+}
+
+fn reverse(value: u64, width: u32) -> u64 {
+    value.reverse_bits() >> (64 - width)
 }
 
 /// The whole samples in the `start` of a packed stream; none if they are wider than 64 bits.
@@ -47,7 +65,7 @@ pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
     let mut samples = Vec::new();
     if (1..=64).contains(&width) {
         let padding = (start.len() as u64 * 8).saturating_sub(record.bits).min(7) as u32;
-        Cutter::new(width).cut(start, padding, |sample| {
+        Cutter::new(width, false).cut(start, padding, |sample| {
             let is_negative = signed && sample >> (width - 1) == 1;
             samples.push(i128::from(sample) - (i128::from(is_negative) << width));
         });
@@ -66,14 +84,19 @@ pub(super) struct Reshape {
 
 impl Reshape {
     /// `None` if samples of `sample_width` bits stay as they are.
-    pub fn new(decoding: &Decoding, sample_width: u32) -> Result<Option<Self>> {
+    pub fn new(decoding: &Decoding, sample_width: u32, packing: Packing) -> Result<Option<Self>> {
         let reversed = decoding.bit_order == Some(BitOrder::Lsb);
-        if decoding.keep_bits.is_none() && !reversed {
+        if !decoding.reshapes() {
             return Ok(None);
         }
         ensure!(
             sample_width <= 64,
             "`--keep-bits` and `--bit-order` take samples of up to 64 bits"
+        );
+        ensure!(
+            !reversed || sample_width > 1 || packing == Packing::Bytes,
+            "`--bit-order lsb` changes nothing in samples of 1 bit; leave it out, or give the \
+             `--bit-width` of the groups that were written lowest bit first"
         );
         let mask = decoding
             .keep_bits
@@ -95,7 +118,7 @@ impl Reshape {
                 .chain(reversed.then_some(DecodingStep::ReverseBits)),
         );
         Ok(Some(Self {
-            cutter: Cutter::new(sample_width),
+            cutter: Cutter::new(sample_width, reversed && packing == Packing::Bytes),
             runs,
             reversed,
             kept_width: mask.count_ones(),
@@ -109,7 +132,7 @@ impl Reshape {
                 kept.unbounded_shl(length) | (sample >> lowest & low_bits(length))
             });
             if self.reversed {
-                kept = kept.reverse_bits() >> (64 - self.kept_width);
+                kept = reverse(kept, self.kept_width);
             }
             out.push(kept, self.kept_width);
         });

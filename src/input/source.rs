@@ -70,6 +70,11 @@ impl Watch {
     pub fn demise(&self) -> Option<&Demise> {
         self.demise.get()
     }
+
+    /// Whether a generator failed, and so may have stopped anywhere.
+    pub fn has_died(&self) -> bool {
+        self.demise().is_some_and(Demise::is_fault)
+    }
 }
 
 pub(super) struct Source {

@@ -22,6 +22,13 @@ pub(super) struct Account {
     pub warnings: Vec<String>,
 }
 
+/// What the source filled with bits, and so what `--bit-order` is the order of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Packing {
+    Bytes,
+    Samples,
+}
+
 /// A format's way from a source to bits.
 pub(super) trait Decoder: Send {
     /// Decodes about `length` more bytes of the source, 1 to [`BLOCK`]. False at its end.
@@ -29,6 +36,8 @@ pub(super) trait Decoder: Send {
 
     /// The width of the source's samples.
     fn sample_width(&self) -> u32;
+
+    fn packing(&self) -> Packing;
 
     /// Adds what has been done so far.
     fn report(&self, account: &mut Account);
@@ -70,7 +79,7 @@ impl Stream {
             kind,
             watch,
             detected: decoding.format.is_none() && format != Format::Raw,
-            reshape: Reshape::new(decoding, decoder.sample_width())?,
+            reshape: Reshape::new(decoding, decoder.sample_width(), decoder.packing())?,
             decoder,
             decoded: Packer::default(),
             reshaped: Packer::default(),

@@ -81,6 +81,35 @@ fn a_death_is_reported_and_suites_with_enough_data_still_count() {
 }
 
 #[test]
+fn a_death_within_a_value_loses_only_that_value() {
+    let flags = format!("{QUICK_BOREL} --suite ais31-p2");
+    for (script, format, bytes) in [
+        (
+            "od -An -v -tu1 input.bin; printf 1",
+            "ints --bit-width 8",
+            20_000,
+        ),
+        (
+            "od -An -v -td1 input.bin; printf %s -",
+            "ints --bit-width 8 --signed",
+            20_000,
+        ),
+        ("head -c 9000 input.bin | base64; printf Q", "base64", 9000),
+    ] {
+        let lab = lab();
+        generate(
+            &lab,
+            &format!("{script}; exit 7"),
+            &format!("{flags} --format {format}"),
+        )
+        .exits(3);
+        let manifest = lab.json("out/manifest.json");
+        assert_eq!(manifest["input"]["bytes"], bytes, "{format}");
+        assert_eq!(manifest["results"][0]["status"], "passed", "{format}");
+    }
+}
+
+#[test]
 fn an_early_end_is_reported() {
     let flags = format!("{QUICK_BOREL} --suite ais31-p2");
     generate(&lab(), "cat input.bin; echo all done >&2", &flags)
@@ -110,7 +139,9 @@ fn a_pipe_keeps_what_the_plan_does_not_need() {
         .args(["run", "-"])
         .args(QUICK_BOREL.split(' '))
         .stdin(reader.try_clone().unwrap());
-    Ran::from(command.output().unwrap()).exits(0);
+    Ran::from(command.output().unwrap())
+        .exits(0)
+        .says("was not read or tested");
     writer.write_all(b".").unwrap();
     assert_eq!(reader.read(&mut [0; 10_000]).unwrap(), 10_001 - BOREL_BYTES);
 }

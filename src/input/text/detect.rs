@@ -9,17 +9,18 @@ use super::digits::Alphabet;
 use super::head::Head;
 use super::layout::Layout;
 use super::numbers::{self, DieharderHeader};
-use super::{doubts, dump, shown, tokens};
+use super::{doubts, shown, tokens};
+use crate::input::options::Decoding;
 
 /// Fewer characters than this say little by their proportions.
 const ENOUGH: usize = 64;
 
 /// Bits, then hex, then base64. Any other text is an error that names the candidates.
-pub(super) fn detect(head: &Head, column: Option<&str>) -> Result<Format> {
+pub(super) fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     if DieharderHeader::find(&head.lines).is_some() {
         return Ok(Format::Ints);
     }
-    let layout = |format| Layout::find(head, format, column);
+    let layout = |format| Layout::find(head, format, decoding);
     let hex = layout(Format::Hex)?;
     if is_bits(&layout(Format::Bits)?) {
         Ok(Format::Bits)
@@ -78,15 +79,7 @@ fn is_bits(layout: &Layout) -> bool {
     // Bits with a slip in them are still bits, and their decoder says where the slip is.
     let census = Census::of(layout);
     let [zeros, ones] = [b'0', b'1'].map(|bit| census.share(|&byte| byte == bit));
-    !is_listing(layout) && (is_spelled(layout) || (zeros + ones >= 0.98 && zeros.min(ones) >= 0.1))
-}
-
-fn is_listing(layout: &Layout) -> bool {
-    layout.column.is_none()
-        && layout
-            .body
-            .first()
-            .is_some_and(|line| dump::is_listing(&line.text))
+    !layout.is_listing() && (is_spelled(layout) || (zeros + ones >= 0.98 && zeros.min(ones) >= 0.1))
 }
 
 fn is_hex(layout: &Layout) -> bool {
@@ -101,7 +94,7 @@ fn is_hex(layout: &Layout) -> bool {
     let is_telling = |byte: &u8| {
         byte.is_ascii_alphabetic() && (census.0.len() < ENOUGH || !byte.eq_ignore_ascii_case(&b'e'))
     };
-    is_listing(layout)
+    layout.is_listing()
         || (is_spelled(layout) && census.share(is_telling) >= 0.01 && !census.is_two_symbols())
 }
 
@@ -130,13 +123,25 @@ fn candidates(ints: &Layout, symbols: &Layout, hex: &Layout) -> anyhow::Error {
         .tokens()
         .map(|token| numbers::parse(token.as_bytes(), 10));
     let is_two_symbols = symbols.tokens().nth(2).is_some() || Census::of(symbols).is_two_symbols();
-    if let Some(names) = doubts::distinct_columns(ints).filter(|_| ints.column.is_none()) {
+    let unplain = || {
+        let place = first_stray(hex).unwrap_or_default();
+        anyhow!(
+            "it is text, but not plainly bits, hex or base64{place}; give `--format bits`, `hex`, `base64`, `ints` or `symbols`; {OR_RAW}"
+        )
+    };
+    if is_damaged_hex(hex) {
+        unplain()
+    } else if let Some(names) = doubts::distinct_columns(ints).filter(|_| ints.column.is_none()) {
         anyhow!(
             "it is a table with the columns {}; give `--column`, and `--format ints`, `hex`, `bits` or `symbols`",
             names.join(", ")
         )
     } else if ints.body.is_empty() {
         anyhow!("it is text with no data in it; {OR_RAW}")
+    } else if !ints.is_table
+        && let Err(error) = doubts::check_decimal_commas(ints)
+    {
+        error
     } else if is_two_symbols && is_spelled(symbols) {
         anyhow!(
             "it is text made of two values; give `--format symbols`, or `ints` or `hex` if they are numbers; {OR_RAW}"
@@ -157,11 +162,15 @@ fn candidates(ints: &Layout, symbols: &Layout, hex: &Layout) -> anyhow::Error {
             numbers::FLOAT_ADVICE
         )
     } else {
-        let place = first_stray(hex).unwrap_or_default();
-        anyhow!(
-            "it is text, but not plainly bits, hex or base64{place}; give `--format bits`, `hex`, `base64`, `ints` or `symbols`; {OR_RAW}"
-        )
+        unplain()
     }
+}
+
+/// Read as integers, its lines would pass for headings.
+fn is_damaged_hex(layout: &Layout) -> bool {
+    let census = Census::of(layout);
+    let letters = census.share(|byte| byte.is_ascii_hexdigit() && !byte.is_ascii_digit());
+    letters >= 0.2 && census.share(u8::is_ascii_digit) >= 0.3 && first_stray(layout).is_some()
 }
 
 fn first_stray(hex: &Layout) -> Option<String> {

@@ -85,7 +85,6 @@ impl Alphabet {
             Self::Base64 | Self::Base64Url => "base64",
         };
         let advice = match character {
-            Some('\0') => "save the text as UTF-8, or give `--format raw` if it is binary",
             Some('.') if text.get(at + 1).is_some_and(u8::is_ascii_digit) => {
                 super::numbers::FLOAT_ADVICE
             }

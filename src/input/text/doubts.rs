@@ -2,12 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::digits::Alphabet;
 use super::head::Line;
 use super::layout::{ALL_COLUMNS, Grammar, Layout};
-use super::numbers::{FLOAT_ADVICE, parse};
-use super::table::Delimiter;
-use super::tokens;
+use super::numbers::{FLOAT_ADVICE, is_float, parse};
+use super::table::Shape;
+use super::{dump, tokens};
 
 /// A pattern in fewer rows than this may be chance.
 const ENOUGH_ROWS: usize = 8;
@@ -17,14 +16,16 @@ const MOST_GROUPS: usize = 7;
 
 /// Refuses to run the cells of a table together when they are not one series.
 pub(super) fn check_series(layout: &Layout) -> Result<()> {
-    // The last row may be short.
-    let rows = &layout.body[..layout
-        .body
-        .len()
-        .saturating_sub(1)
-        .max(layout.body.len().min(1))];
-    if matches!(layout.grammar, Grammar::Integers) {
-        check_number_spelling(rows)?;
+    let rows = layout.full_rows();
+    let is_integers = matches!(layout.grammar, Grammar::Integers);
+    ensure!(
+        !dump::has_offsets(layout.body),
+        "it is a listing whose lines start with offsets; make it with `od -An -v`, or with `xxd` \
+         for `--format hex`"
+    );
+    if is_integers {
+        check_thousands(rows)?;
+        check_brackets(rows)?;
     }
     let advice = format!(
         "pick one with `--column`, or give `--column {ALL_COLUMNS}` to read them all, row by row"
@@ -35,37 +36,106 @@ pub(super) fn check_series(layout: &Layout) -> Result<()> {
             names.join(", ")
         );
     }
-    let first_cell = |row: &Line| {
-        let mut cells = tokens(row.content());
-        parse(cells.next()?.as_bytes(), 10).filter(|_| cells.next().is_some())
-    };
-    let first_cells: Vec<i128> = rows.iter().map_while(first_cell).collect();
-    let counts_up =
-        first_cells.len() >= ENOUGH_ROWS && first_cells.is_sorted_by(|a, b| a + 1 == *b);
-    ensure!(
-        !counts_up,
-        "it is a table whose first column counts the rows; {advice}"
-    );
+    if let Some(number) = rising_column(rows) {
+        bail!("it is a table whose column {number} counts the rows or the time; {advice}");
+    }
+    if is_integers {
+        check_decimal_commas(layout)?;
+    }
     Ok(())
+}
+
+fn header<'a>(layout: &Layout<'a>) -> Option<Vec<&'a str>> {
+    let rows: Vec<&str> = layout.full_rows().iter().map(Line::content).collect();
+    let (_, names) = Shape::of(&rows).headers(layout.headings).pop()?;
+    Some(names).filter(|names| names.len() > 1 && layout.dieharder.is_none())
 }
 
 /// The names in the header, unless they only number one series, as `bit0,bit1,bit2` does.
 pub(super) fn distinct_columns<'a>(layout: &Layout<'a>) -> Option<Vec<&'a str>> {
-    let delimiter = Delimiter::of(layout.body);
-    let row_length = delimiter.split(layout.body.first()?.content()).len();
-    let mut headers = layout
-        .headings
-        .iter()
-        .rev()
-        .map(|line| delimiter.split(&line.text));
-    let names = headers.find(|names| names.len() == row_length)?;
     let stem = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    let is_one_series = names.windows(2).all(|pair| stem(pair[0]) == stem(pair[1]));
-    (!is_one_series && layout.dieharder.is_none()).then_some(names)
+    header(layout).filter(|names| names.windows(2).any(|pair| stem(pair[0]) != stem(pair[1])))
 }
 
-/// Refuses `1,234` and `0,5`, which would each be read as two values.
-fn check_number_spelling(rows: &[Line]) -> Result<()> {
+/// The number of a column that rises as an index or a clock does, unless the whole series rises.
+fn rising_column(rows: &[Line]) -> Option<usize> {
+    // Decimal numbers keep their order when they are read as hex.
+    let cells =
+        |row: &Line| Vec::from_iter(tokens(row.content()).map(|cell| parse(cell.as_bytes(), 16)));
+    let rows: Vec<Vec<Option<i128>>> = rows.iter().map(cells).collect();
+    if rises(rows.iter().flatten().copied()) {
+        return None;
+    }
+    // Among many short columns, one may rise by chance.
+    let columns = match rows.first()?.len() {
+        ..2 => 0,
+        _ if rows.len() < 2 * ENOUGH_ROWS => 1,
+        columns => columns,
+    };
+    (1..=columns).find(|number| rises(rows.iter().map(|row| *row.get(number - 1)?)))
+}
+
+/// Allows for a counter that wraps round, and for a clock that seldom ticks.
+fn rises(cells: impl Iterator<Item = Option<i128>>) -> bool {
+    let values: Vec<i128> = cells.map_while(|cell| cell).collect();
+    let ups = values.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    let downs = values.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    downs * 16 < ups && (ups + 1 >= ENOUGH_ROWS || values.len() >= 8 * ENOUGH_ROWS)
+}
+
+/// What stands between blanks, semicolons and quotes, and so may be a number with a comma in it.
+fn numerals(rows: &[Line]) -> impl Iterator<Item = &str> + Clone {
+    rows.iter()
+        .flat_map(|row| row.content().split([' ', ';', '\t', '"']))
+        .map(|numeral| numeral.trim_matches(','))
+}
+
+/// Refuses `24,5`, which nothing tells from two values unless a header names both.
+pub(super) fn check_decimal_commas(layout: &Layout) -> Result<()> {
+    let mut numerals = numerals(layout.full_rows());
+    let has_header = header(layout).is_some() && !layout.body.iter().any(is_divided);
+    if !has_header
+        && numerals
+            .clone()
+            .all(|numeral| numeral.matches(',').count() <= 1)
+        && let Some(example) =
+            numerals.find(|numeral| numeral.contains(',') && is_float(numeral.as_bytes()))
+    {
+        bail!(
+            "`{example}` seems to have a decimal comma (give `--column {ALL_COLUMNS}` if it is two \
+             values); {FLOAT_ADVICE}"
+        );
+    }
+    Ok(())
+}
+
+/// Refuses `(12)`, which would lose its sign.
+fn check_brackets(rows: &[Line]) -> Result<()> {
+    let is_bracketed = |numeral: &&str| {
+        let inside = numeral
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'));
+        inside.is_some_and(|inside| parse(inside.as_bytes(), 10).is_some())
+    };
+    match numerals(rows)
+        .flat_map(|cells| cells.split(','))
+        .find(is_bracketed)
+    {
+        Some(example) => bail!(
+            "`{example}` may be a negative number; write it with a minus sign, or without brackets"
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Whether something other than a comma stands between its cells.
+fn is_divided(row: &Line) -> bool {
+    let cells = row.content().trim().trim_end_matches(';');
+    cells.contains([';', '\t'])
+}
+
+/// Refuses `1,234`, which would be read as two values.
+fn check_thousands(rows: &[Line]) -> Result<()> {
     let cells = rows
         .iter()
         .flat_map(|row| row.content().split([';', '\t', '"']));
@@ -79,12 +149,6 @@ fn check_number_spelling(rows: &[Line]) -> Result<()> {
         .collect();
     let Some(example) = cells.iter().find(|cell| cell.contains([',', ' '])) else {
         return Ok(());
-    };
-    let is_divided = |row: &Line| {
-        row.content()
-            .trim()
-            .trim_end_matches(';')
-            .contains([';', '\t'])
     };
     let is_set_apart = rows.iter().all(is_divided);
     let quoted_comma = |row: &Line| {
@@ -104,9 +168,11 @@ fn check_number_spelling(rows: &[Line]) -> Result<()> {
     let is_grouped = |parts: &Vec<&str>| {
         let is_lead = matches!(
             parts[0].trim_start_matches('-').as_bytes(),
-            [b'0'] | [b'1'..=b'9'] | [b'1'..=b'9', _] | [b'1'..=b'9', _, _]
+            [b'1'..=b'9'] | [b'1'..=b'9', _] | [b'1'..=b'9', _, _]
         );
-        is_lead && parts.len() <= MOST_GROUPS && parts[1..].iter().all(|part| part.len() == 3)
+        (is_lead || parts == &["0"])
+            && parts.len() <= MOST_GROUPS
+            && parts[1..].iter().all(|part| part.len() == 3)
     };
     let all_grouped = parts.iter().all(is_grouped);
     let has_leading_zero = parts
@@ -118,99 +184,20 @@ fn check_number_spelling(rows: &[Line]) -> Result<()> {
         "`{example}` looks like one number with thousands separators; save it without them, \
          or give `--column {ALL_COLUMNS}` if it is several"
     );
-
-    let all_pairs = parts.len() >= ENOUGH_ROWS
-        && cells
-            .iter()
-            .all(|cell| cell.matches(',').count() == 1 && !cell.contains(' '));
-    let is_fraction =
-        parts.iter().all(|parts| parts[0] == "0") && parts.iter().any(|row| row != &parts[0]);
-    ensure!(
-        !(all_pairs && (is_set_apart || is_fraction)),
-        "`{example}` has a decimal comma; {FLOAT_ADVICE}"
-    );
     Ok(())
 }
 
-/// The digits of the longest value, if the text is numbers that lack their leading zeros, as
-/// Python's `hex` and `bin` write them. Run together, those would lose bits.
-pub(super) fn unpadded_length(layout: &Layout, alphabet: Alphabet) -> Option<usize> {
-    let mut values: Vec<&str> = layout.tokens().collect();
-    let is_prefixed = |token: &&str| alphabet.digits(token.as_bytes()).len() < token.len();
-    let all_prefixed = values.iter().all(is_prefixed);
-    if !all_prefixed {
-        // The last group of a run of digits may be short.
-        values.pop();
-    }
-    let digits = || values.iter().map(|token| alphabet.digits(token.as_bytes()));
-    let longest = digits().map(<[u8]>::len).max()?;
-    // Bytes whose high half is stuck at zero all come out as `0x0` to `0xf`.
-    let are_halves = all_prefixed && longest == 1 && alphabet == Alphabet::Hex;
-    let is_uneven = are_halves || digits().any(|digits| digits.len() != longest);
-    let is_padded = digits().any(|digits| matches!(digits, [b'0', _, ..]));
-    let is_numbers = match alphabet {
-        Alphabet::Bits => all_prefixed,
-        Alphabet::Hex => all_prefixed || digits().any(|digits| digits.len() % 2 == 1),
-        Alphabet::Base64 | Alphabet::Base64Url => false,
-    };
-    (is_numbers && is_uneven && !is_padded && longest * alphabet.bits() as usize <= 64)
-        .then_some(longest)
-}
-
-/// What may be amiss with reading the text as it stands.
-pub(super) fn warnings(layout: &Layout, bit_width: Option<u32>) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if let Some(first) = layout.body.first() {
-        let is_numbering = tokens(first.content()).count() > 2
-            && (0..)
-                .zip(tokens(first.content()))
-                .all(|(number, token)| token.parse() == Ok(number));
-        if is_numbering || layout.odd_first_line().is_some() {
-            warnings.push(format!(
-                "line {} is unlike the lines below it, but was read as data; if it is a heading, put `#` before it",
-                first.number
-            ));
-        }
-    }
-    let Grammar::Digits(alphabet) = layout.grammar else {
-        return warnings;
-    };
-    let mut values: Vec<&[u8]> = layout
-        .tokens()
-        .map(|token| alphabet.digits(token.as_bytes()))
-        .collect();
-    values.pop();
-    if values.len() < 4 * ENOUGH_ROWS {
-        return warnings;
-    }
-    let is_even = values.iter().all(|value| value.len() == values[0].len());
-    let bits = values[0].len() as u32 * alphabet.bits();
-    match (alphabet, bit_width) {
-        (Alphabet::Bits, _)
-            if !is_even && !values.iter().any(|value| matches!(value, [b'0', _, ..])) =>
-        {
-            warnings.push("no group of bits starts with 0; if they are numbers, write them with their leading zeros".to_owned());
-        }
-        (Alphabet::Hex, None) if is_even && bits == 4 => {
-            warnings.push("each value is one hex digit, and is read as 4 bits; if they are bytes, write them with their leading zeros".to_owned());
-        }
-        (Alphabet::Hex, Some(width))
-            if is_even && (width..=64).contains(&bits) && !bits.is_multiple_of(width) =>
-        {
-            warnings.push(format!(
-                "each value has {bits} bits, and all of them are tested; for the low {width} give \
-                 `--bit-width {bits} --keep-bits 0-{}`",
-                width - 1
-            ));
-        }
-        (Alphabet::Base64 | Alphabet::Base64Url, _)
-            if is_even
-                && !bits.is_multiple_of(8)
-                && !layout.tokens().any(|token| token.ends_with('=')) =>
-        {
-            warnings.push("the lines were joined into one run of base64; if each stands alone, end each with `=`".to_owned());
-        }
-        _ => {}
-    }
-    warnings
+/// A warning if the first line of data may be a heading.
+pub(super) fn about_first_line(layout: &Layout) -> Option<String> {
+    let first = layout.body.first()?;
+    let is_numbering = tokens(first.content()).count() > 2
+        && (0..)
+            .zip(tokens(first.content()))
+            .all(|(number, token)| token.parse() == Ok(number));
+    (is_numbering || layout.odd_first_line().is_some()).then(|| {
+        format!(
+            "line {} is unlike the lines below it, but was read as data; if it is a heading, put `#` before it",
+            first.number
+        )
+    })
 }

@@ -2,14 +2,16 @@
 
 use std::io::{self, Read};
 
+use anyhow::{Result, ensure};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
+use super::punctuation::Mark;
 use super::reader::is_comment;
 use super::tokens;
 use crate::input::source::Source;
 
 /// How much is looked at. It is the same for files and pipes, so that both are read alike.
-const LENGTH: usize = 16 << 10;
+pub(in crate::input) const LENGTH: usize = 16 << 10;
 
 /// How far that is stretched to get past comments, or to see enough rows of a wide table.
 const LONGEST: usize = 1 << 20;
@@ -80,6 +82,14 @@ impl Line {
     }
 }
 
+/// All but the last, which may be short, unless it is the only one.
+pub(super) fn full_rows(lines: &[Line]) -> &[Line] {
+    match lines {
+        [full @ .., _] if !full.is_empty() => full,
+        _ => lines,
+    }
+}
+
 pub(super) struct Head {
     /// Comments aside. The last one is cut short unless the head `is_whole`.
     pub lines: Vec<Line>,
@@ -88,23 +98,40 @@ pub(super) struct Head {
     pub is_whole: bool,
     /// The byte that lines are counted by.
     pub newline: u8,
+    /// It has been blanked in `lines`.
+    pub mark: Option<Mark>,
 }
 
 impl Head {
-    pub fn read(source: &mut Source, wants_rows: bool) -> io::Result<Self> {
+    pub fn read(source: &mut Source, wants_rows: bool) -> Result<Self> {
         let mut length = LENGTH;
-        loop {
+        let mut head = loop {
             let bytes = source.peek(length)?;
-            let mut text = Vec::new();
+            let (mut text, has_ended) = (Vec::new(), bytes.len() < length);
             utf8(bytes).read_to_end(&mut text)?;
-            let head = Self::of(&text, bytes.len() < length);
+            let head = Self::of(&text, has_ended && !source.watch.has_died());
             let content: usize = head.lines.iter().map(|line| line.text.len() + 1).sum();
             let suffices = content >= LENGTH / 8 && (!wants_rows || head.lines.len() > ENOUGH_ROWS);
-            if suffices || head.is_whole || length >= LONGEST {
-                return Ok(head);
+            if suffices || has_ended || length >= LONGEST {
+                break head;
             }
             length *= 2;
+        };
+        ensure!(
+            !head
+                .lines
+                .iter()
+                .any(|line| line.text.starts_with("-----BEGIN ")),
+            "it is PEM, and a key or certificate is not random data; if this does hold random \
+             data, remove its `-----BEGIN` and `-----END` lines"
+        );
+        head.mark = Mark::find(&head.lines, wants_rows);
+        if let Some(mark) = head.mark {
+            for line in head.lines.iter_mut().filter(|line| mark.divides(line)) {
+                line.text = line.text.replace(char::from(mark as u8), " ");
+            }
         }
+        Ok(head)
     }
 
     fn of(text: &[u8], is_whole: bool) -> Self {
@@ -126,6 +153,7 @@ impl Head {
             comments: Vec::new(),
             is_whole,
             newline,
+            mark: None,
         };
         let (mut number, mut start) = (1, 0);
         for bytes in text.split_inclusive(|&byte| super::is_line_end(byte)) {
@@ -136,7 +164,7 @@ impl Head {
                     .trim_end_matches(['\r', '\n'])
                     .to_owned(),
             };
-            if is_comment(bytes.trim_ascii_start()) {
+            if is_comment(bytes.trim_ascii()) {
                 head.comments.push(line);
             } else if tokens(line.content()).next().is_some() {
                 head.lines.push(line);
@@ -149,9 +177,10 @@ impl Head {
 
     /// The lines that are not cut short, if there are any.
     pub fn whole_lines(&self) -> &[Line] {
-        match self.lines.split_last() {
-            Some((_, whole)) if !self.is_whole && !whole.is_empty() => whole,
-            _ => &self.lines,
+        if self.is_whole {
+            &self.lines
+        } else {
+            full_rows(&self.lines)
         }
     }
 }

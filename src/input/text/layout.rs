@@ -7,12 +7,13 @@ use anyhow::Result;
 use randlab_schema::{DecodingStep, Format};
 
 use super::digits::Alphabet;
-use super::head::{Head, Line};
+use super::head::{Head, Line, full_rows};
 use super::numbers::{self, DieharderHeader};
 use super::reader::Preface;
 use super::symbols::Vocabulary;
 use super::table::Column;
 use super::{dump, excerpt, tokens};
+use crate::input::options::Decoding;
 use crate::input::stream::Account;
 
 pub(super) const MOST_HEADINGS: usize = 24;
@@ -34,7 +35,11 @@ pub(super) enum Grammar {
 }
 
 impl Grammar {
-    fn new<'a>(format: Format, tokens: impl Iterator<Item = &'a str> + Clone) -> Self {
+    fn new<'a>(
+        format: Format,
+        tokens: impl Iterator<Item = &'a str> + Clone,
+        one: Option<&str>,
+    ) -> Self {
         let count = |characters: [char; 2]| {
             tokens
                 .clone()
@@ -48,7 +53,7 @@ impl Grammar {
                 Self::Digits(Alphabet::Base64Url)
             }
             Format::Base64 => Self::Digits(Alphabet::Base64),
-            Format::Symbols => Self::Symbols(Vocabulary::of(tokens)),
+            Format::Symbols => Self::Symbols(Vocabulary::of(tokens, one)),
             _ => Self::Integers,
         }
     }
@@ -123,7 +128,7 @@ impl Grammar {
             && (line.len() >= 3 || line == "-")
             && !line.contains(char::is_alphanumeric);
         (is_rule || (words > 0 && words >= values + usize::from(starts_with_value)))
-            && !dump::is_listing(line)
+            && !dump::starts_with_offset(line)
     }
 }
 
@@ -139,6 +144,8 @@ fn is_lost_value(text: &str) -> bool {
 
 pub(super) struct Layout<'a> {
     head: &'a Head,
+    /// Whether `--column` was given, be it only to read every cell.
+    pub is_table: bool,
     pub grammar: Grammar,
     pub column: Option<Column>,
     pub dieharder: Option<DieharderHeader>,
@@ -147,14 +154,21 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn find(head: &'a Head, format: Format, column: Option<&str>) -> Result<Self> {
-        let column = column.filter(|&column| column != ALL_COLUMNS && !head.lines.is_empty());
+    pub fn find(head: &'a Head, format: Format, decoding: &Decoding) -> Result<Self> {
+        let column = match decoding
+            .column
+            .as_deref()
+            .filter(|_| !head.lines.is_empty())
+        {
+            None | Some(ALL_COLUMNS) => None,
+            // A header may have a column called `All`.
+            Some(name) if name.eq_ignore_ascii_case(ALL_COLUMNS) => Column::find(head, name).ok(),
+            Some(name) => Some(Column::find(head, name)?),
+        };
         let mut layout = Self {
             head,
+            is_table: decoding.column.is_some(),
             grammar: Grammar::Integers,
-            column: column
-                .map(|column| Column::find(head, column))
-                .transpose()?,
             dieharder: DieharderHeader::find(&head.lines).filter(|_| format == Format::Ints),
             headings: &[],
             body: if column.is_some() {
@@ -162,8 +176,9 @@ impl<'a> Layout<'a> {
             } else {
                 &head.lines
             },
+            column,
         };
-        layout.grammar = Grammar::new(format, layout.tokens());
+        layout.grammar = Grammar::new(format, layout.tokens(), decoding.one.as_deref());
         if layout.dieharder.is_some() {
             layout.skip(DieharderHeader::LINES);
             return Ok(layout);
@@ -194,9 +209,18 @@ impl<'a> Layout<'a> {
             layout.skip(1);
         }
         if format == Format::Base64 {
-            layout.grammar = Grammar::new(format, layout.tokens());
+            layout.grammar = Grammar::new(format, layout.tokens(), None);
         }
         Ok(layout)
+    }
+
+    /// Whether it is the output of `xxd`, `hexdump` or `od`.
+    pub fn is_listing(&self) -> bool {
+        !self.is_table && dump::has_offsets(self.body)
+    }
+
+    pub fn full_rows(&self) -> &'a [Line] {
+        full_rows(self.body)
     }
 
     fn skip(&mut self, count: usize) {
@@ -314,6 +338,8 @@ impl<'a> Layout<'a> {
                 .filter(|comment| comment.start < length)
                 .count() as u64,
             newline: self.head.newline,
+            mark: self.head.mark,
+            is_c_array: (self.headings.iter()).any(|line| line.text.starts_with("unsigned char ")),
             account: Account {
                 steps: self.headings.iter().map(skip).collect(),
                 warnings,

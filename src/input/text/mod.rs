@@ -7,25 +7,28 @@ mod detect;
 mod digits;
 mod doubts;
 mod dump;
+mod groups;
 mod head;
 mod layout;
 mod numbers;
+mod punctuation;
 mod reader;
 mod symbols;
 mod table;
+mod values;
 
 use anyhow::{Result, bail};
 use randlab_schema::Format;
 
-use self::digits::{Alphabet, Digits};
+use self::digits::Alphabet;
 use self::head::Head;
-pub(super) use self::head::{is_printable, is_text};
+pub(super) use self::head::{LENGTH as HEAD_LENGTH, is_printable, is_text};
 use self::layout::{Grammar, Layout};
 use self::numbers::Numbers;
 use super::options::{DEFAULT_WIDTH, Decoding};
 use super::packer::Packer;
 use super::source::Source;
-use super::stream::{Account, Decoder};
+use super::stream::{Account, Decoder, Packing};
 
 /// The format of a source that was given none. Anything but text is `raw`.
 pub(super) fn detect(source: &mut Source, decoding: &Decoding) -> Result<Format> {
@@ -42,7 +45,7 @@ pub(super) fn detect(source: &mut Source, decoding: &Decoding) -> Result<Format>
             Format::Bits
         });
     }
-    detect::detect(&head, decoding.column.as_deref())
+    detect::detect(&head, decoding)
 }
 
 pub(super) fn decoder(
@@ -51,59 +54,41 @@ pub(super) fn decoder(
     decoding: &Decoding,
 ) -> Result<Box<dyn Decoder>> {
     let head = Head::read(&mut source, decoding.column.is_some())?;
-    let layout = Layout::find(&head, format, decoding.column.as_deref())?;
+    let layout = Layout::find(&head, format, decoding)?;
+    let is_listing = format == Format::Hex && layout.is_listing();
     let mut warnings = Vec::new();
-    let mut width = decoding.bit_width.unwrap_or(DEFAULT_WIDTH);
-    let is_listing = format == Format::Hex
-        && decoding.column.is_none()
-        && layout
-            .body
-            .first()
-            .is_some_and(|line| dump::is_listing(&line.text));
     if !is_listing {
-        warnings = doubts::warnings(&layout, decoding.bit_width);
+        warnings.extend(doubts::about_first_line(&layout));
         if decoding.column.is_none() {
             doubts::check_series(&layout)?;
         }
     }
-    let mut notation: Box<dyn Notation> = match &layout.grammar {
-        _ if is_listing => Box::new(dump::Dump::default()),
-        Grammar::Digits(alphabet) => digits(&layout, *alphabet, decoding)?,
+    let cut = |notation: Box<dyn Notation>, packing| Reading {
+        notation,
+        width: decoding.bit_width.unwrap_or(DEFAULT_WIDTH),
+        packing,
+    };
+    let mut reading = match &layout.grammar {
+        _ if is_listing => cut(Box::new(dump::Dump::new(layout.body)), Packing::Bytes),
+        &Grammar::Digits(alphabet @ (Alphabet::Bits | Alphabet::Hex)) => {
+            values::reading(&layout, alphabet, decoding, &mut warnings)?
+        }
+        &Grammar::Digits(alphabet) => cut(
+            values::base64(&layout, alphabet, &mut warnings),
+            Packing::Bytes,
+        ),
         Grammar::Symbols(vocabulary) => {
-            Box::new(symbols::Symbols::new(vocabulary, decoding.one.as_deref()))
+            let symbols = symbols::Symbols::new(vocabulary, decoding.one.as_deref())?;
+            cut(Box::new(symbols), Packing::Samples)
         }
-        Grammar::Integers => {
-            let integers = integers(&layout, decoding, &mut warnings)?;
-            width = integers.width();
-            Box::new(integers)
-        }
+        Grammar::Integers => integers(&layout, decoding, &mut warnings)?.into(),
     };
     if let Some(column) = layout.column.clone() {
-        notation = Box::new(table::InColumn { column, notation });
+        let notation = reading.notation;
+        reading.notation = Box::new(table::InColumn { column, notation });
     }
-    Ok(Box::new(reader::TextReader::new(
-        source,
-        layout.preface(warnings),
-        notation,
-        width,
-    )))
-}
-
-fn digits(layout: &Layout, alphabet: Alphabet, decoding: &Decoding) -> Result<Box<dyn Notation>> {
-    let Some(length) = doubts::unpadded_length(layout, alphabet) else {
-        return Ok(Box::new(Digits::new(alphabet)));
-    };
-    let longest = length as u32 * alphabet.bits();
-    match decoding
-        .bit_width
-        .or((longest == DEFAULT_WIDTH).then_some(longest))
-    {
-        Some(width) => Ok(Box::new(Numbers::in_alphabet(alphabet, width)?)),
-        None => bail!(
-            "its values are written without leading zeros, so give their width: \
-             the longest suggests `--bit-width {longest}`"
-        ),
-    }
+    let preface = layout.preface(warnings);
+    Ok(Box::new(reader::TextReader::new(source, preface, reading)))
 }
 
 fn integers(layout: &Layout, decoding: &Decoding, warnings: &mut Vec<String>) -> Result<Numbers> {
@@ -145,6 +130,23 @@ fn integers(layout: &Layout, decoding: &Decoding, warnings: &mut Vec<String>) ->
     Numbers::new(10, decoding.bit_width, decoding.signed, None)
 }
 
+/// How a text becomes samples.
+struct Reading {
+    notation: Box<dyn Notation>,
+    width: u32,
+    packing: Packing,
+}
+
+impl From<Numbers> for Reading {
+    fn from(numbers: Numbers) -> Self {
+        Self {
+            width: numbers.width(),
+            packing: Packing::Samples,
+            notation: Box::new(numbers),
+        }
+    }
+}
+
 /// One way of writing bits as characters.
 trait Notation: Send {
     fn unit(&self) -> Unit;
@@ -163,6 +165,8 @@ trait Notation: Send {
 enum Unit {
     /// Only a character, and a `0` from the `x` that may follow it.
     Digit,
+    /// Digits between separators, of which a cell may hold several.
+    Group,
     Token,
     Line,
 }
@@ -178,12 +182,11 @@ impl Unit {
         match (self, text) {
             (Self::Digit, [b'0']) => 0,
             (Self::Digit, [.., before, b'0']) if is_separator(*before) => text.len() - 1,
-            (Self::Digit, _) => match text.iter().rev().take(4).position(u8::is_ascii) {
-                Some(unfinished) => text.len() - unfinished,
-                None if text.len() < 4 => 0,
-                None => text.len(),
+            (Self::Digit, _) => match text.iter().rposition(|&byte| !is_continuation(byte)) {
+                Some(last) => last + usize::from(text[last].is_ascii()),
+                None => 0,
             },
-            (Self::Token, _) => through_last(is_separator),
+            (Self::Group | Self::Token, _) => through_last(is_separator),
             (Self::Line, _) => through_last(is_line_end),
         }
     }
@@ -202,11 +205,35 @@ impl Fault {
             problem: problem.into(),
         }
     }
+
+    /// The same fault, in a text that starts `offset` bytes sooner.
+    fn after(self, offset: usize) -> Self {
+        Self::new(offset + self.at, self.problem)
+    }
 }
 
 /// Brackets are among them, so that a printed list or a C array reads as it is.
 fn is_separator(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'"' | b'[' | b']' | b'{' | b'}')
+    byte.is_ascii_whitespace()
+        || matches!(
+            byte,
+            b',' | b';' | b'"' | b'[' | b']' | b'{' | b'}' | b'(' | b')'
+        )
+}
+
+/// Whether it is a later byte of a UTF-8 character.
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
+/// What a byte is that tools leave in text, and that editors do not show.
+pub(super) fn invisible(byte: u8) -> Option<&'static str> {
+    match byte {
+        0 => Some("a NUL byte, as a serial line, a log cut short or UTF-16 leaves"),
+        0x1a => Some("a Ctrl-Z, as DOS and XMODEM end a file with"),
+        0x1b => Some("an escape character, as starts a terminal's colour code"),
+        _ => None,
+    }
 }
 
 fn is_line_end(byte: u8) -> bool {

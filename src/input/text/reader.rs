@@ -1,18 +1,20 @@
 //! Text in pieces, with its comments blanked and its lines counted.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use encoding_rs_io::DecodeReaderBytes;
-use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use memchr::{memchr_iter, memchr2, memrchr};
 use randlab_schema::DecodingStep;
 use randlab_schema::text::grouped;
 
 use super::head::utf8;
-use super::{Fault, Notation, Unit, is_line_end};
+use super::punctuation::Mark;
+use super::{Fault, Reading, Unit, invisible, is_line_end, is_separator};
 use crate::input::packer::Packer;
-use crate::input::source::Source;
-use crate::input::stream::{Account, BLOCK, Decoder};
+use crate::input::source::{Source, Watch};
+use crate::input::stream::{Account, BLOCK, Decoder, Packing};
 
 /// A longer comment is more likely data that has lost its line breaks.
 const LONGEST_COMMENT: usize = 8 << 10;
@@ -20,8 +22,12 @@ const LONGEST_COMMENT: usize = 8 << 10;
 /// The longest row of a table, and the longest value.
 const LONGEST_UNIT: usize = 1 << 20;
 
-/// Whether a comment starts here. `#N/A` and its kin are values that a spreadsheet lost.
+/// Whether the rest of a line is a comment. `#N/A` and its kin are values that a spreadsheet lost.
 pub(super) fn is_comment(text: &[u8]) -> bool {
+    // The length that `xxd -i` declares below its array.
+    if text.starts_with(b"unsigned int ") {
+        return text.trim_ascii_end().ends_with(b";") && !text.contains(&b'{');
+    }
     let lost_values = [
         "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
     ];
@@ -63,13 +69,16 @@ pub(super) struct Preface {
     pub length: usize,
     pub comments: u64,
     pub newline: u8,
+    pub mark: Option<Mark>,
+    /// Whether `xxd -i` wrote it.
+    pub is_c_array: bool,
     pub account: Account,
 }
 
 pub(super) struct TextReader {
     source: DecodeReaderBytes<Source, Vec<u8>>,
-    notation: Box<dyn Notation>,
-    sample_width: u32,
+    watch: Arc<Watch>,
+    reading: Reading,
     preface: Preface,
     /// The first `held` bytes are not yet decoded. They start at `position`, after `previous`.
     buffer: Vec<u8>,
@@ -83,16 +92,11 @@ pub(super) struct TextReader {
 }
 
 impl TextReader {
-    pub fn new(
-        source: Source,
-        preface: Preface,
-        notation: Box<dyn Notation>,
-        sample_width: u32,
-    ) -> Self {
+    pub fn new(source: Source, preface: Preface, reading: Reading) -> Self {
         Self {
+            watch: Arc::clone(&source.watch),
             source: utf8(source),
-            notation,
-            sample_width,
+            reading,
             comments: preface.comments,
             preface,
             buffer: vec![0; LONGEST_UNIT + BLOCK],
@@ -114,10 +118,11 @@ impl TextReader {
 
     /// Turns comments into spaces, and returns where an unfinished one starts, or else the end.
     fn blank_comments(&mut self) -> Result<usize, Fault> {
-        let whole_lines_only = self.notation.unit() == Unit::Line;
+        let whole_lines_only = self.reading.notation.unit() == Unit::Line;
         let text = &mut self.buffer[..self.held];
         let mut from = 0;
-        while let Some(at) = memchr(b'#', &text[from..]).map(|found| from + found) {
+        let other_start = if self.preface.is_c_array { b'u' } else { b'#' };
+        while let Some(at) = memchr2(b'#', other_start, &text[from..]).map(|found| from + found) {
             from = at + 1;
             // In a table or a dump, a `#` further on may belong to another column.
             let mut before = text[..at].iter().rev().copied();
@@ -144,7 +149,7 @@ impl TextReader {
             if line_end.is_none() && !self.source_ended {
                 return Ok(at);
             }
-            if is_comment(&text[at..]) {
+            if is_comment(&text[at..at + length]) {
                 text[at..at + length].fill(b' ');
                 self.comments += 1;
             }
@@ -155,13 +160,17 @@ impl TextReader {
     /// Decodes what it can of the text that is held. False when there will be no more.
     fn decode(&mut self, out: &mut Packer) -> Result<bool, Fault> {
         let end = self.blank_comments()?;
+        if let Some(mark) = self.preface.mark {
+            mark.blank(&mut self.buffer[..end]);
+        }
         let text = &self.buffer[..end];
-        let ready = if self.source_ended {
+        // A generator may have died within a value.
+        let ready = if self.source_ended && !self.watch.has_died() {
             end
         } else {
-            self.notation.unit().whole(text)
+            self.reading.notation.unit().whole(text)
         };
-        let used = self.notation.decode(&text[..ready], out)?;
+        let used = self.reading.notation.decode(&text[..ready], out)?;
         self.is_behind = used < ready;
         self.consume(used);
         if self.held > LONGEST_UNIT && !self.is_behind {
@@ -174,6 +183,18 @@ impl TextReader {
             ));
         }
         Ok(self.is_behind || !self.source_ended)
+    }
+
+    fn explain(&self, Fault { at, mut problem }: Fault) -> anyhow::Error {
+        let (before, rest) = self.buffer[..self.held].split_at(at);
+        let mut value = rest.iter().take_while(|&&byte| !is_separator(byte));
+        if let Some(what) = value.find_map(|&byte| invisible(byte)) {
+            problem = format!(
+                "there is {what}; remove it and save the text as UTF-8, or give `--format raw` if it is binary"
+            );
+        }
+        let Position { line, column } = self.position.after(before, self.preface.newline);
+        anyhow!("line {}, column {}: {problem}", line + 1, column + 1)
     }
 }
 
@@ -192,20 +213,22 @@ impl Decoder for TextReader {
             self.preface.length -= skipped;
             self.consume(skipped);
         }
-        let more = self.decode(out).map_err(|Fault { at, problem }| {
-            let Position { line, column } = self
-                .position
-                .after(&self.buffer[..at], self.preface.newline);
-            anyhow!("line {}, column {}: {problem}", line + 1, column + 1)
-        })?;
+        let more = self.decode(out).map_err(|fault| self.explain(fault))?;
         if !more {
-            self.notation.finish(out)?;
+            let finished = self.reading.notation.finish(out);
+            if !self.watch.has_died() {
+                finished?;
+            }
         }
         Ok(more)
     }
 
     fn sample_width(&self) -> u32 {
-        self.sample_width
+        self.reading.width
+    }
+
+    fn packing(&self) -> Packing {
+        self.reading.packing
     }
 
     fn report(&self, account: &mut Account) {
@@ -218,6 +241,6 @@ impl Decoder for TextReader {
                 count: self.comments,
             });
         }
-        self.notation.report(account);
+        self.reading.notation.report(account);
     }
 }

@@ -3,10 +3,10 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
 
-use super::{Fault, Notation, Unit, each_token, is_separator, shown};
+use super::{Fault, Notation, Unit, each_token, is_continuation, is_separator, shown};
 use crate::input::packer::Packer;
 use crate::input::stream::Account;
 
@@ -18,27 +18,42 @@ pub(super) struct Vocabulary {
     symbols: Vec<String>,
     /// Whether symbols are characters that run together, as in `HTTH`.
     pub joined: bool,
+    /// A word such as `HH`, if it could as well be several symbols as one.
+    doubtful: Option<String>,
 }
 
 impl Vocabulary {
-    pub fn of<'a>(tokens: impl Iterator<Item = &'a str> + Clone) -> Self {
+    pub fn of<'a>(tokens: impl Iterator<Item = &'a str> + Clone, one: Option<&str>) -> Self {
         let (words, word_share) = commonest_two(tokens.clone());
         let (letters, letter_share) = commonest_two(
             tokens
                 .clone()
                 .flat_map(|token| token.split_inclusive(|_| true)),
         );
-        // Lines of `HHHH` and `TTTT` are a stuck coin, not two words.
-        let is_run =
-            |word: &&str| word.len() > 1 && word.bytes().all(|byte| word.as_bytes()[0] == byte);
-        let are_words =
-            tokens.count() > 2 && word_share >= letter_share && !words.iter().any(is_run);
-        let joined =
-            !are_words && letter_share > 0.75 && letters.iter().all(|letter| letter.is_ascii());
+        // Lines of `HHHH` and `TTTT` may be a stuck coin, but `00` and `FF` are bytes.
+        let is_run_of =
+            |word: &str, letter: char| word.chars().all(|c| c.eq_ignore_ascii_case(&letter));
+        let is_run = |word: &str| {
+            word.chars()
+                .nth(1)
+                .is_some_and(|letter| is_run_of(word, letter))
+        };
+        let has_run_of = |letter| words.iter().any(|word| is_run_of(word, letter));
+        let run = words.iter().find(|word| is_run(word)).filter(|_| {
+            let is_even = words.iter().all(|word| word.len() == words[0].len());
+            letters.len() < 2 || (is_even && !(has_run_of('0') && has_run_of('f')))
+        });
+        let is_word_chosen = one.is_some_and(|one| one.trim().chars().count() > 1);
+        let could_be_words = tokens.count() > 2 && word_share >= letter_share.min(0.98);
+        let are_words = could_be_words && (run.is_none() || is_word_chosen);
+        let joined = !are_words && letter_share > 0.75;
+        let is_doubtful = joined && could_be_words && letters.len() == 2 && one.is_none();
+        let doubtful = run.filter(|_| is_doubtful).map(|&run| run.to_owned());
         let symbols = if joined { letters } else { words };
         Self {
             symbols: symbols.into_iter().map(str::to_owned).collect(),
             joined,
+            doubtful,
         }
     }
 
@@ -54,6 +69,15 @@ impl Vocabulary {
     /// Whether `character` is a whole symbol.
     pub fn has_character(&self, character: char) -> bool {
         self.joined && self.spells(character.encode_utf8(&mut [0; 4]))
+    }
+
+    /// The symbol that was typed, as the text spells it.
+    fn spelling<'a>(&'a self, typed: &'a str) -> &'a str {
+        let symbols = || self.symbols.iter().map(String::as_str);
+        let in_any_case = |symbol: &&str| symbol.to_lowercase() == typed.to_lowercase();
+        (symbols().find(|&symbol| symbol == typed))
+            .or_else(|| symbols().find(in_any_case))
+            .unwrap_or(typed)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -108,14 +132,20 @@ pub(super) struct Symbols {
 }
 
 impl Symbols {
-    pub fn new(vocabulary: &Vocabulary, one: Option<&str>) -> Self {
-        Self {
+    pub fn new(vocabulary: &Vocabulary, one: Option<&str>) -> Result<Self> {
+        if let Some(word) = &vocabulary.doubtful {
+            bail!(
+                "{} may be one value or several; say with `--one` which word or which character is 1",
+                shown(word.as_bytes())
+            );
+        }
+        Ok(Self {
             joined: vocabulary.joined,
-            chosen_one: one.map(|one| one.trim().into()),
+            chosen_one: one.map(|one| vocabulary.spelling(one.trim()).into()),
             met: Vec::new(),
             first_bit: None,
             waiting: 0,
-        }
+        })
     }
 
     fn take(&mut self, symbol: &[u8], out: &mut Packer) -> Result<(), String> {
@@ -190,13 +220,14 @@ impl Notation for Symbols {
         if !self.joined {
             return each_token(text, |token| self.take(token, out));
         }
-        for (at, &byte) in text
-            .iter()
-            .enumerate()
-            .filter(|(_, byte)| !is_separator(**byte))
+        let mut at = 0;
+        for character in text.chunk_by(|before, &byte| !before.is_ascii() && is_continuation(byte))
         {
-            self.take(&[byte], out)
-                .map_err(|problem| Fault::new(at, problem))?;
+            if !is_separator(character[0]) {
+                self.take(character, out)
+                    .map_err(|problem| Fault::new(at, problem))?;
+            }
+            at += character.len();
         }
         Ok(text.len())
     }

@@ -12,22 +12,28 @@ use super::{Fault, Notation, Unit, is_separator, lines, shown};
 use crate::input::packer::Packer;
 use crate::input::stream::Account;
 
+/// What spreadsheets and scripts call the rows that they add below the data.
+const SUMMARIES: [&str; 15] = [
+    "total", "grand", "subtotal", "sum", "count", "min", "minimum", "max", "maximum", "mean",
+    "average", "avg", "median", "std", "stdev",
+];
+
 /// What stands between cells. A space stands for any run of blanks.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Delimiter(u8);
 
 impl Delimiter {
     /// Goes by the last rows, since a title may hold anything.
-    pub fn of(rows: &[Line]) -> Self {
+    fn of(rows: &[&str]) -> Self {
         let last_rows = &rows[rows.len() / 2..];
         let divides = |delimiter: &Self| {
             let divided = last_rows
                 .iter()
-                .filter(|row| delimiter.cells(row.text.trim().as_bytes()).count() > 1);
+                .filter(|row| delimiter.cells(row.trim().as_bytes()).count() > 1);
             divided.count() * 2 > last_rows.len()
         };
         // Tabs may only pad the cells of another kind, and commas may be part of a number.
-        let is_padding = |row: &Line| row.text.contains(",\t");
+        let is_padding = |row: &&str| row.contains(",\t");
         let tab = (!last_rows.iter().any(is_padding)).then_some(b'\t');
         let candidates = [Some(b';'), tab, Some(b','), Some(b'|'), Some(b' ')];
         candidates
@@ -63,6 +69,47 @@ impl Delimiter {
     }
 }
 
+/// How the rows of a table are divided.
+pub(super) struct Shape {
+    delimiter: Delimiter,
+    /// The cells in a usual row, with and without empty ones at its end.
+    length: usize,
+    filled: usize,
+}
+
+impl Shape {
+    pub fn of(rows: &[&str]) -> Self {
+        let delimiter = Delimiter::of(rows);
+        let median = |count: fn(Delimiter, &str) -> usize| {
+            let last_rows = rows[rows.len() / 2..].iter();
+            let mut counts: Vec<usize> = last_rows.map(|row| count(delimiter, row)).collect();
+            counts.sort();
+            counts.get(counts.len() / 2).copied().unwrap_or(0)
+        };
+        Self {
+            delimiter,
+            length: median(|delimiter, row| delimiter.cells(row.as_bytes()).count()),
+            filled: median(|delimiter, row| delimiter.split(row).len()),
+        }
+    }
+
+    /// The number and names of each line that could be its header. A title seldom has as many
+    /// cells as a row.
+    pub fn headers<'a>(
+        &self,
+        lines: impl IntoIterator<Item = &'a Line>,
+    ) -> Vec<(u64, Vec<&'a str>)> {
+        let names = |line: &'a Line| {
+            self.delimiter
+                .split(line.text.trim_start_matches([' ', '#']))
+        };
+        let headers = lines.into_iter().map(|line| (line.number, names(line)));
+        headers
+            .filter(|(_, names)| (self.filled..=self.length).contains(&names.len()))
+            .collect()
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Column {
     pub delimiter: Delimiter,
@@ -78,11 +125,8 @@ impl Column {
     /// `wanted` is a name or a number from 1.
     pub fn find(head: &Head, wanted: &str) -> Result<Self> {
         let (rows, wanted) = (head.whole_lines(), wanted.trim());
-        let delimiter = Delimiter::of(rows);
-        let length = |row: &Line| delimiter.cells(row.text.as_bytes()).count();
-        let mut lengths: Vec<usize> = rows[rows.len() / 2..].iter().map(length).collect();
-        lengths.sort();
-        let row_length = lengths.get(lengths.len() / 2).copied().unwrap_or(0);
+        let shape = Shape::of(&Vec::from_iter(rows.iter().map(|row| row.text.as_str())));
+        let (delimiter, row_length) = (shape.delimiter, shape.length);
         if let Ok(number) = wanted.parse::<usize>() {
             ensure!(
                 (1..=row_length).contains(&number),
@@ -103,17 +147,7 @@ impl Column {
             .comments
             .iter()
             .rfind(|comment| comment.number < first_row);
-        let mut headers: Vec<(u64, Vec<&str>)> = (rows.iter().take(MOST_HEADINGS).chain(comment))
-            .map(|line| {
-                let text = line.text.trim_start_matches([' ', '#']);
-                (line.number, delimiter.split(text))
-            })
-            .collect();
-        // A title may happen to hold the name, but seldom has as many cells as a row.
-        let filled = rows
-            .last()
-            .map_or(0, |row| delimiter.split(&row.text).len());
-        headers.retain(|(_, names)| (filled..=row_length).contains(&names.len()));
+        let headers = shape.headers(rows.iter().take(MOST_HEADINGS).chain(comment));
         let matchers: [fn(&str, &str) -> bool; 2] =
             [|a, b| a == b, |a, b| a.to_lowercase() == b.to_lowercase()];
         for is_same in matchers {
@@ -180,20 +214,22 @@ pub(super) struct InColumn {
 impl InColumn {
     fn take(&mut self, row: &[u8], out: &mut Packer) -> Result<(), Fault> {
         let label = row
-            .split(|&byte| is_separator(byte))
+            .split(|&byte| is_separator(byte) || b":.|".contains(&byte))
             .find(|token| !token.is_empty());
-        if label.is_some_and(|label| {
-            label.eq_ignore_ascii_case(b"total") || label.eq_ignore_ascii_case(b"sum")
-        }) {
-            return Err(Fault::new(
-                0,
-                "this row is a total, not a sample; remove it, or put `#` before it",
-            ));
+        let place = self.column.cell(row);
+        if let Some(label) = label
+            && SUMMARIES
+                .iter()
+                .any(|name| label.eq_ignore_ascii_case(name.as_bytes()))
+            && !place.clone().is_ok_and(|place| row[place] == *label)
+        {
+            let problem = format!(
+                "the row {} is a summary, not a sample; remove it, or put `#` before it",
+                shown(label)
+            );
+            return Err(Fault::new(0, problem));
         }
-        let place = self
-            .column
-            .cell(row)
-            .map_err(|problem| Fault::new(0, problem))?;
+        let place = place.map_err(|problem| Fault::new(0, problem))?;
         let (at, cell) = (place.start, &row[place]);
         if cell.is_empty() {
             return Err(Fault::new(
@@ -209,10 +245,7 @@ impl InColumn {
             return Err(Fault::new(at, problem));
         }
         let decoded = self.notation.decode(cell, out);
-        decoded.map(drop).map_err(|fault| Fault {
-            at: at + fault.at,
-            ..fault
-        })
+        decoded.map(drop).map_err(|fault| fault.after(at))
     }
 }
 
@@ -223,10 +256,7 @@ impl Notation for InColumn {
 
     fn decode(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, Fault> {
         for (at, row) in lines(text) {
-            self.take(row, out).map_err(|fault| Fault {
-                at: at + fault.at,
-                ..fault
-            })?;
+            self.take(row, out).map_err(|fault| fault.after(at))?;
         }
         Ok(text.len())
     }

@@ -85,7 +85,10 @@ fn a_wrong_answer_is_not_installed_and_leaves_the_last_good_engine() {
     lab.stand_in("wrong", &wrong);
     std::fs::rename(lab.path("bin/wrong"), lab.path("tools/ent/bin/ent")).unwrap();
     lab.randlab("check").exits(0);
-    lab.randlab("check --verify").exits(1).says("known-answer");
+    lab.randlab("check --verify")
+        .exits(1)
+        .says("known-answer")
+        .says("--dependency ent --force");
 }
 
 #[test]
@@ -148,8 +151,8 @@ fn missing_packages_are_named_first_and_installed_only_on_request() {
     assert_eq!(lab.read("home/libtoy"), "update\ninstall -y libtoy-dev\n");
 }
 
-#[test]
-fn an_entry_is_built_from_another_and_inherits_its_provenance() {
+/// A lab whose `ent` is built from the entry `base`.
+fn lab_with_base() -> Lab {
     let lab = lab();
     let base = format!(
         "[[dependency]]\nname = 'base'\nversion = '2'\nlicence = ''\n{}\n\
@@ -160,6 +163,37 @@ fn an_entry_is_built_from_another_and_inherits_its_provenance() {
         &lab,
         &[base, entry("ent", "source.dependency = 'base'", COPY)],
     );
+    lab
+}
+
+#[test]
+fn a_source_is_held_to_its_hash_only_once_all_that_is_built_from_it_works() {
+    let lab = lab_with_base();
+    lab.write("toy/src/engine.sh", "#!/bin/sh\n");
+    assert_refused(&lab, "--source ent=toy", "known-answer");
+    lab.write("toy/src/engine.sh", engine());
+    install(&lab, "--source ent=toy").exits(0);
+    lab.write("toy/patch", "x");
+    install(&lab, "--source ent=toy")
+        .exits(1)
+        .says("hash mismatch");
+}
+
+#[test]
+fn a_dry_run_offline_says_what_the_cache_lacks() {
+    let lab = lab_with_base();
+    let ran =
+        assert_refused(&lab, "--dry-run --offline", "not in the cache").says("ent: would fail");
+    assert!(!ran.stdout.contains("would build"));
+    install(&lab, "").exits(0);
+    install(&lab, "--dry-run --offline --force")
+        .exits(0)
+        .says("base: would build");
+}
+
+#[test]
+fn an_entry_is_built_from_another_and_inherits_its_provenance() {
+    let lab = lab_with_base();
     install(&lab, "--dependency ent")
         .exits(0)
         .says("base: installed");
@@ -193,4 +227,7 @@ fn engines_are_listed_and_removed_but_other_folders_are_left_alone() {
     lab.randlab("deps remove practrnd")
         .exits(2)
         .says("did you mean `practrand`?");
+    lab.randlab("deps install --dry-run --dependency ais31")
+        .exits(2)
+        .says("`ais31-archive` and `ais31-headless`");
 }

@@ -102,12 +102,16 @@ fn a_borel_program_with_the_other_formula_is_explained() {
         "g++",
         "[ $1 != --version ] || exit 0\nwhile [ $1 != -o ]; do shift; done\ninstall $3 $2",
     );
-    lab.write(
-        "programs.tgz",
-        tar_gz(&[("borel.cpp", "#!/bin/sh\n# main\necho $1 0.0359167")]),
-    );
-    lab.randlab("deps install --offline --dependency borel-archive --borel-archive programs.tgz")
+    let archive = tar_gz(&[("borel.cpp", "#!/bin/sh\n# main\necho $1 0.0359167")]);
+    lab.write("alone/programs.tgz", &archive);
+    lab.write("downloads/code.zip", &archive);
+    lab.write("downloads/other.tgz", release());
+    for path in ["alone/programs.tgz", "alone", "downloads"] {
+        lab.randlab(&format!(
+            "deps install --offline --dependency borel-archive --borel-archive {path}"
+        ))
         .exits(1)
         .says("is 0.0359167, but should be 0.403631")
         .says("another formula");
+    }
 }

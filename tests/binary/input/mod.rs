@@ -227,11 +227,28 @@ fn a_bad_binary_source_is_tested_as_it_is_and_fails() {
 }
 
 #[test]
+fn bytes_with_a_stuck_top_half_fail_when_written_as_single_hex_digits() {
+    let lab = lab();
+    let digits = spell(Source::Chacha20.bytes(20_000, 1), |_, byte| {
+        format!("{:x}\n", byte & 15)
+    });
+    run(&lab, digits, "--bit-width 8")
+        .exits(1)
+        .says("are stuck");
+    assert_eq!(recorded(&lab)["bytes"], 20_000);
+}
+
+#[test]
 fn text_or_an_archive_tested_as_raw_draws_a_warning() {
     let lab = lab();
     let bytes = Source::Chacha20.bytes(4000, 1);
     run(&lab, hex::encode(&bytes), "--format raw").says("warning: THE INPUT IS TEXT");
-    run(&lab, [b"\x1f\x8b\x08", &bytes[..]].concat(), "").says("a gzip file");
+    run(
+        &lab,
+        [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", &bytes[..]].concat(),
+        "",
+    )
+    .says("a gzip file");
     lab.randlab("plan --input input.bin")
         .exits(0)
         .says("a gzip file");

@@ -76,24 +76,15 @@ fn shuffle(
     number: u32,
     control: &dyn Control,
 ) -> Result<Vec<u8>, Stopped> {
-    /// Places are drawn ahead, so that the swaps' cache misses overlap.
-    const DRAWS: usize = 1 << 10;
-
     let mut generator = ChaCha8Rng::seed_from_u64(seed);
     generator.set_stream(number.into());
     let mut shuffled = values.to_vec();
-    let mut others = Vec::with_capacity(DRAWS);
-    for start in (1..shuffled.len()).step_by(DRAWS) {
-        if start % STRIDE == 1 {
+    for position in 1..shuffled.len() {
+        if position % STRIDE == 1 {
             control.check()?;
         }
-        let positions = start..shuffled.len().min(start + DRAWS);
-        others.clear();
-        others
-            .extend((positions.clone()).map(|position| below(position as u32 + 1, &mut generator)));
-        for (position, &other) in positions.zip(&others) {
-            shuffled.swap(position, other as usize);
-        }
+        let other = below(position as u32 + 1, &mut generator);
+        shuffled.swap(position, other as usize);
     }
     Ok(shuffled)
 }

@@ -1,5 +1,7 @@
 //! Every format against a bit-by-bit account of what it means, however the input is cut into reads.
 
+mod cases;
+
 use std::io::{self, Read};
 
 use base64::prelude::*;
@@ -199,8 +201,8 @@ proptest! {
         if !lsb {
             kept.reverse();
         }
-        let bits = bits_of_bytes(&bytes);
-        let expected = bits.chunks_exact(width).flat_map(|sample| kept.iter().map(move |bit| sample[width - 1 - bit]));
+        let bits = bits_of(bytes.iter().map(|&byte| if lsb { byte.reverse_bits() } else { byte }.into()), 8);
+        let expected = bits.chunks_exact(width).flat_map(|sample| kept.iter().map(move |&bit| sample[if lsb { bit } else { width - 1 - bit }]));
         let flags = format!("--bit-width {width} --keep-bits {list} --bit-order {}", if lsb { "lsb" } else { "msb" });
         prop_assert_eq!(decode(&bytes, &flags, step), Ok(expected.collect()));
     }
@@ -225,7 +227,7 @@ proptest! {
     fn no_input_panics_and_no_result_depends_on_how_it_is_read(
         pieces in prop::collection::vec(prop_oneof![
             1 => prop::collection::vec(any::<u8>(), 1..3),
-            12 => "0|1|0x|0b|ff|-|=|\n|\r|,|;|\t| |  |\"|#|\\*|\\||é|\u{feff}|v|\\.|0000000[01]: |[0-9]{1,22}|type: d\ncount: 3\nnumbit: [0-9]{1,2}\n".prop_map(String::into_bytes),
+            12 => "0|1|0x|0b|ff|ff:ff|'|-|=|\n|\r|,|;|\t| |  |\"|#|\\*|\\||é|\u{feff}|v|\\.|0000000[01]: |[0-9]{1,22}|type: d\ncount: 3\nnumbit: [0-9]{1,2}\n".prop_map(String::into_bytes),
         ], 0..24),
         step in 1..9usize,
     ) {
