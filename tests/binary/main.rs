@@ -15,6 +15,7 @@ mod report;
 mod run;
 mod slurm;
 mod store;
+mod stored_v1;
 mod sts;
 mod study;
 mod verdict;
