@@ -53,13 +53,12 @@ pub fn usage(command: &Command) -> Usage {
     let report = tempfile::NamedTempFile::new().unwrap();
     let mut timed = Command::new("time");
     timed.args(["--quiet", "--format=%M", "--output"]);
-    timed.arg(report.path()).arg(command.get_program());
-    timed.args(command.get_args());
-    timed.envs(
-        command
-            .get_envs()
-            .filter_map(|(key, value)| Some((key, value?))),
+    // Through `env`, so that the command's own PATH does not hide `time`.
+    timed.arg(report.path()).arg("env");
+    timed.args(
+        (command.get_envs()).filter_map(|(key, value)| Some([key, value?].join("=".as_ref()))),
     );
+    timed.arg(command.get_program()).args(command.get_args());
 
     let (start, cpu_before) = (Instant::now(), children_cpu_time());
     let output = timed.output().expect("benchmarks need GNU time");
