@@ -289,6 +289,8 @@ fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
 
 #[test]
 fn a_closed_terminal_leaves_no_child_and_no_scratch() {
+    // Under `nohup` the child would inherit the ignoring of hangups; a handler is not inherited.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
     let lab = lab();
     let mut child = start_hanging(&lab, "sleep 600 & echo $! > \"$LAB/pid\"; wait");
     let id = nix::unistd::Pid::from_raw(child.id().cast_signed());

@@ -66,7 +66,9 @@ impl<'a> Groups<'a> {
     /// The bits of the longest, if they are numbers that lack leading zeros, as `%x`, `%02x` or
     /// Python's `bin` write them. Run together, those would lose bits.
     fn unpadded_bits(&self, width: Option<u32>) -> Option<u32> {
-        let lengths = || self.digits.iter().map(|group| group.len());
+        // A group with a stray character says nothing of lengths; the decoder will name it.
+        let is_sound = |group: &&&[u8]| group.iter().all(|&c| self.alphabet.value(c).is_some());
+        let lengths = || self.digits.iter().filter(is_sound).map(|group| group.len());
         let (shortest, longest) = (lengths().min()?, lengths().max()?);
         let is_padded_beyond = |length: usize| {
             (self.digits.iter()).any(|group| group.len() > length && group[0] == b'0')

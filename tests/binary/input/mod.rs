@@ -124,7 +124,11 @@ fn doubtful_input_stops_with_one_line_that_names_the_cause() {
         ("1\n#N/A\n3\n".into(), ints, "line 2, column 1"),
         ("0.25\n0.5\n".into(), "", "floats are not tested"),
         ("1\n2.5\n".into(), ints, "floats are not tested"),
-        (rows(|row| format!("0,{}", row * 37)), ints, "decimal comma"),
+        (
+            rows(|row| format!("0,{}", row * 37 % 100)),
+            ints,
+            "decimal comma",
+        ),
         (
             rows(|row| format!("{},{:03}", row + 1, row * 20)),
             ints,
