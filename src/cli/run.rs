@@ -110,7 +110,12 @@ impl RunArgs {
         };
         let mut origins = self.inputs.named();
         if origins.is_empty() {
-            origins.push(inputs::implied(cancel)?);
+            let implied = inputs::implied(cancel);
+            origins.push(match self.out.as_ref().filter(|_| self.resume) {
+                Some(out) => implied
+                    .with_context(|| format!("`{}` holds no run to resume", out.display()))?,
+                None => implied?,
+            });
         }
         let out = match (&self.out, origins.as_slice()) {
             (Some(out), _) => OutFolder::claim(out)?,

@@ -18,7 +18,7 @@ mod text;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use randlab_adapters::Supply;
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep as Step, Format, InputRecord};
@@ -33,6 +33,8 @@ use self::source::{Kind, Source};
 use self::stream::{Account, Stream};
 use crate::store::Store;
 use crate::ui;
+
+const NO_DATA: &str = "without giving any data";
 
 /// The name of the decoded stream in the folder that [`Input::prepare`] is given.
 pub const DECODED_FILE: &str = "input.bin";
@@ -90,14 +92,28 @@ impl Origin {
             Self::Generator(command) => Source::generator(command, cancel),
             Self::Store(name) => Source::path(&Store::open(name)?.data_path(), cancel),
         };
+        let source = source.map_err(|error| self.suggest_store(error));
         let source = source.with_context(|| self.unreadable())?;
         let watch = source.watch.clone();
         Stream::open(source, decoding).map_err(|error| self.blame(error, &watch))
     }
 
+    fn suggest_store(&self, error: anyhow::Error) -> anyhow::Error {
+        match self {
+            Self::Path(path) if !path.exists() && Store::open(&self.path()).is_ok() => {
+                anyhow!(
+                    "there is no such file; for the store of that name give `--store {}`",
+                    self.path()
+                )
+            }
+            _ => error,
+        }
+    }
+
     /// A generator's death explains more than the half-written text that it left.
     fn blame(&self, error: anyhow::Error, watch: &source::Watch) -> anyhow::Error {
         match watch.demise().filter(|demise| demise.is_fault()) {
+            Some(demise) if watch.bytes_read() == 0 => anyhow!(demise.describe(NO_DATA)),
             Some(demise) => error.context(demise.describe("early")),
             None => error,
         }
@@ -311,7 +327,7 @@ impl Input {
         }
         if poured == 0 && limit > 0 {
             match watch.demise() {
-                Some(demise) => bail!(demise.describe("without giving any data")),
+                Some(demise) => bail!(demise.describe(NO_DATA)),
                 None if watch.bytes_read() == 0 => bail!("{} is empty", self.origin.label()),
                 None => bail!("{} holds no data", self.origin.label()),
             }

@@ -317,6 +317,7 @@ fn capitalised(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use randlab_batteries::survey::{Search, survey};
     use randlab_sources::Source;
 
     use super::*;
@@ -351,7 +352,7 @@ mod tests {
             ),
         ];
         for (source, start) in cases {
-            let survey = randlab_batteries::survey::survey(&source.bytes(150_000, 1), 8, true);
+            let survey = survey(&source.bytes(150_000, 1), 8, Search::Everything);
             let findings = findings(&survey);
             assert!(findings[0].starts_with(start), "{findings:?}");
         }

@@ -23,7 +23,7 @@ pub use export::{latex, markdown};
 pub use findings::findings;
 pub use html::html;
 pub use junit::junit;
-use randlab_schema::InputRecord;
+use randlab_batteries::survey::{self, Search};
 use randlab_schema::diagnostics::Survey;
 pub use summary::{csv, suite_warnings, summary};
 pub use terminal::terminal;
@@ -32,22 +32,17 @@ pub use terminal::terminal;
 const PICTURED_BYTES: u64 = 2_000_000;
 const SEARCHED_BYTES: u64 = 4_000_000;
 
-/// Describes the start of the packed stream in the file `input`.
-pub fn survey(input: &Path, record: &InputRecord, look_for_faults: bool) -> Result<Survey> {
-    let limit = if look_for_faults {
-        SEARCHED_BYTES
-    } else {
-        PICTURED_BYTES
+/// Describes the start of the packed stream in the file `input`, and no more than `bits` of it.
+pub fn survey(input: &Path, bits: u64, bit_width: u32, search: Search) -> Result<Survey> {
+    let limit = match search {
+        Search::Nothing => PICTURED_BYTES,
+        Search::Repeats | Search::Everything => SEARCHED_BYTES,
     };
     // A padded last byte is not all data.
-    let length = limit.min(record.bits / 8);
+    let length = limit.min(bits / 8);
     let mut start = Vec::with_capacity(length as usize);
     fs_err::File::open(input)?
         .take(length)
         .read_to_end(&mut start)?;
-    Ok(randlab_batteries::survey::survey(
-        &start,
-        record.bit_width,
-        look_for_faults,
-    ))
+    Ok(survey::survey(&start, bit_width, search))
 }

@@ -7,7 +7,7 @@ use randlab_schema::{EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
 use super::{Losses, Run};
-use crate::{files, report, ui, verdict};
+use crate::{files, report, verdict};
 
 /// A run with its verdict.
 pub struct Finished {
@@ -22,16 +22,23 @@ impl Run {
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
         let (verdict, mut judgement) = verdict::judge(&mut outcomes, &file.errors);
-        let look_for_faults = matches!(verdict, Verdict::Fail | Verdict::Suspect);
+        let named = file.selection.named == file.selection.suites;
+        let search = verdict::search(verdict, judgement.coverage, named);
+        let tested = outcomes.iter().map(|outcome| outcome.result.consumed_bits);
+        let bits = match verdict {
+            // Findings can still change these, so they must come from what was tested.
+            Verdict::Pass | Verdict::Suspect => tested.max().unwrap_or(0),
+            Verdict::Fail | Verdict::Inconclusive => file.input.bits,
+        };
         // The pictures are not worth losing a verdict for.
-        let survey = report::survey(file.packed.path(), &file.input, look_for_faults)
+        let survey = report::survey(file.packed.path(), bits, file.input.bit_width, search)
             .unwrap_or_else(|error| {
-                ui::warn(format!(
-                    "the report has no pictures of the input: {error:#}"
-                ));
+                let line = format!("the data itself was not pictured or searched: {error:#}");
+                judgement.not_tested.push(line);
                 Survey::default()
             });
         judgement.findings = report::findings(&survey);
+        let verdict = verdict::weigh_faults(verdict, &mut judgement, &survey.faults);
 
         let split = |Outcome {
                          result, figures, ..

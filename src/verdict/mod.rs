@@ -3,6 +3,7 @@
 //! The error rate is split evenly over the suites that gave evidence, and each share evenly over
 //! that suite's statistics. This is Bonferroni's bound, which holds although suites share bytes.
 
+mod faults;
 mod study;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod wording;
 
 use std::collections::BTreeMap;
 
+pub use faults::{search, weigh_faults};
 use randlab_adapters::Outcome;
 use randlab_schema::{
     Coverage, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteId, SuiteResult, Verdict,
@@ -58,7 +60,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         && outcomes.iter().any(is_telling);
     let strongest = reasons.first().map(|reason| reason.adjusted_log10_p);
     let verdict = decide(strongest, whole);
-    let mut tests = (results.iter()).filter(|result| has_run(result) && !only_measures(result));
+    let mut tests = (results.iter()).filter(|result| has_run(result) && tests_uniformity(result));
     let coverage = if !whole {
         Coverage::Incomplete
     } else if tests.clone().next().is_none() {
@@ -195,6 +197,12 @@ fn is_telling(outcome: &Outcome) -> bool {
         false => !outcome.evidence.is_empty(),
     };
     has_run(result) && result.consumed_bits >= LEAST_BITS && has_answer && outcome.doubt.is_none()
+}
+
+/// SP 800-90B is for raw noise, so it takes any bias as given.
+fn tests_uniformity(result: &SuiteResult) -> bool {
+    use SuiteId::{EntropyIid, EntropyNonIid, EntropyRestart};
+    !matches!(result.suite, EntropyIid | EntropyNonIid | EntropyRestart)
 }
 
 /// Whether a result is a figure rather than a test.

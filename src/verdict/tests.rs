@@ -165,3 +165,24 @@ fn a_study_does_not_ease_an_incomplete_run_into_a_pass() {
     runs[255] = run(0.5, Coverage::Slight);
     assert!(judge_study(&runs).headline.contains("only a gross one"));
 }
+
+#[test]
+fn a_pass_says_when_the_input_was_too_short_for_the_strongest_suites() {
+    let mut starved = skipped(false);
+    starved.result.suite = NistSts;
+    starved.result.skip.as_mut().unwrap().cause = SkipCause::TooLittleData;
+    let (verdict, judgement) = judge(&mut [ran(Ent, &[0.5]), starved], &[]);
+    assert_eq!(verdict, Pass);
+    assert!(judgement.headline.contains("nist-sts had too little data"));
+    assert!(judgement.next_step.unwrap().contains("`--profile auto`"));
+}
+
+#[test]
+fn a_finding_settles_a_suspect_run_unless_only_entropy_was_assessed() {
+    let faults = [randlab_schema::diagnostics::Fault::Text];
+    for (suite, expected) in [(Ent, Fail), (SuiteId::EntropyIid, Suspect)] {
+        let (verdict, mut judgement) = judge(&mut [ran(suite, &[0.01])], &[]);
+        assert_eq!(weigh_faults(verdict, &mut judgement, &[]), Suspect);
+        assert_eq!(weigh_faults(verdict, &mut judgement, &faults), expected);
+    }
+}

@@ -3,12 +3,12 @@
 use randlab_adapters::Outcome;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
-    Coverage, FALSE_ALARM_RATE, Metric, Reason, Status, SuiteId, SuiteResult, Verdict,
+    Coverage, FALSE_ALARM_RATE, Metric, Reason, SkipCause, Status, SuiteId, SuiteResult, Verdict,
 };
 
-use super::{LEAST_BITS, has_run, is_telling, only_measures};
+use super::{LEAST_BITS, has_run, is_telling, only_measures, tests_uniformity};
 
-pub const ENTROPY_ONLY: &str = "Only the entropy was estimated, so go by its figures.";
+pub const ENTROPY_ONLY: &str = "Only the entropy was assessed, so go by its figures. Whether the bits are uniform was not tested.";
 
 /// Names past this many are only counted.
 const NAMES_SHOWN: usize = 5;
@@ -49,6 +49,10 @@ impl Run<'_> {
             Coverage::Slight => {
                 format!("No fault was found, but {bytes} can show only a gross one.")
             }
+            _ if let starved @ [_, ..] = self.starved().as_slice() => format!(
+                "No fault was found in {bytes} by {statistics} of {suites}, but {} had too little data, so this says little.",
+                listed(starved)
+            ),
             _ => format!(
                 "No fault was found in {bytes} by {statistics} of {suites}. That is not proof of randomness or security."
             ),
@@ -70,8 +74,10 @@ impl Run<'_> {
                 "Deal with the errors, then repeat the command with `--resume` and this run's `--out`.",
             )
         } else if !skipped.is_empty() {
+            let by_one = skipped.iter().all(|&suite| self.has_result(suite));
+            let engines = if by_one { " by both engines" } else { "" };
             (
-                format!("{} could not be run", listed(&skipped)),
+                format!("{} could not be run{engines}", listed(&skipped)),
                 "Supply what the skipped suites need, or leave them out.",
             )
         } else if let Some(doubt) = &self.doubt {
@@ -105,7 +111,10 @@ impl Run<'_> {
             }
             Verdict::Inconclusive => self.gap().1,
             Verdict::Pass if self.coverage == Coverage::Slight => {
-                "Test at least 1,250,000 bytes, which every built-in suite can use."
+                "Test at least 1,250,000 bytes, with every suite at its default size. `--set nist-sts.stream_bits=N` lets SP 800-22 test a capture of under 125,000."
+            }
+            Verdict::Pass if !self.starved().is_empty() => {
+                "Supply the data that the profile needs, or use `--profile auto`, which fits each suite to the input."
             }
             Verdict::Pass => return None,
         };
@@ -115,7 +124,16 @@ impl Run<'_> {
     pub fn not_tested(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for result in self.results {
-            let skipped = result.skip.iter().map(|skip| skip.message.clone());
+            let skipped = result
+                .skip
+                .iter()
+                .map(|skip| match self.has_result(result.suite) {
+                    true => format!(
+                        "the engines were not compared; the {} one: {}",
+                        result.engine.kind, skip.message
+                    ),
+                    false => skip.message.clone(),
+                });
             let broken = result.errors.first();
             let broken = broken.map(|error| format!("did not finish: {error}"));
             let left_out = match result.not_tested.as_slice() {
@@ -128,14 +146,7 @@ impl Run<'_> {
             let all = skipped.chain(broken).chain(left_out);
             lines.extend(all.map(|line| format!("{}: {line}", result.suite)));
         }
-        let ran = self.results.iter().filter(|result| has_run(result));
-        let unread = ran.map(|result| result.untested_remainder_bytes).min();
-        lines.extend(unread.filter(|&bytes| bytes > 0).map(|bytes| {
-            format!(
-                "the last {} of the input, which no suite read",
-                counted(bytes, "byte")
-            )
-        }));
+        lines.extend(self.unread());
         distinct(lines)
     }
 
@@ -145,8 +156,52 @@ impl Run<'_> {
     }
 
     fn tested_bits(&self) -> u64 {
-        let tests = self.results.iter().filter(|result| !only_measures(result));
+        let tests = self
+            .results
+            .iter()
+            .filter(|result| tests_uniformity(result));
         tests.map(|result| result.consumed_bits).max().unwrap_or(0)
+    }
+
+    /// The suites that see most faults, if the input was too short for them.
+    fn starved(&self) -> Vec<SuiteId> {
+        self.suites(|result| {
+            let cause = result.skip.as_ref().map(|skip| skip.cause);
+            matches!(result.suite, SuiteId::NistSts | SuiteId::GmtSts)
+                && cause == Some(SkipCause::TooLittleData)
+        })
+    }
+
+    /// Whether another engine gave this suite's result.
+    fn has_result(&self, suite: SuiteId) -> bool {
+        self.suites(has_run).contains(&suite)
+    }
+
+    /// The end of the input that was left out, or read only by suites that count short patterns.
+    fn unread(&self) -> Vec<String> {
+        let only_counts =
+            |result: &SuiteResult| matches!(result.suite, SuiteId::Ent | SuiteId::Borel);
+        let left_by = |wanted: &dyn Fn(&SuiteResult) -> bool| {
+            let results = self
+                .results
+                .iter()
+                .filter(|result| has_run(result) && wanted(result));
+            results.map(|result| result.untested_remainder_bytes).min()
+        };
+        let line = |bytes, who: &str| {
+            format!(
+                "the last {} of the input, which {who} read",
+                counted(bytes, "byte")
+            )
+        };
+        let by_all = left_by(&|_| true).unwrap_or(0);
+        let by_others = left_by(&|result| !only_counts(result)).unwrap_or(0);
+        let counters = self.suites(|result| has_run(result) && only_counts(result));
+        let lines = [
+            (by_all > 0).then(|| line(by_all, "no suite")),
+            (by_others > by_all).then(|| line(by_others, &format!("only {}", listed(&counters)))),
+        ];
+        lines.into_iter().flatten().collect()
     }
 }
 

@@ -288,6 +288,17 @@ fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
 }
 
 #[test]
+fn what_is_missing_is_named_without_advice_on_other_things() {
+    let lab = lab();
+    lab.randlab("run --resume --out nothing")
+        .exits(2)
+        .says("`nothing` holds no run to resume");
+    lab.randlab("run --generator no-such-program")
+        .exits(2)
+        .says("without giving any data");
+}
+
+#[test]
 fn a_closed_terminal_leaves_no_child_and_no_scratch() {
     // Under `nohup` the child would inherit the ignoring of hangups; a handler is not inherited.
     signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();

@@ -74,6 +74,7 @@ fn a_store_is_tested_like_its_file_and_keeps_its_runs() {
     assert_eq!(of_store["input"], of_file["input"]);
     lab.randlab("ls").says("pass");
     lab.randlab("report board").exits(0);
+    lab.randlab("run board").exits(2).says("`--store board`");
     lab.randlab("run --store bord")
         .exits(2)
         .says("did you mean `board`?");

@@ -109,3 +109,66 @@ fn input_that_no_suite_read_is_named() {
         .exits(0)
         .says("the last 6,784 bytes of the input");
 }
+
+#[test]
+fn input_that_only_the_counting_suites_read_is_named() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Chacha20, 240_000);
+    lab.randlab("run input.bin")
+        .exits(0)
+        .says("the last 115,000 bytes of the input, which only ent and borel read");
+}
+
+#[test]
+fn a_copy_or_a_stall_fails_a_run_that_every_suite_passes() {
+    let lab = Lab::new(RANDLAB);
+    let good = Source::Chacha20.bytes(100_000, 1);
+    let (mut copied, mut stalled) = (good.clone(), good.clone());
+    copied.copy_within(1000..5000, 70_001);
+    stalled[500..570].fill(0x35);
+    for (name, data, finding) in [
+        ("copied", copied, "occur more than once"),
+        ("stalled", stalled, "stalls on one byte value"),
+    ] {
+        lab.write(&format!("study/{name}"), data);
+        lab.randlab(&format!("run study/{name} --suite ent,borel"))
+            .exits(0);
+        lab.randlab(&format!("run study/{name}"))
+            .exits(1)
+            .says("a search of the data itself")
+            .says(finding);
+    }
+    lab.write("study/good", good);
+    lab.randlab("run study")
+        .exits(1)
+        .says("2 of 3 inputs: copied and stalled");
+}
+
+#[test]
+fn a_missing_second_engine_is_not_called_a_suite_that_did_not_run() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Chacha20, 20_000);
+    lab.randlab("run input.bin --suite borel --engine both")
+        .exits(3)
+        .says("borel could not be run by both engines")
+        .says("the engines were not compared; the native one: not installed");
+}
+
+#[test]
+fn the_iid_track_neither_vouches_for_uniformity_nor_passes_what_it_cannot_weigh() {
+    let lab = Lab::new(RANDLAB);
+    let run = "run input.bin --suite entropy-iid --set entropy-iid.samples=20000";
+    lab.input(Source::Noise4, 20_000);
+    lab.randlab(run)
+        .exits(0)
+        .says("Whether the bits are uniform was not tested");
+
+    let bytes = Source::Chacha20.bytes(20_000, 1).into_iter();
+    lab.write(
+        "input.bin",
+        Vec::from_iter(bytes.map(|byte| u8::from(byte < 3))),
+    );
+    lab.randlab(run)
+        .exits(3)
+        .says("too rare for the independence test");
+}

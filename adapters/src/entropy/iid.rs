@@ -117,7 +117,7 @@ impl Adapter for IidSuite {
     }
 
     fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        params.sampling.doubt(assessment)
+        (params.sampling.doubt(assessment)).or_else(|| iid_tests::doubt(assessment))
     }
 
     fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {

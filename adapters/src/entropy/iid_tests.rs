@@ -14,6 +14,9 @@ use crate::{Refusal, Request};
 
 const DEFAULT_SEED: u64 = 1;
 
+const LOPSIDED: &str =
+    "one value is too rare for the independence test, which SP 800-90B counts as a failure";
+
 const INDEPENDENCE: &str = "chi_square_independence";
 const GOODNESS_OF_FIT: &str = "chi_square_goodness_of_fit";
 const LONGEST_REPEAT: &str = "longest_repeated_substring";
@@ -99,6 +102,8 @@ impl Tested<'_> {
             let mut metric = metric.detail("degrees_of_freedom", found.degrees_of_freedom);
             if found.passed().is_some() {
                 metric = metric.real(found.statistic).p_value(found.p_value);
+            } else if passed.is_some() {
+                (assessment.warnings).push(format!("{}: {LOPSIDED}", metric.name));
             } else {
                 let reason = format!("{}: needs more samples of the rarer values", metric.name);
                 assessment.flag(format!("a test could not be applied ({reason})"));
@@ -207,6 +212,17 @@ impl Tested<'_> {
         let one_match = repeat.length as f64 * repeat.collision_probability.log10();
         Log10P::from_log10(one_match + (tuples * (tuples - 1.0) / 2.0).log10())
     }
+}
+
+/// A failure that has no p-value is no evidence, but it is no pass either.
+pub fn doubt(assessment: &Assessment) -> Option<String> {
+    let mut failed = assessment
+        .metrics
+        .iter()
+        .filter(|metric| metric.has_failed());
+    failed
+        .any(|metric| metric.name.starts_with(INDEPENDENCE) && metric.p_value.is_none())
+        .then(|| LOPSIDED.to_owned())
 }
 
 /// Ranks are not compared, since the engines shuffle differently.

@@ -274,6 +274,10 @@ impl Adapter for RestartSuite {
         assessment
     }
 
+    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        iid_tests::doubt(assessment).filter(|_| params.restart_data)
+    }
+
     fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {
         /// A perfect source loses half of its entropy most easily by a lucky run of six right
         /// guesses at bytes, which has a chance of 3e-8 over all predictors, rows and columns.

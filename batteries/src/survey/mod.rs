@@ -1,8 +1,7 @@
 //! A plain description of some bytes, and of what is wrong with them.
 //!
-//! The search for faults explains a verdict and has no part in it. It looks for exact structure
-//! first and stops at the first kind that it finds, since a cycle or a recurrence also upsets
-//! every count.
+//! The search for faults looks for exact structure first and stops at the first kind that it
+//! finds, since a cycle or a recurrence also upsets every count.
 
 mod positions;
 mod repeats;
@@ -21,14 +20,23 @@ const BITMAP_FRAMES: usize = 128;
 const CLOSE_UP_WIDTH: usize = 32;
 const CLOSE_UP_FRAMES: usize = 80;
 
+/// Which faults to look for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Search {
+    Nothing,
+    /// Cycles, stalls and copies, which cost little to find.
+    Repeats,
+    Everything,
+}
+
 /// Describes `data`, whose samples are `bit_width` bits wide.
-pub fn survey(data: &[u8], bit_width: u32, look_for_faults: bool) -> Survey {
+pub fn survey(data: &[u8], bit_width: u32, search: Search) -> Survey {
     let width = bit_width.clamp(1, 64) as usize;
     let byte_counts = values::counts(data, 8);
-    let faults = if look_for_faults {
-        faults(data, width, &byte_counts)
-    } else {
-        Vec::new()
+    let faults = match search {
+        Search::Nothing => Vec::new(),
+        Search::Repeats => Vec::from_iter(repeats::cycle(data).or_else(|| repeats::local(data))),
+        Search::Everything => faults(data, width, &byte_counts),
     };
     // Whole samples to a row, so that a bad position shows as a column.
     let row = BITMAP_WIDTH / width * width;
@@ -46,8 +54,7 @@ pub fn survey(data: &[u8], bit_width: u32, look_for_faults: bool) -> Survey {
 fn faults(data: &[u8], width: usize, byte_counts: &[u64]) -> Vec<Fault> {
     let structure = repeats::cycle(data)
         .or_else(|| values::text(data))
-        .or_else(|| repeats::stalls(data))
-        .or_else(|| repeats::copies(data))
+        .or_else(|| repeats::local(data))
         .or_else(|| words::bit_cycles(data))
         .or_else(|| words::linear(data))
         .or_else(|| values::odd_bytes(byte_counts));

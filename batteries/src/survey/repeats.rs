@@ -8,6 +8,8 @@ use randlab_schema::diagnostics::Fault;
 const LEAST_REPEAT: usize = 16;
 const LEAST_STALL: usize = 64;
 const BLOCK: usize = 32;
+/// Any value would do.
+const ANCHOR: u8 = 0x5a;
 
 /// The cycle that the data ends in, if it covers a good part of it.
 pub fn cycle(data: &[u8]) -> Option<Fault> {
@@ -34,8 +36,13 @@ pub fn cycle(data: &[u8]) -> Option<Fault> {
     })
 }
 
+/// A stall or a copy, which may touch only a small part of the data.
+pub fn local(data: &[u8]) -> Option<Fault> {
+    stalls(data).or_else(|| copies(data))
+}
+
 /// Runs of one byte value that are far longer than the rest of the data would suggest.
-pub fn stalls(data: &[u8]) -> Option<Fault> {
+fn stalls(data: &[u8]) -> Option<Fault> {
     let (mut long_runs, mut short_runs, mut offset) = (Vec::new(), 0, 0);
     for run in data.chunk_by(u8::eq) {
         if run.len() >= LEAST_STALL {
@@ -57,20 +64,35 @@ pub fn stalls(data: &[u8]) -> Option<Fault> {
     })
 }
 
-/// Aligned blocks that occur more than once, as when a buffer is read twice.
-pub fn copies(data: &[u8]) -> Option<Fault> {
-    let mut seen = HashMap::with_capacity(data.len() / BLOCK);
-    let mut copies = data
-        .chunks_exact(BLOCK)
-        .enumerate()
-        .filter(|(_, block)| is_varied(block))
-        .map(|(index, block)| (index, *seen.entry(block).or_insert(index)))
-        .filter(|(index, original)| index != original);
-    let (first, original) = copies.next()?;
-    Some(Fault::Copies {
-        bytes: ((1 + copies.count()) * BLOCK) as u64,
-        first_byte: (first * BLOCK) as u64,
-        original_byte: (original * BLOCK) as u64,
+/// Stretches that occur more than once, as when a buffer is read twice.
+///
+/// Blocks are compared that are aligned, which finds short copies, or that start with one byte
+/// value, which finds long ones at any distance.
+fn copies(data: &[u8]) -> Option<Fault> {
+    let mut seen = HashMap::with_capacity(data.len() / BLOCK + data.len() / 128);
+    let (mut first, mut bytes, mut end) = (None, 0, 0);
+    for (start, block) in data.windows(BLOCK).enumerate() {
+        if (start % BLOCK != 0 && block[0] != ANCHOR) || start < end || !is_varied(block) {
+            continue;
+        }
+        let original = *seen.entry(block).or_insert(start);
+        if original != start {
+            let same = |(a, b): &(&u8, &u8)| a == b;
+            let before = data[end..start]
+                .iter()
+                .rev()
+                .zip(data[..original].iter().rev());
+            let before = before.take_while(same).count();
+            let after = data[start..].iter().zip(&data[original..]);
+            end = start + after.take_while(same).count();
+            bytes += before + end - start;
+            first.get_or_insert((start - before, original - before));
+        }
+    }
+    first.map(|(first_byte, original_byte)| Fault::Copies {
+        bytes: bytes as u64,
+        first_byte: first_byte as u64,
+        original_byte: original_byte as u64,
     })
 }
 

@@ -18,7 +18,7 @@ fn pack(bits: impl Iterator<Item = bool>) -> Vec<u8> {
 
 #[track_caller]
 fn only_fault(data: &[u8], width: u32) -> Fault {
-    let mut faults = survey(data, width, true).faults;
+    let mut faults = survey(data, width, Search::Everything).faults;
     assert_eq!(faults.len(), 1, "{faults:?}");
     faults.remove(0)
 }
@@ -45,7 +45,11 @@ fn good_data_has_no_fault() {
     for seed in 0..20 {
         let data = Source::Chacha20.bytes(1 << (seed % 20), seed);
         let width = [8, 1, 3, 4, 17][seed as usize % 5];
-        assert_eq!(survey(&data, width, true).faults, [], "seed {seed}");
+        assert_eq!(
+            survey(&data, width, Search::Everything).faults,
+            [],
+            "seed {seed}"
+        );
     }
 }
 
@@ -83,7 +87,7 @@ fn each_reference_source_gets_its_cause_and_nothing_else() {
 #[test]
 fn narrow_samples_show_their_padding_and_their_shape() {
     let raw = Source::Noise4.bytes(BYTES, 1);
-    let faults = survey(&raw, 8, true).faults;
+    let faults = survey(&raw, 8, Search::Everything).faults;
     assert!(matches!(outliers(&faults[0]), (0, 8, 4, _)));
     assert!(matches!(faults[1..], [Fault::UnevenValues { .. }]));
     let packed: Vec<u8> = raw.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect();
@@ -128,6 +132,20 @@ fn odd_strides_and_longer_lags_are_found() {
     }
     let (lag, stride, _, worst) = outliers(&only_fault(&echoing, 8));
     assert_eq!((lag, stride, worst.position), (8, 8, 0));
+}
+
+#[test]
+fn a_copy_is_found_at_any_distance() {
+    for (to, length) in [(10_016, 70), (10_001, 3000), (77_777, 5000)] {
+        let mut data = good(6);
+        data.copy_within(32..32 + length, to);
+        let expected = Fault::Copies {
+            first_byte: to as u64,
+            original_byte: 32,
+            bytes: length as u64,
+        };
+        assert_eq!(survey(&data, 8, Search::Repeats).faults, [expected]);
+    }
 }
 
 #[test]
@@ -209,7 +227,7 @@ proptest! {
     #[test]
     fn shares_equal_a_count_bit_by_bit(length in 0usize..70_000, width in 2usize..33, mask: u8) {
         let data: Vec<u8> = Source::Chacha20.bytes(length, 9).iter().map(|b| b | mask).collect();
-        let ones = survey(&data, width as u32, true).ones;
+        let ones = survey(&data, width as u32, Search::Everything).ones;
         for (position, &share) in ones.shares.iter().enumerate() {
             let indices = (position..8 * length).step_by(width);
             let count = indices.clone().filter(|&index| bit(&data, index) == 1).count();
