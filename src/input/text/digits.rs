@@ -9,9 +9,8 @@ use memchr::memchr;
 use super::{Fault, Notation, Unit, is_separator, shown};
 use crate::input::packer::Packer;
 
-/// Classes of bytes, beside the digits 0 to 63.
-const SEPARATOR: u8 = 0x40;
-const STRAY: u8 = 0x80;
+/// What a stray byte adds to a tally, whose low 16 bits count the digits.
+const STRAY: i32 = 1 << 16;
 
 /// How much text is taken at a time, so that its digits stay in the nearest cache.
 const PIECE: usize = 4096;
@@ -97,12 +96,11 @@ impl Alphabet {
 
 pub(super) struct Digits {
     alphabet: Alphabet,
-    /// A digit's value, or the class of another byte.
-    classes: [u8; 256],
-    /// How a byte changes the number of digits: the letter of a prefix takes its `0` back.
-    strides: [i8; 256],
-    /// Twice the size needed, so that a mask can stand in for a bounds check.
-    digits: Box<[u8; 2 * PIECE]>,
+    /// For each byte, its value as a digit, and above those 8 bits how it changes the tally. The
+    /// letter of a prefix takes its `0` back.
+    effects: [i32; 256],
+    /// Longer than needed, so that a 16-bit index needs no bounds check.
+    digits: Box<[u8; 1 << 16]>,
     /// The digits of a base64 group that is not yet whole.
     held: usize,
 }
@@ -110,19 +108,23 @@ pub(super) struct Digits {
 impl Digits {
     pub fn new(alphabet: Alphabet) -> Self {
         let is_prefix = |byte: u8| Some(byte.to_ascii_lowercase()) == alphabet.prefix();
-        let kinds: [(u8, i8); 256] = std::array::from_fn(|byte| match alphabet.value(byte as u8) {
-            Some(value) => (value, 1),
-            None if is_separator(byte as u8) => (SEPARATOR, 0),
-            None if is_prefix(byte as u8) => (SEPARATOR, -1),
-            None => (STRAY, 0),
-        });
+        let kinds: [(u8, i32); 256] =
+            std::array::from_fn(|byte| match alphabet.value(byte as u8) {
+                Some(value) => (value, 1),
+                None if is_separator(byte as u8) => (0, 0),
+                None if is_prefix(byte as u8) => (0, -1),
+                None => (0, STRAY),
+            });
         Self {
             alphabet,
-            classes: kinds.map(|(class, _)| class),
-            strides: kinds.map(|(_, stride)| stride),
-            digits: Box::new([0; 2 * PIECE]),
+            effects: kinds.map(|(value, stride)| stride << 8 | i32::from(value)),
+            digits: Box::new([0; 1 << 16]),
             held: 0,
         }
+    }
+
+    fn stride(&self, byte: u8) -> i32 {
+        self.effects[usize::from(byte)] >> 8
     }
 
     /// Where the letter of a prefix first stands anywhere but after the `0` that starts a value.
@@ -146,18 +148,14 @@ impl Digits {
         while start < text.len() {
             let mut end = text.len().min(start + PIECE);
             // A prefix stays with its `0`.
-            end += usize::from(
-                text.get(end)
-                    .is_some_and(|&next| self.strides[usize::from(next)] < 0),
-            );
+            end += usize::from(text.get(end).is_some_and(|&next| self.stride(next) < 0));
             let piece = &text[start..end];
-            let (count, classes) = self.gather(piece);
-            if classes & STRAY != 0 {
-                let is_sound = |byte: &&u8| self.classes[usize::from(**byte)] != STRAY;
+            let Some(count) = self.gather(piece) else {
+                let is_sound = |byte: &&u8| self.stride(**byte) != STRAY;
                 let sound = piece.iter().take_while(is_sound).count();
                 self.pack(&piece[..sound], out);
                 return Some(start + sound);
-            }
+            };
             match self.alphabet.bits() {
                 1 => self.emit::<1>(count, out),
                 4 => self.emit::<4>(count, out),
@@ -168,34 +166,41 @@ impl Digits {
         None
     }
 
-    /// Appends the digits of `piece`. Returns how many there are now, and every class that was met.
-    fn gather(&mut self, piece: &[u8]) -> (usize, u8) {
-        let (mut count, mut met, digits) = (self.held, 0, &mut *self.digits);
-        let mut take = |&byte: &u8| {
-            let class = self.classes[usize::from(byte)];
-            digits[count % (2 * PIECE)] = class;
-            count = count.wrapping_add_signed(self.strides[usize::from(byte)].into());
-            met |= class;
+    /// Appends the digits of `piece`. Returns how many there are now, unless a byte was stray.
+    fn gather(&mut self, piece: &[u8]) -> Option<usize> {
+        let (mut tally, digits) = (self.held as i32, &mut *self.digits);
+        let effect = |byte: u8| self.effects[usize::from(byte)];
+        let mut take = |effect: i32| {
+            digits[usize::from(tally as u16)] = effect as u8;
+            tally += effect >> 8;
         };
         let (eights, rest) = piece.as_chunks::<8>();
-        eights
-            .iter()
-            .for_each(|eight| eight.iter().for_each(&mut take));
-        rest.iter().for_each(take);
-        (count, met)
+        // Eight loads and then their stores are a third faster than loads and stores in turn.
+        for eight in eights {
+            eight.map(effect).into_iter().for_each(&mut take);
+        }
+        rest.iter().copied().map(effect).for_each(take);
+        u16::try_from(tally).ok().map(usize::from)
     }
 
     fn emit<const BITS: u32>(&mut self, count: usize, out: &mut Packer) {
-        let (eights, rest) = self.digits[..count].as_chunks::<8>();
-        for &eight in eights {
-            // Neighbours merge three times: into 2, 4 and then 8 digits.
-            let merge = |word: u64, lane: u32, mask: u64| {
-                (word & mask) | (word >> lane & mask) << (lane / 8 * BITS)
-            };
+        // Neighbours merge three times: into 2, 4 and then 8 digits.
+        let merge = |word: u64, lane: u32, mask: u64| {
+            (word & mask) | (word >> lane & mask) << (lane / 8 * BITS)
+        };
+        let join = |&eight: &[u8; 8]| {
             let pairs = merge(u64::from_be_bytes(eight), 8, 0x00ff_00ff_00ff_00ff);
-            let fours = merge(pairs, 16, 0x0000_ffff_0000_ffff);
-            out.push(merge(fours, 32, 0xffff_ffff), 8 * BITS);
+            merge(merge(pairs, 16, 0x0000_ffff_0000_ffff), 32, 0xffff_ffff)
+        };
+        let (eights, rest) = self.digits[..count].as_chunks::<8>();
+        let words = eights.chunks_exact(8 / BITS as usize);
+        let last = words.remainder();
+        for word in words {
+            let value = (word.iter()).fold(0, |value, eight| value << (8 * BITS) | join(eight));
+            out.push(value, word.len() as u32 * 8 * BITS);
         }
+        last.iter()
+            .for_each(|eight| out.push(join(eight), 8 * BITS));
         self.held = if BITS == 6 { count % 4 } else { 0 };
         for &digit in &rest[..rest.len() - self.held] {
             out.push(digit.into(), BITS);
