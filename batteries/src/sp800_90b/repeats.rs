@@ -7,7 +7,7 @@ use randlab_schema::stats::entropy::{Counts, Estimate, Estimator};
 
 use super::bound::{entropy, upper_bound};
 use super::samples::Sequence;
-use super::suffixes::shared_lengths;
+use super::suffixes::{longest_if_short, shared_lengths};
 use super::{Error, STRIDE};
 use crate::{Control, Stopped};
 
@@ -16,7 +16,10 @@ const FREQUENT: u32 = 35;
 
 /// The length of the longest tuple that occurs twice, overlaps allowed.
 pub fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<usize, Error> {
-    Ok(longest(&shared_lengths(sequence, control)?))
+    match longest_if_short(sequence) {
+        Some(length) => Ok(length),
+        None => Ok(longest(&shared_lengths(sequence, control)?)),
+    }
 }
 
 fn longest(shared: &[i32]) -> usize {
@@ -114,6 +117,16 @@ mod tests {
 
     proptest! {
         #![proptest_config(config(60))]
+
+        #[test]
+        fn the_longest_repeat_is_that_of_any_two_positions(sequence in sequences(20..300)) {
+            let symbols = &sequence.symbols;
+            let shared = |a: usize, b: usize| {
+                (symbols[a..].iter().zip(&symbols[b..])).take_while(|(a, b)| a == b).count()
+            };
+            let plain = (1..symbols.len()).flat_map(|b| (0..b).map(move |a| shared(a, b))).max();
+            prop_assert_eq!(longest_repeat(&sequence, &Unattended).ok(), plain);
+        }
 
         #[test]
         fn one_pass_equals_counting_each_length(sequence in sequences(20..300)) {

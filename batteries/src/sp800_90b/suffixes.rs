@@ -48,6 +48,26 @@ pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<
     Ok(ranked)
 }
 
+/// The most that any two suffixes share, if that is less than one word of them holds.
+///
+/// Sorting those words is enough for nearly uniform data, and unlike a suffix array it costs no
+/// more for each symbol once the input outgrows the cache.
+pub fn longest_if_short(sequence: &Sequence) -> Option<usize> {
+    /// The low byte of a key is the length of its suffix, as far as the window goes.
+    const LENGTH: u64 = u64::MAX >> Packed::WINDOW;
+
+    let text = Packed::new(sequence);
+    let reach = (Packed::WINDOW >> text.log_bits) as usize;
+    let key = |at: usize| text.window(at) & !LENGTH | reach.min(text.symbols - at) as u64;
+    let mut keys: Vec<u64> = (0..text.symbols).map(key).collect();
+    keys.sort_unstable();
+    let shared = |&[a, b]: &[u64; 2]| {
+        let same = u64::from((a ^ b).leading_zeros() >> text.log_bits);
+        same.min(a & LENGTH).min(b & LENGTH) as usize
+    };
+    (keys.array_windows().map(shared).max()).filter(|&longest| longest < reach)
+}
+
 /// Where each suffix starts, in sorted order.
 fn sort(symbols: &[u8], control: &dyn Control) -> Result<Vec<i32>, Error> {
     const TASK: &str = "sorting suffixes";
