@@ -108,16 +108,15 @@ pub(super) struct Digits {
 impl Digits {
     pub fn new(alphabet: Alphabet) -> Self {
         let is_prefix = |byte: u8| Some(byte.to_ascii_lowercase()) == alphabet.prefix();
-        let kinds: [(u8, i32); 256] =
-            std::array::from_fn(|byte| match alphabet.value(byte as u8) {
-                Some(value) => (value, 1),
-                None if is_separator(byte as u8) => (0, 0),
-                None if is_prefix(byte as u8) => (0, -1),
-                None => (0, STRAY),
-            });
+        let effect = |byte: u8| match alphabet.value(byte) {
+            Some(value) => 1 << 8 | i32::from(value),
+            None if is_separator(byte) => 0,
+            None if is_prefix(byte) => -1 << 8,
+            None => STRAY << 8,
+        };
         Self {
             alphabet,
-            effects: kinds.map(|(value, stride)| stride << 8 | i32::from(value)),
+            effects: std::array::from_fn(|byte| effect(byte as u8)),
             digits: Box::new([0; 1 << 16]),
             held: 0,
         }
