@@ -4,6 +4,8 @@ use randlab_batteries::survey::Search;
 use randlab_schema::diagnostics::Fault;
 use randlab_schema::{Coverage, Judgement, Log10P, Verdict};
 
+use super::wording::CLEAR_FAULT;
+
 /// Bounds on the chance that any search finds such a fault in perfect data.
 const STRUCTURE_BY_CHANCE: f64 = 1e-12;
 const COUNTS_BY_CHANCE: f64 = 1e-6;
@@ -33,9 +35,8 @@ pub fn weigh_faults(verdict: Verdict, judgement: &mut Judgement, faults: &[Fault
         judgement.adjusted_log10_p = Some(bound);
     }
     if verdict != Verdict::Fail {
-        judgement.headline = format!(
-            "Clear evidence of a fault, from a search of the data itself (p-value below {bound})."
-        );
+        judgement.headline =
+            format!("{CLEAR_FAULT}, from a search of the data itself (p-value below {bound}).");
         judgement.next_step = Some(
             "Check how the data was captured and which format it has, then test a fresh capture."
                 .to_owned(),

@@ -3,7 +3,7 @@
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Coverage, StudiedRun, StudyJudgement, Verdict};
 
-use super::wording::{ENTROPY_ONLY, listed};
+use super::wording::{CLEAR_FAULT, ENTROPY_ONLY, listed};
 use super::{SUSPECT_LEVEL, decide};
 
 /// Judges runs together, so that a study of good inputs fails as seldom as one good input does.
@@ -32,7 +32,7 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
     let (verdict, headline) = match worst {
         Some(verdict) => {
             let what = match verdict {
-                Verdict::Fail => "Clear evidence of a fault",
+                Verdict::Fail => CLEAR_FAULT,
                 Verdict::Suspect => "Unusual results, worth a fresh capture,",
                 _ => "Nothing failed, but testing is incomplete",
             };

@@ -8,6 +8,7 @@ use randlab_schema::{
 
 use super::{LEAST_BITS, has_run, is_telling, only_measures, tests_uniformity};
 
+pub const CLEAR_FAULT: &str = "Clear evidence of a fault";
 pub const ENTROPY_ONLY: &str = "Only the entropy was assessed, so go by its figures. Whether the bits are uniform was not tested.";
 
 /// Names past this many are only counted.
@@ -31,7 +32,7 @@ impl Run<'_> {
         let p = self.reasons.first().map(|reason| reason.adjusted_log10_p);
         let p = p.map_or(String::new(), |p| format!(" (adjusted p-value {p})"));
         match self.verdict {
-            Verdict::Fail => format!("Clear evidence of a fault, from {suites}{p}."),
+            Verdict::Fail => format!("{CLEAR_FAULT}, from {suites}{p}."),
             Verdict::Suspect => {
                 format!("An unusual result from {suites}{p}, which may still be chance.")
             }

@@ -75,7 +75,7 @@ fn a_handful_of_bytes_does_not_pass() {
 
 #[test]
 fn what_failed_or_was_asked_for_but_cannot_be_weighed_is_no_pass() {
-    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let lab = Lab::new(RANDLAB);
     lab.write(
         "counter.bin",
         (0..=255).cycle().take(9999).collect::<Vec<u8>>(),
@@ -103,7 +103,7 @@ fn what_failed_or_was_asked_for_but_cannot_be_weighed_is_no_pass() {
 
 #[test]
 fn input_that_no_suite_read_is_named() {
-    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let lab = Lab::new(RANDLAB);
     lab.input(Source::Chacha20, 400_000);
     lab.randlab("run input.bin --suite p1-t0")
         .exits(0)
