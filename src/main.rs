@@ -1,18 +1,16 @@
 //! The `randlab` command.
 
 mod cli;
-mod compare;
 mod deps;
-mod files;
-mod input;
-mod places;
 mod plan;
-mod report;
 mod run;
-mod store;
 mod study;
 mod ui;
-mod verdict;
+
+use randlab_common::{files, places};
+use randlab_input::{self as input, store};
+use randlab_report::{self as report, compare};
+use randlab_verdict as verdict;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -1,20 +1,18 @@
 //! The terminal: results on stdout; notes, warnings and progress on stderr.
 
+use std::collections::HashMap;
 use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, Write};
 use std::os::fd::AsFd;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Duration;
 
-use anstyle::{AnsiColor, Style};
-use comfy_table::{ContentArrangement, Table, presets};
+use anstyle::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use randlab_common::{Event, Monitor, Progress, Unit};
+pub use randlab_report::style::{BAD, BOLD, DOUBTFUL, GOOD, paint, printable, table};
+pub use randlab_schema::text::roughly;
 use randlab_supervisor::{Cancel, Interruptible};
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Progress bars, which are drawn only on a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -55,19 +53,6 @@ pub fn confirm(question: impl Display, cancel: &Cancel) -> io::Result<bool> {
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
-/// Text in a style.
-pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", printable(text))
-}
-
-/// Text from a user or an engine, with nothing in it that a terminal would obey.
-pub fn printable(text: impl Display) -> String {
-    text.to_string().replace(
-        |c: char| c.is_control() && c != '\n' && c != '\t',
-        "\u{fffd}",
-    )
-}
-
 /// Whether progress is shown as bars rather than as lines in a log.
 pub fn shows_bars() -> bool {
     !BARS.is_hidden()
@@ -97,27 +82,46 @@ pub fn byte_bar(length: u64, label: impl Display) -> ProgressBar {
     )
 }
 
-/// Aligned columns under a header, wrapped to the terminal if there is one.
-pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table
-        .load_preset(presets::NOTHING)
-        .set_header(header.iter().map(|title| paint(BOLD, title)));
-    table.add_rows(rows).column_iter_mut().for_each(|column| {
-        column.set_padding((0, 2));
-    });
-    if io::stdout().is_terminal() {
-        table.set_content_arrangement(ContentArrangement::Dynamic);
-    }
-    table.trim_fmt() + "\n"
+/// A monitor that shows its events on stderr.
+pub fn monitor(cancel: &Cancel) -> Monitor {
+    let bars = Mutex::default();
+    Monitor::new(cancel.clone(), move |event| match event {
+        Event::Note(message) => note(message),
+        Event::Warning(message) => warn(message),
+        Event::Error(message) => error(message),
+        Event::Status(message) if BARS.is_hidden() => note(message),
+        Event::Progress(progress) if !BARS.is_hidden() => {
+            draw(
+                &progress,
+                &mut bars.lock().unwrap_or_else(PoisonError::into_inner),
+            );
+        }
+        _ => {}
+    })
 }
 
-/// An estimate of time, no more exact than it deserves.
-pub fn roughly(seconds: f64) -> String {
-    match seconds {
-        ..1.0 => "under 1 s".to_owned(),
-        ..100.0 => format!("about {seconds:.0} s"),
-        ..6000.0 => format!("about {:.0} min", seconds / 60.0),
-        _ => format!("about {:.1} h", seconds / 3600.0),
+/// Shows a step as a bar, which `bars` keeps by the step's id until the step ends.
+fn draw(progress: &Progress, bars: &mut HashMap<u64, ProgressBar>) {
+    let bar = bars.entry(progress.id).or_insert_with(|| {
+        let template = match (progress.unit, progress.total) {
+            (Unit::Bytes, Some(_)) => "{msg} [{bar:30}] {decimal_bytes} of {decimal_total_bytes}",
+            (Unit::Bytes, None) => "{msg} {decimal_bytes}",
+            (_, None) => "{spinner} {msg}",
+            (Unit::Items, _) => "{msg} [{bar:30}] {pos} of {len}, {elapsed}",
+            _ => "{spinner} [{bar:20}] {elapsed:>3} {wide_msg}",
+        };
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar =
+            ProgressBar::new(progress.total.unwrap_or(0)).with_style(style.progress_chars("=> "));
+        let bar = BARS.add(bar.with_message(printable(&progress.label)));
+        bar.enable_steady_tick(Duration::from_millis(120));
+        bar
+    });
+    bar.set_position(progress.done);
+    if progress.finished {
+        bar.finish_and_clear();
+        BARS.remove(bar);
+        bars.remove(&progress.id);
     }
 }

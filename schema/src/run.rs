@@ -8,6 +8,9 @@ use crate::{EngineKind, InputRecord, Judgement, Profile, Status, SuiteId, SuiteR
 /// The version of every file in a run folder.
 pub const SCHEMA_VERSION: u32 = 1;
 
+/// The name of a run's [`Manifest`] in its folder.
+pub const MANIFEST_FILE: &str = "manifest.json";
+
 /// `manifest.json`: everything about a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {

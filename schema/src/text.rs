@@ -17,6 +17,16 @@ pub fn counted(count: u64, noun: &str) -> String {
     )
 }
 
+/// An estimate of time, no more exact than it deserves.
+pub fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..1.0 => "under 1 s".to_owned(),
+        ..100.0 => format!("about {seconds:.0} s"),
+        ..6000.0 => format!("about {:.0} min", seconds / 60.0),
+        _ => format!("about {:.1} h", seconds / 3600.0),
+    }
+}
+
 /// What to say after a name that is not among `known`: the nearest one, or else all of them.
 pub fn suggestion<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
     const CLOSE_ENOUGH: f64 = 0.7;

@@ -9,7 +9,7 @@ use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
 use randlab_supervisor::Cancel;
 use serde::Serialize;
 
-use crate::places::ToolsRoot;
+use crate::cli::tools_root::ToolsRoot;
 use crate::{deps, files, ui};
 
 const EXAMPLES: &str = "\

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueHint};
 use randlab_supervisor::Cancel;
 
+use crate::cli::tools_root::ToolsRoot;
 use crate::deps::{self, Hash, Order, Recipe, Recipes, Root};
-use crate::places::ToolsRoot;
 use crate::{files, ui};
 
 const EXAMPLES: &str = "\

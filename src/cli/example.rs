@@ -9,8 +9,8 @@ use randlab_schema::{Manifest, Profile, SuiteId, Verdict};
 use randlab_sources::Source;
 use randlab_supervisor::{Cancel, shell_line};
 
+use crate::cli::tools_root::ToolsRoot;
 use crate::input::{Decoding, Origin};
-use crate::places::ToolsRoot;
 use crate::plan::{EngineChoice, Planner, Selection};
 use crate::report::table::{Cell, Table, Tone};
 use crate::run::{IfTaken, Invocation, OutFolder, Pending, RunFolder, Setup, folder, local};

@@ -13,6 +13,7 @@ mod plan;
 mod report;
 mod run;
 mod store;
+mod tools_root;
 
 use std::path::Path;
 use std::process::ExitCode;

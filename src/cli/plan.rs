@@ -12,8 +12,8 @@ use strum::VariantArray;
 
 use super::executor::Jobs;
 use super::inputs::InputArgs;
+use crate::cli::tools_root::ToolsRoot;
 use crate::input::{Input, Origin};
-use crate::places::ToolsRoot;
 use crate::plan::{Extent, Plan, Planner, Selection, SelectionArgs};
 use crate::report::text::{parts, section};
 use crate::{files, ui};
@@ -76,7 +76,7 @@ impl PlanArgs {
     }
 
     fn preview(&self, planner: &Planner, origin: &Origin, cancel: &Cancel) -> Result<Preview> {
-        let input = Input::open(origin, &self.inputs.decoding, cancel)?;
+        let input = Input::open(origin, &self.inputs.decoding, &ui::monitor(cancel))?;
         let (bit_width, can_feed) = (input.bit_width(), input.feed().is_some());
         let supply = input.measure()?;
         let plan = planner.plan(Extent {

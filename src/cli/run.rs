@@ -11,8 +11,8 @@ use randlab_supervisor::{Cancel, shell_line};
 use super::executor::ExecutorArgs;
 use super::exit::{Exit, ExitArgs};
 use super::inputs::{self, InputArgs};
+use crate::cli::tools_root::ToolsRoot;
 use crate::input::{Decoding, Origin};
-use crate::places::ToolsRoot;
 use crate::plan::{Planner, Selection, SelectionArgs};
 use crate::run::slurm::Submission;
 use crate::run::{

@@ -54,7 +54,11 @@ impl LoadArgs {
             (Some(name), false) => Naming::New(name),
             (None, false) => Naming::Generated(Naming::name_from(&stem)),
         })?;
-        let mut input = Input::open(&Origin::typed(self.file.clone()), &self.decoding, cancel)?;
+        let mut input = Input::open(
+            &Origin::typed(self.file.clone()),
+            &self.decoding,
+            &ui::monitor(cancel),
+        )?;
         ensure!(
             self.bytes.is_some() || !input.is_device(),
             "`{}` is a device and may never end; say how much to keep with `--bytes N`",

@@ -10,10 +10,10 @@ use super::records::{PlanFile, TaskFile};
 use crate::store::Store;
 use crate::{files, ui};
 
-pub const MANIFEST: &str = "manifest.json";
+pub const MANIFEST: &str = randlab_schema::MANIFEST_FILE;
 pub const SUMMARY: &str = "summary.json";
 pub const TABLE: &str = "summary.csv";
-pub const REPORT: &str = "report.html";
+pub const REPORT: &str = randlab_report::PAGE_FILE;
 pub const DIAGNOSTICS: &str = "diagnostics.json";
 pub const PLAN: &str = "plan.json";
 const TASKS: &str = "tasks";

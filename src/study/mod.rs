@@ -2,7 +2,6 @@
 
 mod folder;
 mod members;
-mod report;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +10,7 @@ use folder::{CSV, JSON, PLAN, StudyPlan};
 pub use folder::{HTML, StudyFolder};
 use members::Member;
 pub use members::{distinct_names, is_study};
+use randlab_report::study as report;
 use randlab_schema::{
     Coverage, Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict,
 };

@@ -1,0 +1,296 @@
+//! Pictures of the input itself, and of what is wrong with it.
+
+use maud::{Markup, html};
+use randlab_schema::InputRecord;
+use randlab_schema::diagnostics::{BitCycle, Bitmap, Fault, Shares, Survey};
+use randlab_schema::text::{counted, grouped};
+
+use super::bitmap;
+use crate::chart::{Plot, Point, Ranked, Span, ranking};
+use crate::findings::frame;
+use crate::number::{ordinal, percent, significant};
+use crate::page::figure;
+use crate::table::Tone;
+
+/// The chance, at most, that any bar of a perfect source leaves its band.
+const OUTSIDE_BAND: f64 = 0.001;
+const CYCLES_SHOWN: usize = 6;
+
+/// The three pictures that every input gets.
+pub fn overview(survey: &Survey, input: &InputRecord) -> Markup {
+    html! { .card {
+        p.soft {
+            "Drawn from " @if survey.bytes < input.bits / 8 { "the first " } @else { "all " }
+            (counted(survey.bytes, "byte")) ", in which " (percent(survey.share_of_ones()))
+            " of the bits are ones."
+        }
+        .figures {
+            (whole(&survey.bitmap))
+            (ones(&survey.ones, survey))
+            (histogram(&survey.byte_counts))
+        }
+    } }
+}
+
+/// The pictures that show the first fault.
+pub fn fault(survey: &Survey) -> Markup {
+    let Some(fault) = survey.faults.first() else {
+        return html! {};
+    };
+    let chart = match fault {
+        Fault::Skew(outliers) => ones(&outliers.around, survey),
+        Fault::Dependence {
+            outliers, expected, ..
+        } => figure(
+            "How often each bit equals the earlier one",
+            shares(&outliers.around, *expected, survey),
+            "Independent bits stay within the green band.",
+        ),
+        Fault::BitCycles {
+            stride_bits,
+            cycles,
+        } => periods(*stride_bits, cycles, survey),
+        Fault::Linear {
+            stride_bits, order, ..
+        } => rule_length(*stride_bits, *order, survey),
+        Fault::UnevenValues { counts, .. } => histogram(counts),
+        Fault::Text | Fault::OddBytes { .. } | Fault::TooEven { .. } => {
+            histogram(&survey.byte_counts)
+        }
+        Fault::Cycle { .. } if survey.close_up.is_some() => html! {},
+        Fault::Cycle { .. } | Fault::Stalls { .. } | Fault::Copies { .. } => extent(fault, survey),
+    };
+    html! { @if let Some(bits) = &survey.close_up { (close_up(bits, survey)) } (chart) }
+}
+
+fn whole(bits: &Bitmap) -> Markup {
+    let reading = format!(
+        "{} to a row, ones dark. Random bits show no pattern.",
+        counted(bits.width, "bit")
+    );
+    html! { @if let Some(image) = bitmap::image(bits) { (figure("The first bits", image, &reading)) } }
+}
+
+fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
+    let part = if bits.width < bits.stride_bits {
+        format!("the same {} of the next", counted(bits.width, "bit"))
+    } else {
+        "the next".to_owned()
+    };
+    let fault = if bits.marked.is_empty() {
+        "Stripes mean that they repeat."
+    } else {
+        "The fault is in red."
+    };
+    let reading = format!(
+        "Each column is {part} {}, with ones filled in. Random bits look like static. {fault}",
+        frame(bits.stride_bits, survey)
+    );
+    figure("The bits, side by side", bitmap::stripes(bits), &reading)
+}
+
+fn ones(ones: &Shares, survey: &Survey) -> Markup {
+    figure(
+        "Share of ones at each bit position",
+        shares(ones, 0.5, survey),
+        "Bars go up or down from 50%. A fair bit stays within the green band.",
+    )
+}
+
+/// How many standard deviations any of `bars` bars may stray.
+fn allowance(bars: usize) -> f64 {
+    (2.0 * (2.0 * bars as f64 / OUTSIDE_BAND).ln()).sqrt()
+}
+
+/// Bars from `base`, red where they leave `band`.
+fn judged_bars(plot: Plot, base: f64, band: Span, points: impl Iterator<Item = Point>) -> Plot {
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        points.partition(|(_, y)| (band[0]..=band[1]).contains(y));
+    plot.band(band)
+        .bars(Tone::Neutral, base, inside)
+        .bars(Tone::Bad, base, outside)
+}
+
+fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
+    let count = shares.shares.len();
+    let margin = allowance(count) * 0.5 / (shares.frames.max(1) as f64).sqrt();
+    let points = || {
+        (shares.first_position..)
+            .map(|position| position as f64)
+            .zip(shares.shares.iter().copied())
+    };
+    let distance = |point: &Point| (point.1 - expected).abs();
+    let worst = points().max_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let worst = worst.filter(|worst| distance(worst) > margin);
+    let reach = 1.3 * worst.as_ref().map_or(margin, distance);
+    let x = [-0.5, count as f64 - 0.5].map(|end| shares.first_position as f64 + end);
+    let (title, labels) = position_axis(shares, survey);
+    let plot = Plot::new(
+        x,
+        [(expected - reach).max(0.0), (expected + reach).min(1.0)],
+    )
+    .y_axis(|share| significant(100.0 * share, 5) + "%")
+    .x_axis(&title, labels);
+    let plot = judged_bars(
+        plot,
+        expected,
+        [expected - margin, expected + margin],
+        points(),
+    );
+    let plot = match worst {
+        Some((position, share)) => {
+            plot.dots(Tone::Bad, [(position, share)])
+                .label(Tone::Bad, position, &percent(share))
+        }
+        None => plot,
+    };
+    plot.rule(expected).svg("A bar for each bit position")
+}
+
+/// Bits of a sample count down from the top; a longer frame is labelled by byte.
+fn position_axis(shares: &Shares, survey: &Survey) -> (String, Vec<(f64, String)>) {
+    let (stride, count) = (shares.stride_bits, shares.shares.len() as u64);
+    let frame = frame(stride, survey);
+    let labelled = |unit: u64, label: &dyn Fn(u64) -> u64| {
+        let step = unit * count.div_ceil(8 * unit).next_power_of_two();
+        let positions = (shares.first_position..).take(count as usize);
+        let positions = positions.filter(|position| position % step == 0);
+        positions
+            .map(|position| (position as f64, label(position).to_string()))
+            .collect()
+    };
+    if stride == 1 {
+        ("all bits together".to_owned(), Vec::new())
+    } else if stride == 8 || stride == survey.bit_width {
+        let title = format!("bit of each {frame} (0 is the lowest)");
+        (
+            title,
+            labelled(1, &|position| stride.saturating_sub(position + 1)),
+        )
+    } else if stride % 8 == 0 {
+        (
+            format!("byte of each {frame}"),
+            labelled(8, &|position| position / 8),
+        )
+    } else {
+        (
+            format!("bit of each {frame}"),
+            labelled(1, &|position| position),
+        )
+    }
+}
+
+fn histogram(counts: &[u64]) -> Markup {
+    let values = counts.len();
+    let points = || {
+        counts
+            .iter()
+            .enumerate()
+            .map(|(value, &count)| (value as f64, count as f64))
+    };
+    let expected = points().map(|(_, count)| count).sum::<f64>() / values as f64;
+    // Bernstein's bound: the second term matters where counts are small.
+    let z = allowance(values);
+    let margin = z * expected.sqrt() + z * z / 3.0;
+    let tallest = points().fold(expected + margin, |tallest, (_, count)| tallest.max(count));
+    let shortest = points().fold(expected - margin, |least, (_, count)| least.min(count));
+    // Counts that are nearly level show their differences only against the expected count.
+    let (base, y) = if shortest > expected / 2.0 {
+        (expected, [shortest - margin / 4.0, tallest + margin / 4.0])
+    } else {
+        (0.0, [0.0, 1.1 * tallest])
+    };
+    let labels = (0..values).step_by((values / 8).max(1));
+    let noun = if values == 256 { "byte" } else { "sample" };
+    let plot = Plot::new([-0.5, values as f64 - 0.5], y)
+        .y_axis(|count| match count {
+            ..1e5 => significant(count, 5),
+            _ => significant(count / 1e3, 5) + "k",
+        })
+        .x_axis(
+            &format!("{noun} value"),
+            labels.map(|value| (value as f64, value.to_string())),
+        );
+    let plot = judged_bars(plot, base, [expected - margin, expected + margin], points());
+    figure(
+        &format!("How often each {noun} occurs"),
+        plot.rule(expected).svg("A bar for each value"),
+        "Equally likely values end within the green band.",
+    )
+}
+
+fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
+    let shown = &cycles[..cycles.len().min(CYCLES_SHOWN)];
+    let bars: Vec<_> = shown
+        .iter()
+        .map(|cycle| Ranked {
+            label: format!(
+                "{} byte, bit {}",
+                ordinal(cycle.position / 8 + 1),
+                7 - cycle.position % 8
+            ),
+            length: cycle.period as f64,
+            value: format!("repeats after {}", grouped(cycle.period)),
+            tone: Tone::Bad,
+        })
+        .collect();
+    let longest = shown.last().map_or(1.0, |cycle| cycle.period as f64);
+    figure(
+        "The shortest cycles",
+        ranking("The period of each position", longest, &bars),
+        &format!(
+            "Counted in {}s. Bit 0 is a byte's lowest. A random bit never settles into a cycle.",
+            frame(stride, survey)
+        ),
+    )
+}
+
+fn rule_length(stride: u64, order: u64, survey: &Survey) -> Markup {
+    let by_chance = survey.bytes.saturating_mul(4) / stride.max(1);
+    let bar = |label: &str, terms: u64, tone| Ranked {
+        label: label.to_owned(),
+        length: (terms as f64).max(by_chance as f64 / 200.0),
+        value: counted(terms, "term"),
+        tone,
+    };
+    let bars = [
+        bar("This data", order, Tone::Bad),
+        bar("Random data of this length", by_chance, Tone::Neutral),
+    ];
+    figure(
+        "The shortest XOR rule that gives the bits",
+        ranking("The linear complexity", by_chance as f64, &bars),
+        "For random bits, such a rule is half as long as the bits themselves.",
+    )
+}
+
+/// How much of the data is not new.
+fn extent(fault: &Fault, survey: &Survey) -> Markup {
+    let repeated = match *fault {
+        Fault::Cycle {
+            from_byte,
+            period_bytes,
+            ..
+        } => survey
+            .bytes
+            .saturating_sub(from_byte)
+            .saturating_sub(period_bytes),
+        Fault::Stalls { bytes, .. } | Fault::Copies { bytes, .. } => bytes,
+        _ => 0,
+    };
+    let bar = |label: &str, bytes: u64, tone| Ranked {
+        label: label.to_owned(),
+        length: bytes as f64,
+        value: counted(bytes, "byte"),
+        tone,
+    };
+    let bars = [
+        bar("Repeated", repeated, Tone::Bad),
+        bar("New", survey.bytes.saturating_sub(repeated), Tone::Neutral),
+    ];
+    figure(
+        "How much of the data is repeated",
+        ranking("Repeated and new bytes", survey.bytes as f64, &bars),
+        "A sound source repeats no long stretch.",
+    )
+}

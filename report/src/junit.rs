@@ -1,0 +1,127 @@
+//! A run as JUnit XML: a test case for each suite, and one for the verdict of the whole.
+
+use maud::{PreEscaped, html};
+use randlab_schema::{Manifest, SuiteResult, Verdict};
+
+use super::overview;
+use crate::style;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+struct Case {
+    name: String,
+    seconds: f64,
+    ending: Ending,
+    message: String,
+}
+
+pub fn junit(manifest: &Manifest) -> String {
+    let suites = manifest
+        .results
+        .iter()
+        .map(|result| of_suite(manifest, result));
+    let cases: Vec<Case> = [of_run(manifest)].into_iter().chain(suites).collect();
+    let count = |ending| cases.iter().filter(|case| case.ending == ending).count();
+    let document = html! {
+        (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
+        testsuites {
+            testsuite name="randlab" tests=(cases.len()) failures=(count(Ending::Failure))
+                errors=(count(Ending::Error)) skipped=(count(Ending::Skipped)) {
+                "\n"
+                properties { @for (label, value) in overview::provenance(manifest) {
+                    property name=(label) value=(xml_text(&value)) {}
+                } }
+                "\n"
+                @for case in &cases {
+                    @let message = xml_text(&case.message);
+                    testcase classname="randlab" name=(case.name) time=(format!("{:.3}", case.seconds)) {
+                        @match case.ending {
+                            Ending::Passed => system-out { (message) },
+                            Ending::Failure => failure message=(message) { (message) },
+                            Ending::Error => error message=(message) { (message) },
+                            Ending::Skipped => skipped message=(message) {},
+                        }
+                    }
+                    "\n"
+                }
+            }
+        }
+        "\n"
+    };
+    document.into_string()
+}
+
+fn of_run(manifest: &Manifest) -> Case {
+    let judgement = &manifest.judgement;
+    let mut lines = vec![format!("{}: {}", manifest.verdict, judgement.headline)];
+    lines.extend(
+        judgement
+            .findings
+            .iter()
+            .chain(&judgement.next_step)
+            .cloned(),
+    );
+    Case {
+        name: "verdict".to_owned(),
+        seconds: 0.0,
+        ending: match manifest.verdict {
+            Verdict::Pass | Verdict::Suspect => Ending::Passed,
+            Verdict::Fail => Ending::Failure,
+            Verdict::Inconclusive => Ending::Error,
+        },
+        message: lines.join("\n"),
+    }
+}
+
+fn of_suite(manifest: &Manifest, result: &SuiteResult) -> Case {
+    let ending = match result.verdict {
+        Verdict::Fail => Ending::Failure,
+        _ if result.is_gap() => Ending::Error,
+        Verdict::Pass | Verdict::Suspect if result.skip.is_none() => Ending::Passed,
+        _ => Ending::Skipped,
+    };
+    let mut lines = vec![match &result.skip {
+        Some(skip) => skip.message.clone(),
+        None => format!(
+            "{} (own rule: {}); {}",
+            result.verdict,
+            result.status,
+            overview::outcome(result)
+        ),
+    }];
+    let reasons = manifest.judgement.reasons.iter();
+    lines.extend(
+        reasons
+            .filter(|reason| reason.suite == result.suite)
+            .map(|reason| {
+                format!(
+                    "{}: adjusted p-value {}",
+                    reason.evidence.statistic, reason.adjusted_log10_p
+                )
+            }),
+    );
+    lines.extend(result.errors.iter().cloned());
+    lines.extend(
+        result
+            .not_tested
+            .iter()
+            .map(|test| format!("not tested: {test}")),
+    );
+    Case {
+        name: format!("{} ({})", result.suite, result.engine.kind),
+        seconds: result.timings.seconds,
+        ending,
+        message: lines.join("\n"),
+    }
+}
+
+/// XML 1.0 cannot hold control characters or these two, even escaped.
+fn xml_text(text: &str) -> String {
+    style::printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

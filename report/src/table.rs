@@ -1,0 +1,326 @@
+//! One table, written for a terminal, a spreadsheet, a paper or a page. Each format escapes text
+//! here and nowhere else.
+
+use std::fmt::Display;
+
+use anstyle::Style;
+use anyhow::Result;
+use maud::{Markup, html};
+use randlab_schema::{Status, Verdict};
+
+use crate::style;
+
+/// How welcome a result is, which sets its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+    Neutral,
+}
+
+impl Tone {
+    pub fn style(self) -> Style {
+        match self {
+            Self::Good => style::GOOD,
+            Self::Doubtful => style::DOUBTFUL,
+            Self::Bad => style::BAD,
+            Self::Neutral => style::DIM,
+        }
+    }
+
+    /// The CSS class.
+    pub fn class(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl From<Verdict> for Tone {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Good,
+            Verdict::Suspect | Verdict::Inconclusive => Self::Doubtful,
+            Verdict::Fail => Self::Bad,
+        }
+    }
+}
+
+impl From<Status> for Tone {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Passed => Self::Good,
+            Status::Warning | Status::Error => Self::Doubtful,
+            Status::Failed => Self::Bad,
+            Status::Skipped => Self::Neutral,
+        }
+    }
+}
+
+/// Plain text, and what kind of thing it is.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    text: String,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Kind {
+    Text,
+    Number,
+    Graded(Tone),
+    Badge(Tone),
+    Link(String),
+}
+
+impl Cell {
+    fn new(text: impl Display, kind: Kind) -> Self {
+        let text = text.to_string();
+        Self { text, kind }
+    }
+
+    pub fn text(text: impl Display) -> Self {
+        Self::new(text, Kind::Text)
+    }
+
+    /// A figure that randlab formatted itself, or a blank in its place.
+    pub fn number(figure: Option<impl Display>) -> Self {
+        let text = figure.map(|figure| figure.to_string());
+        Self::new(text.unwrap_or_default(), Kind::Number)
+    }
+
+    /// A word in the colour of its tone.
+    pub fn graded(word: impl Display, tone: impl Into<Tone>) -> Self {
+        Self::new(word, Kind::Graded(tone.into()))
+    }
+
+    pub fn verdict(verdict: Verdict) -> Self {
+        Self::new(verdict, Kind::Badge(verdict.into()))
+    }
+
+    /// Text that on a page leads to `target`, an anchor or a relative address.
+    pub fn link(text: impl Display, target: String) -> Self {
+        Self::new(text, Kind::Link(target))
+    }
+
+    pub fn html(&self) -> Markup {
+        html! {
+            @match &self.kind {
+                Kind::Text | Kind::Number => (self.text),
+                Kind::Graded(tone) => span class={ "graded " (tone.class()) } { (self.text) },
+                Kind::Badge(tone) => span class={ "badge " (tone.class()) } { (self.text) },
+                Kind::Link(target) => a href=(target) { (self.text) },
+            }
+        }
+    }
+
+    fn terminal(&self) -> String {
+        match self.kind {
+            Kind::Graded(tone) | Kind::Badge(tone) => style::paint(tone.style(), &self.text),
+            _ => style::printable(&self.text),
+        }
+    }
+
+    /// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
+    fn csv(&self) -> String {
+        let is_formula = self.text.trim_start().starts_with(['=', '+', '-', '@']);
+        if is_formula && self.kind != Kind::Number {
+            format!("'{}", self.text)
+        } else {
+            self.text.clone()
+        }
+    }
+}
+
+/// Rows of cells under a header.
+#[derive(Clone, Debug)]
+pub struct Table {
+    header: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    pub fn new<Row: Into<Vec<Cell>>>(
+        header: impl IntoIterator<Item = impl Display>,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        Self {
+            header: header.into_iter().map(|title| title.to_string()).collect(),
+            rows: rows.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Drops the columns in which no row has anything.
+    pub fn without_blank_columns(mut self) -> Self {
+        for column in (0..self.header.len()).rev() {
+            if self.column(column).all(|cell| cell.text.is_empty()) {
+                self.remove_column(column);
+            }
+        }
+        self
+    }
+
+    pub fn without_column(mut self, title: &str) -> Self {
+        if let Some(column) = self.header.iter().position(|header| header == title) {
+            self.remove_column(column);
+        }
+        self
+    }
+
+    fn remove_column(&mut self, column: usize) {
+        self.header.remove(column);
+        for row in self.rows.iter_mut().filter(|row| column < row.len()) {
+            row.remove(column);
+        }
+    }
+
+    fn column(&self, index: usize) -> impl Iterator<Item = &Cell> {
+        self.rows.iter().filter_map(move |row| row.get(index))
+    }
+
+    /// For each column, `numeric` if it holds only numbers and `other` if not.
+    fn by_column<T: Copy>(&self, numeric: T, other: T) -> Vec<T> {
+        let is_numeric = |index| self.column(index).all(|cell| cell.kind == Kind::Number);
+        (0..self.header.len())
+            .map(|index| if is_numeric(index) { numeric } else { other })
+            .collect()
+    }
+
+    /// The header and then each row, as a line of escaped cells.
+    fn lines(&self, escape: fn(&str) -> String, separator: &str) -> (String, Vec<String>) {
+        let header: Vec<_> = self.header.iter().map(|title| escape(title)).collect();
+        let rows = self.rows.iter().map(|row| {
+            let cells: Vec<_> = row.iter().map(|cell| escape(&cell.text)).collect();
+            cells.join(separator)
+        });
+        (header.join(separator), rows.collect())
+    }
+
+    pub fn terminal(&self) -> String {
+        let header: Vec<&str> = self.header.iter().map(String::as_str).collect();
+        let rows = self.rows.iter();
+        style::table(
+            &header,
+            rows.map(|row| row.iter().map(Cell::terminal).collect()),
+        )
+    }
+
+    pub fn csv(&self) -> Result<String> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(self.header.iter().map(|title| Cell::text(title).csv()))?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Cell::csv))?;
+        }
+        Ok(String::from_utf8(writer.into_inner()?)?)
+    }
+
+    pub fn markdown(&self) -> String {
+        let (header, rows) = self.lines(markdown_text, " | ");
+        let rule = self.by_column("--:", "---").join(" | ");
+        let lines = [header, rule].into_iter().chain(rows);
+        lines.map(|line| format!("| {line} |\n")).collect()
+    }
+
+    /// A `tabular` that needs no package.
+    pub fn latex(&self) -> String {
+        let (header, rows) = self.lines(latex_text, " & ");
+        let columns = self.by_column("r", "l").concat();
+        let rows: String = rows.iter().map(|row| format!("{row} \\\\\n")).collect();
+        format!(
+            "\\begin{{tabular}}{{{columns}}}\n\\hline\n{header} \\\\\n\\hline\n{rows}\\hline\n\
+             \\end{{tabular}}\n"
+        )
+    }
+
+    pub fn html(&self) -> Markup {
+        let numeric = self.by_column(true, false);
+        html! {
+            .table { table {
+                thead { tr {
+                    @for (title, &numeric) in self.header.iter().zip(&numeric) {
+                        th class=[numeric.then_some("n")] { (title) }
+                    }
+                } }
+                tbody { @for row in &self.rows { tr {
+                    @for (cell, &numeric) in row.iter().zip(&numeric) {
+                        td class=[numeric.then_some("n")] { (cell.html()) }
+                    }
+                } } }
+            } }
+        }
+    }
+}
+
+/// Text on one line, with nothing in it that Markdown would read as markup.
+pub fn markdown_text(text: &str) -> String {
+    escaped(text, |c| match c {
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => Some(format!("\\{c}")),
+        '<' => Some("&lt;".into()),
+        '&' => Some("&amp;".into()),
+        _ => None,
+    })
+}
+
+/// Text on one line, with nothing in it that LaTeX would obey.
+pub fn latex_text(text: &str) -> String {
+    escaped(text, |c| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => Some(format!("\\{c}")),
+        '<' | '>' | '|' => Some(format!("${c}$")),
+        // Bare, these would be read as options of the line break before them.
+        '[' | '*' => Some(format!("{{{c}}}")),
+        '\\' => Some("\\textbackslash{}".into()),
+        '^' => Some("\\textasciicircum{}".into()),
+        '~' => Some("\\textasciitilde{}".into()),
+        _ => None,
+    })
+}
+
+fn escaped(text: &str, replacement: fn(char) -> Option<String>) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .map(|c| replacement(c).unwrap_or_else(|| c.into()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_text(text: &str) -> Table {
+        Table::new(
+            ["name", "value"],
+            [[Cell::text(text), Cell::number(Some(-0.5))]],
+        )
+    }
+
+    #[test]
+    fn formulas_become_text_and_negative_numbers_stay_numbers() {
+        for formula in ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"] {
+            let csv = with_text(formula).csv().unwrap();
+            assert_eq!(csv, format!("name,value\n'{formula},-0.5\n"));
+        }
+    }
+
+    #[test]
+    fn markup_stays_text() {
+        let table = with_text("<b>|a_1\n\\x{%}");
+        assert_eq!(
+            table.markdown(),
+            "| name | value |\n| --- | --: |\n| &lt;b>\\|a\\_1 \\\\x{%} | -0.5 |\n"
+        );
+        let latex = r"$<$b$>$$|$a\_1 \textbackslash{}x\{\%\} & -0.5 \\";
+        assert!(table.latex().contains(latex), "{}", table.latex());
+        assert!(table.html().into_string().contains("&lt;b&gt;|a_1"));
+        assert!(!with_text("\x1b[2J").terminal().contains("\x1b[2J"));
+    }
+
+    #[test]
+    fn blank_columns_are_dropped() {
+        let csv = with_text("").without_blank_columns().csv().unwrap();
+        assert_eq!(csv, "value\n-0.5\n");
+    }
+}
