@@ -5,8 +5,8 @@ use randlab_schema::{EngineKind, Evidence, Metric, Status};
 use serde::Serialize;
 
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 /// A suite. Both of its engines yield the same statistics, and one piece of code judges them.
 pub(crate) trait Adapter: Sync {
@@ -19,24 +19,26 @@ pub(crate) trait Adapter: Sync {
     /// Resolves a request, cheaply and without I/O. Called when planning and again when running.
     fn plan(
         &self,
-        request: &Request,
+        request: &SuiteRequest,
         engine: EngineKind,
     ) -> Result<(Self::Params, Demand), Refusal>;
 
     /// Runs the native engine. Where only some rows finished, return those and report the rest
-    /// through [`Workbench::error`].
+    /// through [`EngineContext::error`].
     fn native(
         &self,
-        params: &Self::Params,
-        engine: &Installed,
-        work: &Workbench<'_>,
-    ) -> Result<Self::Stats, Failure>;
+        _params: &Self::Params,
+        _engine: &Installed,
+        _context: &EngineContext<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        Err(Failure::new("this suite has no native engine"))
+    }
 
     /// Runs the built-in engine, on a rayon pool of the size that the task was given.
     fn builtin(
         &self,
         _params: &Self::Params,
-        _work: &Workbench<'_>,
+        _context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
         Err(Failure::new("this suite has no built-in engine"))
     }
@@ -49,7 +51,11 @@ pub(crate) trait Adapter: Sync {
 
     /// Why it would be wrong to pass although the evidence shows no fault: something failed or was
     /// asked for, and the evidence cannot speak for it.
-    fn doubt(&self, _params: &Self::Params, _assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(
+        &self,
+        _params: &Self::Params,
+        _assessment: &Assessment,
+    ) -> Option<String> {
         None
     }
 
@@ -63,7 +69,7 @@ pub(crate) trait Adapter: Sync {
         &self,
         _params: &Self::Params,
         _stats: &Self::Stats,
-        _work: &Workbench<'_>,
+        _context: &EngineContext<'_>,
     ) -> Result<(), Failure> {
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The one description of a suite that help, `plan`, `check`, `explain` and reports all read.
 
+use randlab_schema::EngineKind;
+
 /// What a suite is, apart from any input.
 #[derive(Debug)]
 pub struct Definition {
@@ -10,11 +12,39 @@ pub struct Definition {
     /// Its own rule for a status, and how often a perfect source fails that rule.
     pub rule: &'static str,
     pub has_builtin: bool,
-    pub native: &'static NativeEngine,
+    pub native: Option<&'static NativeEngine>,
     pub settings: &'static [Setting],
     pub tests: &'static [TestNote],
     /// The one to three metrics that sum it up in a table, most telling first.
     pub headline_metrics: &'static [&'static str],
+    /// Whether `--suite all`, the default, includes it. If not, it runs only by name.
+    pub in_all: bool,
+    /// Whether `example-run` includes it, which suits a built-in suite that takes under a second.
+    pub in_example: bool,
+}
+
+impl Definition {
+    /// The fields that a suite need not state, for `..Definition::DEFAULT`.
+    pub(crate) const DEFAULT: Self = Self {
+        title: "",
+        about: "",
+        rule: "",
+        has_builtin: false,
+        native: None,
+        settings: &[],
+        tests: &[],
+        headline_metrics: &[],
+        in_all: true,
+        in_example: false,
+    };
+
+    /// The built-in engine if it has one, else the native one.
+    pub fn default_engine(&self) -> EngineKind {
+        match self.has_builtin {
+            true => EngineKind::Builtin,
+            false => EngineKind::Native,
+        }
+    }
 }
 
 /// Somebody else's program that computes a suite's statistics.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::adapter::Adapter;
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Engine, Refusal, Request, Site, Supply};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Engine, Refusal, SuiteRequest, Supply, TaskContext};
 
 /// The default time limit is this many times the estimate, and at least [`LEAST_TIME_LIMIT`]: some
 /// engines take a hundred times longer on bad data.
@@ -23,28 +23,34 @@ pub trait Suite: Sync {
     fn definition(&self) -> &'static Definition;
 
     /// What the suite would take with an engine of this kind, or why it would not run.
-    fn demand(&self, request: &Request, engine: EngineKind) -> Result<Demand, Refusal>;
+    fn demand(&self, request: &SuiteRequest, engine: EngineKind) -> Result<Demand, Refusal>;
 
     /// Runs each engine in turn. Given a native and a built-in one, it also compares them.
-    fn execute(&self, request: &Request, engines: &[Engine], site: &Site<'_>) -> Vec<Outcome>;
+    fn execute(
+        &self,
+        request: &SuiteRequest,
+        engines: &[Engine],
+        task: &TaskContext<'_>,
+    ) -> Vec<SuiteOutcome>;
 }
 
 /// What one engine's run gave. The result's verdict and artifacts are left for the run to fill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct SuiteOutcome {
     pub result: SuiteResult,
     pub evidence: Vec<Evidence>,
     /// Why the result may not pass, however unremarkable its evidence is.
-    pub doubt: Option<String>,
+    #[serde(rename = "doubt")]
+    pub inconclusive_reason: Option<String>,
     pub figures: Figures,
 }
 
-impl From<SuiteResult> for Outcome {
+impl From<SuiteResult> for SuiteOutcome {
     fn from(result: SuiteResult) -> Self {
         Self {
             result,
             evidence: Vec::new(),
-            doubt: None,
+            inconclusive_reason: None,
             figures: Figures::default(),
         }
     }
@@ -55,18 +61,23 @@ impl<A: Adapter> Suite for A {
         Adapter::definition(self)
     }
 
-    fn demand(&self, request: &Request, engine: EngineKind) -> Result<Demand, Refusal> {
+    fn demand(&self, request: &SuiteRequest, engine: EngineKind) -> Result<Demand, Refusal> {
         Ok(resolve(self, request, engine)?.1)
     }
 
-    fn execute(&self, request: &Request, engines: &[Engine], site: &Site<'_>) -> Vec<Outcome> {
+    fn execute(
+        &self,
+        request: &SuiteRequest,
+        engines: &[Engine],
+        task: &TaskContext<'_>,
+    ) -> Vec<SuiteOutcome> {
         let (mut outcomes, mut native, mut builtin) = (Vec::new(), None, None);
         for engine in engines {
             let raw = match engine {
-                Engine::Builtin if engines.len() > 1 => site.raw.join("builtin"),
-                _ => site.raw.to_owned(),
+                Engine::Builtin if engines.len() > 1 => task.raw.join("builtin"),
+                _ => task.raw.to_owned(),
             };
-            let (outcome, stats) = run_engine(self, request, engine, site, raw);
+            let (outcome, stats) = run_engine(self, request, engine, task, raw);
             let whole = stats.filter(|_| outcome.result.status != Status::Error);
             match engine {
                 Engine::Builtin => builtin = whole,
@@ -91,7 +102,7 @@ impl<A: Adapter> Suite for A {
 
 fn resolve<A: Adapter>(
     adapter: &A,
-    request: &Request,
+    request: &SuiteRequest,
     engine: EngineKind,
 ) -> Result<(A::Params, Demand), Refusal> {
     let (params, mut demand) = adapter.plan(request, engine)?;
@@ -101,11 +112,11 @@ fn resolve<A: Adapter>(
 
 fn run_engine<A: Adapter>(
     adapter: &A,
-    request: &Request,
+    request: &SuiteRequest,
     engine: &Engine,
-    site: &Site<'_>,
+    task: &TaskContext<'_>,
     raw: PathBuf,
-) -> (Outcome, Option<A::Stats>) {
+) -> (SuiteOutcome, Option<A::Stats>) {
     let mut result = SuiteResult::empty(
         request.suite,
         engine.record(Adapter::definition(adapter).native),
@@ -123,15 +134,15 @@ fn run_engine<A: Adapter>(
     result.settings = details_of(&params);
     result.warnings = demand.warnings;
 
-    let time_limit = site
+    let time_limit = task
         .time_limit
         .unwrap_or_else(|| default_time_limit(demand.seconds));
-    let work = Workbench::new(site, raw, time_limit, result);
+    let context = EngineContext::new(task, raw, time_limit, result);
     // A bug in one engine or parser must cost only its own suite.
     let judged = catch_unwind(AssertUnwindSafe(|| {
-        let stats = measure(adapter, &params, engine, &work)?;
-        if let Err(Failure(error)) = adapter.save(&params, &stats, &work) {
-            work.error(error);
+        let stats = measure(adapter, &params, engine, &context)?;
+        if let Err(Failure(error)) = adapter.save(&params, &stats, &context) {
+            context.error(error);
         }
         let assessment = adapter.assess(&params, &stats);
         Ok((
@@ -146,14 +157,14 @@ fn run_engine<A: Adapter>(
             "randlab hit a bug of its own in this suite; please report it",
         ))
     });
-    let overdue = work.is_overdue();
+    let overdue = context.is_overdue();
 
-    let mut outcome = Outcome::from(work.into_result());
+    let mut outcome = SuiteOutcome::from(context.into_result());
     let result = &mut outcome.result;
     let stats = match judged {
         Ok((assessment, evidence, figures, stats)) => {
             (outcome.evidence, outcome.figures) = (evidence, figures);
-            outcome.doubt = adapter.doubt(&params, &assessment);
+            outcome.inconclusive_reason = adapter.inconclusive_reason(&params, &assessment);
             record_consumption(result, assessment.consumed_bits, request.supply);
             result.metrics = assessment.metrics;
             result.not_tested = assessment.not_tested;
@@ -183,16 +194,16 @@ fn measure<A: Adapter>(
     adapter: &A,
     params: &A::Params,
     engine: &Engine,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
 ) -> Result<A::Stats, Failure> {
-    work.create_folders()?;
+    context.create_folders()?;
     match engine {
-        Engine::Native(installed) => adapter.native(params, installed, work),
+        Engine::Native(installed) => adapter.native(params, installed, context),
         Engine::Builtin => {
             let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(work.threads())
+                .num_threads(context.threads())
                 .build()?;
-            pool.install(|| adapter.builtin(params, work))
+            pool.install(|| adapter.builtin(params, context))
         }
     }
 }

@@ -2,18 +2,18 @@
 //! and a status.
 //!
 //! [`suite`] gives a [`Suite`]. Its [`Definition`] describes it, [`Suite::demand`] sizes it for a
-//! [`Request`], and [`Suite::execute`] runs it at a [`Site`].
+//! [`SuiteRequest`], and [`Suite::execute`] runs it at a [`TaskContext`].
 
 mod adapter;
 mod bounds;
 mod compare;
+mod context;
 mod definition;
 mod execute;
 mod external;
 mod request;
 mod tools;
 mod whole_input;
-mod workbench;
 
 mod ais31;
 mod borel;
@@ -27,12 +27,13 @@ mod streams;
 mod sts;
 mod testu01;
 
+pub use context::{Data, TaskContext};
 pub use definition::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
-pub use execute::{Outcome, Suite};
+pub use execute::{Suite, SuiteOutcome};
 use randlab_schema::SuiteId;
-pub use request::{Demand, Refusal, Request, Settings, Supply};
+pub use request::{Demand, Refusal, Settings, SuiteRequest, Supply};
+pub use sts::TEST_FLAG_SETTING;
 pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
-pub use workbench::{Data, Site};
 
 /// The suite with this id.
 pub fn suite(id: SuiteId) -> &'static dyn Suite {
@@ -54,6 +55,12 @@ pub fn suite(id: SuiteId) -> &'static dyn Suite {
         SuiteId::GmtSts => &gmt::GMT_STS,
         SuiteId::Dieharder => &dieharder::DIEHARDER,
     }
+}
+
+/// The suites whose definition meets `wanted`, in the order in which results are shown.
+pub fn suites_where(wanted: impl Fn(&Definition) -> bool) -> impl Iterator<Item = SuiteId> {
+    let ids = SuiteId::ALL.iter().copied();
+    ids.filter(move |&id| wanted(suite(id).definition()))
 }
 
 /// The source of a runner of our own, by file name, for the installer to build.

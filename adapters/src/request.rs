@@ -12,7 +12,7 @@ use crate::Setting;
 
 /// Everything that decides a suite's result, apart from the bits and the engine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Request {
+pub struct SuiteRequest {
     pub suite: SuiteId,
     pub profile: Profile,
     pub supply: Supply,
@@ -47,7 +47,7 @@ impl Supply {
     }
 }
 
-impl Request {
+impl SuiteRequest {
     /// The default request for a suite on 8-bit samples.
     pub fn new(suite: SuiteId, profile: Profile, supply: Supply) -> Self {
         Self {

@@ -112,10 +112,14 @@ impl Engine {
     }
 
     /// How a manifest names it, for a suite whose native engine is `native`.
-    pub fn record(&self, native: &NativeEngine) -> EngineRecord {
+    pub fn record(&self, native: Option<&NativeEngine>) -> EngineRecord {
         let (name, version, receipt) = match self {
             Self::Builtin => ("randlab", Some(env!("CARGO_PKG_VERSION").to_owned()), None),
-            Self::Native(found) => (native.name, found.version.clone(), found.receipt.clone()),
+            Self::Native(found) => (
+                native.map_or("none", |native| native.name),
+                found.version.clone(),
+                found.receipt.clone(),
+            ),
         };
         EngineRecord {
             kind: self.kind(),

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use randlab_batteries::Control;
 use rayon::prelude::*;
 
-use crate::workbench::{Failure, Workbench};
-use crate::{Refusal, Request, Supply};
+use crate::context::{EngineContext, Failure};
+use crate::{Refusal, SuiteRequest, Supply};
 
 /// A multiple of six bytes that stays in the second-level cache.
 const PIECE_BYTES: u64 = 3 << 17;
@@ -15,7 +15,7 @@ pub(crate) const MEMORY_BYTES: u64 = 4 << 20;
 
 /// All of a file, its padded last byte included, or the profile's size from an endless source.
 /// `sizes` are those of `quick`, `nist-minimum` and `paper`; `auto` accepts the first.
-pub(crate) fn size(request: &Request, sizes: [u64; 3]) -> Result<u64, Refusal> {
+pub(crate) fn size(request: &SuiteRequest, sizes: [u64; 3]) -> Result<u64, Refusal> {
     let available = request.supply.bits().div_ceil(8);
     let needed_bytes = request.size(sizes, sizes[0], available);
     match request.supply {
@@ -27,7 +27,7 @@ pub(crate) fn size(request: &Request, sizes: [u64; 3]) -> Result<u64, Refusal> {
 
 /// Tallies the first `bytes` bytes piece by piece, and joins the tallies in order.
 pub(crate) fn tally<T: Send>(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     bytes: u64,
     of: fn(&[u8]) -> T,
     then: fn(T, T) -> T,
@@ -39,8 +39,8 @@ pub(crate) fn tally<T: Send>(
             let offset = index as u64 * PIECE_BYTES;
             let length = PIECE_BYTES.min(bytes - offset);
             piece.resize(length as usize, 0);
-            work.read_at(offset, piece)?;
-            work.progress(
+            context.read_at(offset, piece)?;
+            context.progress(
                 (done.fetch_add(length, Ordering::Relaxed) + length) as f64 / bytes as f64,
             );
             Ok(of(piece))

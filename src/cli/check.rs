@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use randlab_adapters::{NativeEngine, Tools, suite};
+use randlab_adapters::{NativeEngine, Tools, suite, suites_where};
 use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
 use randlab_supervisor::Cancel;
 use serde::Serialize;
@@ -60,15 +60,15 @@ struct EngineState {
 impl CheckArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
         let tools = self.tools_root.resolve()?;
-        let suites = || SuiteId::ALL.iter().copied();
-        let mut engines: Vec<&NativeEngine> =
-            suites().map(|id| suite(id).definition().native).collect();
-        engines.dedup();
+        let mut engines: Vec<&NativeEngine> = Vec::new();
+        for native in (SuiteId::ALL.iter()).filter_map(|&id| suite(id).definition().native) {
+            if !engines.contains(&native) {
+                engines.push(native);
+            }
+        }
         let inventory = Inventory {
             schema_version: SCHEMA_VERSION,
-            builtin: suites()
-                .filter(|&id| suite(id).definition().has_builtin)
-                .collect(),
+            builtin: suites_where(|suite| suite.has_builtin).collect(),
             engines: engines
                 .into_iter()
                 .map(|engine| state(engine, &tools, self.verify.then_some(cancel)))
@@ -101,11 +101,10 @@ fn state(engine: &'static NativeEngine, tools: &Tools, verify: Option<&Cancel>) 
         let _bar = ui::bar("Verifying {msg}", 0, engine.name);
         deps::verify(engine.dependency, installed, cancel)
     });
-    let served = |&id: &SuiteId| suite(id).definition().native == engine;
     EngineState {
         name: engine.name,
         dependency: engine.dependency,
-        suites: SuiteId::ALL.iter().copied().filter(served).collect(),
+        suites: suites_where(|suite| suite.native == Some(engine)).collect(),
         found: installed.is_some(),
         path: installed
             .as_ref()

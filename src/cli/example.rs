@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
-use randlab_schema::{Manifest, Profile, SuiteId, Verdict};
+use randlab_schema::{Manifest, Profile, Verdict};
 use randlab_sources::Source;
 use randlab_supervisor::{Cancel, shell_line};
 
@@ -16,20 +16,9 @@ use crate::report::table::{Cell, Table, Tone};
 use crate::run::{IfTaken, Invocation, OutFolder, Pending, RunFolder, Setup, folder, local};
 use crate::{files, ui};
 
-/// What the `quick` profile of the hungriest of [`SUITES`] needs.
+/// What the `quick` profile of the hungriest of the example's suites needs.
 const BYTES: usize = 1_250_000;
 const SEED: u64 = 1;
-
-/// Those that are built in and take under a second.
-const SUITES: [SuiteId; 7] = [
-    SuiteId::NistSts,
-    SuiteId::Ent,
-    SuiteId::Borel,
-    SuiteId::Ais31P1T0,
-    SuiteId::Ais31P1T1T5,
-    SuiteId::Ais31P2,
-    SuiteId::GmtSts,
-];
 
 const EXAMPLES: [(&str, Source, &str); 2] = [
     ("good", Source::Chacha20, "the ChaCha20 keystream"),
@@ -49,9 +38,11 @@ pub struct ExampleArgs {
 
 impl ExampleArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
+        let suites: BTreeSet<_> =
+            randlab_adapters::suites_where(|suite| suite.in_example).collect();
         let selection = Selection {
-            suites: BTreeSet::from(SUITES),
-            named: BTreeSet::from(SUITES),
+            suites: suites.clone(),
+            named: suites,
             profile: Profile::Quick,
             engine: EngineChoice::Builtin,
             settings: Default::default(),

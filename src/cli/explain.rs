@@ -92,17 +92,12 @@ fn all_suites() -> String {
 
 fn suite(id: SuiteId) -> String {
     let suite = definition(id);
-    let builtin = if suite.has_builtin {
-        "Built in. Also "
-    } else {
-        ""
-    };
+    let builtin = suite.has_builtin.then(|| "Built in.".to_owned());
+    let native = (suite.native)
+        .map(|native| format!("{}, from `{}`.", native.name, native.install_command()));
+    let engines: Vec<_> = builtin.into_iter().chain(native).collect();
     let needs = [
-        format!(
-            "{builtin}{}, from `{}`.",
-            suite.native.name,
-            suite.native.install_command()
-        ),
+        engines.join(" Also "),
         "`randlab plan` shows the bytes that it needs in each profile.".to_owned(),
     ];
     let settings = suite.settings.iter();

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use randlab_adapters::{Refusal, Request, Supply, suite};
+use randlab_adapters::{Refusal, SuiteRequest, Supply, suite};
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{EngineKind, EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteId};
+use randlab_schema::{EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteId};
 use randlab_supervisor::Cancel;
 use serde::Serialize;
 use strum::VariantArray;
@@ -112,7 +112,7 @@ struct SuiteSizes {
     suite: SuiteId,
     title: &'static str,
     builtin: bool,
-    native_engine: &'static str,
+    native_engine: Option<&'static str>,
     profiles: BTreeMap<&'static str, Appetite>,
 }
 
@@ -141,18 +141,14 @@ impl Sizes {
             let definition = suite(id).definition();
             let bytes = |profile: Profile| {
                 let settings = selection.settings.get(&id).cloned().unwrap_or_default();
-                let request = Request {
+                let request = SuiteRequest {
                     settings,
-                    ..Request::new(id, profile, Supply::Endless)
+                    ..SuiteRequest::new(id, profile, Supply::Endless)
                 };
-                let kind = if definition.has_builtin {
-                    EngineKind::Builtin
-                } else {
-                    EngineKind::Native
-                };
+                let kind = definition.default_engine();
                 let bytes_read = suite(id).demand(&request, kind).ok()?.bytes;
                 let needed_bytes = match suite(id).demand(
-                    &Request {
+                    &SuiteRequest {
                         supply: Supply::Bits(0),
                         ..request
                     },
@@ -173,7 +169,7 @@ impl Sizes {
                 suite: id,
                 title: definition.title,
                 builtin: definition.has_builtin,
-                native_engine: definition.native.name,
+                native_engine: definition.native.map(|native| native.name),
                 profiles: SIZED_PROFILES.into_iter().filter_map(bytes).collect(),
             }
         };
@@ -198,11 +194,12 @@ impl Sizes {
                     .get(profile)
                     .map_or(String::new(), Appetite::to_string)
             });
-            let builtin = if sizes.builtin { "built in, or " } else { "" };
+            let builtin = sizes.builtin.then_some("built in");
+            let engines: Vec<_> = builtin.into_iter().chain(sizes.native_engine).collect();
             [sizes.suite.to_string()]
                 .into_iter()
                 .chain(bytes)
-                .chain([format!("{builtin}{}", sizes.native_engine)])
+                .chain([engines.join(", or ")])
                 .collect()
         };
         let header: Vec<&str> = ["Suite"]

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use randlab_adapters::{Data, Engine, Installed, Request, Settings, Site, Supply, suite};
+use randlab_adapters::{
+    Data, Engine, Installed, Settings, SuiteRequest, Supply, TaskContext, suite,
+};
 use randlab_schema::{Number, Profile, Status, SuiteId, SuiteResult};
 use randlab_sources::Source;
 use randlab_supervisor::Cancel;
@@ -99,11 +101,11 @@ impl KnownAnswer {
         let bytes = u64::from(self.bytes);
         let mut generated = self.source()?.reader(SEED).take(bytes);
         io::copy(&mut generated, &mut fs_err::File::create(&input)?)?;
-        let request = Request {
+        let request = SuiteRequest {
             settings: self.settings.clone(),
-            ..Request::new(self.suite, self.profile, Supply::Bits(8 * bytes))
+            ..SuiteRequest::new(self.suite, self.profile, Supply::Bits(8 * bytes))
         };
-        let site = Site {
+        let context = TaskContext {
             data: Data::File(&input),
             scratch: &scratch,
             raw: &raw,
@@ -112,7 +114,8 @@ impl KnownAnswer {
             cancel,
             progress: &|_| {},
         };
-        let mut outcomes = suite(self.suite).execute(&request, std::slice::from_ref(engine), &site);
+        let mut outcomes =
+            suite(self.suite).execute(&request, std::slice::from_ref(engine), &context);
         Ok(outcomes.pop().context("the suite gave no result")?.result)
     }
 

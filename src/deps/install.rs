@@ -332,7 +332,8 @@ impl<'a> Installer<'a> {
         files::write_json(&built.join(RECEIPT_FILE), &receipt)?;
         if let Some(first) = recipe.answers.first() {
             let native = randlab_adapters::suite(first.suite).definition().native;
-            let installed = Installed::under(&built, native)
+            let installed = native
+                .and_then(|native| Installed::under(&built, native))
                 .with_context(|| format!("the build lacks files that `{}` needs", first.suite))?;
             answer::confirm(recipe, &installed, scratch.path(), cancel)?;
         }

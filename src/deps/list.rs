@@ -35,7 +35,12 @@ struct Entry<'a> {
 
 pub fn listing<'a>(recipes: &'a Recipes, root: &Root) -> Listing<'a> {
     let entry = |recipe: &'a Recipe| {
-        let uses_it = |id: &SuiteId| suite(*id).definition().native.dependency == recipe.name;
+        let uses_it = |id: &SuiteId| {
+            suite(*id)
+                .definition()
+                .native
+                .is_some_and(|native| native.dependency == recipe.name)
+        };
         let suites: Vec<_> = SuiteId::ALL.iter().copied().filter(uses_it).collect();
         let state = match root.state(recipes, recipe) {
             State::Missing if suites.iter().any(|&id| native(root, id).is_some()) => State::OnPath,
@@ -105,5 +110,5 @@ fn native(root: &Root, id: SuiteId) -> Option<Installed> {
     let tools = Tools {
         root: root.path.clone(),
     };
-    tools.find(suite(id).definition().native)
+    tools.find(suite(id).definition().native?)
 }

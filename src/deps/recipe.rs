@@ -215,13 +215,15 @@ mod tests {
     fn every_suite_has_a_recipe_for_its_programs() {
         let recipes = Recipes::load(None).unwrap();
         for &id in SuiteId::ALL {
-            let native = suite(id).definition().native;
+            let Some(native) = suite(id).definition().native else {
+                continue;
+            };
             let recipe = recipes.named(native.dependency).unwrap();
             for &program in native.programs {
                 assert!(recipe.programs.iter().any(|built| built == program), "{id}");
             }
             for answer in &recipe.answers {
-                let checked = suite(answer.suite).definition().native;
+                let checked = suite(answer.suite).definition().native.unwrap();
                 assert_eq!(checked.dependency, recipe.name);
             }
         }

@@ -6,7 +6,9 @@ mod selection;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use randlab_adapters::{Demand, Engine, Installed, Refusal, Request, Supply, Tools, suite};
+use randlab_adapters::{
+    Demand, Engine, Installed, NativeEngine, Refusal, SuiteRequest, Supply, Tools, suite,
+};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, EngineRecord, Skip, SkipCause, Status, SuiteId, SuiteResult};
 pub use selection::{EngineChoice, Selection, SelectionArgs};
@@ -20,7 +22,7 @@ const WORTH_MENTIONING: f64 = 60.0;
 /// One suite on one input: the unit of scheduling and of resuming.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
-    pub request: Request,
+    pub request: SuiteRequest,
     /// One engine, or the native and the built-in one.
     pub engines: Vec<Engine>,
     /// What the engines take together.
@@ -140,8 +142,8 @@ impl Planner {
     pub fn new(selection: Selection, tools: &Tools) -> Result<Self> {
         let mut installed = BTreeMap::new();
         if selection.engine != EngineChoice::Builtin {
-            for &id in &selection.suites {
-                let native = suite(id).definition().native;
+            let natives = selection.suites.iter();
+            for native in natives.filter_map(|&id| suite(id).definition().native) {
                 installed
                     .entry(native.dependency)
                     .or_insert_with(|| tools.find(native));
@@ -153,12 +155,7 @@ impl Planner {
         };
         for &id in &planner.selection.suites {
             let request = planner.request(id, Extent::default());
-            let builtin = suite(id).definition().has_builtin;
-            let kind = if builtin {
-                EngineKind::Builtin
-            } else {
-                EngineKind::Native
-            };
+            let kind = suite(id).definition().default_engine();
             // How a setting suits the sample width is checked once the input is known.
             if let Err(Refusal::Invalid(why)) = suite(id).demand(&request, kind) {
                 bail!(why);
@@ -210,8 +207,8 @@ impl Planner {
         plan.tasks.iter().filter_map(advise).collect()
     }
 
-    fn request(&self, id: SuiteId, extent: Extent) -> Request {
-        let endless = Request {
+    fn request(&self, id: SuiteId, extent: Extent) -> SuiteRequest {
+        let endless = SuiteRequest {
             suite: id,
             profile: self.selection.profile,
             supply: Supply::Endless,
@@ -232,18 +229,21 @@ impl Planner {
         {
             return endless;
         }
-        Request {
+        SuiteRequest {
             supply: extent.supply,
             ..endless
         }
     }
 
     /// The engines to try for a suite.
-    fn kinds(&self, request: &Request) -> Vec<EngineKind> {
+    fn kinds(&self, request: &SuiteRequest) -> Vec<EngineKind> {
         use EngineKind::{Builtin, Native};
         let has_builtin = suite(request.suite).definition().has_builtin;
         match self.selection.engine {
             EngineChoice::Builtin => vec![Builtin],
+            EngineChoice::Both if suite(request.suite).definition().native.is_none() => {
+                vec![Builtin]
+            }
             EngineChoice::Both if has_builtin => vec![Native, Builtin],
             EngineChoice::Auto if has_builtin && self.attempt(request, Native).is_err() => {
                 vec![Builtin]
@@ -257,13 +257,17 @@ impl Planner {
         match kind {
             EngineKind::Builtin => definition.has_builtin.then_some(Engine::Builtin),
             EngineKind::Native => {
-                let installed = self.installed.get(definition.native.dependency)?.clone()?;
+                let installed = self.installed.get(definition.native?.dependency)?.clone()?;
                 Some(Engine::Native(Box::new(installed)))
             }
         }
     }
 
-    fn attempt(&self, request: &Request, kind: EngineKind) -> Result<(Engine, Demand), Obstacle> {
+    fn attempt(
+        &self,
+        request: &SuiteRequest,
+        kind: EngineKind,
+    ) -> Result<(Engine, Demand), Obstacle> {
         let engine = self.engine(request.suite, kind).ok_or(Obstacle::Missing)?;
         Ok((
             engine,
@@ -273,14 +277,20 @@ impl Planner {
         ))
     }
 
-    fn skipped(&self, request: &Request, kind: EngineKind, obstacle: Obstacle) -> SuiteResult {
+    fn skipped(&self, request: &SuiteRequest, kind: EngineKind, obstacle: Obstacle) -> SuiteResult {
         let id = request.suite;
         let native = suite(id).definition().native;
-        let install = native.install_command();
+        let install = native
+            .map(NativeEngine::install_command)
+            .unwrap_or_default();
         let (cause, message, needed_bytes) = match obstacle {
             Obstacle::Missing if kind == EngineKind::Builtin => {
                 let message =
                     format!("has no built-in engine; use `--engine auto`, after `{install}`");
+                (SkipCause::NoEngine, message, None)
+            }
+            Obstacle::Missing if native.is_none() => {
+                let message = "has only a built-in engine; use `--engine auto`".to_owned();
                 (SkipCause::NoEngine, message, None)
             }
             Obstacle::Missing => (
@@ -299,7 +309,7 @@ impl Planner {
         };
         let absent = || EngineRecord {
             kind: EngineKind::Native,
-            name: native.name.to_owned(),
+            name: native.map_or("none", |native| native.name).to_owned(),
             version: None,
             receipt: None,
         };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap_complete::{ArgValueCandidates, CompletionCandidate};
-use randlab_adapters::{Settings, suite};
+use randlab_adapters::{Settings, TEST_FLAG_SETTING, suite, suites_where};
 use randlab_schema::text::suggestion;
 use randlab_schema::{Profile, SuiteId};
 use serde::{Deserialize, Serialize};
@@ -119,27 +119,26 @@ impl SelectionArgs {
                 .or_default()
                 .insert(key.to_owned(), value.to_owned());
         }
+        let (test_suite, test_key) = TEST_FLAG_SETTING;
         if !self.tests.is_empty() {
-            let sts = settings.entry(SuiteId::NistSts).or_default();
-            let earlier = sts.insert("tests".to_owned(), self.tests.join(","));
+            let of_suite = settings.entry(test_suite).or_default();
+            let earlier = of_suite.insert(test_key.to_owned(), self.tests.join(","));
             ensure!(
                 earlier.is_none(),
-                "give either `--test` or `--set nist-sts.tests=`, not both"
+                "give either `--test` or `--set {test_suite}.{test_key}=`, not both"
             );
             if self.suites.is_empty() {
-                named.insert(SuiteId::NistSts);
+                named.insert(test_suite);
             }
         }
 
-        let everything = named.is_empty() || !all.is_empty();
-        let suites: BTreeSet<SuiteId> = if everything {
-            SuiteId::ALL.iter().copied().collect()
-        } else {
-            named.clone()
-        };
+        let mut suites = named.clone();
+        if named.is_empty() || !all.is_empty() {
+            suites.extend(suites_where(|suite| suite.in_all));
+        }
         ensure!(
-            self.tests.is_empty() || suites.contains(&SuiteId::NistSts),
-            "`--test` chooses tests of `nist-sts`, which `--suite` leaves out"
+            self.tests.is_empty() || suites.contains(&test_suite),
+            "`--test` chooses tests of `{test_suite}`, which `--suite` leaves out"
         );
         for id in settings.keys().filter(|id| !suites.contains(id)) {
             ui::warn(format!(

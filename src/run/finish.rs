@@ -1,7 +1,7 @@
 //! From the tasks' results to the verdict and the files of a run.
 
 use anyhow::Result;
-use randlab_adapters::Outcome;
+use randlab_adapters::SuiteOutcome;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
 use randlab_schema::{EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary, Verdict};
 
@@ -40,7 +40,7 @@ impl Run {
         judgement.findings = report::findings(&survey);
         let verdict = verdict::weigh_faults(verdict, &mut judgement, &survey.faults);
 
-        let split = |Outcome {
+        let split = |SuiteOutcome {
                          result, figures, ..
                      }| {
             (
@@ -99,14 +99,14 @@ impl Run {
     }
 
     /// One outcome for each selected suite and engine, in the order in which they are shown.
-    fn outcomes(&self, losses: &Losses) -> Vec<Outcome> {
+    fn outcomes(&self, losses: &Losses) -> Vec<SuiteOutcome> {
         let untested = |result: SuiteResult| {
-            Outcome::from(SuiteResult {
+            SuiteOutcome::from(SuiteResult {
                 untested_remainder_bytes: self.file.input.bytes,
                 ..result
             })
         };
-        let mut outcomes: Vec<Outcome> = self
+        let mut outcomes: Vec<SuiteOutcome> = self
             .file
             .plan
             .skipped
@@ -127,7 +127,7 @@ impl Run {
                 })),
             }
         }
-        outcomes.sort_by_key(|Outcome { result, .. }| {
+        outcomes.sort_by_key(|SuiteOutcome { result, .. }| {
             (result.suite, result.engine.kind == EngineKind::Builtin)
         });
         outcomes

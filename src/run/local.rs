@@ -202,14 +202,14 @@ impl Budget {
 
 #[cfg(test)]
 mod tests {
-    use randlab_adapters::{Demand, Request, Supply};
+    use randlab_adapters::{Demand, SuiteRequest, Supply};
     use randlab_schema::{Profile, SuiteId};
 
     use super::*;
 
     fn task(seconds: f64, memory_bytes: u64, parallel: bool) -> Task {
         Task {
-            request: Request::new(SuiteId::Ent, Profile::Auto, Supply::Endless),
+            request: SuiteRequest::new(SuiteId::Ent, Profile::Auto, Supply::Endless),
             engines: Vec::new(),
             demand: Demand {
                 seconds,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use randlab_adapters::{Outcome, Request};
+use randlab_adapters::{SuiteOutcome, SuiteRequest};
 use randlab_schema::{InputRecord, Status};
 use serde::{Deserialize, Serialize};
 
@@ -89,8 +89,8 @@ impl PackedFile {
 pub struct TaskFile {
     pub schema_version: u32,
     pub input_sha256: String,
-    pub request: Request,
-    pub outcomes: Vec<Outcome>,
+    pub request: SuiteRequest,
+    pub outcomes: Vec<SuiteOutcome>,
 }
 
 impl TaskFile {

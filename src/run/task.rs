@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use randlab_adapters::{Data, Outcome, Site, suite};
+use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
 use randlab_schema::{EngineKind, SCHEMA_VERSION, Status, SuiteId};
 use randlab_supervisor::Cancel;
 use walkdir::WalkDir;
@@ -33,7 +33,7 @@ impl Run {
 
         let feed = self.file.feed.as_ref().filter(|_| task.is_fed_directly());
         let start_feed = feed.map(|feed| move || feed.start(cancel));
-        let site = Site {
+        let context = TaskContext {
             data: start_feed
                 .as_ref()
                 .map_or(Data::File(self.file.packed.path()), |start| {
@@ -46,7 +46,7 @@ impl Run {
             cancel,
             progress,
         };
-        let mut outcomes = suite(id).execute(&task.request, &task.engines, &site);
+        let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
         cancel.check()?;
 
         if !self.file.packed.is_unchanged() {
@@ -76,7 +76,7 @@ impl Run {
     }
 
     /// Moves what the engines left in `staged` to `raw/SUITE/`, and lists it in their results.
-    fn keep_files(&self, id: SuiteId, staged: &Path, outcomes: &mut [Outcome]) -> Result<()> {
+    fn keep_files(&self, id: SuiteId, staged: &Path, outcomes: &mut [SuiteOutcome]) -> Result<()> {
         if !staged.exists() {
             return Ok(());
         }

@@ -12,7 +12,7 @@ mod wording;
 use std::collections::BTreeMap;
 
 pub use faults::{search, weigh_faults};
-use randlab_adapters::Outcome;
+use randlab_adapters::SuiteOutcome;
 use randlab_schema::{
     Coverage, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteId, SuiteResult, Verdict,
 };
@@ -35,7 +35,7 @@ const REASONS_SHOWN: usize = 8;
 /// Judges a run, and sets the verdict of each of its results.
 ///
 /// `input_errors` are faults of the input, such as a generator that died.
-pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Judgement) {
+pub fn judge(outcomes: &mut [SuiteOutcome], input_errors: &[String]) -> (Verdict, Judgement) {
     let witnesses = witnesses(outcomes);
     let mut reasons = weigh(&witnesses);
     let suites_alone = witnesses.into_iter().filter_map(judge_alone).collect();
@@ -51,7 +51,7 @@ pub fn judge(outcomes: &mut [Outcome], input_errors: &[String]) -> (Verdict, Jud
         Some(format!(
             "in {}, {}",
             outcome.result.suite,
-            outcome.doubt.as_ref()?
+            outcome.inconclusive_reason.as_ref()?
         ))
     });
     let whole = input_errors.is_empty()
@@ -119,9 +119,9 @@ pub fn run_status(results: &[SuiteResult]) -> Status {
 
 /// One outcome for each suite that gave evidence. Two engines give a suite's statistics twice, so
 /// the more complete of them stands for both.
-fn witnesses(outcomes: &[Outcome]) -> Vec<&Outcome> {
-    let standing = |outcome: &Outcome| (has_run(&outcome.result), outcome.evidence.len());
-    let mut witnesses = BTreeMap::<SuiteId, &Outcome>::new();
+fn witnesses(outcomes: &[SuiteOutcome]) -> Vec<&SuiteOutcome> {
+    let standing = |outcome: &SuiteOutcome| (has_run(&outcome.result), outcome.evidence.len());
+    let mut witnesses = BTreeMap::<SuiteId, &SuiteOutcome>::new();
     for outcome in outcomes.iter().filter(|each| !each.evidence.is_empty()) {
         let witness = witnesses.entry(outcome.result.suite).or_insert(outcome);
         if standing(outcome) > standing(witness) {
@@ -132,7 +132,7 @@ fn witnesses(outcomes: &[Outcome]) -> Vec<&Outcome> {
 }
 
 /// Every statistic with its adjusted p-value, strongest first.
-fn weigh(witnesses: &[&Outcome]) -> Vec<Reason> {
+fn weigh(witnesses: &[&SuiteOutcome]) -> Vec<Reason> {
     let mut reasons = Vec::new();
     for witness in witnesses {
         let shares = (witnesses.len() * witness.evidence.len()) as f64;
@@ -147,7 +147,7 @@ fn weigh(witnesses: &[&Outcome]) -> Vec<Reason> {
     reasons
 }
 
-fn judge_alone(witness: &Outcome) -> Option<SuiteAlone> {
+fn judge_alone(witness: &SuiteOutcome) -> Option<SuiteAlone> {
     let strongest = weigh(&[witness]).into_iter().next()?;
     Some(SuiteAlone {
         suite: strongest.suite,
@@ -190,13 +190,16 @@ fn has_run(result: &SuiteResult) -> bool {
 }
 
 /// Whether it means something that this suite found no fault.
-fn is_telling(outcome: &Outcome) -> bool {
+fn is_telling(outcome: &SuiteOutcome) -> bool {
     let result = &outcome.result;
     let has_answer = match only_measures(result) {
         true => result.status != Status::Failed,
         false => !outcome.evidence.is_empty(),
     };
-    has_run(result) && result.consumed_bits >= LEAST_BITS && has_answer && outcome.doubt.is_none()
+    has_run(result)
+        && result.consumed_bits >= LEAST_BITS
+        && has_answer
+        && outcome.inconclusive_reason.is_none()
 }
 
 /// SP 800-90B is for raw noise, so it takes any bias as given.

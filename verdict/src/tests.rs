@@ -4,14 +4,14 @@ use randlab_schema::{
 
 use super::*;
 
-fn ran(suite: SuiteId, p_values: &[f64]) -> Outcome {
+fn ran(suite: SuiteId, p_values: &[f64]) -> SuiteOutcome {
     let engine = EngineRecord {
         kind: EngineKind::Builtin,
         name: "randlab".to_owned(),
         version: None,
         receipt: None,
     };
-    let mut outcome = Outcome::from(SuiteResult::empty(suite, engine));
+    let mut outcome = SuiteOutcome::from(SuiteResult::empty(suite, engine));
     (outcome.result.status, outcome.result.consumed_bits) = (Status::Passed, 10_000_000);
     let evidence = |(index, &p)| Evidence {
         statistic: format!("statistic {index}"),
@@ -22,13 +22,13 @@ fn ran(suite: SuiteId, p_values: &[f64]) -> Outcome {
     outcome
 }
 
-fn broken(suite: SuiteId, p_values: &[f64]) -> Outcome {
+fn broken(suite: SuiteId, p_values: &[f64]) -> SuiteOutcome {
     let mut outcome = ran(suite, p_values);
     outcome.result.add_error("it crashed");
     outcome
 }
 
-fn skipped(requested: bool) -> Outcome {
+fn skipped(requested: bool) -> SuiteOutcome {
     let mut outcome = ran(SuiteId::Dieharder, &[]);
     outcome.result.status = Status::Skipped;
     outcome.result.skip = Some(Skip {
@@ -41,7 +41,7 @@ fn skipped(requested: bool) -> Outcome {
 }
 
 /// The run's verdict, then each result's.
-fn verdicts<const N: usize>(mut outcomes: [Outcome; N]) -> (Verdict, [Verdict; N]) {
+fn verdicts<const N: usize>(mut outcomes: [SuiteOutcome; N]) -> (Verdict, [Verdict; N]) {
     let verdict = judge(&mut outcomes, &[]).0;
     (verdict, outcomes.map(|outcome| outcome.result.verdict))
 }

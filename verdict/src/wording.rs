@@ -1,6 +1,6 @@
 //! A verdict in words.
 
-use randlab_adapters::Outcome;
+use randlab_adapters::SuiteOutcome;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
     Coverage, FALSE_ALARM_RATE, Metric, Reason, SkipCause, Status, SuiteId, SuiteResult, Verdict,
@@ -207,12 +207,13 @@ impl Run<'_> {
 }
 
 /// Why suites' own rules and their verdicts differ.
-pub fn notes(outcomes: &[Outcome]) -> Vec<String> {
-    let line = |outcome: &Outcome| Some(format!("{}: {}.", outcome.result.suite, note(outcome)?));
+pub fn notes(outcomes: &[SuiteOutcome]) -> Vec<String> {
+    let line =
+        |outcome: &SuiteOutcome| Some(format!("{}: {}.", outcome.result.suite, note(outcome)?));
     distinct(outcomes.iter().filter_map(line))
 }
 
-fn note(outcome: &Outcome) -> Option<String> {
+fn note(outcome: &SuiteOutcome) -> Option<String> {
     let result = &outcome.result;
     let note = match (result.status, result.verdict) {
         (Status::Skipped | Status::Error, _) | (Status::Failed, Verdict::Fail) => return None,
@@ -220,7 +221,7 @@ fn note(outcome: &Outcome) -> Option<String> {
         _ if result.suite == SuiteId::EntropyRestart && only_measures(result) => {
             "its result counts only with `--restart-data`"
         }
-        _ if let Some(doubt) = &outcome.doubt => doubt,
+        _ if let Some(doubt) = &outcome.inconclusive_reason => doubt,
         _ if result.consumed_bits < LEAST_BITS => "too few bits were tested to show any fault",
         _ if !is_telling(outcome) => "none of its statistics can be relied on at this size",
         (Status::Failed, _) => return Some(flagged_by_chance(result)),

@@ -15,8 +15,8 @@ use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request, Supply};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
 
 pub(crate) static T0: Ais31 = Ais31(Procedure::T0);
 pub(crate) static T1_T5: Ais31 = Ais31(Procedure::T1T5);
@@ -97,7 +97,7 @@ fn earns_repeat(first: &Pass) -> bool {
 /// first byte and a prefix for its files, and says whether the engine got to the end.
 fn with_repeat(
     params: &Params,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     run: impl Fn(u64, &str) -> Result<(Pass, bool), Failure>,
 ) -> Result<Stats, Failure> {
     let (first, ended) = run(0, "")?;
@@ -107,7 +107,7 @@ fn with_repeat(
     if ended && fits && earns_repeat(&first) {
         match run(fresh_byte, "repeat-") {
             Ok((pass, _)) => repeat = Some(pass),
-            Err(Failure(error)) => work.error(format!("the repeat broke: {error}")),
+            Err(Failure(error)) => context.error(format!("the repeat broke: {error}")),
         }
     }
     Ok(Stats { first, repeat })
@@ -125,7 +125,11 @@ impl Adapter for Ais31 {
         }
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let mut setup = Setup {
             procedure: self.0,
             bit_width: request.bit_width.into(),
@@ -182,20 +186,20 @@ impl Adapter for Ais31 {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Stats, Failure> {
         let setup = params.setup;
-        with_repeat(params, work, |offset, prefix| {
+        with_repeat(params, context, |offset, prefix| {
             // The engine writes a file beside its input, and slowly reads all that it is given.
             let file = format!("{prefix}input.bin");
-            work.private_copy(&file, offset, setup.bits().div_ceil(8))?;
+            context.private_copy(&file, offset, setup.bits().div_ceil(8))?;
             let mut command = engine.command(notes::LAUNCHER);
             command.args([
                 file,
                 setup.procedure.to_string(),
                 setup.bit_width.to_string(),
             ]);
-            let finished = work.run(command, Stdin::Empty, prefix)?;
+            let finished = context.run(command, Stdin::Empty, prefix)?;
             let exit = finished.require_success();
             let parsed = match randlab_parsers::ais31::parse(&finished.stdout, setup) {
                 Ok(parsed) => parsed,
@@ -207,18 +211,18 @@ impl Adapter for Ais31 {
             {
                 errors.push("the log is brief, so the statistics are missing".to_owned());
             }
-            errors.iter().for_each(|error| work.error(error));
+            errors.iter().for_each(|error| context.error(error));
             Ok((parsed.finished, errors.is_empty()))
         })
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
         let setup = params.setup;
-        with_repeat(params, work, |offset, _| {
+        with_repeat(params, context, |offset, _| {
             // T8 reads on only in whole bytes, so that it never takes padding for data.
             let readable = (params.available_bits / 8 - offset).min(setup.reach_bits() / 8);
             let mut bytes = vec![0; readable.max(setup.bits().div_ceil(8)) as usize];
-            work.read_at(offset, &mut bytes)?;
+            context.read_at(offset, &mut bytes)?;
             let pass = randlab_batteries::ais31::run(setup, &bytes);
             let pass = pass.ok_or_else(|| Failure::new("the input is too short"))?;
             if let Some(last) = readings(&pass).last()
@@ -231,9 +235,9 @@ impl Adapter for Ais31 {
                 );
                 // Two failures are final whatever T8 would say, and so is one without a repeat.
                 if pass.failures() > 0 {
-                    work.warn(message)
+                    context.warn(message)
                 } else {
-                    work.error(message)
+                    context.error(message)
                 }
             }
             Ok((pass, true))

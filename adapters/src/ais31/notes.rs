@@ -19,7 +19,7 @@ pub(super) static T0: Definition = Definition {
     rule: "A duplicate fails, which happens to a perfect source once in 131,000 runs. If the input \
            is long enough, the test is then repeated once on fresh bits, and the repeat decides.",
     has_builtin: true,
-    native: &NATIVE,
+    native: Some(&NATIVE),
     settings: &[],
     tests: &[TestNote {
         name: "T0",
@@ -28,6 +28,8 @@ pub(super) static T0: Definition = Definition {
         needs: "393,216 bytes when the sample width divides 48, and more otherwise.",
     }],
     headline_metrics: &["ais31_outcomes_passed"],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 const A_ROUND: &str = "20,000 bits a round; 652,500 bytes for all 257 rounds at width 8.";
@@ -40,7 +42,7 @@ pub(super) static T1_T5: Definition = Definition {
     rule: "All 1,285 basic tests must pass; a perfect source misses that in 0.16% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
     has_builtin: true,
-    native: &NATIVE,
+    native: Some(&NATIVE),
     settings: &[],
     tests: &[
         TestNote {
@@ -76,6 +78,8 @@ pub(super) static T1_T5: Definition = Definition {
         },
     ],
     headline_metrics: &["ais31_outcomes_passed"],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 pub(super) static P2: Definition = Definition {
@@ -86,7 +90,7 @@ pub(super) static P2: Definition = Definition {
     rule: "All nine basic tests must pass; a perfect source misses that in 0.06% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
     has_builtin: true,
-    native: &NATIVE,
+    native: Some(&NATIVE),
     settings: &[],
     tests: &[
         TestNote {
@@ -125,4 +129,6 @@ pub(super) static P2: Definition = Definition {
         },
     ],
     headline_metrics: &["ais31_outcomes_passed", "T8"],
+    in_example: true,
+    ..Definition::DEFAULT
 };

@@ -23,9 +23,9 @@ fn weigh(procedure: Procedure, first: Pass, repeat: Option<Pass>) -> Vec<Evidenc
 #[test]
 fn the_demand_includes_a_repeat_only_where_one_fits() {
     let bytes = |suite: &Ais31, supply, bit_width| {
-        let request = Request {
+        let request = SuiteRequest {
             bit_width,
-            ..Request::new(SuiteId::Ais31P2, Profile::Quick, supply)
+            ..SuiteRequest::new(SuiteId::Ais31P2, Profile::Quick, supply)
         };
         suite
             .plan(&request, EngineKind::Builtin)

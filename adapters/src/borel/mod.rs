@@ -10,8 +10,10 @@ use serde::Serialize;
 use crate::adapter::{Adapter, Assessment};
 use crate::bounds::{binomial, either, evidence};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, NativeEngine, Refusal, Request, TestNote, whole_input};
+use crate::context::{EngineContext, Failure};
+use crate::{
+    Definition, Demand, Installed, NativeEngine, Refusal, SuiteRequest, TestNote, whole_input,
+};
 
 pub(crate) static BOREL: Borel = Borel;
 
@@ -33,13 +35,13 @@ static DEFINITION: Definition = Definition {
     rule: "`failed` when the metric is above 1. The limit is loose: a perfect source exceeds it \
            in less than one run in a billion, and a mildly biased one may stay under it.",
     has_builtin: true,
-    native: &NativeEngine {
+    native: Some(&NativeEngine {
         name: "Borel program of Kavulich et al.",
         dependency: "borel-archive",
         programs: &["borel"],
         companions: &[],
         version_probe: None,
-    },
+    }),
     settings: &[],
     tests: &[TestNote {
         name: METRIC,
@@ -49,6 +51,8 @@ static DEFINITION: Definition = Definition {
         needs: "8,192 bytes, the least for which blocks of four bits count.",
     }],
     headline_metrics: &[METRIC],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 pub(crate) struct Borel;
@@ -66,7 +70,11 @@ impl Adapter for Borel {
         &DEFINITION
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let bytes = whole_input::size(request, SIZES)?;
         let builtin = engine == EngineKind::Builtin;
         if !builtin && bytes >= WRAPPING_BYTES {
@@ -90,25 +98,25 @@ impl Adapter for Borel {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Stats, Failure> {
         // The program reads a file to its end and does not say how long it was.
         const FILE: &str = "input.bin";
-        let input = work.input_path()?;
+        let input = context.input_path()?;
         if fs_err::metadata(input)?.len() == params.bytes {
-            fs_err::os::unix::fs::symlink(input, work.scratch().join(FILE))?;
+            fs_err::os::unix::fs::symlink(input, context.scratch().join(FILE))?;
         } else {
-            work.private_copy(FILE, 0, params.bytes)?;
+            context.private_copy(FILE, 0, params.bytes)?;
         }
         let mut command = engine.command("borel");
         command.arg(FILE);
-        let finished = work.run(command, Stdin::Empty, "")?;
+        let finished = context.run(command, Stdin::Empty, "")?;
         finished.require_success()?;
         Ok(randlab_parsers::borel::parse(&finished.stdout, FILE)?)
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
-        let tally = whole_input::tally(work, params.bytes, Tally::of, Tally::then)?;
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+        let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
         tally
             .stats()
             .ok_or_else(|| Failure::new("the input is empty"))
@@ -188,7 +196,7 @@ mod tests {
     #[test]
     fn only_the_native_program_stops_at_512_mib() {
         let plan = |supply, engine| {
-            let request = Request::new(SuiteId::Borel, Profile::Auto, supply);
+            let request = SuiteRequest::new(SuiteId::Borel, Profile::Auto, supply);
             BOREL.plan(&request, engine).map(|(params, _)| params.bytes)
         };
         let wrapping = Supply::Bits((1 << 32) - 1);

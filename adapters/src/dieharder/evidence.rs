@@ -36,7 +36,7 @@ pub(super) fn of(findings: &[Finding]) -> Vec<Evidence> {
 }
 
 /// Rows that share bytes cannot be multiplied, so many failures weigh no more than one.
-pub(super) fn doubt(metrics: &[Metric]) -> Option<String> {
+pub(super) fn inconclusive_reason(metrics: &[Metric]) -> Option<String> {
     let trusted = json!(Reliability::Good);
     let failed = (metrics.iter())
         .filter(|metric| metric.has_failed() && metric.details.get(RELIABILITY) == Some(&trusted))

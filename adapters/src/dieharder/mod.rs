@@ -18,9 +18,9 @@ use rayon::prelude::*;
 use steps::{Reliability, Task};
 
 use crate::adapter::{Adapter, Assessment};
+use crate::context::{EngineContext, Failure};
 use crate::external::{finished_rows, numbered, run_fed};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 pub(crate) static DIEHARDER: Dieharder = Dieharder;
 
@@ -60,7 +60,7 @@ impl Adapter for Dieharder {
         &notes::DIEHARDER
     }
 
-    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
         plan::plan(request)
     }
 
@@ -68,12 +68,12 @@ impl Adapter for Dieharder {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
         if params.full {
-            run_all(params, engine, work)
+            run_all(params, engine, context)
         } else {
-            run_steps(params, engine, work)
+            run_steps(params, engine, context)
         }
     }
 
@@ -116,25 +116,25 @@ impl Adapter for Dieharder {
         evidence::of(findings)
     }
 
-    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
         let left_out = |test| format!("`{test}` was asked for, but needs more bytes");
-        evidence::doubt(&assessment.metrics).or(params.left_out.map(left_out))
+        evidence::inconclusive_reason(&assessment.metrics).or(params.left_out.map(left_out))
     }
 }
 
 fn run_all(
     params: &Params,
     engine: &Installed,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
 ) -> Result<Vec<Finding>, Failure> {
     let mut command = engine.command(PROGRAM);
     command.arg("-a").args(RAW_STDIN);
-    let child = run_fed(work, command, params.bytes)?;
+    let child = run_fed(context, command, params.bytes)?;
     let (tasks, expected): (Vec<_>, Vec<_>) = (params.tasks.iter())
         .flat_map(|&task| task.expected_rows().map(move |row| (task, row)))
         .unzip();
     let parsed = parse(&child.stdout, &child.stderr, &expected);
-    let rows = finished_rows(parsed, &child, |error| work.error(error));
+    let rows = finished_rows(parsed, &child, |error| context.error(error));
     Ok(tasks
         .into_iter()
         .zip(rows)
@@ -145,28 +145,29 @@ fn run_all(
 fn run_steps(
     params: &Params,
     engine: &Installed,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
 ) -> Result<Vec<Finding>, Failure> {
     let total_seconds: f64 = params.tasks.iter().map(|task| task.seconds()).sum();
     let done_seconds = Mutex::new(0.0);
     let run = |&task: &Task| {
         let label = task.step.label();
-        let report = |error| work.error(format!("{label}: {error}"));
-        let rows =
-            run_step(task, params.bytes, engine, work, report).unwrap_or_else(|Failure(error)| {
+        let report = |error| context.error(format!("{label}: {error}"));
+        let rows = run_step(task, params.bytes, engine, context, report).unwrap_or_else(
+            |Failure(error)| {
                 // Once the run is stopped, every remaining step would say the same.
-                if work.check().is_ok() {
+                if context.check().is_ok() {
                     report(error);
                 }
                 Vec::new()
-            });
+            },
+        );
         let mut done = done_seconds.lock().unwrap_or_else(PoisonError::into_inner);
         *done += task.seconds();
-        work.progress(*done / total_seconds);
+        context.progress(*done / total_seconds);
         rows.into_iter().map(move |row| Finding { task, row })
     };
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(work.threads())
+        .num_threads(context.threads())
         .build()?;
     let findings = pool.install(|| {
         params
@@ -176,8 +177,8 @@ fn run_steps(
             .flat_map_iter(run)
             .collect()
     });
-    if work.check().is_err() {
-        work.error("stopped before every step had run");
+    if context.check().is_err() {
+        context.error("stopped before every step had run");
     }
     Ok(findings)
 }
@@ -186,7 +187,7 @@ fn run_step(
     task: Task,
     budget: u64,
     engine: &Installed,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     report: impl Fn(String),
 ) -> Result<Vec<Row>, Failure> {
     let mut command = engine.command(PROGRAM);
@@ -199,8 +200,8 @@ fn run_step(
         .args(RAW_STDIN)
         .args(["-c", ","]);
     command.args(FIELDS.iter().flat_map(|field| ["-D", field]));
-    let input = work.reader(budget.min(task.bytes() * APPETITE))?;
-    let child = work.run(
+    let input = context.reader(budget.min(task.bytes() * APPETITE))?;
+    let child = context.run(
         command,
         Stdin::Feed(input),
         &format!("{}.", task.step.label()),

@@ -20,8 +20,7 @@ pub(super) static DIEHARDER: Definition = Definition {
             input, and the rest are listed.",
     rule: "Failed when any p-value is within 1e-6 of 0 or 1 (`FAILED`); a warning within 0.005 \
             (`WEAK`). With all 114 rows a perfect source gets a warning in 70% to 90% of runs.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[
         Setting {
             key: super::FULL,
@@ -230,4 +229,5 @@ pub(super) static DIEHARDER: Definition = Definition {
         },
     ],
     headline_metrics: &["failed_rows", "weak_rows"],
+    ..Definition::DEFAULT
 };

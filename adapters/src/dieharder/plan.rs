@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::steps::{Reliability, STEPS, Step, Task};
 use super::{FULL, TESTS};
-use crate::{Demand, Refusal, Request};
+use crate::{Demand, Refusal, SuiteRequest};
 
 const PROFILE_BYTES: [u64; 3] = [1 << 27, 1 << 30, 2_500_000_000];
 /// What a plain `-a` reads to time the source before its first test.
@@ -29,7 +29,7 @@ pub(crate) struct Params {
     pub(super) left_out: Option<&'static str>,
 }
 
-pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
+pub(super) fn plan(request: &SuiteRequest) -> Result<(Params, Demand), Refusal> {
     let full = request.setting(FULL)?.unwrap_or(false);
     let chosen = chosen_steps(request)?;
     if full && chosen.len() < STEPS.len() {
@@ -91,7 +91,7 @@ pub(super) fn plan(request: &Request) -> Result<(Params, Demand), Refusal> {
     ))
 }
 
-fn chosen_steps(request: &Request) -> Result<Vec<&'static Step>, Refusal> {
+fn chosen_steps(request: &SuiteRequest) -> Result<Vec<&'static Step>, Refusal> {
     let Some(list) = request.setting::<String>(TESTS)? else {
         return Ok(STEPS.iter().collect());
     };
@@ -121,7 +121,10 @@ fn chosen_steps(request: &Request) -> Result<Vec<&'static Step>, Refusal> {
 }
 
 /// The steps that fit, and a line for each that does not.
-fn fit(request: &Request, chosen: &[&'static Step]) -> Result<(Vec<Task>, Vec<String>), Refusal> {
+fn fit(
+    request: &SuiteRequest,
+    chosen: &[&'static Step],
+) -> Result<(Vec<Task>, Vec<String>), Refusal> {
     let limit = request.size(PROFILE_BYTES, 0, u64::MAX);
     // A run of nothing but distrusted tests says nothing, unless it was asked for.
     let rank = |step: &&'static Step| {
@@ -182,7 +185,7 @@ mod tests {
         bytes: u64,
         settings: &[(&str, &str)],
     ) -> Result<(Params, Demand), Refusal> {
-        let mut request = Request::new(SuiteId::Dieharder, profile, Supply::Bits(bytes * 8));
+        let mut request = SuiteRequest::new(SuiteId::Dieharder, profile, Supply::Bits(bytes * 8));
         request.settings.extend(
             settings
                 .iter()

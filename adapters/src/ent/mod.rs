@@ -13,8 +13,8 @@ use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request, Supply, whole_input};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply, whole_input};
 
 pub(crate) static ENT: Ent = Ent;
 
@@ -39,7 +39,11 @@ impl Adapter for Ent {
         &notes::DEFINITION
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let unit = request
             .setting("unit")
             .map_err(|_| request.invalid("unit", "choose `byte` or `bit`"))?
@@ -69,13 +73,13 @@ impl Adapter for Ent {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Stats, Failure> {
         let mut command = engine.command("ent");
         command
             .args((params.unit == Unit::Bit).then_some("-b"))
             .arg("-t");
-        let finished = work.run(command, Stdin::Feed(work.reader(params.bytes)?), "")?;
+        let finished = context.run(command, Stdin::Feed(context.reader(params.bytes)?), "")?;
         finished.require_success()?;
         let stats = randlab_parsers::ent::parse(&finished.stdout)?;
         let samples = params.bytes * params.unit.per_byte();
@@ -89,8 +93,8 @@ impl Adapter for Ent {
         Ok(stats)
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
-        let tally = whole_input::tally(work, params.bytes, Tally::of, Tally::then)?;
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+        let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
         tally
             .stats(params.unit)
             .ok_or_else(|| Failure::new("the input is empty"))

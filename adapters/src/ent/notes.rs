@@ -10,7 +10,7 @@ pub(super) static DEFINITION: Definition = Definition {
     rule: "ENT only measures. Zero entropy is `failed`. A chi-square within 1% of either end of \
            its distribution is a `warning`, which a perfect source gets in 2% of runs.",
     has_builtin: true,
-    native: &NativeEngine {
+    native: Some(&NativeEngine {
         name: "Fourmilab ENT",
         dependency: "ent",
         programs: &["ent"],
@@ -20,7 +20,7 @@ pub(super) static DEFINITION: Definition = Definition {
             // The 2008 release gives only its date.
             pattern: r"(?:Version |\w+ \d+\w\w, )(\d[\d.]*)",
         }),
-    },
+    }),
     settings: &[Setting {
         key: "unit",
         value: "byte|bit",
@@ -62,4 +62,6 @@ pub(super) static DEFINITION: Definition = Definition {
         },
     ],
     headline_metrics: &["entropy", "chi_square_exceed_percent", "serial_correlation"],
+    in_example: true,
+    ..Definition::DEFAULT
 };

@@ -52,7 +52,7 @@ pub static NON_IID: Definition = Definition {
     rule: "It only measures: passed once it has its figures, and failed at zero entropy, which a \
            perfect source never gives. A warning means that the data was too short for an estimator.",
     has_builtin: true,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[
         SAMPLES,
         Setting {
@@ -124,6 +124,7 @@ pub static NON_IID: Definition = Definition {
         ),
     ],
     headline_metrics: &["min_entropy", "min_entropy_median"],
+    ..Definition::DEFAULT
 };
 
 pub static IID: Definition = Definition {
@@ -134,7 +135,7 @@ pub static IID: Definition = Definition {
     rule: "Failed if any of 22 tests fails at its level of about 0.1%, or the data is constant. \
            A perfect source fails about 2% of the time.",
     has_builtin: true,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[SAMPLES, SEED, EXHAUSTIVE],
     tests: &[
         note(
@@ -164,6 +165,7 @@ pub static IID: Definition = Definition {
         MOST_COMMON_VALUE,
     ],
     headline_metrics: &["valid_min_entropy"],
+    ..Definition::DEFAULT
 };
 
 pub static RESTART: Definition = Definition {
@@ -175,7 +177,7 @@ pub static RESTART: Definition = Definition {
            half of H_I, or on the IID track if they are not IID. A source that has exactly H_I fails \
            the first at most 1% of the time, and a perfect one the last about 4% of the time.",
     has_builtin: true,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[
         Setting {
             key: "h_i",
@@ -210,4 +212,5 @@ pub static RESTART: Definition = Definition {
         ),
     ],
     headline_metrics: &["min(H_r, H_c, H_I)"],
+    ..Definition::DEFAULT
 };

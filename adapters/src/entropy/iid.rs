@@ -13,8 +13,8 @@ use super::sampling::Sampling;
 use super::{Measured, definitions};
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 pub(crate) struct IidSuite;
 
@@ -57,7 +57,11 @@ impl Adapter for IidSuite {
         &definitions::IID
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let shuffles = Shuffles::of(request, engine)?;
         let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
         let (seconds, memory) = match engine {
@@ -78,14 +82,18 @@ impl Adapter for IidSuite {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
-        Call::new(engine, work, &params.sampling.read(0, work)?, "").iid()
+        Call::new(engine, context, &params.sampling.read(0, context)?, "").iid()
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Self::Stats, Failure> {
-        let samples = params.sampling.read(0, work)?;
-        Ok(sp800_90b::iid(&samples, params.shuffles.into(), work)?.into())
+    fn builtin(
+        &self,
+        params: &Params,
+        context: &EngineContext<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        let samples = params.sampling.read(0, context)?;
+        Ok(sp800_90b::iid(&samples, params.shuffles.into(), context)?.into())
     }
 
     fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
@@ -116,8 +124,9 @@ impl Adapter for IidSuite {
         assessment
     }
 
-    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        (params.sampling.doubt(assessment)).or_else(|| iid_tests::doubt(assessment))
+    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        (params.sampling.inconclusive_reason(assessment))
+            .or_else(|| iid_tests::inconclusive_reason(assessment))
     }
 
     fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {

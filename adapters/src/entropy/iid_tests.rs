@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::estimates::TOLERANCE;
 use crate::adapter::Assessment;
 use crate::compare::Comparison;
-use crate::{Refusal, Request};
+use crate::{Refusal, SuiteRequest};
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -31,7 +31,10 @@ pub(crate) struct Shuffles {
 
 impl Shuffles {
     /// The outer error is an invalid setting, and the inner one a setting that `engine` lacks.
-    pub fn of(request: &Request, engine: EngineKind) -> Result<Result<Self, Refusal>, Refusal> {
+    pub fn of(
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<Result<Self, Refusal>, Refusal> {
         let (seed, exhaustive) = (request.setting("seed")?, request.setting("exhaustive")?);
         Ok(match (engine, seed, exhaustive) {
             (EngineKind::Builtin, ..) => Ok(Self {
@@ -215,7 +218,7 @@ impl Tested<'_> {
 }
 
 /// A failure that has no p-value is no evidence, but it is no pass either.
-pub fn doubt(assessment: &Assessment) -> Option<String> {
+pub fn inconclusive_reason(assessment: &Assessment) -> Option<String> {
     let mut failed = assessment
         .metrics
         .iter()

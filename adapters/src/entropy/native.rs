@@ -6,7 +6,7 @@ use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, 
 use randlab_supervisor::{Ending, Stdin};
 
 use super::Measured;
-use crate::workbench::{Failure, Finished, Workbench};
+use crate::context::{EngineContext, Failure, Finished};
 use crate::{Installed, NativeEngine, VersionProbe};
 
 pub const ENGINE: NativeEngine = NativeEngine {
@@ -26,7 +26,7 @@ const GAVE_UP: Ending = Ending::Exited(255);
 /// One run of one program. Its files under `raw/` start with `prefix`.
 pub struct Call<'a> {
     engine: &'a Installed,
-    work: &'a Workbench<'a>,
+    context: &'a EngineContext<'a>,
     samples: &'a Samples,
     prefix: &'a str,
 }
@@ -34,13 +34,13 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(
         engine: &'a Installed,
-        work: &'a Workbench<'a>,
+        context: &'a EngineContext<'a>,
         samples: &'a Samples,
         prefix: &'a str,
     ) -> Self {
         Self {
             engine,
-            work,
+            context,
             samples,
             prefix,
         }
@@ -87,15 +87,19 @@ impl<'a> Call<'a> {
     fn run(&self, program: &str, mode: &[&str], h_i: Option<f64>) -> Result<Finished, Failure> {
         const INPUT: &str = "samples.bin";
 
-        fs_err::write(self.work.scratch().join(INPUT), self.samples.values())?;
+        fs_err::write(self.context.scratch().join(INPUT), self.samples.values())?;
         let mut command = self.engine.command(program);
         // Exactly two `v`s print every figure in full.
         command.args(mode).args(["-vv", "-o"]);
-        command.arg(self.work.raw().join(format!("{}result.json", self.prefix)));
+        command.arg(
+            self.context
+                .raw()
+                .join(format!("{}result.json", self.prefix)),
+        );
         command.args([INPUT, &self.samples.width().to_string()]);
         command.args(h_i.map(|h_i| h_i.to_string()));
-        command.env("OMP_NUM_THREADS", self.work.threads().to_string());
-        self.work.run(command, Stdin::Empty, self.prefix)
+        command.env("OMP_NUM_THREADS", self.context.threads().to_string());
+        self.context.run(command, Stdin::Empty, self.prefix)
     }
 
     /// Weighs output and exit together. `gives_up` says whether a result explains [`GAVE_UP`].
@@ -127,7 +131,7 @@ impl<'a> Call<'a> {
         };
         let errors = exit.err().map(|Failure(message)| message).into_iter();
         let errors = Vec::from_iter(errors.chain(partial.error.map(|error| error.to_string())));
-        errors.iter().for_each(|error| self.work.error(error));
+        errors.iter().for_each(|error| self.context.error(error));
         Ok(Measured {
             found: partial.finished,
             whole: errors.is_empty(),

@@ -15,8 +15,8 @@ use super::sampling::Sampling;
 use super::{Measured, Step, definitions};
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request, Supply};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
 
 pub(crate) struct NonIidSuite;
 
@@ -66,14 +66,14 @@ impl Blocks {
     /// Assesses each block in turn, up to the first that breaks.
     fn assess(
         params: &Params,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
         assess: impl Fn(u64, &Samples) -> Result<Measured<Estimates>, Failure>,
     ) -> Result<Self, Failure> {
         let mut blocks: Vec<Measured<Estimates>> = Vec::new();
         for index in 0..params.blocks {
             match params
                 .sampling
-                .read(index, work)
+                .read(index, context)
                 .and_then(|samples| assess(index, &samples))
             {
                 Ok(block) if block.whole => blocks.push(block),
@@ -83,7 +83,7 @@ impl Blocks {
                 }
                 Err(failure) if index == 0 => return Err(failure),
                 Err(Failure(error)) => {
-                    work.error(format!("block {index}: {error}"));
+                    context.error(format!("block {index}: {error}"));
                     break;
                 }
             }
@@ -153,7 +153,11 @@ impl Adapter for NonIidSuite {
         &definitions::NON_IID
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let conditioned = request.setting("conditioned")?.unwrap_or(false);
         let blocks = request.setting("blocks")?;
         let sampling = Sampling::of(request)?;
@@ -187,21 +191,21 @@ impl Adapter for NonIidSuite {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Blocks, Failure> {
-        Blocks::assess(params, work, |index, samples| {
+        Blocks::assess(params, context, |index, samples| {
             let prefix = match params.blocks {
                 1 => String::new(),
                 _ => format!("block-{index}-"),
             };
-            Call::new(engine, work, samples, &prefix).non_iid(params.origin())
+            Call::new(engine, context, samples, &prefix).non_iid(params.origin())
         })
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Blocks, Failure> {
-        Blocks::assess(params, work, |index, samples| {
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Blocks, Failure> {
+        Blocks::assess(params, context, |index, samples| {
             let step = Step {
-                control: work,
+                control: context,
                 index,
                 count: params.blocks,
             };
@@ -237,8 +241,8 @@ impl Adapter for NonIidSuite {
         assessment
     }
 
-    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        params.sampling.doubt(assessment)
+    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        params.sampling.inconclusive_reason(assessment)
     }
 
     fn evidence(&self, params: &Params, stats: &Blocks) -> Vec<Evidence> {

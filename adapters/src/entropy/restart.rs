@@ -15,8 +15,8 @@ use super::sampling::Sampling;
 use super::{Measured, Step, definitions, non_iid};
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 const RESULT: &str = "min(H_r, H_c, H_I)";
 const SANITY: &str = "sanity_check";
@@ -145,7 +145,11 @@ impl Adapter for RestartSuite {
         &definitions::RESTART
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let h_i: Option<f64> = request.setting("h_i")?;
         let width = request.bit_width;
         if h_i.is_some_and(|h_i| !(h_i > 0.0 && h_i <= f64::from(width))) {
@@ -206,11 +210,11 @@ impl Adapter for RestartSuite {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
-        let rows = params.sampling.read(0, work)?;
-        let h_i = params.h_i(|| Call::new(engine, work, &rows, "h_i-").non_iid(Origin::Raw))?;
-        let mut stats = Call::new(engine, work, &rows, "").restart(h_i, params.track)?;
+        let rows = params.sampling.read(0, context)?;
+        let h_i = params.h_i(|| Call::new(engine, context, &rows, "h_i-").non_iid(Origin::Raw))?;
+        let mut stats = Call::new(engine, context, &rows, "").restart(h_i, params.track)?;
         // `ea_restart` shuffles the rows twice and the columns never, so `ea_iid` gets the columns.
         if let Assessed::Varied(Restart {
             readings: Some([_, reading]),
@@ -219,25 +223,29 @@ impl Adapter for RestartSuite {
             && stats.whole
             && params.track == Track::Iid
         {
-            match Call::new(engine, work, &rows.columns()?, "columns-").iid() {
+            match Call::new(engine, context, &rows.columns()?, "columns-").iid() {
                 Ok(columns) => {
                     stats.whole = columns.whole;
                     reading.tests = columns.varied().map(|iid| iid.tests.clone());
                 }
                 Err(Failure(error)) => {
                     stats.whole = false;
-                    work.error(error);
+                    context.error(error);
                 }
             }
         }
         Ok(stats)
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Self::Stats, Failure> {
-        let rows = params.sampling.read(0, work)?;
+    fn builtin(
+        &self,
+        params: &Params,
+        context: &EngineContext<'_>,
+    ) -> Result<Self::Stats, Failure> {
+        let rows = params.sampling.read(0, context)?;
         let count = 1 + u64::from(params.h_i.is_none());
         let step = |index| Step {
-            control: work,
+            control: context,
             index,
             count,
         };
@@ -274,8 +282,8 @@ impl Adapter for RestartSuite {
         assessment
     }
 
-    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        iid_tests::doubt(assessment).filter(|_| params.restart_data)
+    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+        iid_tests::inconclusive_reason(assessment).filter(|_| params.restart_data)
     }
 
     fn evidence(&self, params: &Params, stats: &Self::Stats) -> Vec<Evidence> {

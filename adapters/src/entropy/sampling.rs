@@ -7,8 +7,8 @@ use randlab_schema::text::{counted, grouped};
 use serde::Serialize;
 
 use crate::adapter::Assessment;
-use crate::workbench::{Failure, Workbench};
-use crate::{Demand, Refusal, Request, Supply};
+use crate::context::{EngineContext, Failure};
+use crate::{Demand, Refusal, SuiteRequest, Supply};
 
 /// The size of one block of samples.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -28,7 +28,7 @@ impl Sampling {
     }
 
     /// A failure on so few samples is no evidence, but it is no pass either.
-    pub fn doubt(self, assessment: &Assessment) -> Option<String> {
+    pub fn inconclusive_reason(self, assessment: &Assessment) -> Option<String> {
         (assessment.status == Status::Failed && !Self::can_weigh(self.samples)).then(|| {
             let least = counted(ENOUGH_TO_WEIGH as u64, "sample");
             format!("its own rule fails, which cannot be weighed on fewer than {least}")
@@ -36,7 +36,7 @@ impl Sampling {
     }
 
     /// Call this after the other settings are read: an invalid one must be refused first.
-    pub fn of(request: &Request) -> Result<Self, Refusal> {
+    pub fn of(request: &SuiteRequest) -> Result<Self, Refusal> {
         let samples = request.setting("samples")?.unwrap_or(STANDARD_SAMPLES);
         if !(MIN_SAMPLES..=MAX_SAMPLES).contains(&samples) {
             let most = grouped(MAX_SAMPLES as u64);
@@ -64,7 +64,7 @@ impl Sampling {
     }
 
     /// What `blocks` blocks take, apart from time and memory.
-    pub fn demand(self, request: &Request, blocks: u64) -> Result<Demand, Refusal> {
+    pub fn demand(self, request: &SuiteRequest, blocks: u64) -> Result<Demand, Refusal> {
         let bits = self.bits().saturating_mul(blocks);
         request.require_bits(bits)?;
         let (samples, width) = (self.samples as u64, u64::from(self.bit_width));
@@ -103,10 +103,10 @@ impl Sampling {
     }
 
     /// Reads block number `block`.
-    pub fn read(self, block: u64, work: &Workbench<'_>) -> Result<Samples, Failure> {
+    pub fn read(self, block: u64, context: &EngineContext<'_>) -> Result<Samples, Failure> {
         let start = block * self.bits();
         let mut packed = vec![0; (start % 8 + self.bits()).div_ceil(8) as usize];
-        work.read_at(start / 8, &mut packed)?;
+        context.read_at(start / 8, &mut packed)?;
         let skip = (start % 8) as usize;
         Ok(Samples::cut(&packed, skip, self.bit_width, self.samples)?)
     }

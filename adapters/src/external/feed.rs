@@ -10,29 +10,29 @@ use std::time::Duration;
 use randlab_batteries::Control;
 use randlab_supervisor::Stdin;
 
-use crate::workbench::{Failure, Finished, Workbench};
+use crate::context::{EngineContext, Failure, Finished};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Runs `command` on at most `bytes` bytes from the start of the input.
 pub(crate) fn run_fed(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     command: Command,
     bytes: u64,
 ) -> Result<Finished, Failure> {
     let taken = Arc::new(AtomicU64::new(0));
     let reader = Counted {
-        inner: work.reader(bytes)?,
+        inner: context.reader(bytes)?,
         taken: Arc::clone(&taken),
     };
     thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
             while ended.recv_timeout(PROGRESS_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                work.progress(taken.load(Ordering::Relaxed) as f64 / bytes as f64);
+                context.progress(taken.load(Ordering::Relaxed) as f64 / bytes as f64);
             }
         });
-        work.run(command, Stdin::Feed(Box::new(reader)), "")
+        context.run(command, Stdin::Feed(Box::new(reader)), "")
     })
 }
 

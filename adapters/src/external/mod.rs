@@ -7,7 +7,7 @@ pub(crate) use feed::run_fed;
 use randlab_parsers::Partial;
 pub(crate) use tails::{Tails, Trust};
 
-use crate::workbench::{Failure, Finished};
+use crate::context::{Failure, Finished};
 
 /// The rows that an engine finished, and every reason why they are not a whole result.
 pub(crate) fn finished_rows<T>(

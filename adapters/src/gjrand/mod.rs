@@ -11,9 +11,9 @@ use randlab_supervisor::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
+use crate::context::{EngineContext, Failure};
 use crate::external::{Trust, finished_rows};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 pub(crate) static MCP: Mcp = Mcp;
 
@@ -41,7 +41,7 @@ impl Adapter for Mcp {
         &notes::MCP
     }
 
-    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
         let bytes = request.size(
             PROFILE_BYTES,
             PROFILE_BYTES[0],
@@ -63,10 +63,10 @@ impl Adapter for Mcp {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Report, Failure> {
-        fs_err::os::unix::fs::symlink(engine.folder.join("bin"), work.scratch().join("bin"))?;
-        fs_err::create_dir(work.scratch().join(REPORT_FOLDER))?;
+        fs_err::os::unix::fs::symlink(engine.folder.join("bin"), context.scratch().join("bin"))?;
+        fs_err::create_dir(context.scratch().join(REPORT_FOLDER))?;
         let mut named_sizes = PROFILE_BYTES.into_iter().zip(PROFILE_FLAGS);
         let size = named_sizes
             .find(|&(bytes, _)| bytes == params.bytes)
@@ -74,9 +74,9 @@ impl Adapter for Mcp {
         let mut command = engine.command(PROGRAM);
         command.args([&size, "-d", REPORT_FOLDER]);
         // It rewinds for each subtest, which silently fails on a pipe.
-        let child = work.run(command, Stdin::File(File::open(work.input_path()?)?), "")?;
+        let child = context.run(command, Stdin::File(File::open(context.input_path()?)?), "")?;
         let parsed = parse(&child.stdout, &child.stderr, params.bytes);
-        Ok(finished_rows(parsed, &child, |error| work.error(error)))
+        Ok(finished_rows(parsed, &child, |error| context.error(error)))
     }
 
     fn assess(&self, _: &Params, report: &Report) -> Assessment {

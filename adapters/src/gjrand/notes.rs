@@ -18,8 +18,7 @@ pub(super) static MCP: Definition = Definition {
     rule: "Failed when the overall P is at most 1e-6; a warning when it or any subtest's P is \
             at most 0.1. A perfect source gets a warning in about 75% of runs, and by design \
             fails one in a million.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[],
     tests: &[
         TestNote {
@@ -98,4 +97,5 @@ pub(super) static MCP: Definition = Definition {
         },
     ],
     headline_metrics: &["overall_p_value"],
+    ..Definition::DEFAULT
 };

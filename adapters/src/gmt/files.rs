@@ -6,8 +6,8 @@ use randlab_parsers::gmt::{Entry, ItemEntry};
 use serde::Serialize;
 
 use super::{Params, Stats};
+use crate::context::{EngineContext, Failure};
 use crate::streams::write_raw;
-use crate::workbench::{Failure, Workbench};
 
 pub const REPORT: &str = "report.json";
 pub const ANALYSIS: &str = "analysis.json";
@@ -46,9 +46,9 @@ struct Analysis<'a> {
     passed: bool,
 }
 
-pub fn save(params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), Failure> {
+pub fn save(params: &Params, stats: &Stats, context: &EngineContext<'_>) -> Result<(), Failure> {
     let items: Vec<_> = stats.items.iter().map(ToString::to_string).collect();
-    write_raw(work, "p_values.csv", |file| {
+    write_raw(context, "p_values.csv", |file| {
         writeln!(file, "sample,item,p,q")?;
         for (number, sample) in stats.samples.iter().enumerate() {
             for (item, values) in items.iter().zip(&sample.values) {
@@ -67,7 +67,7 @@ pub fn save(params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), 
         consumed_bytes: samples * sample_bytes,
         discarded_bytes: params.discarded_bytes(samples),
     };
-    write_json(work, "input_summary.json", &summary)?;
+    write_json(context, "input_summary.json", &summary)?;
 
     let names: Vec<_> = stats.items.iter().map(|item| item.chinese_name()).collect();
     let entries = (0..).zip(&stats.samples).map(|(index, sample)| Entry {
@@ -80,7 +80,7 @@ pub fn save(params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), 
             })
             .collect(),
     });
-    write_json(work, REPORT, &entries.collect::<Vec<_>>())?;
+    write_json(context, REPORT, &entries.collect::<Vec<_>>())?;
 
     let analysis = names.iter().zip(stats.second_level()).map(|(item, row)| {
         let share = row.tally.passed as f64 / samples as f64;
@@ -93,15 +93,19 @@ pub fn save(params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), 
             passed: share >= TOOL_THRESHOLD,
         }
     });
-    write_json(work, ANALYSIS, &analysis.collect::<Vec<_>>())
+    write_json(context, ANALYSIS, &analysis.collect::<Vec<_>>())
 }
 
 /// Leaves a file that the native engine has written itself.
-fn write_json(work: &Workbench<'_>, name: &str, value: &impl Serialize) -> Result<(), Failure> {
-    if work.raw().join(name).exists() {
+fn write_json(
+    context: &EngineContext<'_>,
+    name: &str,
+    value: &impl Serialize,
+) -> Result<(), Failure> {
+    if context.raw().join(name).exists() {
         return Ok(());
     }
-    write_raw(work, name, |file| {
+    write_raw(context, name, |file| {
         serde_json::to_writer_pretty(&mut *file, value)?;
         writeln!(file)
     })

@@ -14,11 +14,11 @@ use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
+use crate::context::{EngineContext, Failure};
 use crate::streams::second_level::{self, Tally};
 use crate::streams::walkthrough::walkthrough;
 use crate::streams::{in_order, pool, whole_number};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request, Supply};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
 
 pub(crate) static GMT_STS: GmtSts = GmtSts;
 
@@ -116,7 +116,11 @@ impl Adapter for GmtSts {
         &notes::DEFINITION
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         let size = match request.setting("sample_bits") {
             Ok(None) => Some(SampleSize::default()),
             given => given.ok().flatten().and_then(SampleSize::from_bits),
@@ -169,23 +173,23 @@ impl Adapter for GmtSts {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Stats, Failure> {
         Ok(Stats {
             items: params.size.items(),
-            samples: native::run(params, engine, work)?,
+            samples: native::run(params, engine, context)?,
             walkthroughs: Vec::new(),
         })
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
         let (battery, items) = (Battery::new(params.size), params.size.items());
         let tested = in_order(
-            work,
+            context,
             params.samples,
             || (battery.tester(), vec![0; params.size.bytes()]),
             |(tester, buffer), index| {
-                work.read_at(index * buffer.len() as u64, buffer)?;
+                context.read_at(index * buffer.len() as u64, buffer)?;
                 let tested = tester.run(buffer)?;
                 let walkthroughs = (index == 0).then(|| walkthroughs(&items, &tested));
                 Ok((tested.sample, walkthroughs))
@@ -239,8 +243,13 @@ impl Adapter for GmtSts {
         }
     }
 
-    fn save(&self, params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), Failure> {
-        files::save(params, stats, work)
+    fn save(
+        &self,
+        params: &Params,
+        stats: &Stats,
+        context: &EngineContext<'_>,
+    ) -> Result<(), Failure> {
+        files::save(params, stats, context)
     }
 
     fn compare(&self, native: &Stats, builtin: &Stats, comparison: &mut Comparison) {

@@ -15,7 +15,7 @@ pub static DEFINITION: Definition = Definition {
         failed item fails the suite, which a perfect source does in about one run of ten at 10 or \
         1,000 samples. Under 1,000 samples the result is not normative.",
     has_builtin: true,
-    native: &NativeEngine {
+    native: Some(&NativeEngine {
         name: "rddetector",
         dependency: "gmt-randomness",
         programs: &["rddetector"],
@@ -24,7 +24,7 @@ pub static DEFINITION: Definition = Definition {
             args: &["-v"],
             pattern: r"v(\d+\.\d+\.\d+)",
         }),
-    },
+    }),
     settings: &[
         Setting {
             key: "sample_bits",
@@ -39,6 +39,8 @@ pub static DEFINITION: Definition = Definition {
     ],
     tests: TESTS,
     headline_metrics: &["mono_bit_frequency", "poker_m8", "runs"],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 /// The name of the test that an item belongs to.

@@ -12,9 +12,9 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
+use crate::context::{EngineContext, Failure};
 use crate::external::{Trust, finished_rows, numbered, run_fed};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 pub(crate) static PRACTRAND: Practrand = Practrand;
 
@@ -55,7 +55,7 @@ impl Adapter for Practrand {
         &notes::PRACTRAND
     }
 
-    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
         let asked = request.setting(TLMAX)?.map(|Length(bytes)| bytes);
         let by_profile = request.size(PROFILE_BYTES, BLOCK, request.supply.whole_bytes());
         let tlmax = asked.unwrap_or(by_profile) / BLOCK * BLOCK;
@@ -90,14 +90,14 @@ impl Adapter for Practrand {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
         let [tlmin, tlmax] = [params.tlmin, params.tlmax].map(|bytes| Length(bytes).to_string());
         let mut command = engine.command(PROGRAM);
         command.args(["stdin", "-tlmin", &tlmin, "-tlmax", &tlmax, "-a"]);
-        let child = run_fed(work, command, params.tlmax)?;
+        let child = run_fed(context, command, params.tlmax)?;
         let parsed = parse(&child.stdout, &child.stderr, &params.lengths());
-        Ok(finished_rows(parsed, &child, |error| work.error(error)))
+        Ok(finished_rows(parsed, &child, |error| context.error(error)))
     }
 
     fn assess(&self, params: &Params, checkpoints: &Self::Stats) -> Assessment {

@@ -20,8 +20,7 @@ pub(super) static PRACTRAND: Definition = Definition {
             generators, and also tests the low bits of words on their own.",
     rule: "Failed on any `FAIL`; a warning on any of the four suspicious grades. A perfect \
             source gets a warning in about 3% of runs, and practically never fails.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[Setting {
         key: super::TLMAX,
         value: "SIZE",
@@ -90,4 +89,5 @@ pub(super) static PRACTRAND: Definition = Definition {
         },
     ],
     headline_metrics: &["total_tests_at_final_checkpoint"],
+    ..Definition::DEFAULT
 };

@@ -14,12 +14,12 @@ use randlab_batteries::Control;
 use randlab_parsers::ParseError;
 use randlab_schema::text::grouped;
 
-use crate::workbench::{Failure, Finished, Workbench};
-use crate::{Refusal, Request};
+use crate::context::{EngineContext, Failure, Finished};
+use crate::{Refusal, SuiteRequest};
 
 /// The value of a `--set` key that must be a count within bounds, if it was given.
 pub fn whole_number(
-    request: &Request,
+    request: &SuiteRequest,
     key: &str,
     least: u64,
     most: u64,
@@ -38,7 +38,7 @@ pub fn whole_number(
 ///
 /// A failure ends the work. The pieces before it are still returned, and the result is an error.
 pub fn in_order<State, T: Send>(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     count: u64,
     state: impl Fn() -> State + Sync,
     piece: impl Fn(&mut State, u64) -> Result<T, Failure> + Sync,
@@ -51,7 +51,7 @@ pub fn in_order<State, T: Send>(
         {
             let result = piece(own.get_or_insert_with(&state), index);
             if result.is_ok() {
-                work.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / count as f64);
+                context.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / count as f64);
             } else {
                 next.store(count, Ordering::Relaxed);
             }
@@ -67,7 +67,7 @@ pub fn in_order<State, T: Send>(
             Ok(value) => finished.push(value),
             Err(failure) if finished.is_empty() => return Err(failure),
             Err(Failure(error)) => {
-                work.error(error);
+                context.error(error);
                 break;
             }
         }
@@ -85,7 +85,7 @@ pub struct Batch {
 
 /// Cuts `streams` into batches of `size` and runs `children` of them at a time, as [`in_order`].
 pub fn in_batches<T: Send>(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     (streams, size): (u64, u64),
     children: usize,
     run: impl Fn(Batch) -> Result<T, Failure> + Sync,
@@ -100,13 +100,13 @@ pub fn in_batches<T: Send>(
         },
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(children);
-    (pool.build()?).install(|| in_order(work, count, || (), |(), index| run(batch(index))))
+    (pool.build()?).install(|| in_order(context, count, || (), |(), index| run(batch(index))))
 }
 
 /// The file of results that a child should have written. If it wrote none, its exit or its last
 /// words are the failure; if it wrote one and then failed, the result is an error.
 pub fn result_file(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     child: &Finished,
     path: &std::path::Path,
 ) -> Result<Vec<u8>, Failure> {
@@ -117,18 +117,18 @@ pub fn result_file(
         return Err(ParseError::CutShort(silence).into());
     }
     if let Err(Failure(error)) = child.require_success() {
-        work.error(error);
+        context.error(error);
     }
     Ok(fs_err::read(path)?)
 }
 
 /// Writes the file `name` among those that are kept.
 pub fn write_raw(
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     name: &str,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    let mut file = BufWriter::with_capacity(1 << 18, File::create(work.raw().join(name))?);
+    let mut file = BufWriter::with_capacity(1 << 18, File::create(context.raw().join(name))?);
     write(&mut file)?;
     Ok(file.flush()?)
 }

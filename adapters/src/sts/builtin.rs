@@ -6,21 +6,21 @@ use randlab_schema::stats::sts::{Detail, Row};
 
 use super::settings::Params;
 use super::{AGREEMENT, Stats, notes};
+use crate::context::{EngineContext, Failure};
 use crate::streams::in_order;
 use crate::streams::walkthrough::walkthrough;
-use crate::workbench::{Failure, Workbench};
 
 /// The excursion tests apply to three streams in five, so stream 0 alone may not show them.
 const EXPLAINED_STREAMS: u64 = 8;
 
-pub fn run(params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
+pub fn run(params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
     let battery = Battery::new(&params.config)?;
     let tested = in_order(
-        work,
+        context,
         params.streams,
         || (battery.tester(), Vec::new()),
         |(tester, buffer), index| {
-            let mut tested = test(params, work, tester, buffer, index)?;
+            let mut tested = test(params, context, tester, buffer, index)?;
             if index >= EXPLAINED_STREAMS {
                 tested.details = Vec::new();
             }
@@ -43,13 +43,13 @@ pub fn run(params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
 pub fn explain(
     params: &Params,
     native: &Stats,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
 ) -> Result<Vec<Walkthrough>, Failure> {
     let battery = Battery::new(&params.config)?;
     let (rows, mut tester, mut buffer) = (battery.rows(), battery.tester(), Vec::new());
     let mut walkthroughs = Vec::new();
     for (index, stream) in (0..EXPLAINED_STREAMS).zip(&native.streams) {
-        let tested = test(params, work, &mut tester, &mut buffer, index)?;
+        let tested = test(params, context, &mut tester, &mut buffer, index)?;
         let reproduced = working(&rows, &tested).filter(|&(row, _, p)| {
             let twin = || stream.p_values.get(native.position(row)?)?.computed();
             twin().is_some_and(|twin| (twin - p).abs() <= AGREEMENT)
@@ -64,7 +64,7 @@ pub fn explain(
 
 fn test(
     params: &Params,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     tester: &mut Tester<'_>,
     buffer: &mut Vec<u8>,
     index: u64,
@@ -73,7 +73,7 @@ fn test(
     let start = index * bits as u64;
     let bit_offset = (start % 8) as usize;
     buffer.resize((bit_offset + bits).div_ceil(8), 0);
-    work.read_at(start / 8, buffer)?;
+    context.read_at(start / 8, buffer)?;
     Ok(tester.run(buffer, bit_offset)?)
 }
 

@@ -15,10 +15,14 @@ use settings::Params;
 
 use crate::adapter::{Adapter, Assessment};
 use crate::compare::Comparison;
+use crate::context::{EngineContext, Failure};
 use crate::streams::second_level::{self, Tally};
 use crate::streams::{pool, write_raw};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+
+/// The suite and the `--set` key that `--test` is short for.
+pub const TEST_FLAG_SETTING: (randlab_schema::SuiteId, &str) =
+    (randlab_schema::SuiteId::NistSts, "tests");
 
 pub(crate) static NIST_STS: NistSts = NistSts;
 
@@ -61,7 +65,11 @@ impl Adapter for NistSts {
         &notes::DEFINITION
     }
 
-    fn plan(&self, request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(
+        &self,
+        request: &SuiteRequest,
+        engine: EngineKind,
+    ) -> Result<(Params, Demand), Refusal> {
         settings::plan(request, engine)
     }
 
@@ -69,16 +77,16 @@ impl Adapter for NistSts {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Stats, Failure> {
-        let mut stats = native::run(params, engine, work)?;
+        let mut stats = native::run(params, engine, context)?;
         // They only illustrate, so the result stands without them.
-        stats.walkthroughs = builtin::explain(params, &stats, work).unwrap_or_default();
+        stats.walkthroughs = builtin::explain(params, &stats, context).unwrap_or_default();
         Ok(stats)
     }
 
-    fn builtin(&self, params: &Params, work: &Workbench<'_>) -> Result<Stats, Failure> {
-        builtin::run(params, work)
+    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+        builtin::run(params, context)
     }
 
     fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
@@ -107,7 +115,7 @@ impl Adapter for NistSts {
         assessment
     }
 
-    fn doubt(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
         let rows_of = |test: Test| {
             let (name, metrics) = (test.to_string(), assessment.metrics.iter());
             metrics.filter(move |metric| metric.name.split(' ').next() == Some(&name))
@@ -159,7 +167,12 @@ impl Adapter for NistSts {
         }
     }
 
-    fn save(&self, params: &Params, stats: &Stats, work: &Workbench<'_>) -> Result<(), Failure> {
+    fn save(
+        &self,
+        params: &Params,
+        stats: &Stats,
+        context: &EngineContext<'_>,
+    ) -> Result<(), Failure> {
         // Each program's own spelling of a value that it did not compute.
         let absent = match params.config.variant {
             Variant::Arcetri => "",
@@ -167,7 +180,7 @@ impl Adapter for NistSts {
         };
         let label = |row: &Row| format!(",{},{},", row.test, row.variant);
         let labels: Vec<_> = stats.rows.iter().map(label).collect();
-        write_raw(work, "p_values.csv", |file| {
+        write_raw(context, "p_values.csv", |file| {
             writeln!(file, "stream,test,variant,p")?;
             for (number, stream) in stats.streams.iter().enumerate() {
                 let number = number.to_string();
@@ -253,7 +266,7 @@ mod tests {
     use crate::Supply;
 
     fn judged(variant: &str, p_values: Vec<PValue>) -> second_level::Row {
-        let mut request = Request::new(SuiteId::NistSts, Profile::Quick, Supply::Endless);
+        let mut request = SuiteRequest::new(SuiteId::NistSts, Profile::Quick, Supply::Endless);
         request.settings.insert("variant".into(), variant.into());
         let params = settings::plan(&request, EngineKind::Builtin).unwrap().0;
         let row = Row {

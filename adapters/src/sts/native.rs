@@ -8,8 +8,8 @@ use randlab_supervisor::Stdin;
 use super::Stats;
 use super::settings::{Params, lengths};
 use crate::Installed;
+use crate::context::{EngineContext, Failure};
 use crate::streams::{Batch, in_batches, result_file};
-use crate::workbench::{Failure, Workbench};
 
 /// About two minutes of work for one child.
 const BATCH_BITS: u64 = 100_000_000;
@@ -51,16 +51,20 @@ pub fn batch_streams(config: &Config) -> u64 {
 }
 
 /// Only one thread keeps the streams in order, so threads become children with a batch each.
-pub fn run(params: &Params, engine: &Installed, work: &Workbench<'_>) -> Result<Stats, Failure> {
+pub fn run(
+    params: &Params,
+    engine: &Installed,
+    context: &EngineContext<'_>,
+) -> Result<Stats, Failure> {
     let sizes = (params.streams, batch_streams(&params.config));
-    let batches = in_batches(work, sizes, work.threads(), |batch| {
-        run_batch(params, engine, work, &batch)
+    let batches = in_batches(context, sizes, context.threads(), |batch| {
+        run_batch(params, engine, context, &batch)
     })?;
     let mut batches = batches.into_iter();
     let mut all = batches.next().unwrap_or_default();
     for batch in batches {
         if batch.rows != all.rows {
-            work.error("the engine did not give the same rows for every batch of streams");
+            context.error("the engine did not give the same rows for every batch of streams");
             break;
         }
         all.streams.extend(batch.streams);
@@ -79,18 +83,18 @@ pub fn run(params: &Params, engine: &Installed, work: &Workbench<'_>) -> Result<
 fn run_batch(
     params: &Params,
     engine: &Installed,
-    work: &Workbench<'_>,
+    context: &EngineContext<'_>,
     batch: &Batch,
 ) -> Result<Output, Failure> {
     let (config, tests) = (&params.config, &params.review.runnable);
     let (streams, bits) = (batch.streams.end - batch.streams.start, config.stream_bits);
     // `-j` skips whole batches of the size given, so a last, shorter one needs a file of its own.
     let (job, input) = if batch.streams.start == batch.index * streams {
-        (batch.index, work.input_path()?.to_owned())
+        (batch.index, context.input_path()?.to_owned())
     } else {
         let bytes = bits as u64 / 8;
         let (offset, length) = (batch.streams.start * bytes, streams * bytes);
-        (0, work.private_copy("last-batch.bin", offset, length)?)
+        (0, context.private_copy("last-batch.bin", offset, length)?)
     };
 
     let mut command = engine.command("sts");
@@ -117,12 +121,12 @@ fn run_batch(
     if !changed.is_empty() {
         command.args(["-P", &changed.join(",")]);
     }
-    command.arg("-w").arg(work.raw());
+    command.arg("-w").arg(context.raw());
     command.args(["-m", "i"]).arg(input);
-    let child = work.run(command, Stdin::Empty, &batch.prefix)?;
+    let child = context.run(command, Stdin::Empty, &batch.prefix)?;
 
     let name = format!("sts.{job:04}.{streams}.{bits}.pvalues");
-    let file = result_file(work, &child, &work.raw().join(name))?;
+    let file = result_file(context, &child, &context.raw().join(name))?;
     let asked = Asked {
         tests,
         template_bits: config.non_overlapping_template_bits,
@@ -131,7 +135,7 @@ fn run_batch(
     let parsed = parse(&file, &child.stderr, asked);
     match parsed.error {
         Some(error) if parsed.finished.rows.is_empty() => return Err(error.into()),
-        Some(error) => work.error(error),
+        Some(error) => context.error(error),
         None => {}
     }
     Ok(parsed.finished)

@@ -14,7 +14,7 @@ pub static DEFINITION: Definition = Definition {
         unevenly (p below 0.0001). One failed row fails the suite. A perfect source does that in \
         about nine runs of ten at 10 or 100 streams, and in half or more of larger runs.",
     has_builtin: true,
-    native: &NativeEngine {
+    native: Some(&NativeEngine {
         name: "arcetri/sts",
         dependency: "nist-sts",
         programs: &["sts"],
@@ -23,10 +23,12 @@ pub static DEFINITION: Definition = Definition {
             args: &["-h"],
             pattern: r"Version: (\S+)",
         }),
-    },
+    }),
     settings: SETTINGS,
     tests: &TESTS,
     headline_metrics: &["Frequency", "Runs", "DFT"],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 const SETTINGS: &[Setting] = &[

@@ -8,7 +8,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{accuracy, native, notes};
 use crate::streams::whole_number;
-use crate::{Demand, Refusal, Request, Supply};
+use crate::{Demand, Refusal, SuiteRequest, Supply};
 
 /// The streams of `quick`, `nist-minimum` and `paper`.
 const STREAMS: [u64; 3] = [10, 100, 10_000];
@@ -73,7 +73,7 @@ impl Serialize for Params {
     }
 }
 
-pub fn plan(request: &Request, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
     let config = config(request)?;
     let invalid = |why: String| Refusal::Invalid(format!("{}: {why}", request.suite));
     let review = (config.review()).map_err(|error| invalid(error.to_string()))?;
@@ -173,7 +173,7 @@ impl Params {
     }
 }
 
-fn config(request: &Request) -> Result<Config, Refusal> {
+fn config(request: &SuiteRequest) -> Result<Config, Refusal> {
     let variant: Option<Variant> = (request.setting("variant"))
         .map_err(|_| request.invalid("variant", "choose `arcetri` or `nist`"))?;
     let mut config = Config::new(variant.unwrap_or_default());
@@ -189,7 +189,7 @@ fn config(request: &Request) -> Result<Config, Refusal> {
     Ok(config)
 }
 
-fn streams(request: &Request, stream_bits: u64, most: u64) -> Result<u64, Refusal> {
+fn streams(request: &SuiteRequest, stream_bits: u64, most: u64) -> Result<u64, Refusal> {
     let bits = match request.supply {
         Supply::Bits(bits) => bits,
         Supply::Endless => STREAMS[2] * STANDARD_STREAM_BITS,
@@ -236,7 +236,7 @@ mod tests {
     use super::*;
 
     fn planned(bits: u64, settings: &[(&str, &str)]) -> Result<Demand, Refusal> {
-        let mut request = Request::new(SuiteId::NistSts, Profile::Auto, Supply::Bits(bits));
+        let mut request = SuiteRequest::new(SuiteId::NistSts, Profile::Auto, Supply::Bits(bits));
         let owned = |&(key, value): &(&str, &str)| (key.to_owned(), value.to_owned());
         request.settings = settings.iter().map(owned).collect();
         Ok(plan(&request, EngineKind::Builtin)?.1)

@@ -10,9 +10,9 @@ use randlab_supervisor::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment};
+use crate::context::{EngineContext, Failure};
 use crate::external::{Tails, Trust, finished_rows, numbered};
-use crate::workbench::{Failure, Workbench};
-use crate::{Definition, Demand, Installed, Refusal, Request};
+use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
 pub(crate) static RABBIT: Testu01 = Testu01(Battery::Rabbit);
 pub(crate) static ALPHABIT: Testu01 = Testu01(Battery::Alphabit);
@@ -55,7 +55,7 @@ impl Adapter for Testu01 {
         }
     }
 
-    fn plan(&self, request: &Request, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
         let unit = match self.0 {
             Battery::BlockAlphabit => GROUP_BYTES,
             Battery::Rabbit | Battery::Alphabit => WORD_BYTES,
@@ -88,16 +88,16 @@ impl Adapter for Testu01 {
         &self,
         params: &Params,
         engine: &Installed,
-        work: &Workbench<'_>,
+        context: &EngineContext<'_>,
     ) -> Result<Self::Stats, Failure> {
         // On bad data the library reads on for as far as the file goes, whatever it was asked.
         const COPY: &str = "input.bin";
-        work.private_copy(COPY, 0, params.bits / 8)?;
+        context.private_copy(COPY, 0, params.bits / 8)?;
         let mut command = engine.command(RUNNER);
         command.args([&self.0.to_string(), COPY, &params.bits.to_string()]);
-        let child = work.run(command, Stdin::Empty, "")?;
+        let child = context.run(command, Stdin::Empty, "")?;
         let parsed = parse(&child.stdout, &child.stderr, self.0, params.bits);
-        Ok(finished_rows(parsed, &child, |error| work.error(error)))
+        Ok(finished_rows(parsed, &child, |error| context.error(error)))
     }
 
     fn assess(&self, params: &Params, statistics: &Self::Stats) -> Assessment {
@@ -134,7 +134,7 @@ impl Adapter for Testu01 {
         assessment
     }
 
-    fn doubt(&self, _: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, _: &Params, assessment: &Assessment) -> Option<String> {
         let mut rows = assessment.metrics.iter().skip(1);
         let row = rows.find(|row| row.passed.is_none())?;
         Some(format!("TestU01 gave up on `{}`", row.name))

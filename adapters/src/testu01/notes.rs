@@ -20,8 +20,7 @@ pub(super) static RABBIT: Definition = Definition {
             algorithms alike.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 12% of runs.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[],
     tests: &[
         MULTINOMIAL,
@@ -106,6 +105,7 @@ pub(super) static RABBIT: Definition = Definition {
         },
     ],
     headline_metrics: &["suspect_p_values"],
+    ..Definition::DEFAULT
 };
 
 pub(super) static ALPHABIT: Definition = Definition {
@@ -114,11 +114,11 @@ pub(super) static ALPHABIT: Definition = Definition {
             dependence between nearby bits. It does not look for linear structure.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 4% of runs.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[],
     tests: ALPHABIT_TESTS,
     headline_metrics: &["suspect_p_values"],
+    ..Definition::DEFAULT
 };
 
 pub(super) static BLOCK_ALPHABIT: Definition = Definition {
@@ -128,11 +128,11 @@ pub(super) static BLOCK_ALPHABIT: Definition = Definition {
             finds a fault that lives in one bit position.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 25% of runs.",
-    has_builtin: false,
-    native: &ENGINE,
+    native: Some(&ENGINE),
     settings: &[],
     tests: ALPHABIT_TESTS,
     headline_metrics: &["suspect_p_values"],
+    ..Definition::DEFAULT
 };
 
 const ALPHABIT_TESTS: &[TestNote] = &[

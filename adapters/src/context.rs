@@ -25,7 +25,7 @@ pub enum Data<'a> {
 }
 
 /// Where and within what limits a suite runs.
-pub struct Site<'a> {
+pub struct TaskContext<'a> {
     pub data: Data<'a>,
     /// An empty folder, by its absolute path, that is thrown away afterwards.
     pub scratch: &'a Path,
@@ -80,8 +80,8 @@ impl Finished {
 }
 
 /// One engine's run. It can be shared between threads.
-pub(crate) struct Workbench<'a> {
-    site: &'a Site<'a>,
+pub(crate) struct EngineContext<'a> {
+    task: &'a TaskContext<'a>,
     scratch: PathBuf,
     raw: PathBuf,
     started: Instant,
@@ -89,17 +89,17 @@ pub(crate) struct Workbench<'a> {
     result: Mutex<SuiteResult>,
 }
 
-impl<'a> Workbench<'a> {
+impl<'a> EngineContext<'a> {
     /// `raw` is the folder for the files to keep. Commands, warnings and errors go to `result`.
     pub fn new(
-        site: &'a Site<'a>,
+        task: &'a TaskContext<'a>,
         raw: PathBuf,
         time_limit: Duration,
         result: SuiteResult,
     ) -> Self {
-        let scratch = site.scratch.join(result.engine.kind.to_string());
+        let scratch = task.scratch.join(result.engine.kind.to_string());
         Self {
-            site,
+            task,
             scratch,
             raw,
             started: Instant::now(),
@@ -135,12 +135,12 @@ impl<'a> Workbench<'a> {
 
     /// The threads that the task may use.
     pub fn threads(&self) -> usize {
-        self.site.threads
+        self.task.threads
     }
 
     /// The input itself, which may be longer than the suite needs and must only be read.
     pub fn input_path(&self) -> Result<&Path, Failure> {
-        match self.site.data {
+        match self.task.data {
             Data::File(path) => Ok(path),
             Data::Stream(_) => Err(Failure::new("this suite cannot read a live stream")),
         }
@@ -148,7 +148,7 @@ impl<'a> Workbench<'a> {
 
     /// Up to `bytes` bytes from the start of the input, for [`Stdin::Feed`].
     pub fn reader(&self, bytes: u64) -> Result<Box<dyn Read + Send>, Failure> {
-        Ok(match self.site.data {
+        Ok(match self.task.data {
             Data::File(path) => Box::new(File::open(path)?.take(bytes)),
             Data::Stream(start) => Box::new(start()?.take(bytes)),
         })
@@ -213,7 +213,7 @@ impl<'a> Workbench<'a> {
             output_cap: OUTPUT_CAP,
             time_limit: self.time_limit.saturating_sub(self.started.elapsed()),
         };
-        let exit = job.run(self.site.cancel)?;
+        let exit = job.run(self.task.cancel)?;
         let (exit_code, seconds) = (exit.ending.code(), exit.elapsed.as_secs_f64());
         self.result().commands.push(CommandRecord {
             argv,
@@ -252,15 +252,15 @@ impl<'a> Workbench<'a> {
     }
 }
 
-impl Control for Workbench<'_> {
+impl Control for EngineContext<'_> {
     fn check(&self) -> Result<(), Stopped> {
-        if self.site.cancel.is_requested() || self.is_overdue() {
+        if self.task.cancel.is_requested() || self.is_overdue() {
             return Err(Stopped);
         }
         Ok(())
     }
 
     fn progress(&self, share: f64) {
-        (self.site.progress)(share);
+        (self.task.progress)(share);
     }
 }
