@@ -23,7 +23,6 @@ pub(super) fn decoder(
         return Ok(Box::new(Raw {
             source,
             sample_width,
-            buffer: Vec::new(),
             start: Vec::new(),
         }));
     }
@@ -49,17 +48,17 @@ pub(super) fn decoder(
 struct Raw {
     source: Source,
     sample_width: u32,
-    buffer: Vec<u8>,
     start: Vec<u8>,
 }
 
 impl Decoder for Raw {
     fn advance(&mut self, length: usize, out: &mut Packer) -> Result<bool> {
-        self.buffer.resize(length, 0);
-        let count = self.source.read(&mut self.buffer)?;
-        out.bytes().extend_from_slice(&self.buffer[..count]);
+        let bytes = out.bytes();
+        bytes.resize(length, 0);
+        let count = self.source.read(bytes).inspect_err(|_| bytes.clear())?;
+        bytes.truncate(count);
         let sample = count.min(hints::SAMPLE - self.start.len());
-        self.start.extend_from_slice(&self.buffer[..sample]);
+        self.start.extend_from_slice(&bytes[..sample]);
         Ok(count > 0)
     }
 

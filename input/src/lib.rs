@@ -16,11 +16,10 @@ mod stream;
 mod tests;
 mod text;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use randlab_adapters::Supply;
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep as Step, Format, InputRecord};
 use randlab_supervisor::Cancel;
@@ -28,7 +27,7 @@ use ring::digest;
 use serde::{Deserialize, Serialize};
 
 pub use self::feed::Feed;
-pub use self::options::Decoding;
+pub use self::options::{BitMask, BitOrder, Decoding};
 pub use self::reshape::first_samples;
 use self::source::{Kind, Source};
 use self::stream::{Account, Stream};
@@ -48,6 +47,8 @@ pub enum Origin {
     /// A shell command.
     Generator(String),
     Store(String),
+    /// The name of a reader that was given to [`Input::from_reader`]. It cannot be opened again.
+    Reader(String),
 }
 
 impl Origin {
@@ -65,7 +66,7 @@ impl Origin {
         match self {
             Self::Path(path) => path.display().to_string(),
             Self::Stdin => "-".to_owned(),
-            Self::Generator(text) | Self::Store(text) => text.clone(),
+            Self::Generator(text) | Self::Store(text) | Self::Reader(text) => text.clone(),
         }
     }
 
@@ -76,6 +77,7 @@ impl Origin {
             Self::Stdin => "standard input".to_owned(),
             Self::Generator(command) => format!("the output of `{command}`"),
             Self::Store(name) => format!("store `{name}`"),
+            Self::Reader(name) => format!("`{name}`"),
         }
     }
 
@@ -92,6 +94,7 @@ impl Origin {
             Self::Stdin => Source::stdin(cancel),
             Self::Generator(command) => Source::generator(command, cancel),
             Self::Store(name) => Source::path(&Store::open(name)?.data_path(), cancel),
+            Self::Reader(_) => Err(anyhow!("it can be read only once")),
         };
         let source = source.map_err(|error| self.suggest_store(error));
         let source = source.with_context(|| self.unreadable())?;
@@ -129,6 +132,23 @@ pub struct Input {
     stream: Stream,
     store: Option<Store>,
     monitor: Monitor,
+    /// Both cover all that has been handed out.
+    hash: digest::Context,
+    bytes: u64,
+    /// The steps that the user has been told of.
+    noted: Vec<Step>,
+    /// Whether a plan, rather than the user, chose how much of a pipe to read.
+    is_cut_by_plan: bool,
+}
+
+/// What has been read of an input.
+#[derive(Debug)]
+pub struct Recorded {
+    pub record: InputRecord,
+    /// For the caller to show and keep.
+    pub warnings: Vec<String>,
+    /// Faults that leave a run incomplete: a generator that died.
+    pub errors: Vec<String>,
 }
 
 /// An input as engines read it.
@@ -160,6 +180,30 @@ impl Input {
             (decoding.format, decoding.bit_width) = (Some(Format::Raw), bit_width);
         }
         let stream = origin.stream(&decoding, &monitor.cancel)?;
+        Self::new(origin, decoding, stream, store, monitor)
+    }
+
+    /// With a `length`, the reader is treated as a file, and otherwise as a pipe.
+    pub fn from_reader(
+        name: &str,
+        reader: Box<dyn Read + Send>,
+        length: Option<u64>,
+        decoding: &Decoding,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let origin = Origin::Reader(name.to_owned());
+        let source = Source::reader(reader, length, &monitor.cancel);
+        let stream = Stream::open(source, decoding).with_context(|| origin.unreadable())?;
+        Self::new(&origin, decoding.clone(), stream, None, monitor)
+    }
+
+    fn new(
+        origin: &Origin,
+        mut decoding: Decoding,
+        stream: Stream,
+        store: Option<Store>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         if let Kind::File { length: 0, .. } = stream.kind {
             bail!("{} is empty", origin.label());
         }
@@ -176,6 +220,10 @@ impl Input {
             stream,
             store,
             monitor: monitor.clone(),
+            hash: digest::Context::new(&digest::SHA256),
+            bytes: 0,
+            noted: Vec::new(),
+            is_cut_by_plan: false,
         })
     }
 
@@ -201,8 +249,8 @@ impl Input {
         })
     }
 
-    /// How much there is. Writes no file, and prints any warnings itself.
-    pub fn measure(mut self) -> Result<Supply> {
+    /// The number of bits, unless it is live. Writes no file, and prints any warnings itself.
+    pub fn measure(mut self) -> Result<Option<u64>> {
         let bits = match (&self.store, &self.stream.kind) {
             (Some(store), _) => store.input().bits,
             (None, Kind::File { length, .. }) if self.stream.is_verbatim() => {
@@ -210,18 +258,18 @@ impl Input {
                 self.stream.next(hints::SAMPLE)?;
                 bits
             }
-            (None, Kind::File { .. }) => self.pour(u64::MAX, |_| Ok(()))?,
-            (None, _) => return Ok(Supply::Endless),
+            (None, Kind::File { .. }) => self.pour(u64::MAX, |_, _| Ok(()))?,
+            (None, _) => return Ok(None),
         };
         for warning in self.account().warnings {
             self.monitor.warn(warning);
         }
-        Ok(Supply::Bits(bits))
+        Ok(Some(bits))
     }
 
     /// Decodes and hashes all of a file, or `wanted_bytes` of a live source, into `scratch`. A file
-    /// that needs no decoding stays where it is.
-    pub fn prepare(mut self, wanted_bytes: u64, scratch: &Path) -> Result<Prepared> {
+    /// that needs no decoding stays where it is. A live source stays open for [`Input::next_chunk`].
+    pub fn prepare(&mut self, wanted_bytes: u64, scratch: &Path) -> Result<Prepared> {
         match &self.stream.kind {
             Kind::File {
                 path: Some(path), ..
@@ -230,20 +278,11 @@ impl Input {
                 self.write(u64::MAX, path, &mut io::sink())
             }
             Kind::File { .. } => self.save(None, scratch),
-            Kind::Pipe => {
-                let mut prepared = self.save(Some(wanted_bytes), scratch)?;
-                // To look for more would take it from the pipe, or wait for it.
-                if prepared.record.bytes == wanted_bytes {
-                    prepared.warnings.push(format!(
-                        "the plan needs {}, so any more of {} was not read or tested; to test all \
-                         of a capture, save it to a file or `randlab load` it",
-                        counted(wanted_bytes, "byte"),
-                        self.origin.label()
-                    ));
-                }
-                Ok(prepared)
+            kind => {
+                self.is_cut_by_plan =
+                    matches!(kind, Kind::Pipe) && !matches!(self.origin, Origin::Reader(_));
+                self.save(Some(wanted_bytes), scratch)
             }
-            _ => self.save(Some(wanted_bytes), scratch),
         }
     }
 
@@ -258,11 +297,37 @@ impl Input {
     }
 
     fn write(&mut self, limit: u64, path: PathBuf, file: &mut impl Write) -> Result<Prepared> {
-        let mut hash = digest::Context::new(&digest::SHA256);
-        let bits = self.pour(limit, |bytes| {
+        self.pour(limit, |hash, bytes| {
             hash.update(bytes);
             file.write_all(bytes)
         })?;
+        let Recorded {
+            record,
+            warnings,
+            errors,
+        } = self.record()?;
+        Ok(Prepared {
+            path,
+            record,
+            warnings,
+            errors,
+        })
+    }
+
+    /// Up to `limit` more bytes, or none at the end. A last partial byte is counted and hashed,
+    /// but is not handed out.
+    pub fn next_chunk(&mut self, limit: usize) -> Result<&[u8]> {
+        let watch = self.stream.watch.clone();
+        let (bytes, padding) = (self.stream.next_with_padding(limit))
+            .map_err(|error| self.origin.blame(error, &watch))?;
+        self.hash.update(bytes);
+        self.bytes += bytes.len() as u64;
+        Ok(&bytes[..bytes.len().saturating_sub(usize::from(padding > 0))])
+    }
+
+    /// Describes all that has been handed out so far, repeating any earlier warnings.
+    pub fn record(&mut self) -> Result<Recorded> {
+        let bits = self.bytes * 8 - u64::from(self.stream.padding());
         let Account {
             steps,
             mut warnings,
@@ -272,7 +337,7 @@ impl Input {
             format: self.stream.format,
             bytes: bits.div_ceil(8),
             bits,
-            sha256: hex::encode(hash.finish()),
+            sha256: hex::encode(self.hash.clone().finish()),
             bit_width: self.bit_width(),
             steps,
         };
@@ -288,7 +353,12 @@ impl Input {
             };
         }
         let mut errors = Vec::new();
-        if let Some(demise) = self.stream.watch.demise().filter(|_| record.bytes < limit) {
+        if let Some(demise) = self
+            .stream
+            .watch
+            .demise()
+            .filter(|_| self.stream.is_finished())
+        {
             let report =
                 demise.describe(&format!("after {} of data", counted(record.bytes, "byte")));
             if demise.is_fault() {
@@ -298,8 +368,16 @@ impl Input {
             }
             .push(report);
         }
-        Ok(Prepared {
-            path,
+        // To look for more would take it from the pipe, or wait for it.
+        if self.is_cut_by_plan && !self.stream.is_finished() {
+            warnings.push(format!(
+                "the plan needs {}, so any more of {} was not read or tested; to test all \
+                 of a capture, save it to a file or `randlab load` it",
+                counted(record.bytes, "byte"),
+                self.origin.label()
+            ));
+        }
+        Ok(Recorded {
             record,
             warnings,
             errors,
@@ -307,7 +385,11 @@ impl Input {
     }
 
     /// Hands up to `limit` bytes of the stream to `take`, and returns the number of true bits.
-    fn pour(&mut self, limit: u64, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> Result<u64> {
+    fn pour(
+        &mut self,
+        limit: u64,
+        mut take: impl FnMut(&mut digest::Context, &[u8]) -> io::Result<()>,
+    ) -> Result<u64> {
         let watch = self.stream.watch.clone();
         let total = match self.stream.kind {
             Kind::File { length, .. } => Some(length),
@@ -322,7 +404,7 @@ impl Input {
             if bytes.is_empty() {
                 break;
             }
-            take(bytes)?;
+            take(&mut self.hash, bytes)?;
             poured += bytes.len() as u64;
             reading.set(if self.is_live() {
                 poured
@@ -330,6 +412,7 @@ impl Input {
                 watch.bytes_read()
             });
         }
+        self.bytes += poured;
         if poured == 0 && limit > 0 {
             match watch.demise() {
                 Some(demise) => bail!(demise.describe(NO_DATA)),
@@ -350,7 +433,9 @@ impl Input {
             if matches!(
                 step,
                 Step::SkipLine { .. } | Step::SkipComments { .. } | Step::Symbols { .. }
-            ) {
+            ) && !self.noted.contains(step)
+            {
+                self.noted.push(step.clone());
                 self.monitor.note(step);
             }
         }

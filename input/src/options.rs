@@ -1,64 +1,37 @@
-//! The flags that say how an input is written down.
+//! The options that say how an input is written down. Messages name them by their flags.
 
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use randlab_schema::{ByteOrder, Format};
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 /// The width of a sample unless something says otherwise.
 pub(super) const DEFAULT_WIDTH: u32 = 8;
 
 /// How to turn an input into bits.
-#[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[command(next_help_heading = "Input format")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Decoding {
-    /// How the input is written down [default: by content; anything but text is raw]
-    #[arg(long, value_parser = one_of::<Format>(), ignore_case = true)]
+    /// Without it, the content decides.
     pub format: Option<Format>,
-
-    /// The width of the source's samples [default: 8, or the word size]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=256))]
+    /// The width of the source's samples, 1 to 256.
     pub bit_width: Option<u32>,
-
-    /// The column of a table to read: its name, its number from 1, or `all`
-    #[arg(long, value_name = "NAME|N")]
+    /// The column of a table: its name, its number from 1, or `all`.
     pub column: Option<String>,
-
-    /// For `symbols`: the value that stands for 1 [default: the greater]
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    /// The symbol that stands for 1.
     pub one: Option<String>,
-
-    /// For `samples`: the bits in the word that holds each sample [default: 8]
-    #[arg(long, value_name = "BITS")]
-    #[arg(value_parser = PossibleValuesParser::new(["8", "16", "32", "64"]).try_map(|bits| bits.parse::<u32>()))]
+    /// The bits in a binary word: 8, 16, 32 or 64.
     pub word_size: Option<u32>,
-
-    /// For `samples`: the order of the bytes in a word [default: little]
-    #[arg(long, value_name = "ORDER", value_parser = one_of::<ByteOrder>(), ignore_case = true)]
+    /// The order of the bytes in a binary word.
     pub byte_order: Option<ByteOrder>,
-
-    /// For `ints` and `samples`: values may be negative, and are packed in two's complement
-    #[arg(long)]
+    /// Whether values may be negative. They are packed in two's complement.
     pub signed: bool,
-
-    /// Test only these bits of each sample, such as `0-3` or `0,2`; 0 is the lowest
-    #[arg(long, value_name = "BITS")]
+    /// The bits of each sample to test.
     pub keep_bits: Option<BitMask>,
-
-    /// Which bit of each sample, or of each byte of packed data, comes first [default: msb]
-    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    /// Which bit of each sample comes first.
     pub bit_order: Option<BitOrder>,
-}
-
-fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantArray + Copy + Into<&'static str> + FromStr<Err = strum::ParseError> + Send + Sync,
-{
-    PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into()))
-        .try_map(|name| name.parse::<T>())
 }
 
 impl Decoding {
@@ -105,7 +78,20 @@ impl Decoding {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+/// Which end of a sample comes first.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum BitOrder {
     Msb,

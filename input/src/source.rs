@@ -131,6 +131,7 @@ impl Source {
                     .filter(|path| start == 0 && !path.starts_with("/dev/fd") && is_same(path)),
             }
         } else if metadata.file_type().is_fifo() || metadata.file_type().is_socket() {
+            enlarge_pipe(&file);
             Kind::Pipe
         } else {
             Kind::Device {
@@ -140,11 +141,18 @@ impl Source {
         Ok(Self::new(kind, Interruptible::new(file, cancel)))
     }
 
+    pub fn reader(reader: Box<dyn Read + Send>, length: Option<u64>, cancel: &Cancel) -> Self {
+        let kind = length.map_or(Kind::Pipe, |length| Kind::File { length, path: None });
+        let reader = Cancellable(reader.take(length.unwrap_or(u64::MAX)), cancel.clone());
+        Self::new(kind, reader)
+    }
+
     /// The calling thread must outlive the generator.
     pub fn generator(command_line: &str, cancel: &Cancel) -> Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(command_line);
         let (producer, output) = Producer::start(command, cancel)?;
+        enlarge_pipe(&output);
         let watch = Arc::<Watch>::default();
         let generator = Generator {
             producer: Some(producer),
@@ -180,6 +188,22 @@ impl Read for Source {
             .bytes_read
             .fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
+    }
+}
+
+/// Fewer, larger reads make a pipe faster. 1 MiB is the most that Linux allows by default.
+fn enlarge_pipe(_pipe: &impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = fcntl(_pipe, FcntlArg::F_SETPIPE_SZ(1 << 20));
+}
+
+/// A reader that checks for cancellation before each read.
+struct Cancellable<R>(R, Cancel);
+
+impl<R: Read> Read for Cancellable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.check()?;
+        self.0.read(buffer)
     }
 }
 

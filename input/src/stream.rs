@@ -57,6 +57,7 @@ pub(super) struct Stream {
     /// Kept until the bytes before it are out, since those may be all that is wanted.
     fault: Option<anyhow::Error>,
     ended: bool,
+    is_finished: bool,
     padding: u32,
 }
 
@@ -86,6 +87,7 @@ impl Stream {
             taken: 0,
             fault: None,
             ended: false,
+            is_finished: false,
             padding: 0,
         })
     }
@@ -102,11 +104,21 @@ impl Stream {
     /// Up to `limit` more bytes, for which no more of the source is read than is needed. Empty at
     /// the end.
     pub fn next(&mut self, limit: usize) -> Result<&[u8]> {
+        Ok(self.next_with_padding(limit)?.0)
+    }
+
+    /// Whether a read has found nothing left.
+    pub fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
+    pub fn next_with_padding(&mut self, limit: usize) -> Result<(&[u8], u32)> {
         while limit > 0 && self.taken == self.packed().len() {
             if let Some(fault) = self.fault.take() {
                 return Err(fault);
             }
             if self.ended {
+                self.is_finished = true;
                 break;
             }
             self.packed().clear();
@@ -116,7 +128,8 @@ impl Stream {
         let start = self.taken;
         let end = self.packed().len().min(start.saturating_add(limit));
         self.taken = end;
-        Ok(&self.packed()[start..end])
+        let padding = self.padding();
+        Ok((&self.packed()[start..end], padding))
     }
 
     fn packed(&mut self) -> &mut Vec<u8> {

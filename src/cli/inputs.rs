@@ -12,7 +12,8 @@ use clap_complete::engine::ValueCompleter;
 use clap_complete::{ArgValueCandidates, CompletionCandidate, PathCompleter};
 use randlab_supervisor::Cancel;
 
-use crate::input::{Decoding, Origin};
+use super::decoding::DecodingArgs;
+use crate::input::Origin;
 use crate::store::Store;
 
 #[derive(Clone, clap::Args)]
@@ -35,7 +36,7 @@ pub struct InputArgs {
     store: Vec<String>,
 
     #[command(flatten)]
-    pub decoding: Decoding,
+    pub decoding: DecodingArgs,
 }
 
 impl InputArgs {

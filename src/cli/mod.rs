@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod completions;
+mod decoding;
 mod deps;
 mod example;
 mod executor;

@@ -76,9 +76,13 @@ impl PlanArgs {
     }
 
     fn preview(&self, planner: &Planner, origin: &Origin, cancel: &Cancel) -> Result<Preview> {
-        let input = Input::open(origin, &self.inputs.decoding, &ui::monitor(cancel))?;
+        let input = Input::open(
+            origin,
+            &self.inputs.decoding.clone().into(),
+            &ui::monitor(cancel),
+        )?;
         let (bit_width, can_feed) = (input.bit_width(), input.feed().is_some());
-        let supply = input.measure()?;
+        let supply = input.measure()?.map_or(Supply::Endless, Supply::Bits);
         let plan = planner.plan(Extent {
             supply,
             bit_width,

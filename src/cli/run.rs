@@ -12,7 +12,7 @@ use super::executor::ExecutorArgs;
 use super::exit::{Exit, ExitArgs};
 use super::inputs::{self, InputArgs};
 use crate::cli::tools_root::ToolsRoot;
-use crate::input::{Decoding, Origin};
+use crate::input::Origin;
 use crate::plan::{Planner, Selection, SelectionArgs};
 use crate::run::slurm::Submission;
 use crate::run::{
@@ -98,7 +98,7 @@ impl RunArgs {
         let setup = Setup {
             invocation,
             planner: Planner::new(selection, &self.tools_root.resolve()?)?,
-            decoding: self.inputs.decoding.clone(),
+            decoding: self.inputs.decoding.clone().into(),
             time_limit: self.timeout,
             if_taken: match (self.force, self.resume) {
                 (true, _) => IfTaken::Replace,
@@ -161,7 +161,7 @@ impl RunArgs {
         let earlier = super::parse_run(&invocation.command)
             .context("cannot take up the earlier command; give it again, with `--resume`")?;
         ensure!(
-            [&Decoding::default(), &earlier.inputs.decoding].contains(&&self.inputs.decoding),
+            [&Default::default(), &earlier.inputs.decoding].contains(&&self.inputs.decoding),
             "cannot resume: the run in `{}` had other format flags; leave them out, or start again with `--force`",
             out.display()
         );

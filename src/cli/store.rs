@@ -11,8 +11,9 @@ use randlab_schema::text::{counted, grouped};
 use randlab_supervisor::Cancel;
 use serde_json::json;
 
+use super::decoding::DecodingArgs;
 use super::inputs::store_candidates;
-use crate::input::{self, Decoding, Input, Origin};
+use crate::input::{self, Input, Origin};
 use crate::report::table::Tone;
 use crate::store::{self, Draft, Naming, Store};
 use crate::{files, ui};
@@ -43,7 +44,7 @@ pub struct LoadArgs {
     bytes: Option<u64>,
 
     #[command(flatten)]
-    decoding: Decoding,
+    decoding: DecodingArgs,
 }
 
 impl LoadArgs {
@@ -56,7 +57,7 @@ impl LoadArgs {
         })?;
         let mut input = Input::open(
             &Origin::typed(self.file.clone()),
-            &self.decoding,
+            &self.decoding.into(),
             &ui::monitor(cancel),
         )?;
         ensure!(

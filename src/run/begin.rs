@@ -128,7 +128,7 @@ impl Setup {
     }
 
     fn read_and_plan(&self, origin: &Origin, folder: &RunFolder) -> Result<PlanFile> {
-        let input = Input::open(origin, &self.decoding, &ui::monitor(&self.cancel))?;
+        let mut input = Input::open(origin, &self.decoding, &ui::monitor(&self.cancel))?;
         let feed = input.feed();
         let extent = Extent {
             supply: Supply::Endless,

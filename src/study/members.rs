@@ -45,7 +45,7 @@ pub fn list(origins: Vec<Origin>, out: &Path) -> Result<Vec<Member>> {
                 );
             }
             Origin::Path(_) | Origin::Store(_) => inputs.push(origin),
-            Origin::Stdin | Origin::Generator(_) => {
+            Origin::Stdin | Origin::Generator(_) | Origin::Reader(_) => {
                 bail!(
                     "a study takes files, folders and stores; save the output of a pipe or generator to a file first"
                 )
@@ -54,7 +54,7 @@ pub fn list(origins: Vec<Origin>, out: &Path) -> Result<Vec<Member>> {
     }
     let shown = |origin: &Origin| match origin {
         Origin::Path(path) => path.display().to_string(),
-        Origin::Store(name) | Origin::Generator(name) => name.clone(),
+        Origin::Store(name) | Origin::Generator(name) | Origin::Reader(name) => name.clone(),
         Origin::Stdin => "-".to_owned(),
     };
     let shown: Vec<String> = inputs.iter().map(shown).collect();

@@ -50,6 +50,12 @@ impl<R> Interruptible<R> {
     }
 }
 
+impl<R: AsFd> AsFd for Interruptible<R> {
+    fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
+        self.source.as_fd()
+    }
+}
+
 impl<R: Read + AsFd> Read for Interruptible<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         const PATIENCE_MS: u8 = 100;

@@ -5,11 +5,11 @@ mod cases;
 use std::io::{self, Read};
 
 use base64::prelude::*;
-use clap::Parser;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
-use super::options::Decoding;
+use super::options::{BitMask, Decoding};
 use super::source::{Kind, Source};
 use super::stream::Stream;
 
@@ -25,15 +25,22 @@ impl Read for Trickle {
     }
 }
 
-fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
-    #[derive(Parser)]
-    struct Flags {
-        #[command(flatten)]
-        decoding: Decoding,
-    }
+/// The options that these flags stand for.
+fn options(flags: &str) -> Decoding {
+    let field = |flag: &str| {
+        let (name, value) = flag.trim().split_once(' ').unwrap_or((flag.trim(), "true"));
+        let value = match name {
+            "keep-bits" => json!(value.parse::<BitMask>().unwrap()),
+            "column" | "one" => json!(value),
+            _ => serde_json::from_str(value).unwrap_or(json!(value)),
+        };
+        (name.replace('-', "_"), value)
+    };
+    serde_json::from_value(flags.split("--").skip(1).map(field).collect()).unwrap()
+}
 
-    let decoding =
-        Flags::parse_from(["randlab"].into_iter().chain(flags.split_whitespace())).decoding;
+fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
+    let decoding = options(flags);
     let source = Source::new(
         Kind::Pipe,
         Trickle {
