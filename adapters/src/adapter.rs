@@ -86,6 +86,8 @@ pub(crate) struct Assessment {
     /// The bits tested, counted from the start of the input.
     pub consumed_bits: u64,
     pub metrics: Vec<Metric>,
+    /// What is wrong with the data, in sentences. The first sentence of each stands as a heading.
+    pub findings: Vec<String>,
     /// Tests that did not run, each with its reason.
     pub not_tested: Vec<String>,
     pub warnings: Vec<String>,
@@ -105,6 +107,7 @@ impl Assessment {
             },
             consumed_bits,
             metrics,
+            findings: Vec::new(),
             not_tested: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),

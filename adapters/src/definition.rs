@@ -1,6 +1,9 @@
 //! The one description of a suite that help, `plan`, `check`, `explain` and reports all read.
 
-use randlab_schema::EngineKind;
+use randlab_schema::{EngineKind, Role};
+
+/// The keys under which a result's settings give how much input it was given, if they do.
+pub const LENGTH_SETTINGS: [&str; 2] = ["bytes", "bits"];
 
 /// What a suite is, apart from any input.
 #[derive(Debug)]
@@ -15,8 +18,10 @@ pub struct Definition {
     pub native: Option<&'static NativeEngine>,
     pub settings: &'static [Setting],
     pub tests: &'static [TestNote],
-    /// The one to three metrics that sum it up in a table, most telling first.
+    /// The one to three metrics that sum it up in a table, the main one first.
     pub headline_metrics: &'static [&'static str],
+    pub headline: Headline,
+    pub role: Role,
     /// Whether `--suite all`, the default, includes it. If not, it runs only by name.
     pub in_all: bool,
     /// Whether `example-run` includes it, which suits a built-in suite that takes under a second.
@@ -34,6 +39,8 @@ impl Definition {
         settings: &[],
         tests: &[],
         headline_metrics: &[],
+        headline: Headline::Rows,
+        role: Role::DEFAULT,
         in_all: true,
         in_example: false,
     };
@@ -45,6 +52,17 @@ impl Definition {
             false => EngineKind::Native,
         }
     }
+}
+
+/// What a suite's headline metrics are, which decides how its result is summed up in a few words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Headline {
+    /// A few rows among many, which say less than the count of flagged rows.
+    Rows,
+    /// The same, where a row's value is the share of these units that passed: `"streams"`.
+    PassRates(&'static str),
+    /// The first is the suite's answer.
+    Figure,
 }
 
 /// Somebody else's program that computes a suite's statistics.

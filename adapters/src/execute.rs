@@ -4,9 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use randlab_schema::diagnostics::Figures;
-use randlab_schema::{EngineKind, Evidence, Profile, Status, SuiteResult, details_of};
-use serde::{Deserialize, Serialize};
+use randlab_schema::{EngineKind, Profile, Status, SuiteOutcome, SuiteResult, details_of};
 
 use crate::adapter::Adapter;
 use crate::compare::Comparison;
@@ -32,28 +30,6 @@ pub trait Suite: Sync {
         engines: &[Engine],
         task: &TaskContext<'_>,
     ) -> Vec<SuiteOutcome>;
-}
-
-/// What one engine's run gave. The result's verdict and artifacts are left for the run to fill.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SuiteOutcome {
-    pub result: SuiteResult,
-    pub evidence: Vec<Evidence>,
-    /// Why the result may not pass, however unremarkable its evidence is.
-    #[serde(rename = "doubt")]
-    pub inconclusive_reason: Option<String>,
-    pub figures: Figures,
-}
-
-impl From<SuiteResult> for SuiteOutcome {
-    fn from(result: SuiteResult) -> Self {
-        Self {
-            result,
-            evidence: Vec::new(),
-            inconclusive_reason: None,
-            figures: Figures::default(),
-        }
-    }
 }
 
 impl<A: Adapter> Suite for A {
@@ -162,8 +138,9 @@ fn run_engine<A: Adapter>(
     let mut outcome = SuiteOutcome::from(context.into_result());
     let result = &mut outcome.result;
     let stats = match judged {
-        Ok((assessment, evidence, figures, stats)) => {
+        Ok((mut assessment, evidence, figures, stats)) => {
             (outcome.evidence, outcome.figures) = (evidence, figures);
+            outcome.findings = std::mem::take(&mut assessment.findings);
             outcome.inconclusive_reason = adapter.inconclusive_reason(&params, &assessment);
             record_consumption(result, assessment.consumed_bits, request.supply);
             result.metrics = assessment.metrics;

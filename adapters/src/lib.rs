@@ -1,8 +1,14 @@
-//! One module a suite: what it needs, how each engine is run, and how statistics become metrics
-//! and a status.
+//! One module for each suite: what it needs, how its engines are run, and how their statistics
+//! become metrics, a status and evidence.
 //!
-//! [`suite`] gives a [`Suite`]. Its [`Definition`] describes it, [`Suite::demand`] sizes it for a
-//! [`SuiteRequest`], and [`Suite::execute`] runs it at a [`TaskContext`].
+//! [`suite`] gives a [`Suite`]. Its [`Definition`] describes it. [`Suite::demand`] says what it
+//! would take for a [`SuiteRequest`], or gives a [`Refusal`]. [`Suite::execute`] runs it in a
+//! [`TaskContext`] and gives a [`SuiteOutcome`] for each [`Engine`]: the built-in one, or a native
+//! program that [`Tools`] found.
+//!
+//! To add a suite, write a module that implements `Adapter` and give it a line in
+//! [`randlab_schema::list_suites`]. Planning, `explain`, `check`, completion, the verdict and the
+//! reports all follow from its definition.
 
 mod adapter;
 mod bounds;
@@ -12,6 +18,7 @@ mod definition;
 mod execute;
 mod external;
 mod request;
+pub mod search;
 mod tools;
 mod whole_input;
 
@@ -28,33 +35,32 @@ mod sts;
 mod testu01;
 
 pub use context::{Data, TaskContext};
-pub use definition::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
-pub use execute::{Suite, SuiteOutcome};
-use randlab_schema::SuiteId;
+pub use definition::{
+    Definition, Headline, LENGTH_SETTINGS, NativeEngine, Setting, TestNote, VersionProbe,
+};
+pub use entropy::MIN_ENTROPY;
+pub use execute::Suite;
+pub use randlab_schema::SuiteOutcome;
+use randlab_schema::{Role, SuiteId};
 pub use request::{Demand, Refusal, Settings, SuiteRequest, Supply};
 pub use sts::TEST_FLAG_SETTING;
 pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
 
-/// The suite with this id.
-pub fn suite(id: SuiteId) -> &'static dyn Suite {
-    match id {
-        SuiteId::NistSts => &sts::NIST_STS,
-        SuiteId::EntropyIid => &entropy::IID,
-        SuiteId::EntropyNonIid => &entropy::NON_IID,
-        SuiteId::EntropyRestart => &entropy::RESTART,
-        SuiteId::Practrand => &practrand::PRACTRAND,
-        SuiteId::Ent => &ent::ENT,
-        SuiteId::GjrandMcp => &gjrand::MCP,
-        SuiteId::Testu01Rabbit => &testu01::RABBIT,
-        SuiteId::Testu01Alphabit => &testu01::ALPHABIT,
-        SuiteId::Testu01BlockAlphabit => &testu01::BLOCK_ALPHABIT,
-        SuiteId::Borel => &borel::BOREL,
-        SuiteId::Ais31P1T0 => &ais31::T0,
-        SuiteId::Ais31P1T1T5 => &ais31::T1_T5,
-        SuiteId::Ais31P2 => &ais31::P2,
-        SuiteId::GmtSts => &gmt::GMT_STS,
-        SuiteId::Dieharder => &dieharder::DIEHARDER,
-    }
+macro_rules! make_lookup {
+    ($($(#[$spelling:meta])* $id:ident => $adapter:path,)*) => {
+        /// The suite with this id.
+        pub fn suite(id: SuiteId) -> &'static dyn Suite {
+            match id {
+                $(SuiteId::$id => &$adapter,)*
+            }
+        }
+    };
+}
+randlab_schema::list_suites!(make_lookup);
+
+/// A suite's part in the verdict.
+pub fn role(id: SuiteId) -> Role {
+    suite(id).definition().role
 }
 
 /// The suites whose definition meets `wanted`, in the order in which results are shown.

@@ -1,9 +1,10 @@
 //! The tables and facts about a run that several formats show.
 
+use randlab_adapters::Headline;
 use randlab_schema::diagnostics::{Diagnostics, Figures, Walkthrough};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
-    EngineKind, EngineRecord, Judgement, Manifest, Metric, SuiteId, SuiteResult, Verdict,
+    EngineKind, EngineRecord, Judgement, Manifest, Metric, STREAMS_COUNTED, SuiteResult, Verdict,
 };
 
 use super::number;
@@ -65,43 +66,24 @@ pub fn outcome(result: &SuiteResult) -> String {
     let metrics = || result.metrics.iter();
     let judged = metrics().filter(|metric| metric.passed.is_some()).count() as u64;
     let flagged = metrics().filter(|metric| metric.has_failed()).count() as u64;
-    // Its value is a share of streams, which beside a test's name would be read as a p-value.
-    if let (SuiteId::NistSts, [only]) = (result.suite, result.metrics.as_slice()) {
-        return match (
-            only.details.get("counted").and_then(|count| count.as_u64()),
-            only.p_value,
-        ) {
-            (Some(1), Some(p)) => format!(
-                "{} p-value {}",
-                only.name,
-                number::value(randlab_schema::Number::Real(p))
-            ),
+    let definition = randlab_adapters::suite(result.suite).definition();
+    // A pass rate beside a test's name would be read as a p-value.
+    if let (Headline::PassRates(_), [only]) = (definition.headline, result.metrics.as_slice()) {
+        return match only.p_value {
+            Some(p) if only.details.get(STREAMS_COUNTED) == Some(&1.into()) => {
+                format!("{} p-value {}", only.name, number::real(p))
+            }
             _ => format!("{flagged} of 1 row flagged"),
         };
     }
     let rows =
         (judged > 1).then(|| format!("{} of {} rows flagged", grouped(flagged), grouped(judged)));
-    let figure = || {
-        let metric = headline_metrics(result).next()?;
-        let value = number::value(metric.value?);
-        Some(format!("{} {value}", metric.name))
-    };
-    // Elsewhere the first of many rows says less than their count.
-    let has_one_figure = matches!(
-        result.suite,
-        SuiteId::EntropyIid | SuiteId::EntropyNonIid | SuiteId::EntropyRestart | SuiteId::GjrandMcp
-    );
-    let figure = figure().filter(|_| rows.is_none() || has_one_figure);
+    let figure = (definition.headline_metrics.iter())
+        .find_map(|name| result.metric(name))
+        .filter(|_| rows.is_none() || definition.headline == Headline::Figure)
+        .and_then(|metric| Some(format!("{} {}", metric.name, number::value(metric.value?))));
     let parts: Vec<_> = figure.into_iter().chain(rows).collect();
     parts.join(", ")
-}
-
-/// The metrics that sum a result up, most telling first.
-pub fn headline_metrics(result: &SuiteResult) -> impl Iterator<Item = &Metric> {
-    let names = randlab_adapters::suite(result.suite)
-        .definition()
-        .headline_metrics;
-    names.iter().filter_map(|name| result.metric(name))
 }
 
 /// The statistics that decided the verdict.

@@ -6,6 +6,7 @@
 pub mod diagnostics;
 mod input;
 mod metric;
+mod outcome;
 mod receipt;
 mod result;
 mod run;
@@ -17,6 +18,7 @@ mod verdict;
 
 pub use input::*;
 pub use metric::*;
+pub use outcome::*;
 pub use receipt::*;
 pub use result::*;
 pub use run::*;

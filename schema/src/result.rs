@@ -138,6 +138,11 @@ impl SuiteResult {
         self.metrics.iter().find(|metric| metric.name == name)
     }
 
+    /// Whether the suite ran to its end.
+    pub fn has_run(&self) -> bool {
+        !matches!(self.status, Status::Skipped | Status::Error)
+    }
+
     /// Whether this result leaves its run incomplete.
     pub fn is_gap(&self) -> bool {
         self.status == Status::Error || self.skip.as_ref().is_some_and(|skip| skip.requested)

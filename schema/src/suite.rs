@@ -6,48 +6,52 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::text::suggestion;
 
-/// A battery of tests with one status and one verdict.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-    EnumString,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-#[strum(parse_err_ty = UnknownSuite, parse_err_fn = UnknownSuite::new)]
-pub enum SuiteId {
-    NistSts,
-    EntropyIid,
-    EntropyNonIid,
-    EntropyRestart,
-    Practrand,
-    Ent,
-    GjrandMcp,
-    Testu01Rabbit,
-    Testu01Alphabit,
-    Testu01BlockAlphabit,
-    Borel,
-    #[strum(to_string = "ais31-p1-t0", serialize = "p1-t0")]
-    Ais31P1T0,
-    #[strum(to_string = "ais31-p1-t1-t5", serialize = "p1-t1-t5")]
-    Ais31P1T1T5,
-    #[strum(to_string = "ais31-p2", serialize = "p2")]
-    Ais31P2,
-    GmtSts,
-    Dieharder,
+/// The one list of suites, in the order in which results are shown.
+///
+/// Each line has a variant of [`SuiteId`], whose name in kebab case is the suite's id, and the path
+/// of its adapter within `randlab-adapters`. The list is passed to the macro `$make`: this crate
+/// makes the enum from it, and that one the lookup of adapters.
+#[macro_export]
+macro_rules! list_suites {
+    ($make:ident) => {
+        $make! {
+            NistSts => sts::NIST_STS,
+            EntropyIid => entropy::IID,
+            EntropyNonIid => entropy::NON_IID,
+            EntropyRestart => entropy::RESTART,
+            Practrand => practrand::PRACTRAND,
+            Ent => ent::ENT,
+            GjrandMcp => gjrand::MCP,
+            Testu01Rabbit => testu01::RABBIT,
+            Testu01Alphabit => testu01::ALPHABIT,
+            Testu01BlockAlphabit => testu01::BLOCK_ALPHABIT,
+            Borel => borel::BOREL,
+            #[strum(to_string = "ais31-p1-t0", serialize = "p1-t0")]
+            Ais31P1T0 => ais31::T0,
+            #[strum(to_string = "ais31-p1-t1-t5", serialize = "p1-t1-t5")]
+            Ais31P1T1T5 => ais31::T1_T5,
+            #[strum(to_string = "ais31-p2", serialize = "p2")]
+            Ais31P2 => ais31::P2,
+            GmtSts => gmt::GMT_STS,
+            Dieharder => dieharder::DIEHARDER,
+        }
+    };
 }
+
+macro_rules! make_ids {
+    ($($(#[$spelling:meta])* $id:ident => $adapter:path,)*) => {
+        /// A battery of tests with one status and one verdict.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(JsonSchema, Display, EnumString, IntoStaticStr, VariantArray)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+        #[strum(parse_err_ty = UnknownSuite, parse_err_fn = UnknownSuite::new)]
+        pub enum SuiteId {
+            $($(#[$spelling])* $id,)*
+        }
+    };
+}
+list_suites!(make_ids);
 
 impl SuiteId {
     /// Every suite, in the order in which results are shown.

@@ -9,6 +9,9 @@ use crate::SuiteId;
 /// The key in a metric's `details` for the chance that a perfect source fails that row.
 pub const FALSE_ALARM_RATE: &str = "false_alarm_rate";
 
+/// The key in a metric's `details` for the number of streams behind a pass rate.
+pub const STREAMS_COUNTED: &str = "counted";
+
 /// randlab's answer, which accounts for the number of statistics that were looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +52,10 @@ impl Log10P {
     /// The p-value multiplied by `factor`, at most 1.
     pub fn times(self, factor: f64) -> Self {
         Self::from_log10(self.0 + factor.log10())
+    }
+
+    pub fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.total_cmp(&other.0)
     }
 
     pub fn log10(self) -> f64 {

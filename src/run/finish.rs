@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use randlab_adapters::SuiteOutcome;
+use randlab_adapters::search::{self, Search};
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
-use randlab_schema::{EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary, Verdict};
+use randlab_schema::{Coverage, EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary};
+use randlab_verdict::{Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
 use super::{Losses, Run};
@@ -21,24 +23,20 @@ impl Run {
     pub fn finish(&self, losses: &Losses) -> Result<Finished> {
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
-        let (verdict, mut judgement) = verdict::judge(&mut outcomes, &file.errors);
-        let named = file.selection.named == file.selection.suites;
-        let search = verdict::search(verdict, judgement.coverage, named);
-        let tested = outcomes.iter().map(|outcome| outcome.result.consumed_bits);
-        let bits = match verdict {
-            // Findings can still change these, so they must come from what was tested.
-            Verdict::Pass | Verdict::Suspect => tested.max().unwrap_or(0),
-            Verdict::Fail | Verdict::Inconclusive => file.input.bits,
+        let mut context = Context {
+            roles: randlab_adapters::role,
+            input_errors: &file.errors,
+            search: SearchOutcome::default(),
         };
-        // The pictures are not worth losing a verdict for.
-        let survey = report::survey(file.packed.path(), bits, file.input.bit_width, search)
-            .unwrap_or_else(|error| {
-                let line = format!("the data itself was not pictured or searched: {error:#}");
-                judgement.not_tested.push(line);
-                Survey::default()
-            });
-        judgement.findings = report::findings(&survey);
-        let verdict = verdict::weigh_faults(verdict, &mut judgement, &survey.faults);
+        let survey = self.survey(&outcomes, &context).unwrap_or_else(|error| {
+            // The pictures are not worth losing a verdict for.
+            let line = format!("the data itself was not pictured or searched: {error}");
+            context.search.not_tested = Some(line);
+            Survey::default()
+        });
+        context.search.evidence.extend(search::evidence(&survey));
+        context.search.findings = report::findings(&survey);
+        let (verdict, judgement) = verdict::judge(&mut outcomes, &context);
 
         let split = |SuiteOutcome {
                          result, figures, ..
@@ -96,6 +94,26 @@ impl Run {
             diagnostics,
             summary,
         })
+    }
+
+    /// Describes the data that was tested. Unusual evidence gets a search for its cause. Suites can
+    /// miss a buffer that came twice, so a run of `all` is always searched for repeats.
+    fn survey(&self, outcomes: &[SuiteOutcome], context: &Context<'_>) -> std::io::Result<Survey> {
+        let (input, selection) = (&self.file.input, &self.file.selection);
+        let coverage = verdict::coverage(outcomes, context);
+        let search = if verdict::is_unusual(outcomes, context.roles) {
+            Search::Everything
+        } else if selection.named != selection.suites && coverage >= Coverage::Slight {
+            Search::Repeats
+        } else {
+            Search::Nothing
+        };
+        let tested = outcomes.iter().map(|outcome| outcome.result.consumed_bits);
+        let bits = match (search, coverage) {
+            (Search::Nothing, Coverage::Incomplete) => input.bits,
+            _ => tested.max().unwrap_or(0),
+        };
+        search::survey(self.file.packed.path(), bits, input.bit_width, search)
     }
 
     /// One outcome for each selected suite and engine, in the order in which they are shown.

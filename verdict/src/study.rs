@@ -3,8 +3,8 @@
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Coverage, StudiedRun, StudyJudgement, Verdict};
 
-use super::wording::{CLEAR_FAULT, ENTROPY_ONLY, listed};
-use super::{SUSPECT_LEVEL, decide};
+use crate::rules::{SUSPECT_LEVEL, decide};
+use crate::wording::{CLEAR_FAULT, ENTROPY_ONLY, listed};
 
 /// Judges runs together, so that a study of good inputs fails as seldom as one good input does.
 ///
@@ -44,14 +44,14 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
         None if runs.is_empty() => (Verdict::Inconclusive, "No input was tested.".to_owned()),
         None => (Verdict::Pass, pass(&runs, &inputs)),
     };
-    let eased = alone.iter().zip(&runs);
-    let eased = eased.filter(|(own, joint)| own.verdict != joint.verdict);
-    let eased: Vec<_> = eased.map(|(own, _)| own.name.as_str()).collect();
-    let note = (!eased.is_empty()).then(|| {
+    let changed = alone.iter().zip(&runs);
+    let changed = changed.filter(|(own, joint)| own.verdict != joint.verdict);
+    let changed: Vec<_> = changed.map(|(own, _)| own.name.as_str()).collect();
+    let note = (!changed.is_empty()).then(|| {
         format!(
             "Taken alone, {} would be judged more harshly ({}); among {inputs}, chance alone flags up to {:.1}.",
-            grouped(eased.len() as u64),
-            listed(&eased),
+            grouped(changed.len() as u64),
+            listed(&changed),
             weighed * SUSPECT_LEVEL
         )
     });

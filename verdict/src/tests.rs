@@ -1,8 +1,27 @@
-use randlab_schema::{
-    EngineKind, EngineRecord, Evidence, FALSE_ALARM_RATE, Metric, Skip, SkipCause, StudiedRun,
-};
+use randlab_adapters::role;
+use randlab_schema::*;
 
-use super::*;
+use crate::evidence::REASONS_SHOWN;
+use crate::rules::{Roles, decide};
+use crate::{Context, SearchOutcome, judge_study, run_status};
+
+fn context(roles: Roles) -> Context<'static> {
+    Context {
+        roles,
+        input_errors: &[],
+        search: SearchOutcome::default(),
+    }
+}
+
+fn judge(outcomes: &mut [SuiteOutcome], input_errors: &[String]) -> (Verdict, Judgement) {
+    crate::judge(
+        outcomes,
+        &Context {
+            input_errors,
+            ..context(role)
+        },
+    )
+}
 
 fn ran(suite: SuiteId, p_values: &[f64]) -> SuiteOutcome {
     let engine = EngineRecord {
@@ -179,10 +198,57 @@ fn a_pass_says_when_the_input_was_too_short_for_the_strongest_suites() {
 
 #[test]
 fn a_finding_settles_a_suspect_run_unless_only_entropy_was_assessed() {
-    let faults = [randlab_schema::diagnostics::Fault::Text];
+    let survey = diagnostics::Survey {
+        faults: vec![diagnostics::Fault::Text],
+        ..Default::default()
+    };
+    let mut searched = context(role);
+    searched
+        .search
+        .evidence
+        .extend(randlab_adapters::search::evidence(&survey));
     for (suite, expected) in [(Ent, Fail), (SuiteId::EntropyIid, Suspect)] {
-        let (verdict, mut judgement) = judge(&mut [ran(suite, &[0.01])], &[]);
-        assert_eq!(weigh_faults(verdict, &mut judgement, &[]), Suspect);
-        assert_eq!(weigh_faults(verdict, &mut judgement, &faults), expected);
+        let mut outcomes = [ran(suite, &[0.01])];
+        assert_eq!(judge(&mut outcomes, &[]).0, Suspect);
+        assert_eq!(crate::judge(&mut outcomes, &searched).0, expected);
+    }
+}
+
+/// The roles of today, but that `borel` has a fixed tenth.
+fn with_a_fixed_share(suite: SuiteId) -> Role {
+    match suite {
+        Borel => Role {
+            share: Share::Fixed(0.1),
+            ..Role::DEFAULT
+        },
+        _ => role(suite),
+    }
+}
+
+#[test]
+fn a_fixed_share_neither_depends_on_other_suites_nor_costs_them() {
+    let fixed = || ran(Borel, &[1e-6, 0.5, 0.5]);
+    let adjusted = |outcomes: &mut [SuiteOutcome]| -> Vec<String> {
+        let reasons = crate::judge(outcomes, &context(with_a_fixed_share))
+            .1
+            .reasons;
+        reasons
+            .iter()
+            .map(|reason| reason.adjusted_log10_p.to_string())
+            .collect()
+    };
+    assert_eq!(adjusted(&mut [fixed()]), ["3.0e-5"]);
+    let mut three = [ran(NistSts, &[0.5]), ran(Ent, &[1e-6]), fixed()];
+    assert_eq!(adjusted(&mut three), ["2.0e-6", "3.0e-5"]);
+}
+
+#[test]
+fn a_suites_findings_are_given_with_a_failure_though_another_engine_broke() {
+    for (p, expected, findings) in [(1e-9, Fail, 1), (0.5, Inconclusive, 0)] {
+        let mut finder = ran(Borel, &[p]);
+        finder.findings.push("Bit 0 is stuck.".to_owned());
+        let mut outcomes = [broken(Ent, &[]), finder];
+        let (verdict, judgement) = crate::judge(&mut outcomes, &context(with_a_fixed_share));
+        assert_eq!((verdict, judgement.findings.len()), (expected, findings));
     }
 }

@@ -3,7 +3,7 @@
 use randlab_batteries::borel::Tally;
 use randlab_schema::stats::borel::{BLOCK_LENGTHS, Stats, scale};
 use randlab_schema::text::counted;
-use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
+use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role};
 use randlab_supervisor::Stdin;
 use serde::Serialize;
 
@@ -52,6 +52,10 @@ static DEFINITION: Definition = Definition {
     }],
     headline_metrics: &[METRIC],
     in_example: true,
+    role: Role {
+        only_counts: true,
+        ..Role::DEFAULT
+    },
     ..Definition::DEFAULT
 };
 

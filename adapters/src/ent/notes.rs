@@ -1,5 +1,7 @@
 //! ENT in plain words.
 
+use randlab_schema::Role;
+
 use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -63,5 +65,9 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     headline_metrics: &["entropy", "chi_square_exceed_percent", "serial_correlation"],
     in_example: true,
+    role: Role {
+        only_counts: true,
+        ..Role::DEFAULT
+    },
     ..Definition::DEFAULT
 };

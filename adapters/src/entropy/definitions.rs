@@ -1,7 +1,9 @@
 //! What the three suites are, in plain words.
 
 use super::native::ENGINE;
-use crate::{Definition, Setting, TestNote};
+use randlab_schema::{Purpose, Role, SuiteId};
+
+use crate::{Definition, Headline, Setting, TestNote};
 
 const SAMPLES: Setting = Setting {
     key: "samples",
@@ -42,6 +44,9 @@ const MOST_COMMON_VALUE: TestNote = note(
     "A low figure means that some values are likelier than others.",
     "Any samples.",
 );
+
+/// The suite and metric of the estimate that holds without assuming independent samples.
+pub const MIN_ENTROPY: (SuiteId, &str) = (SuiteId::EntropyNonIid, "min_entropy");
 
 pub static NON_IID: Definition = Definition {
     title: "NIST SP 800-90B, non-IID track",
@@ -124,6 +129,11 @@ pub static NON_IID: Definition = Definition {
         ),
     ],
     headline_metrics: &["min_entropy", "min_entropy_median"],
+    headline: Headline::Figure,
+    role: Role {
+        purpose: Purpose::Measurement,
+        ..Role::DEFAULT
+    },
     ..Definition::DEFAULT
 };
 
@@ -165,6 +175,13 @@ pub static IID: Definition = Definition {
         MOST_COMMON_VALUE,
     ],
     headline_metrics: &["valid_min_entropy"],
+    headline: Headline::Figure,
+    role: Role {
+        purpose: Purpose::NoiseTest,
+        // Sections 5.1 and 5.2.
+        row_false_alarm_rate: 0.001,
+        ..Role::DEFAULT
+    },
     ..Definition::DEFAULT
 };
 
@@ -212,5 +229,15 @@ pub static RESTART: Definition = Definition {
         ),
     ],
     headline_metrics: &["min(H_r, H_c, H_I)"],
+    headline: Headline::Figure,
+    role: Role {
+        purpose: Purpose::NoiseTestIf {
+            setting: "restart_data",
+            flag: "--restart-data",
+        },
+        // Section 3.1.4.3.
+        row_false_alarm_rate: 0.01,
+        ..Role::DEFAULT
+    },
     ..Definition::DEFAULT
 };

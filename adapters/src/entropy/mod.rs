@@ -9,6 +9,7 @@ mod non_iid;
 mod restart;
 mod sampling;
 
+pub use definitions::MIN_ENTROPY;
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::stats::entropy::Assessed;
 

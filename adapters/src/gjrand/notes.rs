@@ -1,6 +1,6 @@
 //! `mcp` and its subtests, in plain words.
 
-use crate::{Definition, NativeEngine, TestNote};
+use crate::{Definition, Headline, NativeEngine, TestNote};
 
 static ENGINE: NativeEngine = NativeEngine {
     name: "gjrand",
@@ -97,5 +97,6 @@ pub(super) static MCP: Definition = Definition {
         },
     ],
     headline_metrics: &["overall_p_value"],
+    headline: Headline::Figure,
     ..Definition::DEFAULT
 };

@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::gmt::Item;
 
-use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
+use crate::{Definition, Headline, NativeEngine, Setting, TestNote, VersionProbe};
 
 pub static DEFINITION: Definition = Definition {
     title: "GM/T 0005-2021",
@@ -40,6 +40,8 @@ pub static DEFINITION: Definition = Definition {
     tests: TESTS,
     headline_metrics: &["mono_bit_frequency", "poker_m8", "runs"],
     in_example: true,
+    headline: Headline::PassRates("samples"),
+    role: crate::streams::ROLE,
     ..Definition::DEFAULT
 };
 

@@ -12,10 +12,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fs_err::File;
 use randlab_batteries::Control;
 use randlab_parsers::ParseError;
+use randlab_schema::Role;
 use randlab_schema::text::grouped;
 
 use crate::context::{EngineContext, Failure, Finished};
 use crate::{Refusal, SuiteRequest};
+
+/// The part that both standards have in the verdict.
+pub const ROLE: Role = Role {
+    essential: true,
+    approximate_p_values: true,
+    ..Role::DEFAULT
+};
 
 /// The value of a `--set` key that must be a count within bounds, if it was given.
 pub fn whole_number(

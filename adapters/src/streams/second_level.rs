@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use randlab_batteries::special::{chi_square_tail, ln_gamma};
 use randlab_schema::diagnostics::RowSpread;
-use randlab_schema::{FALSE_ALARM_RATE, Metric};
+use randlab_schema::{FALSE_ALARM_RATE, Metric, STREAMS_COUNTED};
 
 const UNIFORMITY_LIMIT: f64 = 1e-4;
 
@@ -55,7 +55,7 @@ impl Row {
             passed,
             counted,
         } = self.tally;
-        let metric = Metric::new(&self.name).detail("counted", counted);
+        let metric = Metric::new(&self.name).detail(STREAMS_COUNTED, counted);
         if counted == 0 {
             return metric.detail("not_applicable", "no stream qualifies");
         }

@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::sts::Test;
 
-use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
+use crate::{Definition, Headline, NativeEngine, Setting, TestNote, VersionProbe};
 
 pub static DEFINITION: Definition = Definition {
     title: "NIST SP 800-22",
@@ -28,6 +28,8 @@ pub static DEFINITION: Definition = Definition {
     tests: &TESTS,
     headline_metrics: &["Frequency", "Runs", "DFT"],
     in_example: true,
+    headline: Headline::PassRates("streams"),
+    role: crate::streams::ROLE,
     ..Definition::DEFAULT
 };
 

@@ -1,5 +1,7 @@
 //! The three batteries and their tests, in plain words.
 
+use randlab_schema::Role;
+
 use crate::{Definition, NativeEngine, TestNote, VersionProbe};
 
 static ENGINE: NativeEngine = NativeEngine {
@@ -11,6 +13,12 @@ static ENGINE: NativeEngine = NativeEngine {
         args: &["--version"],
         pattern: r"TestU01 (\d[\d.]*)",
     }),
+};
+
+/// TestU01 flags a p-value outside [0.001, 0.999].
+const ROLE: Role = Role {
+    row_false_alarm_rate: 0.002,
+    ..Role::DEFAULT
 };
 
 pub(super) static RABBIT: Definition = Definition {
@@ -105,6 +113,7 @@ pub(super) static RABBIT: Definition = Definition {
         },
     ],
     headline_metrics: &["suspect_p_values"],
+    role: ROLE,
     ..Definition::DEFAULT
 };
 
@@ -118,6 +127,7 @@ pub(super) static ALPHABIT: Definition = Definition {
     settings: &[],
     tests: ALPHABIT_TESTS,
     headline_metrics: &["suspect_p_values"],
+    role: ROLE,
     ..Definition::DEFAULT
 };
 
@@ -132,6 +142,7 @@ pub(super) static BLOCK_ALPHABIT: Definition = Definition {
     settings: &[],
     tests: ALPHABIT_TESTS,
     headline_metrics: &["suspect_p_values"],
+    role: ROLE,
     ..Definition::DEFAULT
 };
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use randlab_adapters::LENGTH_SETTINGS;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Digest, SuiteDigest, SuiteId};
 
@@ -57,7 +58,7 @@ pub fn differences(runs: &[(&str, &Digest)]) -> Vec<String> {
         // A setting that only follows the input's size has been reported with the sizes.
         let keys = keys
             .into_iter()
-            .filter(|key| sizes.is_none() || !["bytes", "bits"].contains(&key.as_str()));
+            .filter(|key| sizes.is_none() || !LENGTH_SETTINGS.contains(&key.as_str()));
         warnings.extend(keys.map(|key| {
             let value = |result: &SuiteDigest| {
                 result

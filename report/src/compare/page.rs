@@ -67,7 +67,7 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
             (figure("Evidence of a fault", reading, runs, evidence.collect(), Some(STRONGEST_DRAWN)))
             @for quantity in quantities {
                 @let values = runs.iter().map(|run| quantity.number(run.digest).map(|value| (value.as_f64(), number::value(value))));
-                (figure(&quantity.to_string(), quantity.unit(), runs, values.collect(), None))
+                (figure(&quantity.to_string(), &quantity.unit(), runs, values.collect(), None))
             }
         } },
     )

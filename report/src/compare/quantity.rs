@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use randlab_adapters::suite;
+use randlab_adapters::{Headline, MIN_ENTROPY, suite};
 use randlab_schema::text::grouped;
 use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId};
 
@@ -29,7 +29,7 @@ pub enum Quantity {
 
 impl Quantity {
     /// The entropy estimate that holds without assuming that samples are independent.
-    pub const MIN_ENTROPY: Self = Self::Metric(SuiteId::EntropyNonIid, "min_entropy");
+    pub const MIN_ENTROPY: Self = Self::Metric(MIN_ENTROPY.0, MIN_ENTROPY.1);
 
     /// Everything that at least one of the runs has.
     pub fn all_of(digests: &[&Digest], reader: Reader) -> Vec<Self> {
@@ -62,11 +62,14 @@ impl Quantity {
     }
 
     /// What the value is, where the name does not say.
-    pub fn unit(self) -> &'static str {
+    pub fn unit(self) -> String {
         match self {
-            Self::Metric(SuiteId::NistSts, _) => "The share of streams that passed.",
-            Self::Metric(SuiteId::GmtSts, _) => "The share of samples that passed.",
-            _ => "",
+            Self::Metric(id, _)
+                if let Headline::PassRates(units) = suite(id).definition().headline =>
+            {
+                format!("The share of {units} that passed.")
+            }
+            _ => String::new(),
         }
     }
 

@@ -6,12 +6,13 @@ mod input;
 mod suite;
 mod walkthrough;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use maud::{Markup, html};
 use randlab_schema::diagnostics::{Diagnostics, Survey};
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Manifest, Status, SuiteId, Verdict};
+use randlab_schema::{Manifest, Verdict};
 
 use super::page::{self, prose, section};
 use super::table::{Cell, Table};
@@ -70,19 +71,15 @@ fn verdict(manifest: &Manifest, survey: &Survey) -> Markup {
 
 fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
     let results = || manifest.results.iter();
-    let finished = |status| !matches!(status, Status::Skipped | Status::Error);
-    let suites = |only_finished: bool| {
-        let has = |&&id: &&SuiteId| {
-            results()
-                .any(|result| result.suite == id && (!only_finished || finished(result.status)))
-        };
-        SuiteId::ALL.iter().filter(has).count()
-    };
+    let (all, finished): (BTreeSet<_>, BTreeSet<_>) = (
+        results().map(|result| result.suite).collect(),
+        (results().filter_map(|result| result.has_run().then_some(result.suite))).collect(),
+    );
     let judgement = &manifest.judgement;
     let mut figures = vec![
         (
             "Suites finished".to_owned(),
-            format!("{} of {}", suites(true), suites(false)),
+            format!("{} of {}", finished.len(), all.len()),
         ),
         (
             "Statistics weighed".to_owned(),
@@ -91,9 +88,10 @@ fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
     ];
     let least_p = judgement.adjusted_log10_p;
     figures.extend(least_p.map(|p| ("Least adjusted p".to_owned(), p.to_string())));
+    let (suite, metric) = randlab_adapters::MIN_ENTROPY;
     let entropy = results()
-        .filter(|result| result.suite == SuiteId::EntropyNonIid && finished(result.status))
-        .find_map(|result| result.metric("min_entropy")?.value);
+        .filter(|result| result.suite == suite && result.has_run())
+        .find_map(|result| result.metric(metric)?.value);
     figures.extend(entropy.map(|bits| {
         let (bits, width) = (
             number::significant(bits.as_f64(), 3),

@@ -1,7 +1,6 @@
 //! One test from its counts to its p-value, with the statistic on its reference distribution.
 
 use maud::{Markup, html};
-use randlab_batteries::special::ln_gamma;
 use randlab_schema::SuiteResult;
 use randlab_schema::diagnostics::{Distribution, Walkthrough};
 
@@ -117,7 +116,7 @@ fn density(distribution: Distribution, x: f64) -> f64 {
         Distribution::HalfNormal => 2.0 * normal(x),
         Distribution::ChiSquare { degrees_of_freedom } => {
             let (shape, half) = (degrees_of_freedom / 2.0, (x / 2.0).max(1e-9));
-            ((shape - 1.0) * half.ln() - half - ln_gamma(shape)).exp() / 2.0
+            ((shape - 1.0) * half.ln() - half - libm::lgamma(shape)).exp() / 2.0
         }
         // Here the density is below 1e-10, and the series is slow to settle.
         Distribution::WalkMaximum if x < 0.2 => 0.0,

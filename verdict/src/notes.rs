@@ -1,0 +1,59 @@
+//! Why a suite's status, which is its own rule, differs from its verdict.
+
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{
+    FALSE_ALARM_RATE, Metric, Purpose, Role, Status, SuiteOutcome, SuiteResult, Verdict,
+};
+
+use crate::rules::{LEAST_BITS, Roles, can_pass, only_measures};
+use crate::wording::distinct;
+
+pub fn notes(outcomes: &[SuiteOutcome], roles: Roles) -> Vec<String> {
+    let line =
+        |each: &SuiteOutcome| Some(format!("{}: {}.", each.result.suite, note(each, roles)?));
+    distinct(outcomes.iter().filter_map(line))
+}
+
+fn note(outcome: &SuiteOutcome, roles: Roles) -> Option<String> {
+    let (result, role) = (&outcome.result, roles(outcome.result.suite));
+    let note = match (result.status, result.verdict) {
+        (Status::Skipped | Status::Error, _) | (Status::Failed, Verdict::Fail) => return None,
+        (_, Verdict::Fail) => "its own rule does not fail it, but its statistics taken together do",
+        _ if let Purpose::NoiseTestIf { flag, .. } = role.purpose
+            && only_measures(result, roles) =>
+        {
+            &format!("its result counts only with `{flag}`")
+        }
+        _ if let Some(reason) = &outcome.inconclusive_reason => reason,
+        _ if result.consumed_bits < LEAST_BITS => "too few bits were tested to show any fault",
+        _ if !can_pass(outcome, roles) => "none of its statistics can be relied on at this size",
+        (Status::Failed, _) => &flagged_by_chance(result, role),
+        _ => return None,
+    };
+    Some(note.to_owned())
+}
+
+fn flagged_by_chance(result: &SuiteResult, role: Role) -> String {
+    let judged = || (result.metrics.iter()).filter(|metric| metric.passed.is_some());
+    let flagged = judged().filter(|metric| metric.has_failed()).count();
+    let rate = |metric: &Metric| {
+        let stated = metric.details.get(FALSE_ALARM_RATE);
+        (stated.and_then(|rate| rate.as_f64())).unwrap_or(role.row_false_alarm_rate)
+    };
+    let by_chance: f64 = judged().map(rate).sum();
+    // The rates assume exact p-values. Say so where they plainly do not explain the count.
+    let caveat = match role.approximate_p_values && flagged as f64 > 10.0 * by_chance {
+        true => ", and more where the standard's p-values are only approximate",
+        false => "",
+    };
+    let expected = match by_chance {
+        ..0.01 => "fewer than 0.01".to_owned(),
+        few @ ..1.0 => format!("{few:.2}"),
+        many => format!("{many:.1}"),
+    };
+    format!(
+        "its own rule flagged {} of {}; chance alone flags {expected} on average{caveat}",
+        grouped(flagged as u64),
+        counted(judged().count() as u64, "row")
+    )
+}
