@@ -2,15 +2,11 @@
 
 mod cli;
 mod deps;
-mod plan;
-mod run;
-mod study;
 mod ui;
 
 use randlab_common::{files, places};
 use randlab_input::{self as input, store};
 use randlab_report::{self as report, compare};
-use randlab_verdict as verdict;
 
 fn main() -> std::process::ExitCode {
     cli::main()

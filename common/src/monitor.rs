@@ -117,13 +117,11 @@ pub struct Step {
 }
 
 impl Step {
-    /// Says how much is done, and returns whether that is news.
-    pub fn set(&self, done: u64) -> bool {
-        let changed = self.done.swap(done, Ordering::Relaxed) != done;
-        if changed {
+    /// Says how much is done.
+    pub fn set(&self, done: u64) {
+        if self.done.swap(done, Ordering::Relaxed) != done {
             self.report(false);
         }
-        changed
     }
 
     pub fn add(&self, more: u64) {

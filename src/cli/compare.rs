@@ -10,9 +10,9 @@ use randlab_supervisor::Cancel;
 
 use super::inputs::run_candidates;
 use crate::compare::{Comparison, Reader, digest};
-use crate::run::RunFolder;
-use crate::study::{StudyFolder, distinct_names};
 use crate::ui;
+use randlab_core::run::RunFolder;
+use randlab_core::study::{StudyFolder, distinct_names};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +69,12 @@ impl CompareArgs {
             cancel.check()?;
             let study = StudyFolder::at(named);
             if !study.is_taken() {
-                runs.push((named.clone(), digest(&RunFolder::named(named)?.manifest()?)));
+                runs.push((
+                    named.clone(),
+                    digest(
+                        &RunFolder::named(named, &ui::monitor(&Default::default()))?.manifest()?,
+                    ),
+                ));
                 continue;
             }
             for run in study.summary()?.runs {

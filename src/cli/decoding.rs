@@ -1,11 +1,10 @@
 //! The flags that say how an input is written down.
 
-use std::str::FromStr;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use randlab_input::{BitMask, BitOrder, Decoding};
 use randlab_schema::{ByteOrder, Format};
-use strum::VariantArray;
+
+use super::values::one_of;
 
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Input format")]
@@ -62,12 +61,4 @@ impl From<DecodingArgs> for Decoding {
             bit_order: args.bit_order,
         }
     }
-}
-
-fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantArray + Copy + Into<&'static str> + FromStr<Err = strum::ParseError> + Send + Sync,
-{
-    PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into()))
-        .try_map(|name| name.parse::<T>())
 }

@@ -1,20 +1,22 @@
 //! `randlab example-run`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
+use randlab_adapters::suites_where;
+use randlab_common::files;
+use randlab_core::request::{Choices, Engine};
+use randlab_core::run::{OutFolder, folder};
+use randlab_core::{Conclusion, Destination, Job, Request};
+use randlab_input::Origin;
+use randlab_report::table::{Cell, Table, Tone};
 use randlab_schema::{Manifest, Profile, Verdict};
 use randlab_sources::Source;
 use randlab_supervisor::{Cancel, shell_line};
 
-use crate::cli::tools_root::ToolsRoot;
-use crate::input::{Decoding, Origin};
-use crate::plan::{EngineChoice, Planner, Selection};
-use crate::report::table::{Cell, Table, Tone};
-use crate::run::{IfTaken, Invocation, OutFolder, Pending, RunFolder, Setup, folder, local};
-use crate::{files, ui};
+use super::inputs::command_line;
+use crate::ui;
 
 /// What the `quick` profile of the hungriest of the example's suites needs.
 const BYTES: usize = 1_250_000;
@@ -38,28 +40,9 @@ pub struct ExampleArgs {
 
 impl ExampleArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
-        let suites: BTreeSet<_> =
-            randlab_adapters::suites_where(|suite| suite.in_example).collect();
-        let selection = Selection {
-            suites: suites.clone(),
-            named: suites,
-            profile: Profile::Quick,
-            engine: EngineChoice::Builtin,
-            settings: Default::default(),
-            restart_data: false,
-        };
-        let setup = Setup {
-            invocation: Invocation::current()?,
-            planner: Planner::new(selection, &ToolsRoot::default().resolve()?)?,
-            decoding: Decoding::default(),
-            time_limit: None,
-            if_taken: IfTaken::Refuse,
-            must_reread: false,
-            cancel: cancel.clone(),
-        };
         let out = match &self.out {
             Some(out) => OutFolder::claim(out)?,
-            None => OutFolder::dated(&setup.invocation.started_at)?,
+            None => OutFolder::dated()?,
         };
         let out = out.path();
         ensure!(
@@ -67,7 +50,7 @@ impl ExampleArgs {
             "`{}` is not empty; choose another `--out`",
             out.display()
         );
-        let [good, flawed] = EXAMPLES.map(|(name, source, _)| test(&setup, name, source, out));
+        let [good, flawed] = EXAMPLES.map(|(name, source, _)| test(name, source, out, cancel));
         let manifests = [good?, flawed?];
         ui::print(side_by_side(&manifests, out))?;
         ensure!(
@@ -78,16 +61,33 @@ impl ExampleArgs {
     }
 }
 
-fn test(setup: &Setup, name: &str, source: Source, out: &Path) -> Result<Manifest> {
+fn test(name: &str, source: Source, out: &Path, cancel: &Cancel) -> Result<Manifest> {
     let input = out.join(format!("{name}.bin"));
     files::write(&input, source.bytes(BYTES, SEED))?;
-    let run = setup.begin(&Origin::Path(input), RunFolder::at(out.join(name)))?;
-    let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-    let label = |pending: Pending<'_>| format!("{name}/{}", pending.task.suite());
-    let losses = local::execute(run.pending().collect(), jobs, &setup.cancel, label);
-    let finished = setup.cancel.check().map(|()| run.finish(&losses));
-    run.folder.clear_scratch();
-    Ok(finished??.manifest)
+    let suites = suites_where(|suite| suite.in_example);
+    let job = Job {
+        request: Request {
+            inputs: vec![Origin::Path(input)],
+            choices: Choices {
+                suites: suites.map(|id| id.to_string()).collect(),
+                profile: Profile::Quick,
+                ..Choices::default()
+            },
+            engine: Engine::Builtin,
+            ..Request::default()
+        },
+        destination: Destination::Folder(out.join(name)),
+        command: command_line(),
+        monitor: ui::monitor(cancel),
+        ..Job::default()
+    };
+    let conclusion = job.run()?.conclusion;
+    cancel.check()?;
+    match conclusion {
+        Conclusion::Run(run) => Ok(run.manifest),
+        Conclusion::Unfinished(error) => Err(error),
+        _ => bail!("the {name} source got no verdict"),
+    }
 }
 
 fn side_by_side(manifests: &[Manifest; 2], out: &Path) -> String {

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use randlab_core::request::ExitPolicy;
 use randlab_schema::Verdict;
 
 /// What a script learns from the exit code.
@@ -34,19 +35,19 @@ pub struct ExitArgs {
     exit_zero: bool,
 }
 
-impl ExitArgs {
-    /// Adds the flags of an earlier command.
-    pub fn inherit(&mut self, earlier: Self) {
-        self.strict |= earlier.strict;
-        self.exit_zero |= earlier.exit_zero;
+impl From<ExitArgs> for ExitPolicy {
+    fn from(ExitArgs { strict, exit_zero }: ExitArgs) -> Self {
+        Self { strict, exit_zero }
     }
+}
 
-    pub fn code(self, verdict: Verdict, any_suite_failed: bool) -> Exit {
-        let failed = verdict == Verdict::Fail || (self.strict && any_suite_failed);
+impl Exit {
+    pub fn of(verdict: Verdict, any_suite_failed: bool, policy: ExitPolicy) -> Self {
+        let failed = verdict == Verdict::Fail || (policy.strict && any_suite_failed);
         match verdict {
-            _ if failed && !self.exit_zero => Exit::Failed,
-            Verdict::Inconclusive => Exit::Inconclusive,
-            _ => Exit::Success,
+            _ if failed && !policy.exit_zero => Self::Failed,
+            Verdict::Inconclusive => Self::Inconclusive,
+            _ => Self::Success,
         }
     }
 }
@@ -57,7 +58,8 @@ mod tests {
 
     #[test]
     fn exit_zero_hides_a_failure_but_not_a_gap() {
-        let code = |strict, exit_zero, verdict| ExitArgs { strict, exit_zero }.code(verdict, true);
+        let code =
+            |strict, exit_zero, verdict| Exit::of(verdict, true, ExitPolicy { strict, exit_zero });
         assert_eq!(code(false, false, Verdict::Suspect), Exit::Success);
         assert_eq!(code(true, false, Verdict::Pass), Exit::Failed);
         assert_eq!(code(false, false, Verdict::Fail), Exit::Failed);

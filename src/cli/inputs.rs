@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use clap_complete::engine::ValueCompleter;
 use clap_complete::{ArgValueCandidates, CompletionCandidate, PathCompleter};
+use randlab_core::Request;
 use randlab_supervisor::Cancel;
 
 use super::decoding::DecodingArgs;
@@ -40,8 +41,15 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    /// The inputs that were named, if any.
-    pub fn named(&self) -> Vec<Origin> {
+    pub fn added_to(&self, request: Request) -> Request {
+        Request {
+            inputs: self.named(),
+            decoding: self.decoding.clone().into(),
+            ..request
+        }
+    }
+
+    fn named(&self) -> Vec<Origin> {
         (self
             .paths
             .iter()
@@ -73,6 +81,16 @@ pub fn implied(cancel: &Cancel) -> Result<Origin> {
     bail!(
         "name an input: `randlab run FILE`, `--generator 'COMMAND'`, `--store NAME`, or pipe data in"
     )
+}
+
+/// The words of this command, for a manifest.
+pub fn command_line() -> Vec<String> {
+    let arguments = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    std::iter::once("randlab".to_owned())
+        .chain(arguments)
+        .collect()
 }
 
 pub fn store_candidates() -> Vec<CompletionCandidate> {

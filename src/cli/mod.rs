@@ -13,8 +13,11 @@ mod inputs;
 mod plan;
 mod report;
 mod run;
+mod selection;
+mod signals;
 mod store;
 mod tools_root;
+mod values;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -24,8 +27,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
 use exit::Exit;
 use randlab_supervisor::Cancel;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 
 use crate::{files, ui};
 
@@ -109,7 +110,7 @@ pub fn main() -> ExitCode {
         .complete();
     let command = Cli::parse().command;
     let cancel = Cancel::default();
-    match cancel_on_signals(&[SIGINT, SIGTERM], &cancel).and_then(|()| command.execute(&cancel)) {
+    match signals::cancel_on_interrupt(&cancel).and_then(|()| command.execute(&cancel)) {
         Ok(code) => code,
         Err(_) if cancel.is_requested() => {
             ui::note("interrupted");
@@ -128,24 +129,6 @@ fn deliver(text: &str, out: Option<&Path>) -> Result<()> {
         Some(out) => files::write_through(out, anstream::adapter::strip_str(text).to_string()),
         None => Ok(ui::print(text)?),
     }
-}
-
-/// Reads a stored `randlab run` command again.
-fn parse_run(words: &[String]) -> Option<Box<run::RunArgs>> {
-    match Cli::try_parse_from(words).ok()?.command {
-        Command::Run(args) => Some(args),
-        _ => None,
-    }
-}
-
-/// The first signal asks everything to stop, the second kills children, and the third gives up.
-fn cancel_on_signals(signals: &[i32], cancel: &Cancel) -> Result<()> {
-    let (mut signals, cancel) = (Signals::new(signals)?, cancel.clone());
-    std::thread::spawn(move || {
-        signals.forever().take(3).for_each(|_| cancel.request());
-        std::process::exit(Exit::Interrupted as i32);
-    });
-    Ok(())
 }
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ use clap::ValueHint;
 use clap_complete::ArgValueCompleter;
 
 use super::inputs::run_candidates;
-use crate::run::RunFolder;
-use crate::run::folder::REPORT;
-use crate::study::StudyFolder;
 use crate::{report, ui};
+use randlab_core::run::RunFolder;
+use randlab_core::run::folder::REPORT;
+use randlab_core::study::StudyFolder;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,7 +67,7 @@ impl ReportArgs {
             "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}`",
             self.run.display()
         );
-        let folder = RunFolder::named(&self.run)?;
+        let folder = RunFolder::named(&self.run, &ui::monitor(&Default::default()))?;
         let manifest = folder.manifest()?;
         let text = match self.format {
             Format::Html => report::html(&manifest, &folder.diagnostics()?),

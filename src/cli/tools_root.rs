@@ -11,25 +11,10 @@ pub struct ToolsRoot {
     /// Where native engines are installed [default: $RANDLAB_TOOLS_ROOT, else ./.randlab/tools if
     /// it exists, else the user's data directory]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    tools_root: Option<PathBuf>,
+    pub tools_root: Option<PathBuf>,
 }
 
 impl ToolsRoot {
-    /// Keeps the flag's meaning when the working directory changes.
-    pub fn anchor(&mut self) -> Result<()> {
-        self.tools_root = self
-            .tools_root
-            .as_ref()
-            .map(std::path::absolute)
-            .transpose()?;
-        Ok(())
-    }
-
-    /// Takes an earlier command's flag if this one has none.
-    pub fn inherit(&mut self, earlier: Self) {
-        self.tools_root = self.tools_root.take().or(earlier.tools_root);
-    }
-
     pub fn resolve(&self) -> Result<Tools> {
         Ok(Tools {
             root: places::tools_root(self.tools_root.clone())?,

@@ -1,27 +1,19 @@
-//! Many inputs in one command: an ordinary run for each, and one table and verdict for them all.
-
-mod folder;
-mod members;
+//! Begins the runs of a study, and judges them together.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
-use folder::{CSV, JSON, PLAN, StudyPlan};
-pub use folder::{HTML, StudyFolder};
-use members::Member;
-pub use members::{distinct_names, is_study};
-use randlab_report::study as report;
+use randlab_common::{Unit, files};
+use randlab_input::Origin;
+use randlab_report::{compare, study as report};
 use randlab_schema::{
     Coverage, Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict,
 };
-pub use report::terminal;
+use randlab_verdict as verdict;
 
-use crate::input::Origin;
+use super::folder::{CSV, HTML, JSON, StudyFolder, StudyPlan};
+use super::members::{self, Member};
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
-use crate::{compare, files, ui, verdict};
-
-/// The study's own files.
-const OWN_NAMES: [&str; 4] = [PLAN, JSON, CSV, HTML];
 
 /// A study whose runs have been begun.
 pub struct Study {
@@ -32,17 +24,19 @@ pub struct Study {
 
 impl Study {
     /// Begins a run for each input. One that cannot be read does not stop the rest.
-    pub fn begin(setup: &Setup, origins: Vec<Origin>, folder: StudyFolder) -> Result<Self> {
-        let members = members::list(origins, folder.path())?;
+    pub fn begin(setup: &Setup<'_>, folder: StudyFolder) -> Result<Self> {
+        let members = members::list(setup.request, folder.path())?;
         ensure!(
             members
                 .iter()
-                .any(|member| !matches!(&member.origin, Origin::Path(path) if !path.exists())),
+                .any(|member| !matches!(&setup.request.locate(&member.origin), Origin::Path(path) if !path.exists())),
             "none of the inputs exists; check their paths"
         );
         let plan = StudyPlan {
             schema_version: SCHEMA_VERSION,
-            invocation: setup.invocation.clone(),
+            invocation: setup
+                .invocation
+                .asking(setup.request, &setup.request.inputs),
             selection: setup.planner.selection.clone(),
             runs: members.iter().map(|member| member.name.clone()).collect(),
         };
@@ -54,22 +48,20 @@ impl Study {
         require_nothing_lost(setup, &members, &folder)?;
         let mut is_recorded = false;
 
-        let bar = ui::bar(
-            "reading inputs [{bar:30}] {pos} of {len}",
-            members.len() as u64,
-            "",
-        );
+        let step = setup
+            .monitor
+            .step("reading inputs", Unit::Items, Some(members.len() as u64));
         let mut study = Self {
             folder,
             members: Vec::new(),
         };
-        for member in bar.wrap_iter(members.into_iter()) {
+        for member in members {
             let folder = RunFolder::at(study.folder.path().join(&member.name));
             let run = setup.begin(&member.origin, folder.clone());
             if let Err(error) = &run {
                 let _ = fs_err::remove_dir(folder.path());
-                if !setup.cancel.is_requested() {
-                    ui::error(format!("{}: {error:#}", member.name));
+                if !setup.monitor.cancel.is_requested() {
+                    setup.monitor.error(format!("{}: {error:#}", member.name));
                 }
             }
             // An earlier study is touched only once an input of this one has been read.
@@ -80,7 +72,8 @@ impl Study {
                 }
             }
             study.members.push((member, run));
-            if setup.cancel.is_requested() {
+            step.add(1);
+            if setup.monitor.cancel.is_requested() {
                 study.runs().for_each(|run| run.folder.clear_scratch());
                 bail!("interrupted");
             }
@@ -146,7 +139,7 @@ impl Study {
     }
 }
 
-fn require_same(setup: &Setup, plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
+fn require_same(setup: &Setup<'_>, plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
     let earlier = folder.plan()?;
     setup.require_same(&earlier.selection, folder.path())?;
     ensure!(
@@ -157,12 +150,12 @@ fn require_same(setup: &Setup, plan: &StudyPlan, folder: &StudyFolder) -> Result
     Ok(())
 }
 
-/// Fails if the study would write over an input, or over a run without the user's leave.
-fn require_nothing_lost(setup: &Setup, members: &[Member], folder: &StudyFolder) -> Result<()> {
+/// Fails if the study would write over an input, or over a run without the user's consent.
+fn require_nothing_lost(setup: &Setup<'_>, members: &[Member], folder: &StudyFolder) -> Result<()> {
     for member in members {
         setup.require_permission(&RunFolder::at(folder.path().join(&member.name)))?;
         ensure!(
-            !matches!(&member.origin, Origin::Path(input) if folder.would_overwrite(input)),
+            !matches!(&setup.request.locate(&member.origin), Origin::Path(input) if folder.would_overwrite(input)),
             "the study would write over its input `{}`; choose another `--out`",
             member.shown
         );

@@ -1,25 +1,12 @@
-//! Carries out plans. A run is begun ([`Setup::begin`]), its pending tasks are handed to an
-//! executor, each task saves its own results, and the run is finished from what is on disk.
-
-mod begin;
-mod finish;
-pub mod folder;
-pub mod local;
-mod out;
-mod records;
-pub mod slurm;
-mod task;
+//! A run that has begun, and which of its tasks still lack results.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-pub use begin::{IfTaken, Setup};
-pub use folder::RunFolder;
-pub use out::OutFolder;
 use randlab_schema::SuiteId;
-pub use records::Invocation;
-use records::{PlanFile, TaskFile};
 
+use super::folder::RunFolder;
+use super::records::{PlanFile, TaskFile};
 use crate::plan::Task;
 
 /// A run folder and its plan.
@@ -53,20 +40,11 @@ impl Run {
         unfinished.map(|task| Pending { run: self, task })
     }
 
-    fn results_of(&self, task: &Task) -> Option<TaskFile> {
+    pub(super) fn results_of(&self, task: &Task) -> Option<TaskFile> {
         self.folder
             .task(task.suite())
             .filter(|record| record.answers(task, &self.file.input))
     }
-}
-
-/// What became of the tasks that were handed to an executor.
-pub enum Dispatched {
-    Ended(Losses),
-    /// They go on without us.
-    Detached(slurm::Submission),
-    /// Slurm stopped answering, so they may still be running.
-    OutOfTouch,
 }
 
 /// Why tasks left no results, as far as their executor knows.
@@ -79,7 +57,7 @@ impl Losses {
             .insert((run.folder.path().to_owned(), task.suite()), cause);
     }
 
-    fn cause(&self, run: &Run, task: &Task) -> &str {
+    pub(super) fn cause(&self, run: &Run, task: &Task) -> &str {
         let cause = self.0.get(&(run.folder.path().to_owned(), task.suite()));
         cause.map_or("it did not get to run to its end", String::as_str)
     }

@@ -1,120 +1,11 @@
-//! Runs tasks side by side on this machine, in the order given, within its cores and memory.
+//! Shares the cores and memory of this machine among tasks.
 
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
-use std::thread;
-use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
-use randlab_schema::Status;
-use randlab_supervisor::Cancel;
-
-use super::{Losses, Pending};
 use crate::plan::Task;
-use crate::ui;
 
-/// Runs every task, unless cancelled. `label` names a task in progress lines.
-pub fn execute(
-    tasks: Vec<Pending<'_>>,
-    jobs: usize,
-    cancel: &Cancel,
-    label: impl Fn(Pending<'_>) -> String,
-) -> Losses {
-    let mut budget = Budget::new(
-        jobs,
-        available_memory(),
-        tasks.iter().map(|pending| pending.task),
-    );
-    let overall = ui::bar(
-        "{pos} of {len} suites done in {elapsed}",
-        tasks.len() as u64,
-        "",
-    );
-    overall.enable_steady_tick(Duration::from_secs(1));
-    let mut waiting = VecDeque::from(tasks);
-    let mut losses = Losses::default();
-    let (sender, finished) = mpsc::channel();
-
-    thread::scope(|scope| {
-        loop {
-            while !cancel.is_requested()
-                && let Some((pending, threads)) = budget.admit(&mut waiting, |pending| pending.task)
-            {
-                let (sender, label) = (sender.clone(), label(pending));
-                scope.spawn(move || {
-                    sender
-                        .send((pending, threads, watch(pending, threads, cancel, &label)))
-                        .is_ok()
-                });
-            }
-            if budget.is_idle() {
-                break;
-            }
-            let Ok((pending, threads, saved)) = finished.recv() else {
-                break;
-            };
-            budget.release(pending.task, threads);
-            overall.inc(1);
-            if let Err(error) = saved {
-                losses.record(pending, format!("{error:#}"));
-            }
-        }
-    });
-    losses
-}
-
-/// Runs one task, with a bar on a terminal and plain lines in a log.
-fn watch(
-    Pending { run, task }: Pending<'_>,
-    threads: usize,
-    cancel: &Cancel,
-    label: &str,
-) -> anyhow::Result<()> {
-    const STEPS: f64 = 1000.0;
-    let estimate = ui::roughly(task.demand.seconds / threads as f64);
-    let bar = ui::bar(
-        "{spinner} {prefix:24} [{bar:20}] {elapsed:>3} {wide_msg}",
-        STEPS as u64,
-        format!("({estimate})"),
-    );
-    if ui::shows_bars() {
-        bar.set_prefix(ui::printable(label));
-        bar.enable_steady_tick(Duration::from_millis(120));
-    } else {
-        ui::note(format!(
-            "{label}: started ({}, {estimate})",
-            task.engine_kinds()
-        ));
-    }
-
-    let started = Instant::now();
-    let progress = |share: f64| bar.set_position((share * STEPS) as u64);
-    // The dispatcher waits for an answer from every task, so a bug must give one too.
-    let saved = catch_unwind(AssertUnwindSafe(|| {
-        run.execute(task, threads, cancel, &progress)
-    }))
-    .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
-    ui::remove_bar(&bar);
-    match &saved {
-        Ok(statuses) if !ui::shows_bars() => {
-            let how = if statuses.contains(&Status::Error) {
-                "ended with an error"
-            } else {
-                "finished"
-            };
-            ui::note(format!(
-                "{label}: {how} in {:.1} s",
-                started.elapsed().as_secs_f64()
-            ));
-        }
-        Err(error) if !cancel.is_requested() => ui::error(format!("{label}: {error:#}")),
-        _ => {}
-    }
-    saved.map(drop)
-}
-
-fn available_memory() -> u64 {
+/// What the machine has free now, within the limit of a container.
+pub fn available_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let limit = system
@@ -124,7 +15,7 @@ fn available_memory() -> u64 {
 }
 
 /// The cores and memory that running tasks leave free.
-struct Budget {
+pub struct Budget {
     jobs: usize,
     memory: u64,
     threads_in_use: usize,
@@ -135,7 +26,7 @@ struct Budget {
 }
 
 impl Budget {
-    fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Task>) -> Self {
+    pub fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Task>) -> Self {
         let unfinished_seconds = tasks.map(|task| task.demand.seconds).sum();
         Self {
             jobs,
@@ -147,12 +38,12 @@ impl Budget {
         }
     }
 
-    fn is_idle(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         self.threads_in_use == 0
     }
 
     /// Takes the first waiting task that fits, and says how many threads it gets.
-    fn admit<T>(
+    pub fn admit<T>(
         &mut self,
         waiting: &mut VecDeque<T>,
         task_of: impl Fn(&T) -> &Task,
@@ -192,7 +83,7 @@ impl Budget {
         fair.min(affordable).min(self.jobs - self.threads_in_use)
     }
 
-    fn release(&mut self, task: &Task, threads: usize) {
+    pub fn release(&mut self, task: &Task, threads: usize) {
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
         self.feed_in_use &= !task.is_fed_directly();

@@ -1,25 +1,26 @@
 //! From an input to a run folder with a plan in it.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use randlab_adapters::Supply;
+use randlab_common::{Monitor, files};
+use randlab_input::store::Store;
+use randlab_input::{Input, Origin};
 use randlab_schema::SCHEMA_VERSION;
 use randlab_schema::text::counted;
-use randlab_supervisor::Cancel;
 
-use super::folder::PLAN;
-use super::records::{Invocation, PackedFile, PlanFile};
-use super::{Run, RunFolder};
-use crate::input::{Decoding, Input, Origin};
+use super::folder::{PLAN, RunFolder};
+use super::records::{PackedFile, PlanFile};
+use super::state::Run;
+use crate::error::{Classify, Error};
 use crate::plan::{Extent, Planner, Selection};
-use crate::store::Store;
-use crate::{files, ui};
+use crate::request::{Invocation, Request};
 
 /// What to do with a folder that holds an earlier run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum IfTaken {
+    #[default]
     Refuse,
     Replace,
     Resume,
@@ -27,7 +28,7 @@ pub enum IfTaken {
 
 impl IfTaken {
     /// For a folder that holds an earlier run: fails unless the user said what to do with it.
-    pub fn require_leave(self, folder: &Path) -> Result<()> {
+    pub fn require_consent(self, folder: &Path) -> Result<()> {
         ensure!(
             self != Self::Refuse,
             "`{}` holds an earlier run; use `--resume` to finish it, `--force` to replace it, or another `--out`",
@@ -37,39 +38,55 @@ impl IfTaken {
     }
 }
 
-/// What every run of one command shares.
-pub struct Setup {
+/// What every run of one job shares.
+pub struct Setup<'a> {
+    pub request: &'a Request,
     pub invocation: Invocation,
     pub planner: Planner,
-    pub decoding: Decoding,
-    pub time_limit: Option<Duration>,
     pub if_taken: IfTaken,
-    /// Whether a later command must be able to read the same input again.
-    pub must_reread: bool,
-    pub cancel: Cancel,
+    /// Whether a later command will collect the results, and so must read the same input again.
+    pub detach: bool,
+    pub monitor: &'a Monitor,
 }
 
-impl Setup {
-    /// Decodes and hashes the input, plans, and saves the plan. An earlier run in the folder is
-    /// touched only once all that has worked.
-    pub fn begin(&self, origin: &Origin, folder: RunFolder) -> Result<Run> {
-        if let Origin::Path(input) = origin {
-            let name = input.display();
-            ensure!(
-                !folder.would_overwrite(input),
-                "the run would write over its input `{name}`; choose another `--out`"
-            );
-        }
-        match self.save_plan(origin, &folder) {
-            Ok(file) => Ok(Run { folder, file }),
-            Err(error) => {
-                folder.clear_scratch();
-                Err(error)
-            }
-        }
+impl Setup<'_> {
+    /// The request's inputs, as they are reached from the working directory.
+    pub fn located_inputs(&self) -> Vec<Origin> {
+        let inputs = self.request.inputs.iter();
+        inputs.map(|origin| self.request.locate(origin)).collect()
     }
 
-    /// Fails if starting in `folder` would write over something without the user's leave.
+    /// Decodes and hashes an input, plans, and saves the plan. An earlier run in the folder is
+    /// touched only once all that has worked.
+    pub fn begin(&self, origin: &Origin, folder: RunFolder) -> Result<Run> {
+        let located = self.request.locate(origin);
+        if let Origin::Path(input) = &located {
+            ensure!(
+                !folder.would_overwrite(input),
+                "the run would write over its input `{}`; choose another `--out`",
+                input.display()
+            );
+        }
+        let earlier = self.plan_to_resume(&folder)?;
+        let input =
+            Input::open(&located, &self.request.decoding, self.monitor).classify(Error::Input)?;
+        let run = self.save_plan(input, std::slice::from_ref(origin), earlier, folder)?;
+        if let Origin::Store(name) = origin
+            && let Err(error) =
+                Store::open(name).and_then(|store| store.link_run(run.folder.path()))
+        {
+            self.monitor
+                .warn(format!("store `{name}` will not list this run: {error:#}"));
+        }
+        Ok(run)
+    }
+
+    /// As [`Self::begin`], on an input that has no name by which it could be opened again.
+    pub fn begin_on(&self, input: Input, folder: RunFolder) -> Result<Run> {
+        self.save_plan(input, &[], self.plan_to_resume(&folder)?, folder)
+    }
+
+    /// Fails if starting in `folder` would write over something without the user's consent.
     pub fn require_permission(&self, folder: &RunFolder) -> Result<()> {
         if !folder.is_taken() {
             return Ok(());
@@ -79,7 +96,7 @@ impl Setup {
             "`{}` holds files with the names of a run's, which randlab did not write; choose another `--out`",
             folder.path().display()
         );
-        self.if_taken.require_leave(folder.path())
+        self.if_taken.require_consent(folder.path())
     }
 
     /// Fails unless the run to be resumed was asked for the same as this one.
@@ -93,15 +110,36 @@ impl Setup {
         }
     }
 
-    fn save_plan(&self, origin: &Origin, folder: &RunFolder) -> Result<PlanFile> {
-        let shown = folder.path().display();
-        let mut earlier = None;
+    /// The plan of the run in `folder`, if that run is to be resumed.
+    fn plan_to_resume(&self, folder: &RunFolder) -> Result<Option<PlanFile>> {
         self.require_permission(folder)?;
-        if folder.is_taken() && self.if_taken == IfTaken::Resume {
-            self.require_same(&earlier.insert(folder.plan()?).selection, folder.path())?;
+        if !folder.is_taken() || self.if_taken != IfTaken::Resume {
+            return Ok(None);
         }
+        let earlier = folder.plan()?;
+        self.require_same(&earlier.selection, folder.path())?;
+        Ok(Some(earlier))
+    }
 
-        let mut file = self.read_and_plan(origin, folder)?;
+    fn save_plan(
+        &self,
+        input: Input,
+        origins: &[Origin],
+        earlier: Option<PlanFile>,
+        folder: RunFolder,
+    ) -> Result<Run> {
+        let file = self.read_and_plan(input, origins, &folder);
+        let file = file.and_then(|file| Self::replace_plan(file, earlier, &folder));
+        let file = file.inspect_err(|_| folder.clear_scratch())?;
+        Ok(Run { folder, file })
+    }
+
+    fn replace_plan(
+        mut file: PlanFile,
+        earlier: Option<PlanFile>,
+        folder: &RunFolder,
+    ) -> Result<PlanFile> {
+        let shown = folder.path().display();
         match earlier {
             Some(earlier) => {
                 let (was, is) = (&earlier.input, &file.input);
@@ -119,29 +157,32 @@ impl Setup {
             None => folder.clear()?,
         }
         files::write_json(&folder.path().join(PLAN), &file)?;
-        if let Origin::Store(name) = origin
-            && let Err(error) = Store::open(name).and_then(|store| store.link_run(folder.path()))
-        {
-            ui::warn(format!("store `{name}` will not list this run: {error:#}"));
-        }
         Ok(file)
     }
 
-    fn read_and_plan(&self, origin: &Origin, folder: &RunFolder) -> Result<PlanFile> {
-        let mut input = Input::open(origin, &self.decoding, &ui::monitor(&self.cancel))?;
+    fn read_and_plan(
+        &self,
+        mut input: Input,
+        origins: &[Origin],
+        folder: &RunFolder,
+    ) -> Result<PlanFile> {
         let feed = input.feed();
         let extent = Extent {
             supply: Supply::Endless,
             bit_width: input.bit_width(),
             can_feed: feed.is_some(),
         };
-        let wanted = self.planner.plan(extent)?.bytes_to_store(extent.can_feed);
+        let wanted = self
+            .planner
+            .plan(extent)
+            .classify(Error::Request)?
+            .bytes_to_store(extent.can_feed);
         if input.is_live() {
             ensure!(
-                !self.must_reread,
+                !self.detach,
                 "`--detach` needs an input that can be read again; save the source to a file first"
             );
-            ui::note(format!(
+            self.monitor.note(format!(
                 "reading {}, which is what the plan needs",
                 counted(wanted, "byte")
             ));
@@ -150,11 +191,14 @@ impl Setup {
         folder.clear_scratch();
         let scratch = std::path::absolute(folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
-        let mut prepared = input.prepare(wanted, &scratch)?;
-        let plan = self.planner.plan(Extent {
-            supply: Supply::Bits(prepared.record.bits),
-            ..extent
-        })?;
+        let mut prepared = input.prepare(wanted, &scratch).classify(Error::Input)?;
+        let plan = self
+            .planner
+            .plan(Extent {
+                supply: Supply::Bits(prepared.record.bits),
+                ..extent
+            })
+            .classify(Error::Request)?;
         for task in plan.tasks.iter().filter(|task| task.is_fed_directly()) {
             prepared.warnings.push(format!(
                 "{} reads up to {} straight from the source; the input's hash does not cover them",
@@ -164,9 +208,9 @@ impl Setup {
         }
         Ok(PlanFile {
             schema_version: SCHEMA_VERSION,
-            invocation: self.invocation.clone(),
+            invocation: self.invocation.asking(self.request, origins),
             selection: self.planner.selection.clone(),
-            time_limit: self.time_limit,
+            time_limit: self.request.time_limit,
             input: prepared.record,
             packed: PackedFile::observe(prepared.path)?,
             feed,

@@ -4,28 +4,23 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use randlab_supervisor::Cancel;
+use randlab_common::{Monitor, Unit};
 
 use super::client::{self, JobId, Queue, State};
-use crate::ui;
 
 /// How long Slurm's controller may stay silent before we give up on it.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(600);
+const OUTAGE_TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// How long cancelled tasks may take to stop.
-const CANCEL_PATIENCE: Duration = Duration::from_secs(40);
+/// How long cancelled tasks may take to stop: a little over Slurm's default `KillWait` of 30 s.
+const CANCEL_TIME_LIMIT: Duration = Duration::from_secs(40);
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 /// Shows progress until no task is active, and returns the last state seen of each. On
 /// cancellation it cancels the jobs.
-pub fn until_ended(jobs: &[JobId], total: usize, cancel: &Cancel) -> Result<Queue> {
-    let bar = ui::bar(
-        "Slurm [{bar:30}] {pos} of {len} tasks ended, {elapsed}",
-        total as u64,
-        "",
-    );
-    bar.enable_steady_tick(Duration::from_secs(1));
+pub fn until_ended(jobs: &[JobId], total: usize, monitor: &Monitor) -> Result<Queue> {
+    let step = monitor.step("Slurm tasks", Unit::Items, Some(total as u64));
+    let mut reported = 0;
     let mut seen = Queue::new();
     let (started, mut last_reply) = (Instant::now(), Instant::now());
     loop {
@@ -35,15 +30,15 @@ pub fn until_ended(jobs: &[JobId], total: usize, cancel: &Cancel) -> Result<Queu
                 let active = active(&queue);
                 seen.extend(queue);
                 let ended = total.saturating_sub(active) as u64;
-                if ended != bar.position() && !ui::shows_bars() {
-                    ui::note(format!("{ended} of {total} tasks ended"));
+                if ended != std::mem::replace(&mut reported, ended) {
+                    monitor.status(format!("{ended} of {total} tasks ended"));
                 }
-                bar.set_position(ended);
+                step.set(ended);
                 if active == 0 {
                     return Ok(seen);
                 }
             }
-            Err(error) if last_reply.elapsed() > OUTAGE_PATIENCE => {
+            Err(error) if last_reply.elapsed() > OUTAGE_TIME_LIMIT => {
                 return Err(error.context(
                     "lost touch with Slurm; the jobs may still run, and `--resume` collects them",
                 ));
@@ -53,24 +48,24 @@ pub fn until_ended(jobs: &[JobId], total: usize, cancel: &Cancel) -> Result<Queu
         // The longer the jobs take, the less often the controller is bothered.
         let wake = Instant::now()
             + (started.elapsed() / 20).clamp(Duration::from_millis(500), LONGEST_PAUSE);
-        while Instant::now() < wake && !cancel.is_requested() {
+        while Instant::now() < wake && !monitor.cancel.is_requested() {
             sleep(Duration::from_millis(50));
         }
-        if cancel.is_requested() {
-            stop(jobs);
+        if monitor.cancel.is_requested() {
+            stop(jobs, monitor);
             return Ok(seen);
         }
     }
 }
 
 /// Cancels jobs, and waits for their tasks to stop writing.
-pub fn stop(jobs: &[JobId]) {
-    ui::note(format!("cancelling Slurm job {}", client::listed(jobs)));
+pub fn stop(jobs: &[JobId], monitor: &Monitor) {
+    monitor.note(format!("cancelling Slurm job {}", client::listed(jobs)));
     if let Err(error) = client::cancel(jobs) {
-        return ui::error(format!("{error:#}"));
+        return monitor.error(format!("{error:#}"));
     }
     let since = Instant::now();
-    while since.elapsed() < CANCEL_PATIENCE
+    while since.elapsed() < CANCEL_TIME_LIMIT
         && client::queue(jobs).is_ok_and(|queue| active(&queue) > 0)
     {
         sleep(Duration::from_millis(500));

@@ -3,18 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use randlab_common::files;
 use randlab_schema::{SCHEMA_VERSION, StudySummary};
 use serde::{Deserialize, Serialize};
 
-use crate::files;
 use crate::plan::Selection;
+use crate::request::Invocation;
+use crate::run::RunFolder;
 use crate::run::folder::is_plainly_relative;
-use crate::run::{Invocation, RunFolder};
 
 pub const PLAN: &str = "study-plan.json";
 pub const JSON: &str = "study.json";
 pub const CSV: &str = "study.csv";
 pub const HTML: &str = "study.html";
+
+/// The study's own files.
+pub const OWN_NAMES: [&str; 4] = [PLAN, JSON, CSV, HTML];
 
 /// `study-plan.json`: what a study was asked to do.
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,9 +43,7 @@ impl StudyFolder {
     }
 
     pub fn is_taken(&self) -> bool {
-        super::OWN_NAMES
-            .iter()
-            .any(|name| self.0.join(name).exists())
+        OWN_NAMES.iter().any(|name| self.0.join(name).exists())
     }
 
     pub fn plan(&self) -> Result<StudyPlan> {
@@ -66,7 +68,7 @@ impl StudyFolder {
         within
             .and_then(|path| path.iter().next())
             .is_some_and(|top| {
-                super::OWN_NAMES.iter().any(|&name| top == name)
+                OWN_NAMES.iter().any(|&name| top == name)
                     || RunFolder::at(&folder).would_overwrite(&file)
                     || RunFolder::at(folder.join(top)).would_overwrite(&file)
             })

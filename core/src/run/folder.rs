@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use randlab_common::{Monitor, files};
+use randlab_input::store::Store;
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId};
 
 use super::records::{PlanFile, TaskFile};
-use crate::store::Store;
-use crate::{files, ui};
 
 pub const MANIFEST: &str = randlab_schema::MANIFEST_FILE;
 pub const SUMMARY: &str = "summary.json";
@@ -38,14 +38,14 @@ impl RunFolder {
     }
 
     /// The run at `name` or, if there is none, the latest run of the store of that name.
-    pub fn named(name: &Path) -> Result<Self> {
+    pub fn named(name: &Path, monitor: &Monitor) -> Result<Self> {
         let (shown, here) = (name.to_string_lossy(), Self::at(name));
         if !Store::names().is_ok_and(|names| names.iter().any(|store| *store == shown)) {
             ensure!(name.exists(), "there is no folder or store `{shown}`");
             return Ok(here);
         }
         if here.is_taken() {
-            ui::warn(format!(
+            monitor.warn(format!(
                 "`{shown}` is both a folder and a store; this is the folder's run"
             ));
             return Ok(here);

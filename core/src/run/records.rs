@@ -3,37 +3,14 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use randlab_adapters::{SuiteOutcome, SuiteRequest};
+use randlab_input::Feed;
 use randlab_schema::{InputRecord, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::input::Feed;
 use crate::plan::{Plan, Selection, Task};
-
-/// How and when randlab was called.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Invocation {
-    pub command: Vec<String>,
-    pub working_directory: PathBuf,
-    pub started_at: String,
-}
-
-impl Invocation {
-    pub fn current() -> Result<Self> {
-        let arguments = std::env::args_os()
-            .skip(1)
-            .map(|word| word.to_string_lossy().into_owned());
-        Ok(Self {
-            command: std::iter::once("randlab".to_owned())
-                .chain(arguments)
-                .collect(),
-            working_directory: std::env::current_dir()
-                .context("cannot read the working directory")?,
-            started_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-        })
-    }
-}
+use crate::request::Invocation;
 
 /// `plan.json`: all that is needed to run any task of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
+use randlab_common::files;
 use randlab_schema::{EngineKind, SCHEMA_VERSION, Status, SuiteId};
 use randlab_supervisor::Cancel;
 use walkdir::WalkDir;
 
+use super::folder::RunFolder;
 use super::records::TaskFile;
-use super::{Run, RunFolder};
-use crate::files;
+use super::state::Run;
 use crate::plan::Task;
 
 impl Run {

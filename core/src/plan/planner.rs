@@ -1,110 +1,22 @@
-//! Decides what runs on an input, by which engine, and why anything does not. `plan` prints the
-//! result and `run` carries it out.
-
-mod selection;
+//! Chooses an engine and a size for each selected suite.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use randlab_adapters::{
     Demand, Engine, Installed, NativeEngine, Refusal, SuiteRequest, Supply, Tools, suite,
 };
-use randlab_schema::text::counted;
+use randlab_common::places;
+use randlab_schema::text::{counted, roughly};
 use randlab_schema::{EngineKind, EngineRecord, Skip, SkipCause, Status, SuiteId, SuiteResult};
-pub use selection::{EngineChoice, Selection, SelectionArgs};
-use serde::{Deserialize, Serialize};
 
-use crate::ui;
+use super::selection::Selection;
+use super::tasks::{Plan, Task};
+use crate::request::Engine as EngineChoice;
 
 /// The saving, in seconds, above which the built-in engine is recommended.
 const WORTH_MENTIONING: f64 = 60.0;
-
-/// One suite on one input: the unit of scheduling and of resuming.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Task {
-    pub request: SuiteRequest,
-    /// One engine, or the native and the built-in one.
-    pub engines: Vec<Engine>,
-    /// What the engines take together.
-    pub demand: Demand,
-}
-
-impl Task {
-    pub fn suite(&self) -> SuiteId {
-        self.request.suite
-    }
-
-    /// Whether a live source is piped straight to the engine.
-    pub fn is_fed_directly(&self) -> bool {
-        self.request.supply == Supply::Endless && self.demand.streamed
-    }
-
-    pub fn engine_records(&self) -> impl Iterator<Item = EngineRecord> {
-        self.engines
-            .iter()
-            .map(|engine| engine.record(suite(self.suite()).definition().native))
-    }
-
-    /// `builtin`, `native` or `native and builtin`.
-    pub fn engine_kinds(&self) -> String {
-        let kinds: Vec<String> = self
-            .engines
-            .iter()
-            .map(|engine| engine.kind().to_string())
-            .collect();
-        kinds.join(" and ")
-    }
-}
-
-/// Everything that was selected, as either a task or a skipped result.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
-    pub tasks: Vec<Task>,
-    pub skipped: Vec<SuiteResult>,
-}
-
-impl Plan {
-    /// The bytes to store from a live source, given whether it can also be piped to an engine.
-    pub fn bytes_to_store(&self, can_feed: bool) -> u64 {
-        /// Even with nothing to run on it, this much shows whether a source gives data at all.
-        const GLIMPSE: u64 = 4096;
-        let stored = self
-            .tasks
-            .iter()
-            .filter(|task| !(can_feed && task.is_fed_directly()));
-        stored
-            .map(|task| task.demand.bytes)
-            .max()
-            .unwrap_or(GLIMPSE)
-    }
-
-    /// For resuming. An engine that can no longer be found must not take its suite, and with it a
-    /// failure, out of the run.
-    pub fn keep_tasks_of(&mut self, earlier: Self) {
-        for task in earlier.tasks {
-            let id = task.suite();
-            let mut now = self.tasks.iter().filter(|now| now.suite() == id);
-            if now.any(|now| now.engines.len() == task.engines.len()) {
-                continue;
-            }
-            self.tasks.retain(|now| now.suite() != id);
-            self.tasks.push(task);
-            self.skipped.retain(|result| result.suite != id);
-            let skipped = earlier.skipped.iter().filter(|result| result.suite == id);
-            self.skipped.extend(skipped.cloned());
-        }
-    }
-
-    /// Rough wall-clock seconds on `jobs` cores.
-    pub fn seconds(&self, jobs: usize) -> f64 {
-        let demands = || self.tasks.iter().map(|task| &task.demand);
-        let shared = demands().map(|demand| demand.seconds).sum::<f64>() / jobs as f64;
-        demands()
-            .filter(|demand| !demand.parallel)
-            .map(|demand| demand.seconds)
-            .fold(shared, f64::max)
-    }
-}
 
 /// What a plan needs to know about an input.
 #[derive(Clone, Copy, Debug)]
@@ -139,7 +51,10 @@ enum Obstacle {
 
 impl Planner {
     /// Refuses settings that are wrong for any input.
-    pub fn new(selection: Selection, tools: &Tools) -> Result<Self> {
+    pub fn new(selection: Selection, tools_root: Option<PathBuf>) -> Result<Self> {
+        let tools = Tools {
+            root: places::tools_root(tools_root)?,
+        };
         let mut installed = BTreeMap::new();
         if selection.engine != EngineChoice::Builtin {
             let natives = selection.suites.iter();
@@ -199,8 +114,8 @@ impl Planner {
             (chosen_for_the_user && task.demand.seconds - builtin.seconds > WORTH_MENTIONING).then(|| {
                 format!(
                     "{id} will take {} with its native engine, and would take {} with `--engine builtin`",
-                    ui::roughly(task.demand.seconds),
-                    ui::roughly(builtin.seconds)
+                    roughly(task.demand.seconds),
+                    roughly(builtin.seconds)
                 )
             })
         };

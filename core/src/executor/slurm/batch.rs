@@ -1,29 +1,24 @@
-//! Runs tasks as Slurm job arrays on a shared file system. Slurm does all the scheduling; each
-//! array task is `randlab run-task`, which saves its results as a local task would.
-
-mod arrays;
-mod client;
-mod watch;
+//! Submitting tasks as job arrays, collecting them, and running one of them on a node.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-pub use client::require;
-use client::{JobId, State};
+use randlab_common::{Monitor, files};
 use randlab_schema::text::counted;
 use randlab_schema::{SCHEMA_VERSION, SuiteId};
 use randlab_supervisor::{Cancel, shell_line};
 use serde::{Deserialize, Serialize};
 
-use super::{Dispatched, Losses, Pending, Run, RunFolder};
-use crate::{files, ui};
+use super::client::{self, JobId, State};
+use super::{arrays, watch};
+use crate::run::{Losses, Pending, Run, RunFolder};
 
 const SUBMISSION_FILE: &str = "submission.json";
 
 /// How long a network file system may take to show what a node has written.
-const VISIBILITY_PATIENCE: Duration = Duration::from_secs(60);
+const VISIBILITY_DELAY: Duration = Duration::from_secs(60);
 
 /// The jobs that were submitted for an output folder.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,6 +56,7 @@ pub fn submit<'a>(
     out: &Path,
     jobs: usize,
     extra: &[String],
+    monitor: &Monitor,
 ) -> Result<Batch<'a>> {
     let submission = Submission {
         schema_version: SCHEMA_VERSION,
@@ -76,12 +72,12 @@ pub fn submit<'a>(
     for (resources, tasks) in arrays::group(tasks, jobs) {
         if let Err(error) = batch.submit_array(resources, tasks, extra) {
             if !batch.arrays.is_empty() {
-                watch::stop(&batch.submission.jobs);
+                watch::stop(&batch.submission.jobs, monitor);
             }
             return Err(error);
         }
     }
-    ui::note(format!("submitted {}", batch.submission));
+    monitor.note(format!("submitted {}", batch.submission));
     Ok(batch)
 }
 
@@ -124,16 +120,10 @@ impl<'a> Batch<'a> {
         files::write_json(&self.folder.join(SUBMISSION_FILE), &self.submission)
     }
 
-    /// Waits for the jobs, and says what became of each task that left no results.
-    pub fn collect(self, cancel: &Cancel) -> Dispatched {
-        let states = match watch::until_ended(&self.submission.jobs, self.submission.tasks, cancel)
-        {
-            Ok(states) => states,
-            Err(error) => {
-                ui::error(format!("{error:#}"));
-                return Dispatched::OutOfTouch;
-            }
-        };
+    /// Waits for the jobs, and says what became of each task that left no results. Fails if
+    /// Slurm stops answering.
+    pub fn collect(self, monitor: &Monitor) -> Result<Losses> {
+        let states = watch::until_ended(&self.submission.jobs, self.submission.tasks, monitor)?;
         let ended = Instant::now();
         let mut losses = Losses::default();
         for (job, tasks) in &self.arrays {
@@ -142,8 +132,8 @@ impl<'a> Batch<'a> {
                 let is_missing = || !pending.run.folder.task_path(pending.task.suite()).exists();
                 while state == Some(State::Completed)
                     && is_missing()
-                    && ended.elapsed() < VISIBILITY_PATIENCE
-                    && !cancel.is_requested()
+                    && ended.elapsed() < VISIBILITY_DELAY
+                    && !monitor.cancel.is_requested()
                 {
                     std::thread::sleep(Duration::from_millis(250));
                 }
@@ -152,11 +142,11 @@ impl<'a> Batch<'a> {
                 }
             }
         }
-        Dispatched::Ended(losses)
+        Ok(losses)
     }
 
     fn explain_loss(&self, job: JobId, index: usize, state: Option<State>) -> String {
-        let fate = match state {
+        let ending = match state {
             Some(State::Cancelled) => "was cancelled",
             Some(State::OutOfTime) => {
                 "ran out of time (allow more with `--slurm-arg=--time=MINUTES`)"
@@ -170,11 +160,11 @@ impl<'a> Batch<'a> {
         };
         let log = fs_err::read_to_string(self.folder.join(format!("{job}_{index}.log")))
             .unwrap_or_default();
-        let last_words = log
+        let last_line = log
             .lines()
             .last()
             .map_or(String::new(), |line| format!("; its log ends: {line:.300}"));
-        format!("Slurm task {job}_{index} {fate}{last_words}")
+        format!("Slurm task {job}_{index} {ending}{last_line}")
     }
 }
 
@@ -195,10 +185,10 @@ impl Submission {
         Ok((watch::active(&queue) > 0).then_some(submission))
     }
 
-    pub fn wait(&self, cancel: &Cancel) -> Result<()> {
-        ui::note(format!("waiting for {self}; Ctrl-C cancels them"));
-        watch::until_ended(&self.jobs, self.tasks, cancel)?;
-        Ok(cancel.check()?)
+    pub fn wait(&self, monitor: &Monitor) -> Result<()> {
+        monitor.note(format!("waiting for {self}; Ctrl-C cancels them"));
+        watch::until_ended(&self.jobs, self.tasks, monitor)?;
+        Ok(monitor.cancel.check()?)
     }
 }
 

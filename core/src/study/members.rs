@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use randlab_input::Origin;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::input::Origin;
+use super::folder::{OWN_NAMES, StudyFolder};
+use crate::request::Request;
 use crate::run::{RunFolder, folder};
 
 /// Leaves room for a number within any file system's limit on names.
@@ -31,20 +33,26 @@ pub fn is_study(origins: &[Origin]) -> bool {
 }
 
 /// Replaces each folder by the files in it, at any depth, and names them all.
-pub fn list(origins: Vec<Origin>, out: &Path) -> Result<Vec<Member>> {
+pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
     let mut inputs = Vec::new();
-    for origin in origins {
-        match origin {
+    for origin in &request.inputs {
+        match request.locate(origin) {
             Origin::Path(folder) if folder.is_dir() => {
                 let before = inputs.len();
-                inputs.extend(files_under(&folder, out)?);
+                inputs.extend(files_under(&folder, out)?.map(|file| {
+                    // Named as the user would, from the request's own directory.
+                    match (origin, file.strip_prefix(&folder)) {
+                        (Origin::Path(named), Ok(within)) => Origin::Path(named.join(within)),
+                        _ => Origin::Path(file),
+                    }
+                }));
                 ensure!(
                     inputs.len() > before,
                     "`{}` holds no files to test",
                     folder.display()
                 );
             }
-            Origin::Path(_) | Origin::Store(_) => inputs.push(origin),
+            Origin::Path(_) | Origin::Store(_) => inputs.push(origin.clone()),
             Origin::Stdin | Origin::Generator(_) | Origin::Reader(_) => {
                 bail!(
                     "a study takes files, folders and stores; save the output of a pipe or generator to a file first"
@@ -73,7 +81,7 @@ pub fn list(origins: Vec<Origin>, out: &Path) -> Result<Vec<Member>> {
 }
 
 /// Hidden files and results are passed over. What cannot be read is listed, to be reported.
-fn files_under(folder: &Path, out: &Path) -> Result<impl Iterator<Item = Origin>> {
+fn files_under(folder: &Path, out: &Path) -> Result<impl Iterator<Item = PathBuf>> {
     let out = out.canonicalize()?;
     ensure!(
         folder.canonicalize()? != out,
@@ -86,8 +94,7 @@ fn files_under(folder: &Path, out: &Path) -> Result<impl Iterator<Item = Origin>
         // A capture may lie beside its results, so only what randlab wrote is passed over.
         let is_result = (folder::own_names().any(|own| own == name)
             && RunFolder::at(parent).holds_run())
-            || (super::OWN_NAMES.contains(&&*name)
-                && super::StudyFolder::at(parent).plan().is_ok());
+            || (OWN_NAMES.contains(&&*name) && StudyFolder::at(parent).plan().is_ok());
         entry.depth() == 0 || !(is_result || name.starts_with('.'))
     };
     let walk = WalkDir::new(folder)
@@ -99,7 +106,7 @@ fn files_under(folder: &Path, out: &Path) -> Result<impl Iterator<Item = Origin>
         Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
         Err(error) => error.path().map(Path::to_owned),
     });
-    Ok(paths.map(Origin::Path))
+    Ok(paths)
 }
 
 /// Each path's `stem`; where stems collide, its folder's name in front; failing that, a number.
@@ -110,7 +117,7 @@ pub fn distinct_names(paths: &[&Path], stem: fn(&Path) -> Option<&OsStr>) -> Vec
     for stem in &stems {
         *uses.entry(stem.to_lowercase()).or_default() += 1;
     }
-    let reserved = super::OWN_NAMES.into_iter().chain(folder::own_names());
+    let reserved = OWN_NAMES.into_iter().chain(folder::own_names());
     let mut taken: HashSet<String> = reserved.map(str::to_owned).collect();
     let mut copies = HashMap::<String, usize>::new();
     let name = |(path, stem): (&&Path, String)| {

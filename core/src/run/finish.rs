@@ -8,8 +8,10 @@ use randlab_schema::{Coverage, EngineKind, Manifest, SCHEMA_VERSION, SuiteResult
 use randlab_verdict::{Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
-use super::{Losses, Run};
-use crate::{files, report, verdict};
+use super::state::{Losses, Run};
+use randlab_common::files;
+use randlab_report as report;
+use randlab_verdict as verdict;
 
 /// A run with its verdict.
 pub struct Finished {

@@ -3,6 +3,7 @@
 use std::fs::TryLockError;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 use fs_err::File;
@@ -38,8 +39,9 @@ impl OutFolder {
         })
     }
 
-    /// A new folder under `results/`, named for an RFC 3339 time.
-    pub fn dated(time: &str) -> Result<Self> {
+    /// A new folder under `results/`, named for the time in UTC.
+    pub fn dated() -> Result<Self> {
+        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let stem = time.replace('T', "_").replace([':', 'Z'], "");
         let mut created = missing_ancestors(Path::new(RESULTS));
         fs_err::create_dir_all(RESULTS)?;

@@ -1,0 +1,109 @@
+//! Runs tasks side by side on this machine, in the order given, within its cores and memory.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Instant;
+
+use anyhow::anyhow;
+use randlab_common::{Monitor, Unit};
+use randlab_schema::Status;
+use randlab_schema::text::roughly;
+
+use super::budget::{Budget, available_memory};
+use crate::run::{Losses, Pending};
+
+/// Runs every task, unless cancelled. `label` names a task in progress events.
+pub fn execute(
+    tasks: Vec<Pending<'_>>,
+    jobs: usize,
+    monitor: &Monitor,
+    label: impl Fn(Pending<'_>) -> String,
+) -> Losses {
+    let mut budget = Budget::new(
+        jobs,
+        available_memory(),
+        tasks.iter().map(|pending| pending.task),
+    );
+    let overall = monitor.step("suites", Unit::Items, Some(tasks.len() as u64));
+    let mut waiting = VecDeque::from(tasks);
+    let mut losses = Losses::default();
+    let (sender, finished) = mpsc::channel();
+
+    thread::scope(|scope| {
+        loop {
+            while !monitor.cancel.is_requested()
+                && let Some((pending, threads)) = budget.admit(&mut waiting, |pending| pending.task)
+            {
+                let (sender, label) = (sender.clone(), label(pending));
+                scope.spawn(move || {
+                    sender
+                        .send((
+                            pending,
+                            threads,
+                            run_task(pending, threads, monitor, &label),
+                        ))
+                        .is_ok()
+                });
+            }
+            if budget.is_idle() {
+                break;
+            }
+            let Ok((pending, threads, saved)) = finished.recv() else {
+                break;
+            };
+            budget.release(pending.task, threads);
+            overall.add(1);
+            if let Err(error) = saved {
+                losses.record(pending, format!("{error:#}"));
+            }
+        }
+    });
+    losses
+}
+
+/// Runs one task and reports its progress.
+fn run_task(
+    Pending { run, task }: Pending<'_>,
+    threads: usize,
+    monitor: &Monitor,
+    label: &str,
+) -> anyhow::Result<()> {
+    const PERMILLE: u64 = 1000;
+    let estimate = roughly(task.demand.seconds / threads as f64);
+    monitor.status(format!(
+        "{label}: started ({}, {estimate})",
+        task.engine_kinds()
+    ));
+    let step = monitor.step(
+        format!("{label} ({estimate})"),
+        Unit::Permille,
+        Some(PERMILLE),
+    );
+    let started = Instant::now();
+    let progress = |share: f64| step.set((share * PERMILLE as f64) as u64);
+    // The dispatcher waits for an answer from every task, so a bug must give one too.
+    let saved = catch_unwind(AssertUnwindSafe(|| {
+        run.execute(task, threads, &monitor.cancel, &progress)
+    }))
+    .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
+    match &saved {
+        Ok(statuses) => {
+            let how = if statuses.contains(&Status::Error) {
+                "ended with an error"
+            } else {
+                "finished"
+            };
+            monitor.status(format!(
+                "{label}: {how} in {:.1} s",
+                started.elapsed().as_secs_f64()
+            ));
+        }
+        Err(error) if !monitor.cancel.is_requested() => {
+            monitor.error(format!("{label}: {error:#}"))
+        }
+        Err(_) => {}
+    }
+    saved.map(drop)
+}

@@ -1,0 +1,11 @@
+//! Runs tasks as Slurm job arrays on a shared file system. Slurm does all the scheduling; each
+//! array task is `randlab run-task`, which saves its results as a local task would.
+
+mod arrays;
+mod batch;
+mod client;
+mod watch;
+
+pub(super) use batch::submit;
+pub use batch::{Submission, run_task};
+pub(super) use client::require;

@@ -1,0 +1,213 @@
+//! One request, carried out from its input to its verdict.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use randlab_common::Monitor;
+use randlab_input::store::Store;
+use randlab_input::{Input, Origin};
+use randlab_schema::StudySummary;
+
+use crate::error::{Classify, Error};
+use crate::executor::slurm::Submission;
+use crate::executor::{self, Dispatched};
+use crate::plan::{Planner, Selection};
+use crate::request::{Invocation, Request};
+use crate::run::{Finished, IfTaken, Losses, OutFolder, Pending, Run, RunFolder, Setup};
+use crate::study::{self, Study, StudyFolder};
+
+/// A request, and what belongs to this one attempt at it.
+#[derive(Default)]
+pub struct Job {
+    pub request: Request,
+    pub destination: Destination,
+    pub if_taken: IfTaken,
+    /// Whether to return as soon as Slurm has the tasks.
+    pub detach: bool,
+    /// The words of the command, for the manifest.
+    pub command: Vec<String>,
+    pub monitor: Monitor,
+}
+
+/// Where the results go.
+#[derive(Clone, Debug, Default)]
+pub enum Destination {
+    /// A store's own folder for runs, or else a new dated folder under `results/`.
+    #[default]
+    Usual,
+    Folder(PathBuf),
+}
+
+/// What became of a job that got as far as its tasks.
+pub struct Outcome {
+    pub folder: PathBuf,
+    pub conclusion: Conclusion,
+}
+
+/// How a job ended. After cancellation, a run is judged on the tasks that had finished.
+pub enum Conclusion {
+    Run(Box<Finished>),
+    Study(StudySummary),
+    /// Slurm goes on with the tasks, and resuming collects them.
+    Detached(Submission),
+    /// Slurm stopped answering, so the tasks may still be running.
+    OutOfTouch,
+    /// The tasks ended, but the verdict and its files could not be made. Resuming tries again.
+    Unfinished(anyhow::Error),
+}
+
+/// How the run or study in `folder` was started, and what it selected.
+pub fn earlier_invocation(folder: &Path) -> Option<(Invocation, Selection)> {
+    let of_study = StudyFolder::at(folder).plan();
+    let of_study = of_study.map(|plan| (plan.invocation, plan.selection));
+    let of_run = || (RunFolder::at(folder).plan()).map(|plan| (plan.invocation, plan.selection));
+    of_study.or_else(|_| of_run()).ok()
+}
+
+impl Job {
+    /// Tests the request's inputs.
+    pub fn run(self) -> Result<Outcome, Error> {
+        self.run_on(None)
+    }
+
+    /// Tests `input`, which the caller has opened, or else the request's inputs.
+    pub fn run_on(self, input: Option<Input>) -> Result<Outcome, Error> {
+        self.try_run(input).map_err(|error| {
+            if self.monitor.cancel.is_requested() {
+                return Error::Cancelled;
+            }
+            (error.downcast()).unwrap_or_else(|error| Error::Output(format!("{error:#}")))
+        })
+    }
+
+    fn try_run(&self, input: Option<Input>) -> Result<Outcome> {
+        let setup = self.setup().classify(Error::Request)?;
+        let origins = setup.located_inputs();
+        let out = match (&self.destination, origins.as_slice()) {
+            (Destination::Folder(out), _) => OutFolder::claim(out)?,
+            (_, [Origin::Store(name)]) => OutFolder::claim(&Store::open(name)?.new_run_folder()?)?,
+            _ => OutFolder::dated()?,
+        };
+        let out = out.path();
+        let conclusion = match executor::settle_earlier_jobs(out, &setup)? {
+            Some(active) => Conclusion::Detached(active),
+            None => {
+                setup.require_permission(&RunFolder::at(out))?;
+                if StudyFolder::at(out).is_taken() {
+                    setup.if_taken.require_consent(out)?;
+                }
+                match study::is_study(&origins) {
+                    true => run_study(&setup, out)?,
+                    false => run_one(&setup, input, out)?,
+                }
+            }
+        };
+        Ok(Outcome {
+            folder: out.to_owned(),
+            conclusion,
+        })
+    }
+
+    /// Checks all that can be checked without the input.
+    fn setup(&self) -> Result<Setup<'_>> {
+        let mut selection = Selection::of(&self.request, &self.monitor)?;
+        if let (IfTaken::Resume, Destination::Folder(out)) = (self.if_taken, &self.destination)
+            && let Some((_, earlier)) = earlier_invocation(out)
+        {
+            selection.keep_meaning_of_all(&earlier);
+        }
+        executor::check(&self.request, self.detach)?;
+        Ok(Setup {
+            request: &self.request,
+            invocation: Invocation::now(self.command.clone())?,
+            planner: Planner::new(selection, self.request.tools_root.clone())?,
+            if_taken: self.if_taken,
+            detach: self.detach,
+            monitor: &self.monitor,
+        })
+    }
+}
+
+fn run_one(setup: &Setup<'_>, input: Option<Input>, out: &Path) -> Result<Conclusion> {
+    let earlier_study = StudyFolder::at(out);
+    ensure!(
+        !(setup.if_taken == IfTaken::Resume && earlier_study.is_taken()),
+        "cannot resume: `{}` holds a study of several inputs; name them all, or none",
+        out.display()
+    );
+    let folder = RunFolder::at(out);
+    let run = match (input, setup.request.inputs.first()) {
+        (Some(input), _) => setup.begin_on(input, folder)?,
+        (None, Some(origin)) => setup.begin(origin, folder)?,
+        (None, None) => return Err(Error::Request("there is no input".to_owned()).into()),
+    };
+    earlier_study.clear(&run.folder)?;
+    for warning in &run.file.warnings {
+        setup.monitor.warn(warning);
+    }
+    let label = |pending: Pending<'_>| pending.task.suite().to_string();
+    execute(setup, &[&run], out, label, |losses| {
+        let finished = run.finish(losses)?;
+        for warning in randlab_report::suite_warnings(&finished.manifest) {
+            setup.monitor.warn(warning);
+        }
+        Ok(Conclusion::Run(Box::new(finished)))
+    })
+}
+
+fn run_study(setup: &Setup<'_>, out: &Path) -> Result<Conclusion> {
+    let study = Study::begin(setup, StudyFolder::at(out))?;
+    let runs: Vec<&Run> = study.runs().collect();
+    for run in &runs {
+        for warning in &run.file.warnings {
+            setup
+                .monitor
+                .warn(format!("{}: {warning}", run.folder.name()));
+        }
+    }
+    let label =
+        |Pending { run, task }: Pending<'_>| format!("{}/{}", run.folder.name(), task.suite());
+    execute(setup, &runs, out, label, |losses| {
+        // Finishing a large study takes longer than Ctrl-C should.
+        setup.monitor.cancel.check()?;
+        study.finish(losses).map(Conclusion::Study)
+    })
+}
+
+/// Runs the tasks that have no results yet, concludes, and removes the scratch files. `label` names
+/// a task in progress events.
+fn execute(
+    setup: &Setup<'_>,
+    runs: &[&Run],
+    out: &Path,
+    label: impl Fn(Pending<'_>) -> String,
+    conclude: impl FnOnce(&Losses) -> Result<Conclusion>,
+) -> Result<Conclusion> {
+    for advice in runs
+        .iter()
+        .take(1)
+        .flat_map(|run| setup.planner.advice(&run.file.plan))
+    {
+        setup.monitor.note(advice);
+    }
+    let pending: Vec<Pending<'_>> = runs.iter().flat_map(|run| run.pending()).collect();
+    if setup.if_taken == IfTaken::Resume {
+        let all: usize = runs.iter().map(|run| run.file.plan.tasks.len()).sum();
+        let done = all - pending.len();
+        setup
+            .monitor
+            .note(format!("resuming: {done} of {all} suites are already done"));
+    }
+    let conclusion = match executor::dispatch(pending, out, setup, label) {
+        // Tasks that are still running need their scratch files.
+        Ok(Dispatched::Detached(submission)) => return Ok(Conclusion::Detached(submission)),
+        Ok(Dispatched::OutOfTouch) => return Ok(Conclusion::OutOfTouch),
+        Ok(Dispatched::Ended(losses)) => {
+            Ok(conclude(&losses).unwrap_or_else(Conclusion::Unfinished))
+        }
+        Err(error) => Err(error),
+    };
+    runs.iter().for_each(|run| run.folder.clear_scratch());
+    RunFolder::at(out).clear_scratch();
+    conclusion
+}

@@ -1,0 +1,131 @@
+//! What the user asked to run, checked against the suites' definitions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, bail, ensure};
+use randlab_adapters::{Settings, TEST_FLAG_SETTING, suite, suites_where};
+use randlab_common::Monitor;
+use randlab_schema::text::suggestion;
+use randlab_schema::{Profile, SuiteId};
+use serde::{Deserialize, Serialize};
+
+use crate::request::{Engine, Request};
+
+/// The `--suite` value that stands for every suite.
+pub const ALL: &str = "all";
+
+/// The suites of a [`Request`], with every name and key checked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Selection {
+    pub suites: BTreeSet<SuiteId>,
+    /// The suites that were asked for by name rather than through `all`.
+    pub named: BTreeSet<SuiteId>,
+    pub profile: Profile,
+    pub engine: Engine,
+    pub settings: BTreeMap<SuiteId, Settings>,
+    pub restart_data: bool,
+}
+
+impl Selection {
+    pub fn of(request: &Request, monitor: &Monitor) -> Result<Self> {
+        let choices = &request.choices;
+        let names = choices
+            .suites
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty());
+        let (all, names): (Vec<&str>, Vec<&str>) =
+            names.partition(|name| name.eq_ignore_ascii_case(ALL));
+        let mut named = names
+            .into_iter()
+            .map(str::parse)
+            .collect::<Result<BTreeSet<SuiteId>, _>>()?;
+
+        let mut settings = BTreeMap::<SuiteId, Settings>::new();
+        for assignment in &choices.settings {
+            let (id, key, value) =
+                parse_setting(assignment).with_context(|| format!("`--set {assignment}`"))?;
+            settings
+                .entry(id)
+                .or_default()
+                .insert(key.to_owned(), value.to_owned());
+        }
+        let (test_suite, test_key) = TEST_FLAG_SETTING;
+        if !choices.tests.is_empty() {
+            let of_suite = settings.entry(test_suite).or_default();
+            let earlier = of_suite.insert(test_key.to_owned(), choices.tests.join(","));
+            ensure!(
+                earlier.is_none(),
+                "give either `--test` or `--set {test_suite}.{test_key}=`, not both"
+            );
+            if choices.suites.is_empty() {
+                named.insert(test_suite);
+            }
+        }
+
+        let mut suites = named.clone();
+        if named.is_empty() || !all.is_empty() {
+            suites.extend(suites_where(|suite| suite.in_all));
+        }
+        ensure!(
+            choices.tests.is_empty() || suites.contains(&test_suite),
+            "`--test` chooses tests of `{test_suite}`, which `--suite` leaves out"
+        );
+        for id in settings.keys().filter(|id| !suites.contains(id)) {
+            monitor.warn(format!(
+                "the settings of `{id}` have no effect, since `--suite` leaves it out"
+            ));
+        }
+        Ok(Self {
+            suites,
+            named,
+            profile: choices.profile,
+            engine: request.engine,
+            settings,
+            restart_data: choices.restart_data,
+        })
+    }
+
+    /// For resuming: `all` goes on meaning the suites that it meant when the run began, although a
+    /// later release may have more.
+    pub fn keep_meaning_of_all(&mut self, earlier: &Self) {
+        let has_all = |selection: &Self| selection.suites != selection.named;
+        if self.named == earlier.named && has_all(self) && has_all(earlier) {
+            self.suites.clone_from(&earlier.suites);
+        }
+    }
+
+    /// The flag in which this selection differs from `other`, if any.
+    pub fn difference(&self, other: &Self) -> Option<&'static str> {
+        let flags = [
+            ("--suite", self.suites != other.suites),
+            ("--profile", self.profile != other.profile),
+            ("--engine", self.engine != other.engine),
+            ("--set", self.settings != other.settings),
+            ("--restart-data", self.restart_data != other.restart_data),
+        ];
+        flags
+            .into_iter()
+            .find_map(|(flag, differs)| differs.then_some(flag))
+    }
+}
+
+fn parse_setting(assignment: &str) -> Result<(SuiteId, &'static str, &str)> {
+    let parts = assignment
+        .split_once('=')
+        .and_then(|(name, value)| Some((name.split_once('.')?, value)));
+    let ((id, key), value) =
+        parts.context("write it as SUITE.KEY=VALUE, such as `nist-sts.streams=100`")?;
+    let id: SuiteId = id.trim().parse()?;
+    let key = key.trim().to_lowercase().replace('-', "_");
+    let mut keys = suite(id)
+        .definition()
+        .settings
+        .iter()
+        .map(|setting| setting.key);
+    let hint = suggestion(&key, keys.clone());
+    match keys.find(|&known| known == key) {
+        Some(key) => Ok((id, key, value.trim())),
+        None => bail!("`{id}` has no setting `{key}`; {hint}"),
+    }
+}

@@ -1,0 +1,92 @@
+//! A plan: the tasks that will run, and the suites that will not.
+
+use randlab_adapters::{Demand, Engine, SuiteRequest, Supply, suite};
+use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
+use serde::{Deserialize, Serialize};
+
+/// One suite on one input: the unit of scheduling and of resuming.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub request: SuiteRequest,
+    /// One engine, or the native and the built-in one.
+    pub engines: Vec<Engine>,
+    /// What the engines take together.
+    pub demand: Demand,
+}
+
+impl Task {
+    pub fn suite(&self) -> SuiteId {
+        self.request.suite
+    }
+
+    /// Whether a live source is piped straight to the engine.
+    pub fn is_fed_directly(&self) -> bool {
+        self.request.supply == Supply::Endless && self.demand.streamed
+    }
+
+    pub fn engine_records(&self) -> impl Iterator<Item = EngineRecord> {
+        self.engines
+            .iter()
+            .map(|engine| engine.record(suite(self.suite()).definition().native))
+    }
+
+    /// `builtin`, `native` or `native and builtin`.
+    pub fn engine_kinds(&self) -> String {
+        let kinds: Vec<String> = self
+            .engines
+            .iter()
+            .map(|engine| engine.kind().to_string())
+            .collect();
+        kinds.join(" and ")
+    }
+}
+
+/// Everything that was selected, as either a task or a skipped result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub tasks: Vec<Task>,
+    pub skipped: Vec<SuiteResult>,
+}
+
+impl Plan {
+    /// The bytes to store from a live source, given whether it can also be piped to an engine.
+    pub fn bytes_to_store(&self, can_feed: bool) -> u64 {
+        /// Even with nothing to run on it, this much shows whether a source gives data at all.
+        const LEAST_BYTES: u64 = 4096;
+        let stored = self
+            .tasks
+            .iter()
+            .filter(|task| !(can_feed && task.is_fed_directly()));
+        stored
+            .map(|task| task.demand.bytes)
+            .max()
+            .unwrap_or(LEAST_BYTES)
+    }
+
+    /// For resuming. An engine that can no longer be found must not take its suite, and with it a
+    /// failure, out of the run.
+    pub fn keep_tasks_of(&mut self, earlier: Self) {
+        for task in earlier.tasks {
+            let id = task.suite();
+            let mut now = self.tasks.iter().filter(|now| now.suite() == id);
+            if now.any(|now| now.engines.len() == task.engines.len()) {
+                continue;
+            }
+            self.tasks.retain(|now| now.suite() != id);
+            self.tasks.push(task);
+            self.skipped.retain(|result| result.suite != id);
+            let skipped = earlier.skipped.iter().filter(|result| result.suite == id);
+            self.skipped.extend(skipped.cloned());
+        }
+    }
+
+    /// Rough wall-clock seconds on `jobs` cores.
+    pub fn seconds(&self, jobs: usize) -> f64 {
+        let demands = || self.tasks.iter().map(|task| &task.demand);
+        let shared = demands().map(|demand| demand.seconds).sum::<f64>() / jobs as f64;
+        demands()
+            .filter(|demand| !demand.parallel)
+            .map(|demand| demand.seconds)
+            .fold(shared, f64::max)
+    }
+}

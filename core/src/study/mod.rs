@@ -1,0 +1,9 @@
+//! Many inputs in one command: an ordinary run for each, and one table and verdict for them all.
+
+mod folder;
+mod members;
+mod runs;
+
+pub use folder::{HTML, StudyFolder};
+pub use members::{distinct_names, is_study};
+pub use runs::Study;
