@@ -1,7 +1,6 @@
 //! The `randlab` command.
 
 mod cli;
-mod deps;
 mod ui;
 
 use randlab_common::{files, places};

@@ -5,7 +5,7 @@
 use std::io::{self, Read};
 
 use rand_chacha::ChaCha20Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+use rand_chacha::rand_core::{Rng, SeedableRng};
 use strum::{Display, EnumString, VariantArray};
 
 /// Bytes made at a time, and the period of [`Source::Repeat`].

@@ -5,12 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use randlab_adapters::{NativeEngine, Tools, suite, suites_where};
+use randlab_common::Unit;
+use randlab_installer::Recipes;
 use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
 use randlab_supervisor::Cancel;
 use serde::Serialize;
 
 use crate::cli::tools_root::ToolsRoot;
-use crate::{deps, files, ui};
+use crate::{files, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,8 +100,9 @@ impl CheckArgs {
 fn state(engine: &'static NativeEngine, tools: &Tools, verify: Option<&Cancel>) -> EngineState {
     let installed = tools.find(engine);
     let verified = installed.as_ref().zip(verify).map(|(installed, cancel)| {
-        let _bar = ui::bar("Verifying {msg}", 0, engine.name);
-        deps::verify(engine.dependency, installed, cancel)
+        let _step = ui::monitor(cancel).step(format!("Verifying {}", engine.name), Unit::Items, None);
+        let (recipes, scratch) = (Recipes::find(None)?, tempfile::tempdir()?);
+ recipes.named(engine.dependency)?.verify(installed, scratch.path(), cancel)
     });
     EngineState {
         name: engine.name,

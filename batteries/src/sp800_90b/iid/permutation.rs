@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+use rand_chacha::rand_core::{Rng, SeedableRng};
 use randlab_schema::stats::entropy::{Permutation, SHUFFLES, Statistic};
 use rayon::prelude::*;
 

@@ -1,15 +1,17 @@
 //! `randlab deps`: the native engines.
 
+mod install;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueHint};
+use randlab_installer::{Hash, InstallRequest, Listing, Recipe, Recipes, Root, listing};
 use randlab_supervisor::Cancel;
 
 use crate::cli::tools_root::ToolsRoot;
-use crate::deps::{self, Hash, Order, Recipe, Recipes, Root};
 use crate::{files, ui};
 
 const EXAMPLES: &str = "\
@@ -36,7 +38,7 @@ enum Action {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        place: Place,
+        locations: Locations,
     },
     /// Download, build and check engines
     #[command(after_help = EXAMPLES)]
@@ -46,7 +48,7 @@ enum Action {
 }
 
 #[derive(Debug, Args)]
-struct Place {
+struct Locations {
     #[command(flatten)]
     tools_root: ToolsRoot,
     /// A recipe file to use in place of the built-in deps.toml [default: $RANDLAB_RECIPES]
@@ -54,10 +56,10 @@ struct Place {
     recipes: Option<PathBuf>,
 }
 
-impl Place {
+impl Locations {
     fn open(&self) -> Result<(Recipes, Root)> {
         let path = self.tools_root.resolve()?.root;
-        Ok((deps::recipes(self.recipes.clone())?, Root { path }))
+        Ok((Recipes::find(self.recipes.clone())?, Root { path }))
     }
 }
 
@@ -116,7 +118,7 @@ struct InstallArgs {
     #[arg(long)]
     with_gmt: bool,
     #[command(flatten)]
-    place: Place,
+    locations: Locations,
 }
 
 #[derive(Debug, Args)]
@@ -127,7 +129,7 @@ struct RemoveArgs {
     #[arg(long, conflicts_with_all = ["dependency", "bare"])]
     all: bool,
     #[command(flatten)]
-    place: Place,
+    locations: Locations,
 }
 
 /// `NAME=VALUE`.
@@ -148,18 +150,20 @@ impl<T: FromStr<Err: Into<anyhow::Error>>> FromStr for Pair<T> {
 impl DepsArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
         let succeeded = match self.action {
-            Action::List { json, place } => {
-                let (recipes, root) = place.open()?;
-                let listing = deps::listing(&recipes, &root);
+            Action::List { json, locations } => {
+                let (recipes, root) = locations.open()?;
+                let listing = listing(&recipes, &root);
                 ui::print(match json {
                     true => files::to_json(&listing)?,
-                    false => deps::listing_table(&listing),
+                    false => listing_table(&listing),
                 })?;
                 true
             }
             Action::Install(args) => {
-                let (recipes, root) = args.place.open()?;
-                deps::install(&args.order(&recipes)?, &recipes, &root, cancel)?
+                let (recipes, root) = args.locations.open()?;
+                let install = install::Install {
+ install_system: args.install_system, dry_run: args.dry_run, request: &args.request(&recipes)?, recipes: &recipes, root: &root, cancel };
+ install.run()?
             }
             Action::Remove(args) => args.execute(cancel)?,
         };
@@ -171,8 +175,34 @@ impl DepsArgs {
     }
 }
 
+/// For an installed engine, the version and source are those of its receipt.
+fn listing_table(listing: &Listing<'_>) -> String {
+    let rows = listing.dependencies.iter().map(|entry| {
+        let (version, source) = match &entry.receipt {
+            Some(receipt) => (receipt.version.as_str(), receipt.source.as_str()),
+            None => (entry.version, entry.source),
+        };
+        let cells = [
+            entry.name,
+            &entry.state.to_string(),
+            version,
+            entry.licence,
+            source,
+        ];
+        cells.map(ui::printable).to_vec()
+    });
+    let table = ui::table(
+        &["Dependency", "State", "Version", "Licence", "Source"],
+        rows,
+    );
+    format!(
+        "{table}\nTools root: {}\n",
+        ui::printable(listing.tools_root.display())
+    )
+}
+
 impl InstallArgs {
-    fn order(self, recipes: &Recipes) -> Result<Order> {
+    fn request(self, recipes: &Recipes) -> Result<InstallRequest> {
         let mut named = self.names.resolve(recipes)?;
         let everything = named.is_empty();
         let mut sources = self.source;
@@ -186,29 +216,27 @@ impl InstallArgs {
             }
             sources.extend(archive.map(|path| Pair(name.to_owned(), path)));
         }
-        let mut order = Order {
+        let mut request = InstallRequest {
             everything,
             force: self.force,
             offline: self.offline,
-            install_system: self.install_system,
-            dry_run: self.dry_run,
-            ..Order::default()
+            ..InstallRequest::default()
         };
         for Pair(name, path) in sources {
             let recipe = recipes.named(&name)?;
             let origin = &recipes.origin(recipe).name;
             let path = fs_err::canonicalize(from_home(path))
                 .with_context(|| format!("the source of `{origin}` cannot be read"))?;
-            let earlier = order.sources.insert(origin.clone(), path);
+            let earlier = request.sources.insert(origin.clone(), path);
             ensure!(earlier.is_none(), "`{origin}` was given two sources");
             named.push(recipe);
         }
         for Pair(name, hash) in self.accept_hash {
             let origin = recipes.origin(recipes.named(&name)?);
-            order.accepted.insert(origin.name.clone(), hash);
+            request.accepted.insert(origin.name.clone(), hash);
         }
-        order.named = named.iter().map(|recipe| recipe.name.clone()).collect();
-        Ok(order)
+        request.named = named.iter().map(|recipe| recipe.name.clone()).collect();
+        Ok(request)
     }
 }
 
@@ -222,7 +250,7 @@ fn from_home(path: PathBuf) -> PathBuf {
 
 impl RemoveArgs {
     fn execute(self, cancel: &Cancel) -> Result<bool> {
-        let (recipes, root) = self.place.open()?;
+        let (recipes, root) = self.locations.open()?;
         let chosen = match self.all {
             true => recipes.all.iter().collect(),
             false => self.names.resolve(&recipes)?,
@@ -231,10 +259,10 @@ impl RemoveArgs {
             !chosen.is_empty(),
             "name what to remove with `--dependency`, or pass `--all`"
         );
-        let locked = root.lock(cancel)?;
+        let lock = root.lock(&ui::monitor(cancel))?;
         let mut succeeded = true;
         for Recipe { name, .. } in chosen {
-            match locked.remove(name) {
+            match lock.remove(name) {
                 Ok(true) => ui::print(format!("{name}: removed\n"))?,
                 Ok(false) => ui::print(format!("{name}: not installed\n"))?,
                 Err(error) => {

@@ -9,10 +9,11 @@ use randlab_adapters::runner_source;
 use randlab_supervisor::{Cancel, Job, Stdin};
 use walkdir::WalkDir;
 
-use super::recipe::Recipe;
-use super::root::missing_program;
-use super::system::shell;
+use crate::recipe::Recipe;
+use crate::root::missing_program;
+use crate::packages::shell;
 
+/// These limits only stop a step that has gone wrong. They are round numbers, not measured.
 const STEP_TIME_LIMIT: Duration = Duration::from_secs(3600);
 const STEP_OUTPUT_CAP: u64 = 64 << 20;
 const LOG_LINES_SHOWN: usize = 15;
@@ -58,22 +59,22 @@ pub fn build(
         };
         let ending = job.run(cancel)?.ending;
         if !ending.is_success() {
-            bail!("the build failed: step {number} {ending}{}", end_of(log)?);
+            bail!("the build failed: step {number} {ending}{}", log_tail(log)?);
         }
     }
     if let Some(program) = missing_program(&prefix, recipe) {
-        bail!("the build left no program `bin/{program}`{}", end_of(log)?);
+        bail!("the build left no program `bin/{program}`{}", log_tail(log)?);
     }
 
-    // What works from here on depends neither on the source nor on where it was built.
+    // Both folders are moved, so that an engine that relies on either path fails its check.
     let moved = scratch.join("built");
     fs_err::rename(prefix, &moved)?;
-    fs_err::rename(tree, scratch.join("spent"))?;
+    fs_err::rename(tree, scratch.join("used-source"))?;
     Ok(moved)
 }
 
-/// The highest folder that holds the recipe's landmark. Archives of one release differ in how
-/// deeply they wrap it.
+/// The topmost folder that holds the recipe's `landmark` path. Archives of the same release nest
+/// the source at different depths.
 fn working_folder(recipe: &Recipe, tree: &Path) -> Result<PathBuf> {
     let Some(landmark) = &recipe.landmark else {
         return Ok(tree.to_owned());
@@ -88,7 +89,7 @@ fn working_folder(recipe: &Recipe, tree: &Path) -> Result<PathBuf> {
     Ok(highest.into_path())
 }
 
-fn end_of(log: &Path) -> Result<String> {
+fn log_tail(log: &Path) -> Result<String> {
     let text = String::from_utf8_lossy(&fs_err::read(log)?).into_owned();
     let mut lines: Vec<_> = text.lines().rev().take(LOG_LINES_SHOWN).collect();
     lines.reverse();

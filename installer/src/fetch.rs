@@ -3,24 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use randlab_common::{Monitor, Unit};
 use randlab_schema::Trust;
-use randlab_supervisor::Cancel;
 
-use super::download::download;
-use super::git::Repository;
-use super::recipe::{Recipe, Source};
-use super::root::{Locked, Root};
-use super::trust::{Expectation, Form, Hash};
-use super::unpack::{self, Folder, Format};
-use crate::ui;
+use crate::download::download;
+use crate::git::Repository;
+use crate::recipe::{Recipe, Upstream};
+use crate::root::{RootLock, Root};
+use crate::trust::{HashPolicy, SourceKind};
+use crate::hash::Hash;
+use crate::unpack::{self, Folder, Format};
 
 const UNKNOWN_VERSION: &str = "unknown";
 
-/// A source on this machine, whose hash has yet to be judged.
-pub struct Found {
-    /// An archive, a git directory or a folder, as `form` says.
+/// A source on this machine, whose hash has not been checked yet.
+pub struct LocalSource {
+    /// An archive, a git directory or a folder, as `kind` says.
     path: PathBuf,
-    pub form: Form,
+    pub kind: SourceKind,
     pub hash: Hash,
 }
 
@@ -30,45 +30,45 @@ pub struct Provenance {
     pub version: String,
     pub hash: Hash,
     pub trust: Trust,
-    /// The form under which the ledger should keep the hash, if the recipe does not know it.
-    pub to_record: Option<Form>,
+    /// Set if the recipe does not list the hash, which must then be recorded under this kind.
+    pub to_record: Option<SourceKind>,
 }
 
 /// Gets the source of one entry.
-pub struct Supplier<'a> {
-    pub expectation: Expectation<'a>,
+pub struct Fetcher<'a> {
+    pub policy: HashPolicy<'a>,
     /// From `--source`, as an absolute path.
     pub local: Option<&'a Path>,
     pub offline: bool,
     pub root: &'a Root,
-    pub cancel: &'a Cancel,
+    pub monitor: &'a Monitor,
 }
 
-impl Supplier<'_> {
+impl Fetcher<'_> {
     fn recipe(&self) -> &Recipe {
-        self.expectation.recipe
+        self.policy.recipe
     }
 
     /// Whether the `git` program is needed.
     pub fn uses_git(&self) -> bool {
-        matches!(self.recipe().source, Source::Git { .. })
+        matches!(self.recipe().source, Upstream::Git { .. })
             && self.local.is_none_or(|path| git_dir(path).is_some())
     }
 
     /// Fails if the source would have to be fetched, and may not be.
     pub fn check_cache(&self) -> Result<()> {
         let cached = self.cached();
-        let is_at_hand = match &self.recipe().source {
+        let is_available = match &self.recipe().source {
             _ if self.local.is_some() || !self.offline => true,
-            Source::Git { commit, .. } => {
-                let wanted = self.expectation.accepted.unwrap_or(commit);
+            Upstream::Git { commit, .. } => {
+                let wanted = self.policy.accepted.unwrap_or(commit);
                 self.repository(&cached).has(wanted)
             }
-            Source::Archive { .. } => archive_at(&cached).is_ok(),
-            Source::Dependency(_) => true,
+            Upstream::Archive { .. } => archive_at(&cached).is_ok(),
+            Upstream::Dependency(_) => true,
         };
         ensure!(
-            is_at_hand,
+            is_available,
             "`--offline` was given, and its source is not in the cache as `{}`",
             cached.display()
         );
@@ -78,41 +78,41 @@ impl Supplier<'_> {
     fn cached(&self) -> PathBuf {
         let Recipe { name, source, .. } = self.recipe();
         self.root.cached(&match source {
-            Source::Git { .. } => format!("{name}.git"),
+            Upstream::Git { .. } => format!("{name}.git"),
             _ => format!("{name}.archive"),
         })
     }
 
     /// Unpacks the source as the new folder `tree`, if its hash is acceptable.
-    pub fn supply(&self, locked: &Locked<'_>, tree: &Path) -> Result<Provenance> {
+    pub fn fetch_into(&self, lock: &RootLock<'_>, tree: &Path) -> Result<Provenance> {
         let recipe = self.recipe();
-        let scratch = locked.scratch()?;
+        let scratch = lock.scratch()?;
         let (found, source) = match (self.local, &recipe.source) {
-            (Some(path), _) => (self.examine(path)?, path.display().to_string()),
-            (_, Source::Git { url, commit }) => {
-                let found = self.fetch_commit(url, commit, locked, scratch.path())?;
+            (Some(path), _) => (self.identify(path)?, path.display().to_string()),
+            (_, Upstream::Git { url, commit }) => {
+                let found = self.fetch_commit(url, commit, lock, scratch.path())?;
                 (found, url.clone())
             }
-            (_, Source::Archive { urls, .. }) => self.fetch_archive(urls, scratch.path())?,
-            (_, Source::Dependency(base)) => return self.copy_installed(base, tree),
+            (_, Upstream::Archive { urls, .. }) => self.fetch_archive(urls, scratch.path())?,
+            (_, Upstream::Dependency(base)) => return self.copy_installed(base, tree),
         };
-        let (trust, version) = self.expectation.judge(found.form, &found.hash)?;
-        match found.form {
-            Form::Archive => unpack::archive(&found.path, tree, self.cancel),
-            Form::Folder => self.folder(&found.path).copy(tree, self.cancel),
-            Form::Commit => {
+        let (trust, version) = self.policy.check(found.kind, &found.hash)?;
+        match found.kind {
+            SourceKind::Archive => unpack::archive(&found.path, tree, &self.monitor.cancel),
+            SourceKind::Folder => self.folder(&found.path).copy(tree, &self.monitor.cancel),
+            SourceKind::Commit => {
                 let tar = scratch.path().join("commit.tar");
                 self.repository(&found.path).export(&found.hash, &tar)?;
-                unpack::archive(&tar, tree, self.cancel)
+                unpack::archive(&tar, tree, &self.monitor.cancel)
             }
         }
         .with_context(|| format!("cannot unpack `{}`", found.path.display()))?;
 
-        if self.expectation.wanted(found.form).is_none() && trust == Trust::FirstUse {
-            ui::warn(format!(
+        if self.policy.expected(found.kind).is_none() && trust == Trust::FirstUse {
+            self.monitor.warn(format!(
                 "{}: no hash is known for this {}. Its SHA-256 is {}; once it is installed, later \
                  installs are held to that",
-                recipe.name, found.form, found.hash
+                recipe.name, found.kind, found.hash
             ));
         }
         let is_as_published = self.local.is_none() && trust == Trust::FirstUse;
@@ -120,41 +120,41 @@ impl Supplier<'_> {
         Ok(Provenance {
             source,
             version: version.or(published).unwrap_or(UNKNOWN_VERSION).to_owned(),
-            to_record: version.is_none().then_some(found.form),
+            to_record: version.is_none().then_some(found.kind),
             hash: found.hash,
             trust,
         })
     }
 
     /// Finds out what a path given by the user is.
-    pub fn examine(&self, path: &Path) -> Result<Found> {
-        let examine = || {
+    pub fn identify(&self, path: &Path) -> Result<LocalSource> {
+        let identify = || {
             if !path.is_dir() {
                 return archive_at(path);
             }
             if let Some(git_dir) = git_dir(path).filter(|_| self.uses_git()) {
                 let repository = self.repository(&git_dir);
-                let hash = match self.expectation.wanted(Form::Commit) {
+                let hash = match self.policy.expected(SourceKind::Commit) {
                     Some((wanted, _)) if repository.has(wanted) => wanted.clone(),
                     _ => repository.resolve("HEAD")?,
                 };
-                return Ok(Found {
+                return Ok(LocalSource {
                     path: git_dir,
-                    form: Form::Commit,
+                    kind: SourceKind::Commit,
                     hash,
                 });
             }
             if let Some(archive) = self.archive_in(path) {
                 return archive_at(&archive);
             }
-            let hash = self.folder(path).hash(self.cancel)?;
-            Ok(Found {
+            let hash = self.folder(path).hash(&self.monitor.cancel)?;
+            Ok(LocalSource {
                 path: path.to_owned(),
-                form: Form::Folder,
+                kind: SourceKind::Folder,
                 hash,
             })
         };
-        examine().with_context(|| format!("cannot use `{}`", path.display()))
+        identify().with_context(|| format!("cannot use `{}`", path.display()))
     }
 
     /// The archive in a folder that is not itself the source: the one with the publisher's name
@@ -179,7 +179,7 @@ impl Supplier<'_> {
         let archives: Vec<&PathBuf> = paths.iter().filter(is_archive).collect();
         let published = Path::new(source.address()).file_name();
         let named = archives.iter().find(|path| path.file_name() == published);
-        // Without a landmark, any other file may be the source.
+        // If the recipe has no `landmark`, any other file may be the source.
         let is_alone = archives.len() == 1 && (landmark.is_some() || paths.len() == 1);
         named
             .or(archives.first().filter(|_| is_alone))
@@ -190,38 +190,38 @@ impl Supplier<'_> {
         &self,
         url: &str,
         pin: &Hash,
-        locked: &Locked<'_>,
+        lock: &RootLock<'_>,
         scratch: &Path,
-    ) -> Result<Found> {
+    ) -> Result<LocalSource> {
         let name = &self.recipe().name;
-        let wanted = self.expectation.accepted.unwrap_or(pin);
+        let wanted = self.policy.accepted.unwrap_or(pin);
         let cached = self.cached();
         if !self.repository(&cached).has(wanted) {
             self.check_cache()?;
-            let _bar = ui::bar("{msg}: fetching with git", 0, name);
+            let _step = self.monitor.step(format!("{name}: fetching with git"), Unit::Items, None);
             let fetched = scratch.join("fetched.git");
             let received = (self.repository(&fetched).fetch(url, wanted))
                 .with_context(|| format!("cannot fetch {url}"))?;
-            self.expectation.judge(Form::Commit, &received)?;
+            self.policy.check(SourceKind::Commit, &received)?;
             if cached.exists() {
-                locked.discard(&cached)?;
+                lock.discard(&cached)?;
             }
             fs_err::rename(fetched, &cached)?;
         }
-        Ok(Found {
+        Ok(LocalSource {
             path: cached,
-            form: Form::Commit,
+            kind: SourceKind::Commit,
             hash: wanted.clone(),
         })
     }
 
-    /// Gives the address too.
-    fn fetch_archive(&self, urls: &[String], scratch: &Path) -> Result<(Found, String)> {
+    /// Also returns the address that it came from.
+    fn fetch_archive(&self, urls: &[String], scratch: &Path) -> Result<(LocalSource, String)> {
         let recipe = self.recipe();
         let cached = self.cached();
-        let judge = |found: &Found| self.expectation.judge(found.form, &found.hash).map(drop);
+        let check = |found: &LocalSource| self.policy.check(found.kind, &found.hash).map(drop);
         if let Ok(found) = archive_at(&cached)
-            && (self.offline || judge(&found).is_ok())
+            && (self.offline || check(&found).is_ok())
         {
             return Ok((found, recipe.source.address().to_owned()));
         }
@@ -230,18 +230,18 @@ impl Supplier<'_> {
         let draft = scratch.join("download");
         let mut first_error = None;
         for url in urls {
-            let fetched = download(&recipe.name, url, &draft, self.cancel)
+            let fetched = download(&recipe.name, url, &draft, self.monitor)
                 .and_then(|()| archive_at(&draft))
                 .with_context(|| format!("cannot download {url}"))
-                .and_then(|found| judge(&found).map(|()| found));
+                .and_then(|found| check(&found).map(|()| found));
             match fetched {
                 Ok(found) => {
-                    // With no hash to go by, only unpacking shows that it is whole.
-                    unpack::archive(&draft, &scratch.join("trial"), self.cancel)
+                    // An unpinned archive may be truncated, so it is unpacked once before caching.
+                    unpack::archive(&draft, &scratch.join("trial"), &self.monitor.cancel)
                         .with_context(|| format!("cannot unpack {url}"))?;
                     fs_err::rename(&draft, &cached)?;
                     return Ok((
-                        Found {
+                        LocalSource {
                             path: cached,
                             ..found
                         },
@@ -259,7 +259,7 @@ impl Supplier<'_> {
             bail!("it is built from `{base}`, which is not installed");
         };
         self.folder(&self.root.folder(base))
-            .copy(tree, self.cancel)?;
+            .copy(tree, &self.monitor.cancel)?;
         Ok(Provenance {
             source: receipt.source,
             version: receipt.version,
@@ -272,7 +272,7 @@ impl Supplier<'_> {
     fn repository<'a>(&'a self, git_dir: &'a Path) -> Repository<'a> {
         Repository {
             git_dir,
-            cancel: self.cancel,
+            cancel: &self.monitor.cancel,
         }
     }
 
@@ -284,14 +284,14 @@ impl Supplier<'_> {
     }
 }
 
-fn archive_at(path: &Path) -> Result<Found> {
+fn archive_at(path: &Path) -> Result<LocalSource> {
     let metadata = fs_err::metadata(path)?;
     ensure!(metadata.is_file(), "it is neither a file nor a folder");
     unpack::check_size(metadata.len())?;
     Format::of(path)?;
-    Ok(Found {
+    Ok(LocalSource {
         path: path.to_owned(),
-        form: Form::Archive,
+        kind: SourceKind::Archive,
         hash: Hash::of_file(path)?,
     })
 }

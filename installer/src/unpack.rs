@@ -15,18 +15,19 @@ use randlab_supervisor::Cancel;
 use tar::EntryType;
 use walkdir::{DirEntry, WalkDir};
 
-use super::trust::Hash;
+use crate::hash::Hash;
 
-/// The most that a source may take, packed or unpacked.
-const MOST_BYTES: u64 = 512 << 20;
-const MOST_ENTRIES: u64 = 100_000;
+/// The most that a source may take, packed or unpacked. Both limits are round numbers that guard
+/// the disk against a wrong or hostile archive.
+const MAX_BYTES: u64 = 512 << 20;
+const MAX_ENTRIES: u64 = 100_000;
 
 /// Refuses a source of more than the limit.
 pub fn check_size(bytes: u64) -> Result<()> {
     ensure!(
-        bytes <= MOST_BYTES,
+        bytes <= MAX_BYTES,
         "it is larger than the limit of {} MiB for a source",
-        MOST_BYTES >> 20
+        MAX_BYTES >> 20
     );
     Ok(())
 }
@@ -40,7 +41,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Goes by the first bytes, since names and addresses say little.
+    /// Decided by the first bytes, since many download addresses have no file extension.
     pub fn of(file: &Path) -> Result<Self> {
         const TAR_MAGIC_AT: usize = 257;
         let mut start = Vec::new();
@@ -73,8 +74,8 @@ pub fn archive(file: &Path, destination: &Path, cancel: &Cancel) -> Result<()> {
 }
 
 fn untar(packed: impl Read, tree: &mut Tree<'_>) -> Result<()> {
-    // Headers and long names are read too, and no entry's size accounts for them.
-    let mut archive = tar::Archive::new(packed.take(2 * MOST_BYTES));
+    // Headers and long names count toward no entry's size, so the whole stream is limited too.
+    let mut archive = tar::Archive::new(packed.take(2 * MAX_BYTES));
     for entry in archive.entries()? {
         let mut entry = entry?;
         let name = entry.path()?.into_owned();
@@ -86,8 +87,8 @@ fn untar(packed: impl Read, tree: &mut Tree<'_>) -> Result<()> {
             EntryType::Link => tree.link(&name, tree.inside(&target)?)?,
             EntryType::Regular | EntryType::Continuous => {
                 let modified = UNIX_EPOCH.checked_add(Duration::from_secs(header.mtime()?));
-                let facts = (entry.size(), header.mode()?, modified);
-                tree.file(&name, facts, &mut entry)?;
+                let attributes = (entry.size(), header.mode()?, modified);
+                tree.file(&name, attributes, &mut entry)?;
             }
             _ => {}
         }
@@ -109,8 +110,8 @@ fn unzip(packed: impl Read + io::Seek, tree: &mut Tree<'_>) -> Result<()> {
             entry.take(4096).read_to_end(&mut target)?;
             tree.link(&name, OsStr::from_bytes(&target).into())?;
         } else {
-            let facts = (entry.size(), entry.unix_mode().unwrap_or(0), None);
-            tree.file(&name, facts, &mut entry)?;
+            let attributes = (entry.size(), entry.unix_mode().unwrap_or(0), None);
+            tree.file(&name, attributes, &mut entry)?;
         }
     }
     Ok(())
@@ -119,7 +120,7 @@ fn unzip(packed: impl Read + io::Seek, tree: &mut Tree<'_>) -> Result<()> {
 /// A folder of source files.
 pub struct Folder<'a> {
     pub path: &'a Path,
-    /// Left out, should it lie inside: the tools root.
+    /// The tools root, which is skipped if it lies inside `path`.
     pub except: &'a Path,
 }
 
@@ -137,11 +138,11 @@ impl Folder<'_> {
 
     /// The SHA-256 of a list of its files' hashes and names.
     pub fn hash(&self, cancel: &Cancel) -> Result<Hash> {
-        let (mut list, mut budget) = (Vec::new(), Budget::default());
+        let (mut list, mut limit) = (Vec::new(), SizeLimit::default());
         for entry in self.entries() {
             cancel.check()?;
             let (name, entry) = entry?;
-            budget.spend(entry.metadata()?.len())?;
+            limit.add(entry.metadata()?.len())?;
             let hash = if entry.file_type().is_file() {
                 Hash::of_file(entry.path())?
             } else if entry.file_type().is_symlink() {
@@ -165,28 +166,29 @@ impl Folder<'_> {
                 tree.link(&name, fs_err::read_link(entry.path())?)?;
             } else if metadata.is_file() {
                 let mode = metadata.permissions().mode();
-                let facts = (metadata.len(), mode, metadata.modified().ok());
-                tree.file(&name, facts, &mut File::open(entry.path())?)?;
+                let attributes = (metadata.len(), mode, metadata.modified().ok());
+                tree.file(&name, attributes, &mut File::open(entry.path())?)?;
             }
         }
         tree.finish()
     }
 }
 
+/// Running totals, checked against [`MAX_BYTES`] and [`MAX_ENTRIES`].
 #[derive(Default)]
-struct Budget {
+struct SizeLimit {
     bytes: u64,
     entries: u64,
 }
 
-impl Budget {
-    fn spend(&mut self, bytes: u64) -> Result<()> {
+impl SizeLimit {
+    fn add(&mut self, bytes: u64) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         self.entries += 1;
         ensure!(
-            self.entries <= MOST_ENTRIES,
+            self.entries <= MAX_ENTRIES,
             "it holds more than the limit of {} files",
-            grouped(MOST_ENTRIES)
+            grouped(MAX_ENTRIES)
         );
         check_size(self.bytes)
     }
@@ -195,7 +197,7 @@ impl Budget {
 /// A folder being filled. Links are made last, so that nothing is written through one.
 struct Tree<'a> {
     top: PathBuf,
-    budget: Budget,
+    limit: SizeLimit,
     links: Vec<(PathBuf, PathBuf)>,
     cancel: &'a Cancel,
 }
@@ -205,7 +207,7 @@ impl<'a> Tree<'a> {
         fs_err::create_dir(top)?;
         Ok(Self {
             top: fs_err::canonicalize(top)?,
-            budget: Budget::default(),
+            limit: SizeLimit::default(),
             links: Vec::new(),
             cancel,
         })
@@ -221,32 +223,32 @@ impl<'a> Tree<'a> {
         Ok(self.top.join(name))
     }
 
-    fn admit(&mut self, name: &Path, bytes: u64) -> Result<PathBuf> {
+    fn prepare(&mut self, name: &Path, bytes: u64) -> Result<PathBuf> {
         self.cancel.check()?;
-        self.budget.spend(bytes)?;
+        self.limit.add(bytes)?;
         let path = self.inside(name)?;
         fs_err::create_dir_all(self.top.join(name.parent().unwrap_or(name)))?;
         Ok(path)
     }
 
     fn folder(&mut self, name: &Path) -> Result<()> {
-        Ok(fs_err::create_dir_all(self.admit(name, 0)?)?)
+        Ok(fs_err::create_dir_all(self.prepare(name, 0)?)?)
     }
 
     fn link(&mut self, name: &Path, target: PathBuf) -> Result<()> {
-        let path = self.admit(name, 0)?;
+        let path = self.prepare(name, 0)?;
         self.links.push((path, target));
         Ok(())
     }
 
-    /// The time of last change is kept because `make` goes by it.
+    /// The modification time is kept, because `make` depends on it.
     fn file(
         &mut self,
         name: &Path,
         (bytes, mode, modified): (u64, u32, Option<SystemTime>),
         content: &mut impl Read,
     ) -> Result<()> {
-        let mut file = File::create(self.admit(name, bytes)?)?;
+        let mut file = File::create(self.prepare(name, bytes)?)?;
         let copied = io::copy(&mut content.take(bytes + 1), &mut file)
             .with_context(|| format!("its entry `{}` cannot be copied", name.display()))?;
         ensure!(copied == bytes, "its entry `{}` is damaged", name.display());

@@ -6,26 +6,27 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use randlab_adapters::RECEIPT_FILE;
+use randlab_common::{Monitor, files};
 use randlab_schema::Receipt;
-use randlab_supervisor::Cancel;
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::recipe::{Recipe, Recipes};
-use crate::{files, ui};
+use crate::recipe::{Recipe, Recipes};
 
-// No dependency's name starts with `_`.
+// No dependency's name starts with `_`, so these cannot collide with an engine's folder.
 const CACHE: &str = "_sources";
 const LOGS: &str = "_logs";
 const SCRATCH: &str = "_building";
-/// Holds an engine for the instant between its leaving and its successor's arriving.
+/// Holds the old build of an engine while the new one is renamed into its place.
 const PREVIOUS: &str = "_previous";
 const LOCK: &str = "_lock";
 
+/// The tools root: a folder for each installed engine, and the cache of sources.
 pub struct Root {
     pub path: PathBuf,
 }
 
+/// Whether an engine is installed and usable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -49,7 +50,7 @@ impl Root {
         self.path.join(CACHE).join(file_name)
     }
 
-    pub fn ledger(&self) -> PathBuf {
+    pub fn recorded_hashes(&self) -> PathBuf {
         self.cached("hashes.json")
     }
 
@@ -65,27 +66,27 @@ impl Root {
         .ok()
     }
 
-    fn is_ours(&self, name: &str) -> bool {
+    fn has_receipt(&self, name: &str) -> bool {
         self.folder(name).join(RECEIPT_FILE).exists()
     }
 
     /// The state under the root, so never [`State::OnPath`].
     pub fn state(&self, recipes: &Recipes, recipe: &Recipe) -> State {
-        let is_whole = missing_program(&self.folder(&recipe.name), recipe).is_none();
-        match self.receipt(&recipe.name).filter(|_| is_whole) {
+        let is_complete = missing_program(&self.folder(&recipe.name), recipe).is_none();
+        match self.receipt(&recipe.name).filter(|_| is_complete) {
             Some(receipt) if receipt.recipe == recipes.digest(recipe) => State::Installed,
             Some(_) => State::Outdated,
-            None if self.is_ours(&recipe.name) => State::Damaged,
+            None if self.has_receipt(&recipe.name) => State::Damaged,
             None => State::Missing,
         }
     }
 
     /// Refuses to go on where the engine's folder holds somebody else's files.
-    pub fn claim(&self, name: &str) -> Result<()> {
+    pub fn ensure_replaceable(&self, name: &str) -> Result<()> {
         let folder = self.folder(name);
         let is_empty = folder.read_dir().is_ok_and(|mut all| all.next().is_none());
         ensure!(
-            self.is_ours(name) || is_empty || !folder.exists(),
+            self.has_receipt(name) || is_empty || !folder.exists(),
             "`{}` has no receipt, so randlab leaves it alone; move it away first",
             folder.display()
         );
@@ -93,22 +94,22 @@ impl Root {
     }
 
     /// Waits until no other install is at work here, then clears up after any that was killed.
-    pub fn lock(&self, cancel: &Cancel) -> Result<Locked<'_>> {
+    pub fn lock(&self, monitor: &Monitor) -> Result<RootLock<'_>> {
         for folder in [CACHE, LOGS, SCRATCH, PREVIOUS] {
             fs_err::create_dir_all(self.path.join(folder))
                 .context("cannot write to the tools root; choose another with `--tools-root`")?;
         }
-        let lock = fs_err::File::create(self.path.join(LOCK))?.into_file();
-        let mut has_said = false;
+        let file = fs_err::File::create(self.path.join(LOCK))?.into_file();
+        let mut announced = false;
         loop {
-            match lock.try_lock() {
+            match file.try_lock() {
                 Ok(()) => break,
-                Err(TryLockError::WouldBlock) => cancel.check()?,
+                Err(TryLockError::WouldBlock) => monitor.cancel.check()?,
                 Err(error) => return Err(error).context("cannot lock the tools root"),
             }
-            if !std::mem::replace(&mut has_said, true) {
+            if !std::mem::replace(&mut announced, true) {
                 let root = self.path.display();
-                ui::note(format!(
+                monitor.note(format!(
                     "Waiting for another `randlab deps` to finish in `{root}`"
                 ));
             }
@@ -118,14 +119,14 @@ impl Root {
             // A compiler that outlived its install may still be writing there.
             let _ = fs_err::remove_dir_all(leftover?.path());
         }
-        let locked = Locked {
+        let lock = RootLock {
             root: self,
-            _lock: lock,
+            _file: file,
         };
         for previous in fs_err::read_dir(self.path.join(PREVIOUS))? {
-            locked.settle(&previous?.file_name().to_string_lossy())?;
+            lock.finish_replacing(&previous?.file_name().to_string_lossy())?;
         }
-        Ok(locked)
+        Ok(lock)
     }
 }
 
@@ -135,13 +136,13 @@ pub fn missing_program<'a>(prefix: &Path, recipe: &'a Recipe) -> Option<&'a Stri
     recipe.programs.iter().find(is_missing)
 }
 
-/// The right to change the root. The system takes it back when the process ends, however it ends.
-pub struct Locked<'a> {
+/// An exclusive lock on the root, needed to change it. The system releases it if the process dies.
+pub struct RootLock<'a> {
     root: &'a Root,
-    _lock: std::fs::File,
+    _file: std::fs::File,
 }
 
-impl Locked<'_> {
+impl RootLock<'_> {
     /// A new folder on the root's own file system.
     pub fn scratch(&self) -> Result<TempDir> {
         Ok(tempfile::tempdir_in(self.root.path.join(SCRATCH))?)
@@ -149,18 +150,18 @@ impl Locked<'_> {
 
     /// Puts a finished folder in the place of whatever was installed under `name`.
     pub fn replace(&self, name: &str, finished: &Path) -> Result<()> {
-        self.root.claim(name)?;
+        self.root.ensure_replaceable(name)?;
         let folder = self.root.folder(name);
         if folder.exists() {
             fs_err::rename(&folder, self.root.path.join(PREVIOUS).join(name))?;
         }
         let renamed = fs_err::rename(finished, &folder);
-        self.settle(name)?;
+        self.finish_replacing(name)?;
         Ok(renamed?)
     }
 
-    /// Drops the engine that was set aside if its successor arrived, and restores it if not.
-    fn settle(&self, name: &str) -> Result<()> {
+    /// Deletes the old build if the new one is in place, and otherwise restores the old one.
+    fn finish_replacing(&self, name: &str) -> Result<()> {
         let (previous, folder) = (
             self.root.path.join(PREVIOUS).join(name),
             self.root.folder(name),
@@ -174,17 +175,17 @@ impl Locked<'_> {
 
     /// Returns whether there was anything to remove.
     pub fn remove(&self, name: &str) -> Result<bool> {
-        self.root.claim(name)?;
-        let is_there = self.root.is_ours(name);
+        self.root.ensure_replaceable(name)?;
+        let is_there = self.root.has_receipt(name);
         if is_there {
             self.discard(&self.root.folder(name))?;
         }
         Ok(is_there)
     }
 
-    /// Takes a folder away in one step, so that half of it is never left.
+    /// Deletes a folder by first renaming it, so that an interruption never leaves half of it.
     pub fn discard(&self, folder: &Path) -> Result<()> {
-        let bin = self.scratch()?;
-        Ok(fs_err::rename(folder, bin.path().join("discarded"))?)
+        let trash = self.scratch()?;
+        Ok(fs_err::rename(folder, trash.path().join("discarded"))?)
     }
 }

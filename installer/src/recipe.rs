@@ -1,19 +1,22 @@
-//! The recipe file: where each engine comes from, how it is built and what it must answer.
+//! The recipe file: where each engine comes from, how it is built and which results it must give.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_adapters::runner_source;
+use randlab_adapters::{Installed, runner_source};
+use randlab_common::places;
 use randlab_schema::text::suggestion;
+use randlab_supervisor::Cancel;
 use serde::{Deserialize, Serialize};
 
-use super::answer::KnownAnswer;
-use super::trust::Hash;
+use crate::known_answer::KnownAnswer;
+use crate::hash::Hash;
 
-const BUILT_IN: &str = include_str!("../../deps.toml");
+const BUILT_IN: &str = include_str!("../deps.toml");
 const SCHEMA_VERSION: u32 = 1;
 
+/// A whole recipe file.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipes {
@@ -25,13 +28,14 @@ pub struct Recipes {
     pub all: Vec<Recipe>,
 }
 
+/// One `[[dependency]]` of the file. `docs/engines.md` describes the fields.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub name: String,
     pub version: String,
     pub licence: String,
-    pub source: Source,
+    pub source: Upstream,
     #[serde(default)]
     pub other_releases: Vec<Release>,
     /// Whether an install of everything may succeed without it.
@@ -41,9 +45,9 @@ pub struct Recipe {
     pub packages: Vec<String>,
     /// The package whose probe prints the compiler's version.
     pub compiler: Option<String>,
-    /// A package of the engine itself, which `--install-system` adds as a stand-by.
+    /// A package of the engine itself, which `--install-system` adds in case the build fails.
     pub ready_made: Option<String>,
-    /// A path that marks the folder of the source in which the steps run.
+    /// The steps run in the folder of the source that holds this path.
     pub landmark: Option<String>,
     /// Our own source files, written into that folder.
     #[serde(default)]
@@ -54,13 +58,14 @@ pub struct Recipe {
     pub programs: Vec<String>,
     #[serde(default, rename = "answer")]
     pub answers: Vec<KnownAnswer>,
-    /// Said when an answer is wrong.
+    /// Advice to show when the known-answer check fails.
     pub if_wrong: Option<String>,
 }
 
+/// Where a recipe's source code comes from.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub enum Source {
+pub enum Upstream {
     Git {
         url: String,
         commit: Hash,
@@ -82,7 +87,7 @@ pub struct Release {
     pub sha256: Hash,
 }
 
-impl Source {
+impl Upstream {
     pub fn address(&self) -> &str {
         match self {
             Self::Git { url, .. } => url,
@@ -100,9 +105,22 @@ impl Source {
     }
 }
 
+impl Recipe {
+    /// Fails unless the engine gives every known answer. It runs in a new folder under `scratch`.
+    pub fn verify(&self, installed: &Installed, scratch: &Path, cancel: &Cancel) -> Result<()> {
+        let advice = self.if_wrong.as_deref();
+        (self.answers.iter()).try_for_each(|answer| answer.verify(installed, advice, scratch, cancel))
+    }
+}
+
 impl Recipes {
+    /// The recipes in `file`, else in the file that `RANDLAB_RECIPES` names, else the built-in ones.
+    pub fn find(file: Option<PathBuf>) -> Result<Self> {
+        Self::load(file.or_else(|| places::variable("RANDLAB_RECIPES")).as_deref())
+    }
+
     /// The recipes in `file`, or else the built-in ones.
-    pub fn load(file: Option<&Path>) -> Result<Self> {
+    pub(crate) fn load(file: Option<&Path>) -> Result<Self> {
         let Some(file) = file else {
             return Self::parse(BUILT_IN);
         };
@@ -136,13 +154,13 @@ impl Recipes {
         );
         ensure!(!is_earlier(&recipe.name), "the name is used twice");
         match &recipe.source {
-            Source::Git { commit, .. } => ensure!(commit.is_commit(), "`commit` takes 40 digits"),
-            Source::Archive { urls, sha256 } => {
+            Upstream::Git { commit, .. } => ensure!(commit.is_commit(), "`commit` takes 40 digits"),
+            Upstream::Archive { urls, sha256 } => {
                 ensure!(!urls.is_empty(), "`urls` is empty");
                 let is_short = sha256.as_ref().is_some_and(Hash::is_commit);
                 ensure!(!is_short, "`sha256` takes 64 digits");
             }
-            Source::Dependency(base) => ensure!(is_earlier(base), "`{base}` must come before it"),
+            Upstream::Dependency(base) => ensure!(is_earlier(base), "`{base}` must come before it"),
         }
         let packages = recipe.packages.iter().chain(&recipe.compiler);
         for package in packages.chain(&recipe.ready_made) {
@@ -174,21 +192,22 @@ impl Recipes {
     }
 
     /// The entry, then the one that it is built from, and so on. The last has a source of its own.
-    pub fn lineage<'a>(&'a self, recipe: &'a Recipe) -> impl Iterator<Item = &'a Recipe> {
+    pub fn with_bases<'a>(&'a self, recipe: &'a Recipe) -> impl Iterator<Item = &'a Recipe> {
         std::iter::successors(Some(recipe), |recipe| match &recipe.source {
-            Source::Dependency(base) => self.named(base).ok(),
+            Upstream::Dependency(base) => self.named(base).ok(),
             _ => None,
         })
     }
 
     /// The entry that fetches what `recipe` is built from.
     pub fn origin<'a>(&'a self, recipe: &'a Recipe) -> &'a Recipe {
-        self.lineage(recipe).last().unwrap_or(recipe)
+        self.with_bases(recipe).last().unwrap_or(recipe)
     }
 
-    /// Changes whenever the entry would build something else. Addresses may move without that.
+    /// A hash of all that decides what the entry builds. Download addresses are left out, so that
+    /// a new mirror does not make installed engines outdated.
     pub fn digest(&self, recipe: &Recipe) -> String {
-        let inputs = self.lineage(recipe).map(|recipe| {
+        let inputs = self.with_bases(recipe).map(|recipe| {
             let runners: Vec<_> = recipe.runners.iter().map(|r| runner_source(r)).collect();
             serde_json::json!([recipe.source.pin(), recipe.build, runners]).to_string()
         });

@@ -1,28 +1,28 @@
-//! The system packages that builds need: which are missing, and installing them on request.
+//! The system packages that builds need: which are missing, and the commands that install them.
 
 use std::collections::BTreeSet;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use randlab_supervisor::{Cancel, capture, run_attached, shell_line, words};
+use randlab_supervisor::{Cancel, capture, shell_line, words};
 
-use super::recipe::Recipes;
-use crate::ui;
+use crate::recipe::Recipes;
 
+/// A probe only prints a version or finds a header, so this is generous.
 const PROBE_TIME_LIMIT: Duration = Duration::from_secs(30);
 
+/// Names of Debian packages.
 pub type Packages<'a> = BTreeSet<&'a str>;
 
 /// A command line of a recipe. It stops at the first command that fails.
-pub fn shell(script: &str) -> Command {
+pub(crate) fn shell(script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-euc", script]);
     command
 }
 
 /// The first line that a package's probe prints, if it succeeds.
-pub fn probe(recipes: &Recipes, package: &str, cancel: &Cancel) -> Option<String> {
+pub(crate) fn probe(recipes: &Recipes, package: &str, cancel: &Cancel) -> Option<String> {
     let output = capture(
         shell(recipes.packages.get(package)?),
         PROBE_TIME_LIMIT,
@@ -34,6 +34,7 @@ pub fn probe(recipes: &Recipes, package: &str, cancel: &Cancel) -> Option<String
     output.ending.is_success().then(|| first_line.to_owned())
 }
 
+/// Those of `packages` whose probe fails.
 pub fn missing<'a>(recipes: &Recipes, mut packages: Packages<'a>, cancel: &Cancel) -> Packages<'a> {
     packages.retain(|package| probe(recipes, package, cancel).is_none());
     packages
@@ -63,28 +64,14 @@ fn line(commands: &[Command]) -> String {
     lines.join("; ")
 }
 
-fn is_root() -> bool {
-    nix::unistd::geteuid().is_root()
+/// `apt-get update` and `apt-get install`. The caller runs them, as `sudo` may need the terminal.
+pub fn install_commands(packages: &Packages<'_>) -> [Command; 2] {
+    apt_commands(packages, nix::unistd::geteuid().is_root())
 }
 
-/// What [`install`] would run, as a person would type it.
+/// [`install_commands`] as a person would type them.
 pub fn install_line(packages: &Packages<'_>) -> String {
-    line(&apt_commands(packages, is_root()))
-}
-
-pub fn install(packages: &Packages<'_>, cancel: &Cancel) -> Result<()> {
-    ensure!(
-        which::which("apt-get").is_ok(),
-        "`--install-system` needs `apt-get`, as on Debian and Ubuntu"
-    );
-    ui::note(format!("Running: {}", install_line(packages)));
-    let [update, install] = apt_commands(packages, is_root());
-    // One unreachable archive fails the update, though the packages may be in another.
-    run_attached(update)?;
-    cancel.check()?;
-    let ending = run_attached(install)?;
-    ensure!(ending.is_success(), "`apt-get install` {ending}");
-    Ok(())
+    line(&install_commands(packages))
 }
 
 #[cfg(test)]

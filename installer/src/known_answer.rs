@@ -13,14 +13,12 @@ use randlab_sources::Source;
 use randlab_supervisor::Cancel;
 use serde::Deserialize;
 
-use super::recipe::Recipe;
-
-/// The seed of every recording.
+/// The seed of the inputs on which the answers were recorded.
 const SEED: u64 = 1;
-/// The slowest check takes about half a minute.
+/// Twenty times the slowest check, which takes about half a minute.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// One run of a suite, and what must come of it.
+/// One run of a suite, and the results that it must give.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownAnswer {
@@ -34,51 +32,48 @@ pub struct KnownAnswer {
     bytes: u32,
     /// Whether the suite's own rule must fail the input, or must not.
     fails: Option<bool>,
-    /// How far a figure may be from its recorded value.
+    /// How far a metric may be from its recorded value.
     #[serde(default)]
     tolerance: f64,
     #[serde(default)]
-    metrics: Vec<Figure>,
+    metrics: Vec<ExpectedMetric>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Figure {
+struct ExpectedMetric {
     name: String,
     value: Option<f64>,
     p_value: Option<f64>,
 }
 
-/// Fails unless the engine gives every known answer of the recipe.
-pub fn confirm(
-    recipe: &Recipe,
-    installed: &Installed,
-    scratch: &Path,
-    cancel: &Cancel,
-) -> Result<()> {
-    let engine = Engine::Native(Box::new(installed.clone()));
-    for answer in &recipe.answers {
-        let result = answer.run(&engine, scratch, cancel)?;
+impl KnownAnswer {
+    /// Runs the engine and fails unless it gives this answer. `advice` is added to the error.
+    pub fn verify(
+        &self,
+        installed: &Installed,
+        advice: Option<&str>,
+        scratch: &Path,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let engine = Engine::Native(Box::new(installed.clone()));
+        let result = self.run(&engine, scratch, cancel)?;
         cancel.check()?;
-        answer.compare(&result).map_err(|error| {
-            let advice = recipe.if_wrong.as_ref();
+        self.compare(&result).map_err(|error| {
             let advice = advice.map_or(String::new(), |advice| format!("\n  {advice}"));
             anyhow!(
                 "it failed its known-answer check (`{}` on {} bytes of {}): {error}{advice}",
-                answer.suite,
-                answer.bytes,
-                answer.input
+                self.suite,
+                self.bytes,
+                self.input
             )
-        })?;
+        })
     }
-    Ok(())
-}
 
-impl KnownAnswer {
     /// Refuses a check that could not fail.
     pub fn validate(&self) -> Result<()> {
         self.source()?;
-        let is_stated = |figure: &Figure| figure.value.or(figure.p_value).is_some();
+        let is_stated = |expected: &ExpectedMetric| expected.value.or(expected.p_value).is_some();
         ensure!(
             self.metrics.iter().all(is_stated)
                 && (self.fails.is_some() || !self.metrics.is_empty()),
@@ -128,13 +123,13 @@ impl KnownAnswer {
             (Some(false), true) => bail!("it failed this good input"),
             _ => {}
         }
-        for figure in &self.metrics {
-            let name = &figure.name;
+        for expected in &self.metrics {
+            let name = &expected.name;
             let metric = result.metrics.iter().find(|metric| metric.name == *name);
             let metric = metric.with_context(|| format!("it gave no `{name}`"))?;
             for (what, recorded, given) in [
-                ("", figure.value, metric.value.map(Number::as_f64)),
-                ("the p-value of ", figure.p_value, metric.p_value),
+                ("", expected.value, metric.value.map(Number::as_f64)),
+                ("the p-value of ", expected.p_value, metric.p_value),
             ] {
                 let Some(recorded) = recorded else { continue };
                 let given = given.with_context(|| format!("{what}`{name}` is missing"))?;
@@ -151,7 +146,7 @@ impl KnownAnswer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deps::Recipes;
+    use crate::Recipes;
 
     /// The two engines of a suite agree, so a correct native one would not be refused.
     #[test]

@@ -1,4 +1,4 @@
-//! The calibration program.
+//! The calibration program. It is an example so that `cargo install` finds only one binary.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -8,13 +8,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use randlab_supervisor::{Cancel, Ending, capture};
 
-use super::download::{PATIENCE, Setback, silence, with_retries};
-use super::trust::Hash;
+use crate::download::{RESPONSE_TIMEOUT, AttemptError, silence, with_retries};
+use crate::hash::Hash;
 
+/// For one git command. A stalled transfer ends sooner, through `GIT_HTTP_LOW_SPEED_TIME`.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// What git says when trying again may help.
-const PASSING_TROUBLE: [&str; 5] = [
+const TRANSIENT_ERRORS: [&str; 5] = [
     "returned error: 5",
     "returned error: 429",
     "early EOF",
@@ -44,12 +45,12 @@ impl Repository<'_> {
     /// publisher no longer has it, the one that it offers instead.
     pub fn fetch(&self, url: &str, wanted: &Hash) -> Result<Hash> {
         self.run(&["init", "--bare", "--quiet"])?;
-        // git has no time limit for connecting, so a short question comes first.
+        // git has no time limit for connecting, so a quick query with our own limit comes first.
         with_retries(self.cancel, || {
-            self.attempt(&["ls-remote", "--", url, "HEAD"], PATIENCE)
+            self.attempt(&["ls-remote", "--", url, "HEAD"], RESPONSE_TIMEOUT)
         })?;
-        let alone = format!("{wanted}:refs/heads/pinned");
-        if let Err(error) = self.run(&["fetch", "--depth=1", "--", url, &alone]) {
+        let refspec = format!("{wanted}:refs/heads/pinned");
+        if let Err(error) = self.run(&["fetch", "--depth=1", "--", url, &refspec]) {
             // Not every server hands out a commit by its id.
             let everything = [
                 "+refs/heads/*:refs/remotes/origin/*",
@@ -77,7 +78,7 @@ impl Repository<'_> {
         with_retries(self.cancel, || self.attempt(arguments, TIME_LIMIT))
     }
 
-    fn attempt(&self, arguments: &[impl AsRef<OsStr>], limit: Duration) -> Result<String, Setback> {
+    fn attempt(&self, arguments: &[impl AsRef<OsStr>], limit: Duration) -> Result<String, AttemptError> {
         let mut git = Command::new("git");
         git.arg("--git-dir").arg(self.git_dir);
         git.args(["-c", "core.autocrlf=false", "-c", "gc.auto=0"]);
@@ -86,29 +87,29 @@ impl Repository<'_> {
         git.env("GIT_HTTP_LOW_SPEED_LIMIT", "1");
         git.env(
             "GIT_HTTP_LOW_SPEED_TIME",
-            (2 * PATIENCE).as_secs().to_string(),
+            (2 * RESPONSE_TIMEOUT).as_secs().to_string(),
         );
         git.env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         let output = capture(git, limit, self.cancel)?;
         if output.ending.is_success() {
             return Ok(output.stdout);
         }
-        if output.ending == Ending::TimedOut && limit == PATIENCE {
-            return Err(Setback::Lasting(silence()));
+        if output.ending == Ending::TimedOut && limit == RESPONSE_TIMEOUT {
+            return Err(AttemptError::Permanent(timed_out()));
         }
         let mut lines = output.stderr.lines();
         let error = match lines.find_map(|line| line.strip_prefix("fatal: ")) {
-            // What comes before is the address, which our own message has.
+            // Drops git's mention of the URL, which the caller's message already has.
             Some(line) => anyhow!("{}", line.rsplit("': ").next().unwrap_or(line)),
             None => anyhow!("git {}", output.ending),
         };
-        let is_passing = PASSING_TROUBLE
+        let is_transient = TRANSIENT_ERRORS
             .iter()
             .any(|words| output.stderr.contains(words));
-        Err(if is_passing {
-            Setback::Passing(error)
+        Err(if is_transient {
+            AttemptError::Transient(error)
         } else {
-            Setback::Lasting(error)
+            AttemptError::Permanent(error)
         })
     }
 }
