@@ -10,7 +10,7 @@ use fs_err::File;
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::text::counted;
 use randlab_schema::{CommandRecord, SuiteResult};
-use randlab_supervisor::{Cancel, Ending, Job, Stdin, words};
+use randlab_supervisor::{Cancel, ExitReason, Job, Stdin, words};
 
 /// The most that is kept of each of a child's stdout and stderr.
 const OUTPUT_CAP: u64 = 16 << 20;
@@ -58,7 +58,7 @@ impl<E: std::error::Error> From<E> for Failure {
 /// What a child left behind.
 pub(crate) struct Finished {
     program: String,
-    pub ending: Ending,
+    pub reason: ExitReason,
     pub stdout: String,
     pub stderr: String,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Finished {
 impl Finished {
     /// Fails unless the program exited with 0, which alone proves nothing about its output.
     pub fn require_success(&self) -> Result<(), Failure> {
-        if self.ending.is_success() {
+        if self.reason.is_success() {
             return Ok(());
         }
         let lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
@@ -74,7 +74,7 @@ impl Finished {
         let last_words = last_words.map_or(String::new(), |line| format!(": {line:.300}"));
         Err(Failure(format!(
             "`{}` {}{last_words}",
-            self.program, self.ending
+            self.program, self.reason
         )))
     }
 }
@@ -214,7 +214,7 @@ impl<'a> EngineContext<'a> {
             time_limit: self.time_limit.saturating_sub(self.started.elapsed()),
         };
         let exit = job.run(self.task.cancel)?;
-        let (exit_code, seconds) = (exit.ending.code(), exit.elapsed.as_secs_f64());
+        let (exit_code, seconds) = (exit.reason.code(), exit.elapsed.as_secs_f64());
         self.result().commands.push(CommandRecord {
             argv,
             exit_code,
@@ -227,7 +227,7 @@ impl<'a> EngineContext<'a> {
             |path| fs_err::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Finished {
             program,
-            ending: exit.ending,
+            reason: exit.reason,
             stdout: text(stdout)?,
             stderr: text(stderr)?,
         })

@@ -86,12 +86,12 @@ fn ais31_equals_every_recording() {
         let mut input = case.input();
         // What BSI's T8 reads past the end of its buffer.
         input.truncate(setup.bits().div_ceil(8) as usize);
-        input.resize(setup.reach_bits().div_ceil(8) as usize, 0);
+        input.resize(setup.max_bits().div_ceil(8) as usize, 0);
         let (mut native, builtin) = (parsed.finished, ais31::run(setup, &input).unwrap());
         if let Pass::P2(readings) = &mut native {
             readings
                 .iter_mut()
-                .for_each(|reading| reading.invented_bits = 0);
+                .for_each(|reading| reading.padding_bits = 0);
         }
         assert_eq!(native.outcomes(), builtin.outcomes(), "{}", case.name);
         if !case.name.contains("brief") {

@@ -5,8 +5,8 @@ use randlab_schema::stats::borel::{BLOCK_LENGTHS, Stats, scale};
 /// Every block length divides this, so one histogram of such words serves them all.
 const WORD_BITS: u32 = 12;
 
-/// Keeps a count of words within 32 bits.
-const STRETCH_BYTES: usize = 6 << 28;
+/// 2^30 words of 12 bits, so that a count of them fits in 32 bits.
+const CHUNK_BYTES: usize = 6 << 28;
 
 /// The count of each block value, for each block length, in a piece of the input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,9 +16,9 @@ impl Tally {
     /// Every piece but the last must be a multiple of three bytes long.
     pub fn of(piece: &[u8]) -> Self {
         let mut tally = Self::default();
-        for stretch in piece.chunks(STRETCH_BYTES) {
+        for chunk in piece.chunks(CHUNK_BYTES) {
             let mut words = [0u32; 1 << WORD_BITS];
-            let (groups, rest) = stretch.as_chunks();
+            let (groups, rest) = chunk.as_chunks();
             for &[a, b, c, d, e, f] in groups {
                 let head = u32::from_be_bytes([a, b, c, d]) as usize;
                 let tail = u32::from_be_bytes([c, d, e, f]) as usize;

@@ -1,5 +1,10 @@
 //! The built-in engines: bits in, statistics out. No files, processes or printing.
 //!
+//! Each public module is one standard or tool, and returns the types in `randlab_schema::stats`,
+//! as the parsers of native engines do. Long computations take a [`Control`], through which they
+//! report progress and are stopped. The private `kernels` hold the counting loops that SP 800-22
+//! and GM/T 0005 share.
+//!
 //! Bits are packed top bit first. Parallel work runs on the caller's current rayon pool, and no
 //! result depends on the size of that pool.
 

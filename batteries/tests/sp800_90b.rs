@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use randlab_batteries::sp800_90b::{self, Error, Samples, Shuffling};
 use randlab_batteries::{Control, Stopped, Unattended};
-use randlab_parsers::entropy::{self as parser, Parsed, Shape};
+use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{
     Assessed, Estimate, Estimator, IidTests, Origin, Statistic, Track,
 };
@@ -26,7 +26,7 @@ const EXHAUST: Shuffling = Shuffling {
 struct Case {
     name: String,
     samples: Samples,
-    shape: Shape,
+    size: InputSize,
     /// What followed the width on the command line.
     h_i: Option<f64>,
     stdout: String,
@@ -56,7 +56,7 @@ impl Case {
         Self {
             name,
             samples: Samples::from_low_bits(&bytes, width).unwrap(),
-            shape: Shape { samples, width },
+            size: InputSize { samples, width },
             h_i: argv.get(file + 2).map(|word| word.parse().unwrap()),
             stdout: read("stdout.txt"),
         }
@@ -100,7 +100,7 @@ impl Case {
 
     fn check_non_iid(&self) {
         let ours = varied(sp800_90b::non_iid(&self.samples, Origin::Raw, &Unattended));
-        let theirs = whole(parser::non_iid(&self.stdout, self.shape, Origin::Raw));
+        let theirs = whole(parser::non_iid(&self.stdout, self.size, Origin::Raw));
         self.check_estimates(&ours.symbols, &theirs.symbols);
         self.check_estimates(&ours.bitstring, &theirs.bitstring);
     }
@@ -108,7 +108,7 @@ impl Case {
     /// Returns how many permutation tests ran.
     fn check_iid(&self, shuffling: Shuffling) -> usize {
         let ours = varied(sp800_90b::iid(&self.samples, shuffling, &Unattended));
-        let theirs = whole(parser::iid(&self.stdout, self.shape));
+        let theirs = whole(parser::iid(&self.stdout, self.size));
         self.check_estimates(&ours.estimates.symbols, &theirs.estimates.symbols);
         self.check_estimates(&ours.estimates.bitstring, &theirs.estimates.bitstring);
         self.check_tests(&ours.tests, &theirs.tests);
@@ -119,7 +119,7 @@ impl Case {
     fn check_restart(&self) {
         let h_i = self.h_i.unwrap();
         let ours = sp800_90b::restart(&self.samples, h_i, Track::NonIid, SETTLE, &Unattended);
-        let theirs = parser::restart(&self.stdout, self.shape.width, h_i, Track::NonIid);
+        let theirs = parser::restart(&self.stdout, self.size.width, h_i, Track::NonIid);
         let (ours, theirs) = (varied(ours), whole(theirs));
         assert_eq!(ours.sanity.highest_count, theirs.sanity.highest_count);
         assert!(

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
-use randlab_supervisor::{Cancel, Ending, Interruptible, Producer};
+use randlab_supervisor::{Cancel, ExitReason, Interruptible, Producer};
 
 /// What sort of thing is being read.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ pub(super) enum Kind {
 /// How a generator ended by itself.
 #[derive(Debug)]
 pub(super) struct Demise {
-    ending: Ending,
+    ending: ExitReason,
     stderr: String,
 }
 
@@ -44,8 +44,8 @@ impl Demise {
     /// `when` follows the verb: `after 10 bytes`.
     pub fn describe(&self, when: &str) -> String {
         let ending = match self.ending {
-            Ending::Exited(0) => "ended".to_owned(),
-            Ending::TimedOut => "closed its output".to_owned(),
+            ExitReason::Exited(0) => "ended".to_owned(),
+            ExitReason::TimedOut => "closed its output".to_owned(),
             ending => ending.to_string(),
         };
         match self.stderr.as_str() {

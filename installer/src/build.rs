@@ -9,9 +9,9 @@ use randlab_adapters::runner_source;
 use randlab_supervisor::{Cancel, Job, Stdin};
 use walkdir::WalkDir;
 
+use crate::packages::shell;
 use crate::recipe::Recipe;
 use crate::root::missing_program;
-use crate::packages::shell;
 
 /// These limits only stop a step that has gone wrong. They are round numbers, not measured.
 const STEP_TIME_LIMIT: Duration = Duration::from_secs(3600);
@@ -57,13 +57,16 @@ pub fn build(
             output_cap: STEP_OUTPUT_CAP,
             time_limit: STEP_TIME_LIMIT,
         };
-        let ending = job.run(cancel)?.ending;
-        if !ending.is_success() {
-            bail!("the build failed: step {number} {ending}{}", log_tail(log)?);
+        let reason = job.run(cancel)?.reason;
+        if !reason.is_success() {
+            bail!("the build failed: step {number} {reason}{}", log_tail(log)?);
         }
     }
     if let Some(program) = missing_program(&prefix, recipe) {
-        bail!("the build left no program `bin/{program}`{}", log_tail(log)?);
+        bail!(
+            "the build left no program `bin/{program}`{}",
+            log_tail(log)?
+        );
     }
 
     // Both folders are moved, so that an engine that relies on either path fails its check.

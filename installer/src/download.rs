@@ -77,7 +77,11 @@ pub fn download(label: &str, url: &str, file: &Path, monitor: &Monitor) -> Resul
     // On a thread that can be abandoned, so that neither a silent server nor a name lookup that
     // hangs holds up Ctrl-C.
     let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || drop(sender.send(with_retries(&transfer.monitor.cancel, || transfer.attempt()))));
+    thread::spawn(move || {
+        drop(sender.send(with_retries(&transfer.monitor.cancel, || {
+            transfer.attempt()
+        })))
+    });
     loop {
         match receiver.recv_timeout(CANCEL_POLL) {
             Err(RecvTimeoutError::Timeout) => monitor.cancel.check()?,
@@ -133,7 +137,10 @@ impl Transfer {
 }
 
 pub fn timed_out() -> Error {
-    anyhow!("timed out, with no answer for {} s", RESPONSE_TIMEOUT.as_secs())
+    anyhow!(
+        "timed out, with no answer for {} s",
+        RESPONSE_TIMEOUT.as_secs()
+    )
 }
 
 fn classify(error: reqwest::Error) -> AttemptError {

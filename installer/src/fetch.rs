@@ -8,10 +8,10 @@ use randlab_schema::Trust;
 
 use crate::download::download;
 use crate::git::Repository;
-use crate::recipe::{Recipe, Upstream};
-use crate::root::{RootLock, Root};
-use crate::trust::{HashPolicy, SourceKind};
 use crate::hash::Hash;
+use crate::recipe::{Recipe, Upstream};
+use crate::root::{Root, RootLock};
+use crate::trust::{HashPolicy, SourceKind};
 use crate::unpack::{self, Folder, Format};
 
 const UNKNOWN_VERSION: &str = "unknown";
@@ -198,7 +198,9 @@ impl Fetcher<'_> {
         let cached = self.cached();
         if !self.repository(&cached).has(wanted) {
             self.check_cache()?;
-            let _step = self.monitor.step(format!("{name}: fetching with git"), Unit::Items, None);
+            let _step = self
+                .monitor
+                .step(format!("{name}: fetching with git"), Unit::Items, None);
             let fetched = scratch.join("fetched.git");
             let received = (self.repository(&fetched).fetch(url, wanted))
                 .with_context(|| format!("cannot fetch {url}"))?;

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use randlab_supervisor::{Cancel, Ending, capture};
+use randlab_supervisor::{Cancel, ExitReason, capture};
 
-use crate::download::{RESPONSE_TIMEOUT, AttemptError, silence, with_retries};
+use crate::download::{AttemptError, RESPONSE_TIMEOUT, timed_out, with_retries};
 use crate::hash::Hash;
 
 /// For one git command. A stalled transfer ends sooner, through `GIT_HTTP_LOW_SPEED_TIME`.
@@ -78,7 +78,11 @@ impl Repository<'_> {
         with_retries(self.cancel, || self.attempt(arguments, TIME_LIMIT))
     }
 
-    fn attempt(&self, arguments: &[impl AsRef<OsStr>], limit: Duration) -> Result<String, AttemptError> {
+    fn attempt(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        limit: Duration,
+    ) -> Result<String, AttemptError> {
         let mut git = Command::new("git");
         git.arg("--git-dir").arg(self.git_dir);
         git.args(["-c", "core.autocrlf=false", "-c", "gc.auto=0"]);
@@ -91,17 +95,17 @@ impl Repository<'_> {
         );
         git.env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         let output = capture(git, limit, self.cancel)?;
-        if output.ending.is_success() {
+        if output.reason.is_success() {
             return Ok(output.stdout);
         }
-        if output.ending == Ending::TimedOut && limit == RESPONSE_TIMEOUT {
+        if output.reason == ExitReason::TimedOut && limit == RESPONSE_TIMEOUT {
             return Err(AttemptError::Permanent(timed_out()));
         }
         let mut lines = output.stderr.lines();
         let error = match lines.find_map(|line| line.strip_prefix("fatal: ")) {
             // Drops git's mention of the URL, which the caller's message already has.
             Some(line) => anyhow!("{}", line.rsplit("': ").next().unwrap_or(line)),
-            None => anyhow!("git {}", output.ending),
+            None => anyhow!("git {}", output.reason),
         };
         let is_transient = TRANSIENT_ERRORS
             .iter()

@@ -68,4 +68,3 @@ impl fmt::Display for Hash {
         f.write_str(&self.0)
     }
 }
-

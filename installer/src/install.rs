@@ -150,7 +150,8 @@ impl<'a> Installer<'a> {
     pub fn preview(&self) -> Vec<(&'a Recipe, Result<()>)> {
         let mut failed = Vec::new();
         let check = |&recipe: &&'a Recipe| {
-            let result = check_base(recipe, &failed).and_then(|()| self.fetcher(recipe).check_cache());
+            let result =
+                check_base(recipe, &failed).and_then(|()| self.fetcher(recipe).check_cache());
             failed.extend(result.is_err().then_some(recipe));
             (recipe, result)
         };
@@ -214,7 +215,12 @@ impl<'a> Installer<'a> {
         };
         for (recipe, provenance) in unrecorded.extract_if(.., all_built) {
             if let Some(kind) = provenance.to_record {
-                RecordedHashes::record(&self.root.recorded_hashes(), &recipe.name, kind, &provenance.hash)?;
+                RecordedHashes::record(
+                    &self.root.recorded_hashes(),
+                    &recipe.name,
+                    kind,
+                    &provenance.hash,
+                )?;
             }
         }
         Ok(())

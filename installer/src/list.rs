@@ -6,9 +6,9 @@ use randlab_adapters::{Installed, Tools, suite};
 use randlab_schema::{Receipt, SuiteId};
 use serde::Serialize;
 
+use crate::hash::Hash;
 use crate::recipe::{Recipe, Recipes};
 use crate::root::{Root, State};
-use crate::hash::Hash;
 
 const SCHEMA_VERSION: u32 = 1;
 

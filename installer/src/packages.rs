@@ -31,7 +31,7 @@ pub(crate) fn probe(recipes: &Recipes, package: &str, cancel: &Cancel) -> Option
     .ok()?;
     let text = output.stdout + &output.stderr;
     let first_line = text.lines().next().unwrap_or_default();
-    output.ending.is_success().then(|| first_line.to_owned())
+    output.reason.is_success().then(|| first_line.to_owned())
 }
 
 /// Those of `packages` whose probe fails.

@@ -10,8 +10,8 @@ use randlab_schema::text::suggestion;
 use randlab_supervisor::Cancel;
 use serde::{Deserialize, Serialize};
 
-use crate::known_answer::KnownAnswer;
 use crate::hash::Hash;
+use crate::known_answer::KnownAnswer;
 
 const BUILT_IN: &str = include_str!("../deps.toml");
 const SCHEMA_VERSION: u32 = 1;
@@ -109,14 +109,18 @@ impl Recipe {
     /// Fails unless the engine gives every known answer. It runs in a new folder under `scratch`.
     pub fn verify(&self, installed: &Installed, scratch: &Path, cancel: &Cancel) -> Result<()> {
         let advice = self.if_wrong.as_deref();
-        (self.answers.iter()).try_for_each(|answer| answer.verify(installed, advice, scratch, cancel))
+        (self.answers.iter())
+            .try_for_each(|answer| answer.verify(installed, advice, scratch, cancel))
     }
 }
 
 impl Recipes {
     /// The recipes in `file`, else in the file that `RANDLAB_RECIPES` names, else the built-in ones.
     pub fn find(file: Option<PathBuf>) -> Result<Self> {
-        Self::load(file.or_else(|| places::variable("RANDLAB_RECIPES")).as_deref())
+        Self::load(
+            file.or_else(|| places::variable("RANDLAB_RECIPES"))
+                .as_deref(),
+        )
     }
 
     /// The recipes in `file`, or else the built-in ones.

@@ -2,10 +2,10 @@
 
 use randlab_schema::stats::dieharder::{Grade, Row};
 
-use crate::lines::{gather, odd_line, probability, whole_lines};
+use crate::lines::{gather, probability, unexpected_line, whole_lines};
 use crate::{ParseError, Partial};
 
-/// Half of the last of eight printed decimals.
+/// The rounding error of a p-value, which is printed with eight decimals.
 pub const ROUNDING: f64 = 5e-9;
 
 /// A row that was asked for.
@@ -22,8 +22,8 @@ pub fn parse(stdout: &str, stderr: &str, expected: &[Expected<'_>]) -> Partial<V
     gather(|rows: &mut Vec<Row>| {
         for line in whole_lines(stdout).filter(|line| !is_preamble(line)) {
             let row = row(line)
-                .filter(is_graded_rightly)
-                .ok_or_else(|| odd_line(line))?;
+                .filter(grade_matches)
+                .ok_or_else(|| unexpected_line(line))?;
             let was_asked_for = expected.get(rows.len()).is_some_and(|wanted| {
                 (wanted.name, wanted.psamples) == (&row.name, row.psamples)
                     && wanted.ntuple.is_none_or(|ntuple| ntuple == row.ntuple)
@@ -80,8 +80,8 @@ fn row(line: &str) -> Option<Row> {
     })
 }
 
-/// The grade is of the p-value before it was rounded.
-fn is_graded_rightly(row: &Row) -> bool {
+/// Dieharder grades the p-value before rounding it, so either side of the rounding is accepted.
+fn grade_matches(row: &Row) -> bool {
     let distance = row.p_value.min(1.0 - row.p_value);
     let grade = |distance| match distance {
         ..1e-6 => Grade::Failed,

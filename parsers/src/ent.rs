@@ -3,7 +3,7 @@
 use randlab_schema::stats::ent::{POINT_BYTES, Stats, Unit};
 
 use crate::ParseError;
-use crate::lines::{odd_line, whole_lines};
+use crate::lines::{unexpected_line, whole_lines};
 
 const COLUMNS: &str = "Entropy,Chi-square,Mean,Monte-Carlo-Pi,Serial-Correlation";
 
@@ -21,13 +21,13 @@ pub fn parse(stdout: &str) -> Result<Stats, ParseError> {
         _ if header.starts_with("Cannot open") => {
             return Err(ParseError::Reported(format!("{header:.200}")));
         }
-        _ => return Err(odd_line(header)),
+        _ => return Err(unexpected_line(header)),
     };
     let row = line()?;
     if row.starts_with("1,0,") {
         return Err(ParseError::Reported("an empty input".to_owned()));
     }
-    figures(unit, row).ok_or_else(|| odd_line(row))
+    figures(unit, row).ok_or_else(|| unexpected_line(row))
 }
 
 fn figures(unit: Unit, row: &str) -> Option<Stats> {

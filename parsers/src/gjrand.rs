@@ -2,10 +2,10 @@
 
 use randlab_schema::stats::gjrand::{Overall, Report, Subtest};
 
-use crate::lines::{gather, odd_line, probability, whole_lines};
+use crate::lines::{gather, probability, unexpected_line, whole_lines};
 use crate::{ParseError, Partial};
 
-/// The subtests in their order, each with the divisor of the size that gives what it reads.
+/// The subtests in their order, each with a divisor: it reads the size divided by that.
 pub const SUBTESTS: [(&str, u64); 13] = [
     ("binr -c", 280),
     ("rda", 1),
@@ -70,11 +70,11 @@ fn read_report(stdout: &str, size: u64, report: &mut Report) -> Result<(), Parse
         report.subtests.push(Subtest {
             name,
             bytes,
-            p_value: p_value.ok_or_else(|| odd_line(result))?,
+            p_value: p_value.ok_or_else(|| unexpected_line(result))?,
         });
     }
     let last = next(&is_result, "the summary")?;
-    report.overall = Some(overall(last).ok_or_else(|| odd_line(last))?);
+    report.overall = Some(overall(last).ok_or_else(|| unexpected_line(last))?);
     Ok(())
 }
 

@@ -1,7 +1,8 @@
 //! Native engine output in, statistics out. No I/O.
 //!
-//! Most engines exit 0 when they run out of data, so a parser decides from the text alone whether
-//! a run is whole.
+//! There is one module for each engine, and each returns the types in `randlab_schema::stats`. Most
+//! engines exit 0 when they run out of data, so a parser decides from the text alone whether a run
+//! is complete. If it is not, a [`Partial`] keeps the tests that finished beside the [`ParseError`].
 
 pub mod ais31;
 pub mod borel;

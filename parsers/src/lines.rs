@@ -2,7 +2,7 @@
 
 use crate::{ParseError, Partial};
 
-/// The lines that came to their end, trimmed. A line that was cut could read as another number.
+/// The lines that end in a newline, trimmed. A truncated line could read as another number.
 pub(crate) fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.split_inclusive('\n');
     lines.filter(|line| line.ends_with('\n')).map(str::trim)
@@ -14,7 +14,7 @@ pub(crate) fn probability(text: &str) -> Option<f64> {
     number.filter(|p| (0.0..=1.0).contains(p))
 }
 
-pub(crate) fn odd_line(line: &str) -> ParseError {
+pub(crate) fn unexpected_line(line: &str) -> ParseError {
     ParseError::NotUnderstood(format!("`{line:.120}`"))
 }
 

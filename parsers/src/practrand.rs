@@ -4,7 +4,7 @@ use randlab_schema::Log10P;
 use randlab_schema::stats::practrand::{Checkpoint, Grade, PValue, Row};
 use randlab_schema::text::counted;
 
-use crate::lines::{gather, odd_line, probability, whole_lines};
+use crate::lines::{gather, probability, unexpected_line, whole_lines};
 use crate::{ParseError, Partial};
 
 /// A length is printed as a power of two, with three decimals.
@@ -14,9 +14,9 @@ const EXPONENT_TOLERANCE: f64 = 0.001;
 pub fn parse(stdout: &str, stderr: &str, lengths: &[u64]) -> Partial<Vec<Checkpoint>> {
     gather(|checkpoints: &mut Vec<Checkpoint>| {
         let read = read_checkpoints(stdout, lengths, checkpoints);
-        let refusal = whole_lines(stdout)
+        let error_line = whole_lines(stdout)
             .find(|line| line.starts_with("invalid") || line.contains("internal error"));
-        if let Some(line) = refusal.or(stderr.lines().find(|line| !line.trim().is_empty())) {
+        if let Some(line) = error_line.or(stderr.lines().find(|line| !line.trim().is_empty())) {
             return Err(ParseError::Reported(format!("{line:.300}")));
         }
         read?;
@@ -41,7 +41,7 @@ fn read_checkpoints(
     // Any other text between two tables could be a row that belongs to one.
     while let Some(heading) = lines.find(|line| !line.is_empty() && !line.starts_with("rng=")) {
         if !heading.starts_with("length=") {
-            return Err(odd_line(heading));
+            return Err(unexpected_line(heading));
         }
         let wanted = lengths.get(checkpoints.len());
         let Some(&bytes) = wanted.filter(|&&bytes| states_length(heading, bytes)) else {
@@ -64,7 +64,7 @@ fn read_checkpoints(
                     Some(count) => checkpoint.unlisted = count,
                     None => checkpoint
                         .rows
-                        .push(row(line).ok_or_else(|| odd_line(line))?),
+                        .push(row(line).ok_or_else(|| unexpected_line(line))?),
                 },
             }
         }
@@ -122,7 +122,7 @@ fn split_grade(text: &str) -> Option<(&str, Grade)> {
         let marks = Some(marks.trim()).filter(|marks| marks.bytes().all(|mark| mark == b'!'))?;
         return Some((before, Grade::Fail(marks.len().try_into().ok()?)));
     }
-    // `suspicious` also ends `very suspicious`: the grade that leaves least is the one.
+    // `suspicious` also ends `very suspicious`: the longest match is the grade.
     let splits = Grade::PASSING.map(|grade| Some((text.strip_suffix(&grade.to_string())?, grade)));
     splits
         .into_iter()

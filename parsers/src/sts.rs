@@ -9,6 +9,7 @@ use randlab_schema::stats::sts::{PValue, Row, Stream, Test, rows};
 
 use crate::{ParseError, Partial};
 
+/// What the engine writes where a test did not apply to a stream.
 const NOT_COMPUTED: f64 = -99_999_999.0;
 
 /// The series for the cumulative sums can end slightly outside the unit interval.
@@ -16,7 +17,7 @@ const OVERSHOOT: f64 = 0.01;
 
 /// What the engine was asked to do.
 #[derive(Clone, Copy, Debug)]
-pub struct Asked<'a> {
+pub struct Expected<'a> {
     pub tests: &'a [Test],
     pub template_bits: usize,
     pub streams: usize,
@@ -27,21 +28,21 @@ pub struct Asked<'a> {
 pub struct Output {
     pub rows: Vec<Row>,
     pub streams: Vec<Stream>,
-    /// The tests that the engine declined to run, each with its words for why.
+    /// The tests that the engine declined to run, each with its reason.
     pub dropped: Vec<(Test, String)>,
 }
 
 /// Reads the file. Every test that was asked for must be in it whole, or be declined on `stderr`.
-pub fn parse(file: &[u8], stderr: &str, asked: Asked<'_>) -> Partial<Output> {
+pub fn parse(file: &[u8], stderr: &str, expected: Expected<'_>) -> Partial<Output> {
     let mut sections = BTreeMap::new();
     let mut error = split(file, &mut sections).err();
     let mut output = Output {
-        streams: vec![Stream::default(); asked.streams],
+        streams: vec![Stream::default(); expected.streams],
         ..Output::default()
     };
-    for &test in asked.tests {
+    for &test in expected.tests {
         let added = match (sections.get(&test), reason_for_dropping(test, stderr)) {
-            (Some(words), _) => output.add(test, words, asked),
+            (Some(words), _) => output.add(test, words, expected),
             (None, Some(reason)) => {
                 output.dropped.push((test, reason.to_owned()));
                 Ok(())
@@ -89,13 +90,18 @@ fn reason_for_dropping(test: Test, stderr: &str) -> Option<&str> {
 }
 
 impl Output {
-    fn add(&mut self, test: Test, words: &[[u8; 8]], asked: Asked<'_>) -> Result<(), ParseError> {
-        let rows = rows(&[test], asked.template_bits);
-        let expected = rows.len() * asked.streams;
-        if words.len() != expected || expected == 0 {
+    fn add(
+        &mut self,
+        test: Test,
+        words: &[[u8; 8]],
+        expected: Expected<'_>,
+    ) -> Result<(), ParseError> {
+        let rows = rows(&[test], expected.template_bits);
+        let wanted = rows.len() * expected.streams;
+        if words.len() != wanted || wanted == 0 {
             let found = words.len();
             return Err(ParseError::NotUnderstood(format!(
-                "{test} has {found} p-values where {expected} were asked for"
+                "{test} has {found} p-values where {wanted} were asked for"
             )));
         }
         let values = words.iter().map(|word| p_value(test, *word));
@@ -130,7 +136,7 @@ mod tests {
 
     use super::*;
 
-    const THREE_STREAMS: Asked<'static> = Asked {
+    const THREE_STREAMS: Expected<'static> = Expected {
         tests: Test::ALL,
         template_bits: 9,
         streams: 3,

@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::testu01::{Battery, Statistic};
 
-use crate::lines::{gather, odd_line, probability, whole_lines};
+use crate::lines::{gather, probability, unexpected_line, whole_lines};
 use crate::{ParseError, Partial};
 
 /// Reads a run of `battery` on `bits` bits, of which there were at least 2^16.
@@ -10,14 +10,14 @@ pub fn parse(stdout: &str, stderr: &str, battery: Battery, bits: u64) -> Partial
     gather(|statistics: &mut Vec<Statistic>| {
         let announced = count_in_summaries(stdout, battery, bits)?;
         // The tests after one that broke still run, so their rows are read too.
-        let mut complaint = None;
+        let mut error_line = None;
         for line in whole_lines(stderr) {
             match statistic(line, battery) {
                 Some(statistic) => statistics.push(statistic),
-                None => complaint = complaint.or(Some(line)),
+                None => error_line = error_line.or(Some(line)),
             }
         }
-        let unfinished = complaint.filter(|line| line.ends_with("did not finish"));
+        let unfinished = error_line.filter(|line| line.ends_with("did not finish"));
         let reports: Vec<&str> = unfinished
             .into_iter()
             .chain(library_error(stdout))
@@ -25,8 +25,8 @@ pub fn parse(stdout: &str, stderr: &str, battery: Battery, bits: u64) -> Partial
         if !reports.is_empty() {
             return Err(ParseError::Reported(format!("{:.300}", reports.join(": "))));
         }
-        if let Some(line) = complaint {
-            return Err(odd_line(line));
+        if let Some(line) = error_line {
+            return Err(unexpected_line(line));
         }
         let (found, least) = (statistics.len(), least_statistics(battery, bits));
         if found < least {
@@ -44,7 +44,7 @@ pub fn parse(stdout: &str, stderr: &str, battery: Battery, bits: u64) -> Partial
     })
 }
 
-/// Rabbit adds tests as the input grows.
+/// The fewest statistics that a complete run has. Rabbit adds tests as the input grows.
 fn least_statistics(battery: Battery, bits: u64) -> usize {
     match (battery, bits.checked_ilog2().unwrap_or(0)) {
         (Battery::Alphabit, _) => 17,
@@ -74,7 +74,7 @@ fn count_in_summaries(stdout: &str, battery: Battery, bits: u64) -> Result<usize
             )));
         }
         if let Some(count) = field("Number of statistics:") {
-            total = total.saturating_add(count.parse().map_err(|_| odd_line(line))?);
+            total = total.saturating_add(count.parse().map_err(|_| unexpected_line(line))?);
         }
     }
     Ok(total)

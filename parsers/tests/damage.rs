@@ -35,7 +35,7 @@ fn accepted(output: &[u8]) -> [bool; 7] {
         .is_ok_and(|pass| pass.error.is_none())
     };
     let files = ["0000.bin", "0001.bin"].map(String::from);
-    let asked = sts::Asked {
+    let asked = sts::Expected {
         tests: Test::ALL,
         template_bits: 9,
         streams: 3,

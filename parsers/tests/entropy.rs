@@ -5,11 +5,11 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use randlab_parsers::ParseError;
-use randlab_parsers::entropy::{self, Parsed, Shape};
+use randlab_parsers::entropy::{self, InputSize, Parsed};
 use randlab_schema::stats::entropy::{Assessed, Counts, Estimator, Origin, Statistic, Track};
 use randlab_testkit::fixture;
 
-const BYTES: Shape = Shape {
+const BYTES: InputSize = InputSize {
     samples: 1_000_000,
     width: 8,
 };
@@ -78,11 +78,11 @@ fn estimates_come_with_their_counts() {
 
 #[test]
 fn failed_iid_tests_are_a_whole_result() {
-    let shape = Shape {
+    let size = InputSize {
         samples: 5000,
         width: 4,
     };
-    let tests = whole(entropy::iid(&recording("iid-noise4-held-5000"), shape)).tests;
+    let tests = whole(entropy::iid(&recording("iid-noise4-held-5000"), size)).tests;
     assert_eq!(tests.independence_passed(), Some(false));
     let failed = tests
         .permutations

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use randlab_parsers::entropy::{self, Shape};
+use randlab_parsers::entropy::{self, InputSize};
 use randlab_parsers::{ParseError, gjrand, gmt, practrand, sts, testu01};
 use randlab_schema::stats::entropy::{Origin, Track};
 use randlab_schema::stats::gmt::SampleSize;
@@ -88,16 +88,16 @@ fn the_published_gjrand_report_is_read() {
 #[ignore = "reads the full recordings"]
 fn sp800_90b_runs_are_whole_unless_the_tool_aborted() {
     let stdout = |case: &str| text(&format!("sp800-90b/{case}/stdout.txt"));
-    let shape = |samples, width| Shape { samples, width };
-    let iid = entropy::iid(&stdout("iid-noise4"), shape(1_000_000, 4));
+    let size = |samples, width| InputSize { samples, width };
+    let iid = entropy::iid(&stdout("iid-noise4"), size(1_000_000, 4));
     assert_eq!(iid.unwrap().error, None);
     let h_i = 7.128_049_374_016_446;
     let restart = entropy::restart(&stdout("restart-chacha20-pass"), 8, h_i, Track::NonIid);
     assert_eq!(restart.unwrap().error, None);
 
-    let iid = entropy::iid(&stdout("iid-short-10"), shape(10, 8));
+    let iid = entropy::iid(&stdout("iid-short-10"), size(10, 8));
     assert!(!iid.is_ok_and(|parsed| parsed.error.is_none()));
-    let non_iid = entropy::non_iid(&stdout("non-iid-short-10"), shape(10, 8), Origin::Raw);
+    let non_iid = entropy::non_iid(&stdout("non-iid-short-10"), size(10, 8), Origin::Raw);
     assert!(!non_iid.is_ok_and(|parsed| parsed.error.is_none()));
 }
 
@@ -106,7 +106,7 @@ fn sp800_90b_runs_are_whole_unless_the_tool_aborted() {
 fn the_shortest_streams_and_samples_are_read() {
     let case = "nist-sts/cases/tiny-1000-bits-pvalues";
     let file = fs::read(reference(&format!("{case}/out/sts.0000.10.1000.pvalues"))).unwrap();
-    let asked = sts::Asked {
+    let asked = sts::Expected {
         tests: Test::ALL,
         template_bits: 9,
         streams: 10,

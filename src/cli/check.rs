@@ -100,9 +100,12 @@ impl CheckArgs {
 fn state(engine: &'static NativeEngine, tools: &Tools, verify: Option<&Cancel>) -> EngineState {
     let installed = tools.find(engine);
     let verified = installed.as_ref().zip(verify).map(|(installed, cancel)| {
-        let _step = ui::monitor(cancel).step(format!("Verifying {}", engine.name), Unit::Items, None);
+        let _step =
+            ui::monitor(cancel).step(format!("Verifying {}", engine.name), Unit::Items, None);
         let (recipes, scratch) = (Recipes::find(None)?, tempfile::tempdir()?);
- recipes.named(engine.dependency)?.verify(installed, scratch.path(), cancel)
+        recipes
+            .named(engine.dependency)?
+            .verify(installed, scratch.path(), cancel)
     });
     EngineState {
         name: engine.name,

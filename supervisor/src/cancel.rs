@@ -58,11 +58,11 @@ impl<R: AsFd> AsFd for Interruptible<R> {
 
 impl<R: Read + AsFd> Read for Interruptible<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        const PATIENCE_MS: u8 = 100;
+        const POLL_INTERVAL_MS: u8 = 100;
         loop {
             self.cancel.check()?;
             let mut watched = [PollFd::new(self.source.as_fd(), PollFlags::POLLIN)];
-            match poll(&mut watched, PATIENCE_MS) {
+            match poll(&mut watched, POLL_INTERVAL_MS) {
                 Ok(0) | Err(Errno::EINTR) => {}
                 Ok(_) => return self.source.read(buffer),
                 Err(error) => return Err(error.into()),

@@ -12,22 +12,22 @@ use nix::unistd::Pid;
 
 use crate::Cancel;
 
-/// How long a child may take to tidy up before it is killed.
+/// How long a child may take to tidy up before it is killed: short, since a user is waiting.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// How a child came to its end.
+/// Why a child process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum ExitReason {
     Exited(i32),
     /// Killed by this signal, which we did not send.
     Signalled(i32),
     TimedOut,
     /// Ended for writing more than its cap.
-    Flooded,
+    TooMuchOutput,
     Cancelled,
 }
 
-impl Ending {
+impl ExitReason {
     pub fn code(self) -> Option<i32> {
         match self {
             Self::Exited(code) => Some(code),
@@ -40,7 +40,7 @@ impl Ending {
     }
 }
 
-impl From<ExitStatus> for Ending {
+impl From<ExitStatus> for ExitReason {
     fn from(status: ExitStatus) -> Self {
         match status.code() {
             Some(code) => Self::Exited(code),
@@ -50,7 +50,7 @@ impl From<ExitStatus> for Ending {
 }
 
 /// Completes a sentence that starts with the program's name.
-impl fmt::Display for Ending {
+impl fmt::Display for ExitReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Exited(code) => write!(f, "exited with code {code}"),
@@ -59,18 +59,18 @@ impl fmt::Display for Ending {
                 Err(_) => write!(f, "was killed by signal {number}"),
             },
             Self::TimedOut => f.write_str("timed out and was stopped"),
-            Self::Flooded => f.write_str("wrote more output than its cap and was stopped"),
+            Self::TooMuchOutput => f.write_str("wrote more output than its cap and was stopped"),
             Self::Cancelled => f.write_str("was interrupted"),
         }
     }
 }
 
 /// A process group. Dropping it kills whatever is left of the group.
-pub(crate) struct Group {
+pub(crate) struct ProcessGroup {
     pub(crate) leader: Child,
 }
 
-impl Group {
+impl ProcessGroup {
     /// On Linux the leader is killed when the calling thread ends, so that thread must outlive it.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         command.process_group(0);
@@ -83,29 +83,29 @@ impl Group {
         Ok(Self { leader })
     }
 
-    /// Waits for the leader. As soon as `objection` gives an ending, the group is asked to stop.
+    /// Waits for the leader. As soon as `stop_reason` returns one, the group is asked to stop.
     pub(crate) fn wait(
         &mut self,
         cancel: &Cancel,
-        mut objection: impl FnMut() -> Option<Ending>,
-    ) -> io::Result<Ending> {
-        let mut stopping: Option<(Ending, Instant)> = None;
+        mut stop_reason: impl FnMut() -> Option<ExitReason>,
+    ) -> io::Result<ExitReason> {
+        let mut stopping: Option<(ExitReason, Instant)> = None;
         let mut pause = Duration::from_micros(250);
         loop {
             if let Some(status) = self.leader.try_wait()? {
-                return Ok(stopping.map_or(status.into(), |(ending, _)| ending));
+                return Ok(stopping.map_or(status.into(), |(reason, _)| reason));
             }
             if let Some((_, since)) = stopping {
                 if since.elapsed() > GRACE || cancel.is_urgent() {
                     self.signal(Signal::SIGKILL);
                 }
-            } else if let Some(ending) = cancel
+            } else if let Some(reason) = cancel
                 .is_requested()
-                .then_some(Ending::Cancelled)
-                .or_else(&mut objection)
+                .then_some(ExitReason::Cancelled)
+                .or_else(&mut stop_reason)
             {
                 self.signal(Signal::SIGTERM);
-                stopping = Some((ending, Instant::now()));
+                stopping = Some((reason, Instant::now()));
             }
             sleep(pause);
             pause = (pause * 3 / 2).min(Duration::from_millis(25));
@@ -118,7 +118,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.signal(Signal::SIGKILL);
         let _ = self.leader.wait();

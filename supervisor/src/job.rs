@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use fs_err::File;
 
-use crate::group::Group;
-use crate::{Cancel, Ending};
+use crate::group::ProcessGroup;
+use crate::{Cancel, ExitReason};
 
 /// How long to wait for a pipe after the group is gone. A process that left the group may hold it.
-const PIPE_PATIENCE: Duration = Duration::from_secs(5);
+const PIPE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What a child reads.
 pub enum Stdin {
@@ -40,7 +40,7 @@ pub struct Job {
 /// How a [`Job`] ended.
 #[derive(Debug)]
 pub struct Exit {
-    pub ending: Ending,
+    pub reason: ExitReason,
     pub elapsed: Duration,
     /// Why a [`Stdin::Feed`] could not be read to its end.
     pub feed_error: Option<io::Error>,
@@ -59,7 +59,7 @@ impl Job {
 /// The whole output of a short command.
 #[derive(Debug)]
 pub struct Captured {
-    pub ending: Ending,
+    pub reason: ExitReason,
     pub stdout: String,
     pub stderr: String,
 }
@@ -76,7 +76,7 @@ pub fn capture(command: Command, time_limit: Duration, cancel: &Cancel) -> io::R
         cancel,
     )?;
     Ok(Captured {
-        ending: exit.ending,
+        reason: exit.reason,
         stdout: String::from_utf8_lossy(&stdout).into_owned(),
         stderr: String::from_utf8_lossy(&stderr).into_owned(),
     })
@@ -100,7 +100,8 @@ fn supervise<W: Write + Send + 'static>(
     };
     let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
     let started = Instant::now();
-    let mut group = Group::spawn(command.stdin(stdin).stdout(stdout_end).stderr(stderr_end))?;
+    let mut group =
+        ProcessGroup::spawn(command.stdin(stdin).stdout(stdout_end).stderr(stderr_end))?;
     // The command holds the child's ends of the pipes, which would keep them open.
     drop(command);
 
@@ -117,30 +118,30 @@ fn supervise<W: Write + Send + 'static>(
     });
 
     let mut clock = RunningTime::start();
-    let flood = || {
+    let over_cap = || {
         overflowed
             .load(Ordering::Relaxed)
-            .then_some(Ending::Flooded)
+            .then_some(ExitReason::TooMuchOutput)
     };
-    let ending = group.wait(cancel, || {
-        flood().or_else(|| (clock.tick() > time_limit).then_some(Ending::TimedOut))
+    let reason = group.wait(cancel, || {
+        over_cap().or_else(|| (clock.tick() > time_limit).then_some(ExitReason::TimedOut))
     })?;
     let elapsed = started.elapsed();
     drop(group);
 
     let drained = |pipe: mpsc::Receiver<io::Result<W>>| {
-        pipe.recv_timeout(PIPE_PATIENCE).map_err(|_| {
+        pipe.recv_timeout(PIPE_TIMEOUT).map_err(|_| {
             io::Error::other("the program left a process behind that holds its output open")
         })?
     };
     let sinks = [drained(stdout)?, drained(stderr)?];
     let feed_error = feeder
-        .and_then(|feeder| feeder.recv_timeout(PIPE_PATIENCE).ok()?.err())
+        .and_then(|feeder| feeder.recv_timeout(PIPE_TIMEOUT).ok()?.err())
         .filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
-    let ending = flood().unwrap_or(ending);
+    let reason = over_cap().unwrap_or(reason);
     Ok((
         Exit {
-            ending,
+            reason,
             elapsed,
             feed_error,
         },

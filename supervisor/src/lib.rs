@@ -2,7 +2,7 @@
 //!
 //! A [`Job`] runs to its end under a time limit, with its output on disk under a cap. A
 //! [`Producer`] runs for as long as its output is read. Both live in a process group of their own,
-//! which is ended as a whole, and both obey a [`Cancel`].
+//! which is ended as a whole, and both obey a [`Cancel`]. An [`ExitReason`] says how either ended.
 
 mod cancel;
 mod group;
@@ -13,14 +13,14 @@ use std::io;
 use std::process::Command;
 
 pub use cancel::{Cancel, Interruptible};
-pub use group::Ending;
+pub use group::ExitReason;
 pub use job::{Captured, Exit, Job, Stdin, capture};
 pub use producer::Producer;
 
 /// Runs a program on the user's terminal, where it may ask for a password. It stays in our process
 /// group, so Ctrl-C reaches it directly.
-pub fn run_attached(mut command: Command) -> io::Result<Ending> {
-    command.status().map(Ending::from)
+pub fn run_attached(mut command: Command) -> io::Result<ExitReason> {
+    command.status().map(ExitReason::from)
 }
 
 /// Whether this process was started with hangups ignored, as by `nohup`.

@@ -5,19 +5,19 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use crate::group::Group;
+use crate::group::ProcessGroup;
 use crate::job::in_background;
-use crate::{Cancel, Ending, Interruptible};
+use crate::{Cancel, ExitReason, Interruptible};
 
 /// How much of the end of stderr is kept.
 const STDERR_TAIL: usize = 2048;
 
 /// How long a program that has closed its output may take to exit.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A running program. Dropping it kills the program and all that it started.
 pub struct Producer {
-    group: Group,
+    group: ProcessGroup,
     stderr: mpsc::Receiver<Vec<u8>>,
     cancel: Cancel,
 }
@@ -34,7 +34,7 @@ impl Producer {
             .stdout(stdout_end)
             .stderr(stderr_end);
         let producer = Self {
-            group: Group::spawn(&mut command)?,
+            group: ProcessGroup::spawn(&mut command)?,
             stderr: in_background(move || tail(stderr)),
             cancel: cancel.clone(),
         };
@@ -42,13 +42,13 @@ impl Producer {
     }
 
     /// For a program whose output has ended: how it ended, and the end of its stderr.
-    pub fn finish(mut self) -> io::Result<(Ending, String)> {
+    pub fn finish(mut self) -> io::Result<(ExitReason, String)> {
         let since = Instant::now();
-        let overdue = || (since.elapsed() > EXIT_PATIENCE).then_some(Ending::TimedOut);
-        let ending = self.group.wait(&self.cancel, overdue)?;
+        let overdue = || (since.elapsed() > EXIT_TIMEOUT).then_some(ExitReason::TimedOut);
+        let reason = self.group.wait(&self.cancel, overdue)?;
         drop(self.group);
-        let stderr = self.stderr.recv_timeout(EXIT_PATIENCE).unwrap_or_default();
-        Ok((ending, String::from_utf8_lossy(&stderr).trim().to_owned()))
+        let stderr = self.stderr.recv_timeout(EXIT_TIMEOUT).unwrap_or_default();
+        Ok((reason, String::from_utf8_lossy(&stderr).trim().to_owned()))
     }
 }
 

@@ -2,7 +2,7 @@ use std::io::{self, Read};
 use std::process::Command;
 use std::time::Duration;
 
-use randlab_supervisor::{Cancel, Ending, Exit, Job, Producer, Stdin, capture, shell_line};
+use randlab_supervisor::{Cancel, Exit, ExitReason, Job, Producer, Stdin, capture, shell_line};
 
 const LONG: Duration = Duration::from_secs(60);
 
@@ -38,11 +38,11 @@ fn exit_codes_signals_and_output_are_reported() {
     )
     .unwrap();
     assert_eq!(
-        (done.ending, &*done.stdout, &*done.stderr),
-        (Ending::Exited(7), "out\n", "err\n")
+        (done.reason, &*done.stdout, &*done.stderr),
+        (ExitReason::Exited(7), "out\n", "err\n")
     );
     let (exit, _) = run("kill -SEGV $$", Stdin::Empty, LONG);
-    assert_eq!(exit.ending.to_string(), "was killed by SIGSEGV");
+    assert_eq!(exit.reason.to_string(), "was killed by SIGSEGV");
 }
 
 #[test]
@@ -52,26 +52,26 @@ fn a_child_that_ignores_the_request_to_stop_is_killed() {
         Stdin::Empty,
         Duration::from_millis(200),
     );
-    assert_eq!(exit.ending, Ending::TimedOut);
+    assert_eq!(exit.reason, ExitReason::TimedOut);
 }
 
 #[test]
 fn a_grandchild_does_not_outlive_the_job() {
     // Were it alive it would hold the pipe, and the job would fail.
     let (exit, log) = run("sleep 600 & echo done", Stdin::Empty, LONG);
-    assert_eq!((exit.ending, &*log), (Ending::Exited(0), "done\n"));
+    assert_eq!((exit.reason, &*log), (ExitReason::Exited(0), "done\n"));
 }
 
 #[test]
 fn a_flood_is_cut_at_the_cap() {
     let (exit, log) = run("exec yes", Stdin::Empty, LONG);
-    assert_eq!((exit.ending, log.len()), (Ending::Flooded, 1000));
+    assert_eq!((exit.reason, log.len()), (ExitReason::TooMuchOutput, 1000));
 }
 
 #[test]
 fn a_child_may_stop_reading_its_feed() {
     let (exit, log) = run("head -c 3", Stdin::Feed(Box::new(io::repeat(b'x'))), LONG);
-    assert_eq!((exit.ending, &*log), (Ending::Exited(0), "xxx"));
+    assert_eq!((exit.reason, &*log), (ExitReason::Exited(0), "xxx"));
     assert!(exit.feed_error.is_none());
 }
 
@@ -82,7 +82,7 @@ fn a_producer_that_dies_gives_its_stderr() {
     assert_eq!(io::read_to_string(output).unwrap(), "abc");
     assert_eq!(
         producer.finish().unwrap(),
-        (Ending::Exited(4), "broken".to_owned())
+        (ExitReason::Exited(4), "broken".to_owned())
     );
 }
 
@@ -92,7 +92,7 @@ fn cancelling_ends_a_read_from_a_silent_producer() {
     let (producer, mut output) = Producer::start(sh("sleep 600"), &cancel).unwrap();
     cancel.request();
     assert!(output.read(&mut [0]).is_err());
-    assert_eq!(producer.finish().unwrap().0, Ending::Cancelled);
+    assert_eq!(producer.finish().unwrap().0, ExitReason::Cancelled);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! AIS 31's own rule: every basic test passes, in the first pass or else in the one repeat.
 
 use randlab_schema::stats::ais31::{
-    Measurements, P2_BITS, P2Test, Pass, ROUNDS, Reading, Round, T8_BITS,
+    Measurements, P2_BITS, P2Result, P2Test, Pass, ROUNDS, Round, T8_BITS,
 };
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Metric, Status};
@@ -13,7 +13,7 @@ use crate::adapter::Assessment;
 pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     let deciding = stats.repeat.as_ref().unwrap_or(&stats.first);
     let (total, failures) = (deciding.outcomes().len(), deciding.failures());
-    let on_data = readings(deciding).iter().all(|it| it.invented_bits == 0);
+    let on_data = readings(deciding).iter().all(|it| it.padding_bits == 0);
     let mut metrics = vec![
         Metric::new("ais31_outcomes_passed")
             .count((total - failures) as u64)
@@ -56,7 +56,7 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     for (suffix, pass) in stats.passes() {
         let missing = missing_tests(pass).into_iter();
         let why = match readings(pass).last() {
-            Some(last) if last.is_starved() => format!("{} used up the data", last.test),
+            Some(last) if last.ran_out_of_data() => format!("{} used up the data", last.test),
             _ => "the pass ended early".to_owned(),
         };
         assessment
@@ -64,12 +64,12 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
             .extend(missing.map(|test| format!("{test}{suffix}: {why}")));
         for reading in readings(pass)
             .iter()
-            .filter(|reading| reading.invented_bits > 0)
+            .filter(|reading| reading.padding_bits > 0)
         {
             assessment.flag(format!(
                 "T8{suffix} includes {} that BSI's program read as zeros past bit {}; \
                  `--engine builtin` reads on in the input",
-                counted(reading.invented_bits, "bit"),
+                counted(reading.padding_bits, "bit"),
                 grouped(P2_BITS)
             ));
         }
@@ -97,8 +97,8 @@ fn outcome(failed: bool, in_full: bool) -> Option<bool> {
 }
 
 /// The bits that a pass needs for T8, if it ended just before T8.
-pub(super) fn bits_that_t8_lacks(last: &Reading) -> Option<u64> {
-    (last.test == P2Test::T7b && !last.is_starved()).then_some(last.end_bit + T8_BITS)
+pub(super) fn bits_that_t8_lacks(last: &P2Result) -> Option<u64> {
+    (last.test == P2Test::T7b && !last.ran_out_of_data()).then_some(last.end_bit + T8_BITS)
 }
 
 fn metrics_of(pass: &Pass) -> Vec<Metric> {
@@ -149,8 +149,8 @@ fn round_metrics(rounds: &[Round], whole: bool) -> Vec<Metric> {
     ]
 }
 
-fn reading_metric(reading: &Reading) -> Metric {
-    let on_data = reading.invented_bits == 0;
+fn reading_metric(reading: &P2Result) -> Metric {
+    let on_data = reading.padding_bits == 0;
     let metric = Metric::new(reading.test.to_string())
         .real(reading.statistics.iter().copied().reduce(f64::max))
         .passed(outcome(!reading.passed(), on_data))
@@ -158,8 +158,8 @@ fn reading_metric(reading: &Reading) -> Metric {
         .detail("statistics", &reading.statistics)
         .detail("end_bit", reading.end_bit);
     match reading {
-        _ if reading.is_starved() => metric.detail("ran_out_of_data", true),
-        _ if !on_data => metric.detail("invented_bits", reading.invented_bits),
+        _ if reading.ran_out_of_data() => metric.detail("ran_out_of_data", true),
+        _ if !on_data => metric.detail("invented_bits", reading.padding_bits),
         _ => metric,
     }
 }

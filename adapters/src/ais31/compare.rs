@@ -12,7 +12,7 @@ pub(super) fn stats(native: &Stats, builtin: &Stats, comparison: &mut Comparison
     // On invented zeros T8 may rightly end otherwise, and with it the claim to a repeat.
     if readings(&native.first)
         .iter()
-        .all(|reading| reading.invented_bits == 0)
+        .all(|reading| reading.padding_bits == 0)
     {
         comparison.equal(
             "the repeat's presence",
@@ -31,7 +31,7 @@ pub(super) fn stats(native: &Stats, builtin: &Stats, comparison: &mut Comparison
                 for (native, builtin) in native
                     .iter()
                     .zip(builtin)
-                    .filter(|pair| pair.0.invented_bits == 0)
+                    .filter(|pair| pair.0.padding_bits == 0)
                 {
                     let name = format!("{}{suffix}", native.test);
                     let shapes = [native, builtin].map(|it| (it.end_bit, it.statistics.len()));

@@ -4,7 +4,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use randlab_batteries::special::{chi_square_tail, erfc, igam, ln_gamma};
 use randlab_schema::stats::ais31::{
-    CONTEXT_BITS, LONG_RUN, Measurements, P2Test, Pass, Procedure, ROUND_BITS, Reading, Round,
+    CONTEXT_BITS, LONG_RUN, Measurements, P2Result, P2Test, Pass, Procedure, ROUND_BITS, Round,
     Setup, T0_WORD_BITS, T0_WORDS, T5_PAIRS,
 };
 use randlab_schema::text::{counted, grouped};
@@ -280,11 +280,11 @@ fn long_runs(rounds: &[Round]) -> Evidence {
     )
 }
 
-fn of_readings(readings: &[Reading]) -> Vec<Evidence> {
+fn of_readings(readings: &[P2Result]) -> Vec<Evidence> {
     let normal = |z: f64| Log10P::of(erfc(z / SQRT_2)).times(MARGIN);
     let bits = f64::from(CONTEXT_BITS);
     let (mut all, mut start_bit) = (Vec::new(), 0);
-    for reading in readings.iter().filter(|reading| reading.invented_bits == 0) {
+    for reading in readings.iter().filter(|reading| reading.padding_bits == 0) {
         let name = reading.test.to_string();
         let candidates = reading.statistics.iter().map(|&statistic| {
             let p_value = match reading.test {
@@ -314,7 +314,7 @@ fn of_readings(readings: &[Reading]) -> Vec<Evidence> {
 }
 
 /// The bits that a test took to see every context often enough show how rare the rarest was.
-fn appetite(reading: &Reading, bits: u64) -> Evidence {
+fn appetite(reading: &P2Result, bits: u64) -> Evidence {
     let tuple_bits = reading.test.tuple_bits();
     let (tuples, contexts) = ((bits / tuple_bits) as f64, f64::from(1 << (tuple_bits - 1)));
     let least = contexts * f64::from(CONTEXT_BITS);
@@ -326,7 +326,7 @@ fn appetite(reading: &Reading, bits: u64) -> Evidence {
     let ln_likeliest = (contexts * contexts.ln() - (contexts - 1.0) * (TAU * least).ln()) / 2.0;
     let so_few = from_ln(ln_ways + ln_likeliest);
     let context = counted(tuple_bits - 1, "bit");
-    let (p_value, note) = if reading.is_starved() {
+    let (p_value, note) = if reading.ran_out_of_data() {
         (
             so_many,
             format!("some pattern of {context} was so rare that the test ran out of data"),

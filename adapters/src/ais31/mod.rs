@@ -7,7 +7,7 @@ mod notes;
 #[cfg(test)]
 mod tests;
 
-use randlab_schema::stats::ais31::{P2_BITS, P2Test, Pass, Procedure, ROUNDS, Reading, Setup};
+use randlab_schema::stats::ais31::{P2_BITS, P2Result, P2Test, Pass, Procedure, ROUNDS, Setup};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use randlab_supervisor::Stdin;
@@ -57,7 +57,7 @@ impl Params {
             }
             _ => readings(pass)
                 .last()
-                .map_or(0, |last| last.end_bit - last.invented_bits),
+                .map_or(0, |last| last.end_bit - last.padding_bits),
         };
         if is_whole(pass) {
             setup.bits().max(end)
@@ -73,7 +73,7 @@ impl Params {
     }
 }
 
-fn readings(pass: &Pass) -> &[Reading] {
+fn readings(pass: &Pass) -> &[P2Result] {
     match pass {
         Pass::P2(readings) => readings,
         _ => &[],
@@ -147,8 +147,8 @@ impl Adapter for Ais31 {
         let twice = |bits: u64| bits.next_multiple_of(8) + bits;
         let available_bits = match request.supply {
             Supply::Endless => twice(setup.bits()),
-            Supply::Bits(bits) if bits < twice(setup.bits()) => bits.min(setup.reach_bits()),
-            Supply::Bits(bits) => bits.min(twice(setup.reach_bits())),
+            Supply::Bits(bits) if bits < twice(setup.bits()) => bits.min(setup.max_bits()),
+            Supply::Bits(bits) => bits.min(twice(setup.max_bits())),
         };
         let builtin = engine == EngineKind::Builtin;
         let demand = Demand {
@@ -220,7 +220,7 @@ impl Adapter for Ais31 {
         let setup = params.setup;
         with_repeat(params, context, |offset, _| {
             // T8 reads on only in whole bytes, so that it never takes padding for data.
-            let readable = (params.available_bits / 8 - offset).min(setup.reach_bits() / 8);
+            let readable = (params.available_bits / 8 - offset).min(setup.max_bits() / 8);
             let mut bytes = vec![0; readable.max(setup.bits().div_ceil(8)) as usize];
             context.read_at(offset, &mut bytes)?;
             let pass = randlab_batteries::ais31::run(setup, &bytes);

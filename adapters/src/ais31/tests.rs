@@ -12,7 +12,7 @@ fn setup(procedure: Procedure) -> Setup {
 }
 
 fn pass(procedure: Procedure, source: Source, seed: u64) -> Pass {
-    let bytes = source.bytes(setup(procedure).reach_bits() as usize / 8, seed);
+    let bytes = source.bytes(setup(procedure).max_bits() as usize / 8, seed);
     randlab_batteries::ais31::run(setup(procedure), &bytes).unwrap()
 }
 

@@ -1,9 +1,9 @@
 //! Running NIST's three programs.
 
 use randlab_batteries::sp800_90b::Samples;
-use randlab_parsers::entropy::{self as parser, Parsed, Shape};
+use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, Track};
-use randlab_supervisor::{Ending, Stdin};
+use randlab_supervisor::{ExitReason, Stdin};
 
 use super::Measured;
 use crate::context::{EngineContext, Failure, Finished};
@@ -21,7 +21,7 @@ pub const ENGINE: NativeEngine = NativeEngine {
 };
 
 /// How the programs exit after an error, but also on constant data and a failed restart test.
-const GAVE_UP: Ending = Ending::Exited(255);
+const GAVE_UP: ExitReason = ExitReason::Exited(255);
 
 /// One run of one program. Its files under `raw/` start with `prefix`.
 pub struct Call<'a> {
@@ -52,7 +52,7 @@ impl<'a> Call<'a> {
             Origin::Conditioned => "-c",
         };
         let finished = self.run("ea_non_iid", &[mode, "-a"], None)?;
-        let parsed = parser::non_iid(&finished.stdout, self.shape(), origin);
+        let parsed = parser::non_iid(&finished.stdout, self.size(), origin);
         self.conclude(&finished, parsed, |_| false)
     }
 
@@ -60,7 +60,7 @@ impl<'a> Call<'a> {
         let finished = self.run("ea_iid", &["-i", "-a"], None)?;
         self.conclude(
             &finished,
-            parser::iid(&finished.stdout, self.shape()),
+            parser::iid(&finished.stdout, self.size()),
             |_| false,
         )
     }
@@ -77,8 +77,8 @@ impl<'a> Call<'a> {
         })
     }
 
-    fn shape(&self) -> Shape {
-        Shape {
+    fn size(&self) -> InputSize {
+        InputSize {
             samples: self.samples.values().len(),
             width: self.samples.width(),
         }
@@ -118,9 +118,9 @@ impl<'a> Call<'a> {
             Err(error) => matches!(error, randlab_parsers::ParseError::Reported(_)),
         };
         let mut exit = finished.require_success();
-        match (finished.ending, &mut exit) {
+        match (finished.reason, &mut exit) {
             (GAVE_UP, _) if explained => exit = Ok(()),
-            (Ending::Signalled(_), Err(Failure(message))) => {
+            (ExitReason::Signalled(_), Err(Failure(message))) => {
                 message.push_str("; it aborts on some data that `--engine builtin` can assess");
             }
             _ => {}

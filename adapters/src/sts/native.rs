@@ -1,7 +1,7 @@
 //! Running arcetri/sts.
 
 use randlab_batteries::sp800_22::Config;
-use randlab_parsers::sts::{Asked, Output, parse};
+use randlab_parsers::sts::{Expected, Output, parse};
 use randlab_schema::stats::sts::{Test, Variant};
 use randlab_supervisor::Stdin;
 
@@ -127,7 +127,7 @@ fn run_batch(
 
     let name = format!("sts.{job:04}.{streams}.{bits}.pvalues");
     let file = result_file(context, &child, &context.raw().join(name))?;
-    let asked = Asked {
+    let asked = Expected {
         tests,
         template_bits: config.non_overlapping_template_bits,
         streams: streams as usize,

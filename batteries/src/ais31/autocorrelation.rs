@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::ais31::T5_PAIRS;
 
-use super::rounds::Block;
+use super::Block;
 
 const WORDS: usize = T5_PAIRS.div_ceil(64) as usize;
 const LAST_WORD_MASK: u64 = !(u64::MAX >> (T5_PAIRS % 64));
@@ -11,7 +11,7 @@ const LAST_WORD_MASK: u64 = !(u64::MAX >> (T5_PAIRS % 64));
 const LANES: usize = WORDS.next_multiple_of(8);
 
 /// The least shift whose count of differences is furthest from 2,500, and that distance.
-pub(super) fn most_conspicuous_shift(block: &Block) -> (u32, u32) {
+pub(super) fn most_correlated_shift(block: &Block) -> (u32, u32) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512vpopcntdq") {
         #[target_feature(enable = "avx512vpopcntdq")]
@@ -34,7 +34,8 @@ fn search_with(instructions: pulp::Arch, block: &Block) -> (u32, u32) {
 
 #[inline(always)]
 fn search(block: &Block) -> (u32, u32) {
-    // The deviation above the inverted shift, so that the greatest key wins.
+    // A key has the deviation in its high bits and the inverted shift in its low 16, so the
+    // greatest key is the greatest deviation and, among ties, the least shift.
     let mut best = 0;
     for offset in 1..=64 {
         let mut shifted = [0; WORDS + LANES];
@@ -94,7 +95,7 @@ mod tests {
             let tried =
                 (1..=5000).map(|shift| (shift, differences(&block, 0, shift).abs_diff(2500)));
             let expected = tried.rev().max_by_key(|&(_, deviation)| deviation).unwrap();
-            assert_eq!(most_conspicuous_shift(&block), expected);
+            assert_eq!(most_correlated_shift(&block), expected);
             assert!(sets.iter().all(|&set| search_with(set, &block) == expected));
         }
     }

@@ -4,12 +4,19 @@ mod autocorrelation;
 mod p2;
 mod rounds;
 
-use randlab_schema::stats::ais31::{Pass, Procedure, ROUNDS, Setup, T0_WORD_BITS, T0_WORDS};
+use randlab_schema::stats::ais31::{
+    Pass, Procedure, ROUND_BITS, ROUNDS, Setup, T0_WORD_BITS, T0_WORDS,
+};
 use rayon::prelude::*;
+
+const BLOCK_BYTES: usize = ROUND_BITS as usize / 8;
+
+/// The bits of one round of T1 to T5, top bit first, padded with zeros.
+type Block = [u64; BLOCK_BYTES.div_ceil(8) + 1];
 
 /// One pass, or none if `bytes` hold fewer than [`Setup::bits`].
 ///
-/// P2 may read on to [`Setup::reach_bits`], and leaves T8 out if `bytes` end before T8 would.
+/// P2 may read on to [`Setup::max_bits`], and leaves T8 out if `bytes` end before T8 would.
 pub fn run(setup: Setup, bytes: &[u8]) -> Option<Pass> {
     let pass = || match setup.procedure {
         Procedure::T0 => Pass::T0 {

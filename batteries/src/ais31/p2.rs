@@ -3,24 +3,24 @@
 use std::f64::consts::LN_2;
 
 use randlab_schema::stats::ais31::{
-    CONTEXT_BITS, P2_BITS, P2Test, Reading, T8_BITS, T8_SCORED_BYTES, T8_START_BYTES,
+    CONTEXT_BITS, P2_BITS, P2Result, P2Test, T8_BITS, T8_SCORED_BYTES, T8_START_BYTES,
 };
 
 use super::bits_at;
 
 const COUNTED: f64 = CONTEXT_BITS as f64;
 
-pub(super) fn run(bytes: &[u8]) -> Vec<Reading> {
+pub(super) fn run(bytes: &[u8]) -> Vec<P2Result> {
     let (mut readings, mut position) = (Vec::new(), 0);
-    let reading = |test, statistics, end_bit| Reading {
+    let reading = |test, statistics, end_bit| P2Result {
         test,
         statistics,
         end_bit,
-        invented_bits: 0,
+        padding_bits: 0,
     };
     for test in [P2Test::T6a, P2Test::T6b, P2Test::T7a, P2Test::T7b] {
         let Some((ones, end_bit)) = ones_by_context(bytes, position, test.tuple_bits()) else {
-            readings.push(Reading::starved(test));
+            readings.push(P2Result::out_of_data(test));
             return readings;
         };
         let statistics = match test {
@@ -46,8 +46,8 @@ pub(super) fn run(bytes: &[u8]) -> Vec<Reading> {
     readings
 }
 
-/// The ones among the first bits that follow each context, and where the last context filled.
-/// A context's first bit is its lowest.
+/// For each context, the ones among the first [`CONTEXT_BITS`] bits that follow it; and the
+/// position at which every context had that many. A context's first bit is its index's lowest.
 fn ones_by_context(bytes: &[u8], start: u64, tuple_bits: u64) -> Option<(Vec<f64>, u64)> {
     let contexts = 1 << (tuple_bits - 1);
     let (mut seen, mut ones, mut unfilled) = ([0u32; 8], [0u32; 8], contexts);
@@ -86,7 +86,7 @@ fn homogeneity([a, b]: [f64; 2]) -> f64 {
 
 /// Coron's estimate of the entropy of a byte.
 fn entropy(bytes: &[u8], start: u64) -> f64 {
-    // By distance less one. It grows as far as the distances do.
+    // `scores[d - 1]` is Coron's g(d) for a distance d. The table is extended as needed.
     let (mut scores, mut harmonic) = (vec![0.0], 0.0);
     let (mut after_last, mut sum) = ([0; 256], 0.0);
     for index in 0..T8_START_BYTES + T8_SCORED_BYTES {

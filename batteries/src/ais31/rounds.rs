@@ -2,12 +2,7 @@
 
 use randlab_schema::stats::ais31::{LONG_RUN, Measurements, ROUND_BITS, Setup, T5_PAIRS};
 
-use super::{autocorrelation, bits_at};
-
-const BLOCK_BYTES: usize = ROUND_BITS as usize / 8;
-
-/// The bits of a round, top bit first, and then zeros.
-pub(super) type Block = [u64; BLOCK_BYTES.div_ceil(8) + 1];
+use super::{BLOCK_BYTES, Block, autocorrelation, bits_at};
 
 pub(super) fn block(setup: Setup, bytes: &[u8], round: u64) -> Block {
     let cycle = round / (setup.bit_width + 1) * setup.cycle_bits();
@@ -43,7 +38,7 @@ fn gather(bytes: &[u8], start: u64, stride: u64) -> u64 {
 
 pub(super) fn measure(block: &Block) -> Measurements {
     let (runs, long_run) = runs(block);
-    let (shift, shift_deviation) = autocorrelation::most_conspicuous_shift(block);
+    let (shift, shift_deviation) = autocorrelation::most_correlated_shift(block);
     Measurements {
         ones: block.iter().map(|word| word.count_ones()).sum(),
         poker: poker(block),

@@ -12,13 +12,15 @@ use randlab_schema::stats::ent::{POINT_BYTES, RADIUS};
 
 use super::Sums;
 
-/// Whole vectors and whole sets of eight points; with the queues, within the first-level cache.
+/// A multiple of a vector (64 bytes) and of eight points (48), small enough that the block and
+/// the four queues fit the first-level cache.
 const BLOCK_BYTES: usize = 6144;
 /// The bytes that one step of the adders takes from a queue.
 const GROUP_BYTES: usize = 256;
 /// A vector may be read or written this far past the bytes that count.
 const SLACK: usize = 64;
-/// The weights 1 to 16 are summed by the adders of a group, and the rest by rippling.
+/// Counters are stored as bit planes. The lowest five are updated by carry-save adders, and the
+/// rest by a ripple carry.
 const GROUP_PLANES: usize = 5;
 const PLANES: usize = 12;
 /// A lane takes 32 words of each group, and must stay below 2^PLANES.

@@ -12,7 +12,7 @@ struct Sums {
     counts: [u64; 256],
     /// The products of neighbouring bytes.
     products: u128,
-    /// The neighbouring bytes that meet in two one bits.
+    /// The places where a byte's last bit and the next byte's first bit are both one.
     touching_ones: u64,
     /// The points inside the circle.
     hits: u64,
@@ -73,7 +73,7 @@ impl Tally {
     pub fn stats(&self, unit: Unit) -> Option<Stats> {
         let (first, last) = self.ends?;
         let mut sums = self.sums.clone();
-        // ENT closes the sequence into a ring.
+        // ENT pairs the last byte with the first.
         sums.add_neighbours(last, first);
         let bytes: u64 = sums.counts.iter().sum();
         let samples = bytes * unit.per_byte();

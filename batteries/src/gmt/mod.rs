@@ -8,7 +8,7 @@ use randlab_schema::stats::gmt::{Item, Sample, SampleSize, Values};
 use randlab_schema::stats::sts::Detail;
 
 use crate::kernels::patterns::Patterns;
-use crate::kernels::spectrum::{self, Shape, Spectrum};
+use crate::kernels::spectrum::{self, DftParams, Spectrum};
 use crate::kernels::{Bits, Score, statistics as shared};
 pub use crate::kernels::{Memory, ShortInput};
 
@@ -21,10 +21,11 @@ const UNIVERSAL_BLOCK_BITS: usize = 7;
 /// The chances of rank 30 or less, 31 and 32, as the standard rounds them.
 const RANK_PROBABILITIES: [f64; 3] = [0.1336, 0.5776, 0.2888];
 
+/// The chances of the seven classes of linear complexity, as the standard rounds them.
 const LINEAR_COMPLEXITY_PROBABILITIES: [f64; 7] =
     [0.010417, 0.03125, 0.125, 0.5, 0.25, 0.0625, 0.020833];
 
-/// SP 800-22 has 4.
+/// GM/T 0005 divides the variance of the DFT test's count by this. SP 800-22 divides by 4.
 const DFT_VARIANCE_DIVISOR: f64 = 3.8;
 
 /// One sample's results. Both lists follow [`SampleSize::items`].
@@ -36,14 +37,14 @@ pub struct Tested {
 
 /// The memory that a [`Battery`] and its testers will take. Cheap.
 pub fn memory(size: SampleSize) -> Memory {
-    let mut memory = dft_shape(size.bits()).memory();
+    let mut memory = dft_params(size.bits()).memory();
     memory.bytes_per_tester += size.bytes() as u64 + Patterns::bytes(PATTERN_BITS);
     memory
 }
 
-/// The standard's worked example comes out only with this padding.
-fn dft_shape(bits: usize) -> Shape {
-    Shape {
+/// Pads with zeros to a power of two: only then does the standard's worked example come out.
+fn dft_params(bits: usize) -> DftParams {
+    DftParams {
         bits,
         points: bits.next_power_of_two(),
         bins: bits / 2 - 1,
@@ -70,7 +71,7 @@ impl Battery {
     fn with_items(sample_bits: usize, items: Vec<Item>) -> Self {
         Self {
             items,
-            spectrum: Spectrum::new(dft_shape(sample_bits)),
+            spectrum: Spectrum::new(dft_params(sample_bits)),
         }
     }
 
@@ -97,7 +98,7 @@ impl Tester<'_> {
     /// Tests the sample at the start of `bytes`.
     pub fn run(&mut self, bytes: &[u8]) -> Result<Tested, ShortInput> {
         let Battery { items, spectrum } = self.battery;
-        self.bits.load(bytes, 0, spectrum.shape().bits)?;
+        self.bits.load(bytes, 0, spectrum.params().bits)?;
         self.patterns.count_cyclic(&self.bits, PATTERN_BITS);
         let (bits, patterns) = (&self.bits, &self.patterns);
         let (n, ones) = (bits.len(), bits.ones());

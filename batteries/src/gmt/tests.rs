@@ -99,12 +99,12 @@ fn the_longest_samples_are_told_apart() {
     // The spectrum of a constant sample has a closed form.
     let zeros = tester.run(&vec![0; size.bytes()]).unwrap();
     assert!(zeros.sample.values.iter().all(|values| values.p < 1e-100));
-    let shape = dft_shape(size.bits());
+    let params = dft_params(size.bits());
     let sine =
-        |multiple: usize| (PI * (multiple % shape.points) as f64 / shape.points as f64).sin();
+        |multiple: usize| (PI * (multiple % params.points) as f64 / params.points as f64).sin();
     let above =
-        |&bin: &usize| (sine(bin * shape.bits) / sine(bin)).powi(2) >= shape.threshold_squared;
+        |&bin: &usize| (sine(bin * params.bits) / sine(bin)).powi(2) >= params.threshold_squared;
     // Further out, 1 / sine(bin) is below the threshold; bin 0 is above it.
-    let below = shape.bins - 1 - (1..10_000).filter(above).count();
+    let below = params.bins - 1 - (1..10_000).filter(above).count();
     assert_eq!(zeros.details[28].counts[0].observed, below as u64);
 }

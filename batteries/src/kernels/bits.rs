@@ -23,7 +23,7 @@ pub fn leading(count: usize) -> u64 {
 
 impl Default for Bits {
     fn default() -> Self {
-        // With AVX-512 a whole stream measured slower, not faster.
+        // AVX2 is preferred: a whole stream measured slower with AVX-512.
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
             return Self::with_arch(Arch::V3(avx2));
@@ -82,7 +82,7 @@ impl Bits {
         self.arch.dispatch(kernel)
     }
 
-    /// The same for a kernel that names its vector operations.
+    /// Like [`Self::vectorized`], for a kernel that uses explicit vector operations.
     #[inline(always)]
     pub fn with_vectors<K: WithSimd>(&self, kernel: K) -> K::Output {
         self.arch.dispatch(kernel)

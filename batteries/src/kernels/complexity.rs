@@ -1,6 +1,6 @@
 //! Berlekamp-Massey on many blocks at once, one block to each bit of a vector.
 //!
-//! A slice is a vector that holds the same bit of every block, or of every block's polynomial.
+//! This is bit slicing: a slice is a vector that holds the same bit of every block, or of every block's polynomial.
 
 use std::slice;
 

@@ -1,6 +1,6 @@
 //! The tests that both standards have. Sections are those of SP 800-22 rev. 1a.
 //!
-//! Callers see to it that the stream holds at least one block.
+//! Callers must ensure that the stream holds at least one block.
 
 use std::f64::consts::LN_2;
 
@@ -108,8 +108,8 @@ pub fn dft(
     let (below, expected) = (spectrum.count_below(bits, scratch), 0.95 * n / 2.0);
     Score::normal((below as f64 - expected) / (0.95 * 0.05 * n / variance_divisor).sqrt())
         .with_count(Class::BelowThreshold, below, expected)
-        .with("threshold", spectrum.shape().threshold_squared.sqrt())
-        .with("bins", spectrum.shape().bins as f64)
+        .with("threshold", spectrum.params().threshold_squared.sqrt())
+        .with("bins", spectrum.params().bins as f64)
 }
 
 /// The blocks that fill the table of Maurer's test before any is tested (section 2.9.7).

@@ -1,4 +1,4 @@
-//! Compares a kernel with its bit-by-bit twin, in portable code and with the machine's SIMD.
+//! Compares a kernel with a plain bit-by-bit version, in portable code and with the machine's SIMD.
 
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};

@@ -2,7 +2,7 @@
 
 use super::Bits;
 
-/// A word's distances multiply to less than 2^300, so a product below this can take them.
+/// One word's distances multiply to less than 2^300, so a product below this cannot overflow.
 const FLUSH_ABOVE: f64 = 1e200;
 
 /// Sums log2 of the distance over `tested` blocks of 6 to 16 bits that follow `initial` ones.
@@ -23,7 +23,7 @@ pub fn log_distance_sum(bits: &Bits, block_bits: usize, initial: usize, tested: 
 #[inline(always)]
 fn visit(bits: &Bits, block_bits: usize, first: usize, end: usize, last_seen: &mut [u32]) -> f64 {
     let per_word = 64 / block_bits;
-    // The logarithm of a product stands for some hundreds of logarithms.
+    // Distances are multiplied up, so that one logarithm replaces many.
     let (mut sum, mut product) = (0.0, 1.0);
     for start in (first..end).step_by(per_word) {
         let mut word = bits.word_at(start * block_bits);

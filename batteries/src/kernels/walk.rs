@@ -1,14 +1,14 @@
 //! The walk that goes up for a one and down for a zero.
 //!
-//! Most of it is far from anything of interest, so whole words, then whole bytes, are skipped.
+//! A word or byte is skipped whole when it can neither set a new extreme nor come near zero.
 
 use super::Bits;
 
-/// The furthest state from zero whose visits are counted.
-pub const REACH: i64 = 9;
+/// The furthest state from zero whose visits are counted (SP 800-22 section 2.15).
+pub const MAX_STATE: i64 = 9;
 
-/// The furthest state from zero whose visits are counted cycle by cycle.
-pub const CYCLE_REACH: i64 = 4;
+/// The furthest state from zero whose visits are counted cycle by cycle (section 2.14).
+pub const MAX_CYCLE_STATE: i64 = 4;
 
 /// Where a walk from zero has been, its start included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,10 +60,10 @@ impl Extremes {
         }
     }
 
-    /// Whether this walk, started at `state`, stays out of [`REACH`].
+    /// Whether this walk, started at `state`, stays out of [`MAX_STATE`].
     #[inline(always)]
     fn stays_away(self, state: i64) -> bool {
-        state + self.lowest > REACH || state + self.highest < -REACH
+        state + self.lowest > MAX_STATE || state + self.highest < -MAX_STATE
     }
 }
 
@@ -102,10 +102,10 @@ pub fn extremes(bits: &Bits) -> Extremes {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Excursions {
     pub cycles: u64,
-    visits: [u64; 2 * REACH as usize + 1],
-    cycles_by_visits: [[u64; 6]; 2 * CYCLE_REACH as usize + 1],
+    visits: [u64; 2 * MAX_STATE as usize + 1],
+    cycles_by_visits: [[u64; 6]; 2 * MAX_CYCLE_STATE as usize + 1],
     /// `visits` near zero when the last cycle ended.
-    visits_before: [u64; 2 * CYCLE_REACH as usize + 1],
+    visits_before: [u64; 2 * MAX_CYCLE_STATE as usize + 1],
 }
 
 impl Excursions {
@@ -138,21 +138,21 @@ impl Excursions {
         )
     }
 
-    /// All visits to a state within [`REACH`].
+    /// All visits to a state within [`MAX_STATE`].
     pub fn visits(&self, state: i64) -> u64 {
-        self.visits[(state + REACH) as usize]
+        self.visits[(state + MAX_STATE) as usize]
     }
 
-    /// The cycles that visit a state within [`CYCLE_REACH`] 0 to 4 times, and 5 or more.
+    /// The cycles that visit a state within [`MAX_CYCLE_STATE`] 0 to 4 times, and 5 or more.
     pub fn cycles_by_visits(&self, state: i64) -> &[u64; 6] {
-        &self.cycles_by_visits[(state + CYCLE_REACH) as usize]
+        &self.cycles_by_visits[(state + MAX_CYCLE_STATE) as usize]
     }
 
     #[inline(always)]
     fn follow(&mut self, mut state: i64, word: u64, steps: usize) -> i64 {
         for step in 0..steps {
             state += 2 * (word << step >> 63) as i64 - 1;
-            if let Some(visits) = self.visits.get_mut((state + REACH) as usize) {
+            if let Some(visits) = self.visits.get_mut((state + MAX_STATE) as usize) {
                 *visits += 1;
             }
             if state == 0 {
@@ -164,7 +164,7 @@ impl Excursions {
 
     fn end_cycle(&mut self) {
         self.cycles += 1;
-        let near = &self.visits[(REACH - CYCLE_REACH) as usize..];
+        let near = &self.visits[(MAX_STATE - MAX_CYCLE_STATE) as usize..];
         for ((cycles, before), &now) in self
             .cycles_by_visits
             .iter_mut()
@@ -206,10 +206,10 @@ mod tests {
             let cycles: Vec<_> = states.split_inclusive(|&state| state == 0).collect();
             let visits = |part: &[i64], state| part.iter().filter(|&&at| at == state).count();
             assert_eq!(found.cycles, cycles.len() as u64);
-            for state in -REACH..=REACH {
+            for state in -MAX_STATE..=MAX_STATE {
                 assert_eq!(found.visits(state), visits(&states, state) as u64);
             }
-            for state in -CYCLE_REACH..=CYCLE_REACH {
+            for state in -MAX_CYCLE_STATE..=MAX_CYCLE_STATE {
                 let mut expected = [0; 6];
                 cycles
                     .iter()

@@ -1,8 +1,8 @@
 //! NIST SP 800-22 rev. 1a: 15 tests, 188 p-values a stream.
 //!
-//! A [`Config`] is reviewed, then made into a [`Battery`], which threads share. Each thread keeps
-//! one [`Tester`] and gives it stream after stream. [`api`] is the separate, stable interface for
-//! other crates.
+//! [`Config::review`] says which tests can run. A [`Battery`] holds the tables that threads share,
+//! and each thread reuses one [`Tester`] for all its streams. [`api`] is the separate, stable
+//! interface that is published as `randlab::sp800_22`.
 
 pub mod api;
 mod config;
@@ -13,7 +13,7 @@ use randlab_schema::stats::sts::{self, Detail, Row, Stream, Test};
 
 use crate::kernels::complexity;
 use crate::kernels::patterns::Patterns;
-use crate::kernels::spectrum::{Shape, Spectrum};
+use crate::kernels::spectrum::{DftParams, Spectrum};
 pub use crate::kernels::{Memory, ShortInput};
 pub use config::{Config, Needs, OutOfRange, Parameter, Review, STREAM_BITS, Unrunnable, Warning};
 pub use tester::Tester;
@@ -33,8 +33,8 @@ impl Config {
     pub fn memory(&self) -> Result<Memory, OutOfRange> {
         let config = self.runnable()?;
         let mut memory = config
-            .dft_shape()
-            .map(|shape| shape.memory())
+            .dft_params()
+            .map(|params| params.memory())
             .unwrap_or_default();
         let template_bits = config.non_overlapping_template_bits;
         memory.bytes_per_tester += config.stream_bits as u64 / 8
@@ -52,10 +52,10 @@ impl Config {
         })
     }
 
-    fn dft_shape(&self) -> Option<Shape> {
+    fn dft_params(&self) -> Option<DftParams> {
         self.tests
             .contains(&Test::Dft)
-            .then(|| reference::dft_shape(self.variant, self.stream_bits))
+            .then(|| reference::dft_params(self.variant, self.stream_bits))
     }
 
     /// The width of the one histogram that serves Serial and ApproximateEntropy.
@@ -87,7 +87,7 @@ impl Battery {
                 config.variant,
                 config.overlapping_template_bits,
             ),
-            spectrum: config.dft_shape().map(Spectrum::new),
+            spectrum: config.dft_params().map(Spectrum::new),
             config,
         })
     }

@@ -1,10 +1,10 @@
-//! What a perfect source gives, as each variant has it. Sections are those of SP 800-22 rev. 1a.
+//! The reference distributions and constants of each variant. Sections are those of SP 800-22 rev. 1a.
 
 use std::array;
 
 use randlab_schema::stats::sts::Variant;
 
-use crate::kernels::spectrum::Shape;
+use crate::kernels::spectrum::DftParams;
 use crate::kernels::statistics::{ROUNDED_LN_20, RunClasses, universal_initial_blocks};
 
 /// Section 2.7.2.
@@ -85,12 +85,12 @@ pub fn rank_probabilities() -> [f64; 3] {
 }
 
 /// Section 2.6.4.
-pub fn dft_shape(variant: Variant, bits: usize) -> Shape {
+pub fn dft_params(variant: Variant, bits: usize) -> DftParams {
     let ln_20 = match variant {
         Variant::Arcetri => libm::log(20.0),
         Variant::Nist => ROUNDED_LN_20,
     };
-    Shape {
+    DftParams {
         bits,
         points: bits,
         bins: bits / 2,

@@ -24,12 +24,16 @@ impl Tested {
         self.add_unless(None, scores);
     }
 
-    /// The details are kept even where an `obstacle` stands in for the p-values.
-    fn add_unless(&mut self, obstacle: Option<PValue>, scores: impl IntoIterator<Item = Score>) {
+    /// If a test does not apply, the reason replaces its p-values. The details are kept.
+    fn add_unless(
+        &mut self,
+        not_applicable: Option<PValue>,
+        scores: impl IntoIterator<Item = Score>,
+    ) {
         for score in scores {
             self.stream
                 .p_values
-                .push(obstacle.unwrap_or(PValue::Computed(score.p)));
+                .push(not_applicable.unwrap_or(PValue::Computed(score.p)));
             self.details.push(score.detail);
         }
     }
@@ -73,9 +77,9 @@ impl<'a> Tester<'a> {
                 )]),
                 Test::CumulativeSums => tested.add(statistics::cumulative_sums(bits)),
                 Test::Runs => {
-                    let obstacle = too_biased_for_runs(variant, ones, n)
+                    let not_applicable = too_biased_for_runs(variant, ones, n)
                         .then_some(PValue::RunsPreconditionFailed);
-                    tested.add_unless(obstacle, [statistics::runs(bits, ones)]);
+                    tested.add_unless(not_applicable, [statistics::runs(bits, ones)]);
                 }
                 Test::LongestRun => tested.add([statistics::longest_run(
                     bits,
@@ -119,15 +123,15 @@ impl<'a> Tester<'a> {
                 }
                 Test::RandomExcursions | Test::RandomExcursionsVariant => {
                     let walk = &*excursions.get_or_insert_with(|| Excursions::of(bits));
-                    let obstacle = (walk.cycles < MIN_CYCLES).then_some(PValue::TooFewCycles);
+                    let not_applicable = (walk.cycles < MIN_CYCLES).then_some(PValue::TooFewCycles);
                     if test == Test::RandomExcursions {
                         tested.add_unless(
-                            obstacle,
+                            not_applicable,
                             EXCURSION_STATES.map(|state| visits_per_cycle(walk, variant, state)),
                         );
                     } else {
                         tested.add_unless(
-                            obstacle,
+                            not_applicable,
                             EXCURSION_VARIANT_STATES.map(|state| total_visits(walk, state)),
                         );
                     }

@@ -102,7 +102,7 @@ pub fn compression(bits: &[u8], control: &dyn Control) -> Result<Option<Estimate
 
 /// v × G(z) of step 7, with the double sum gathered by distance.
 fn weighted_log(z: f64, logs: &[f64]) -> f64 {
-    /// Later terms vanish in rounding.
+    /// Once the chance of no repeat is below this, further terms vanish in rounding.
     const NEGLIGIBLE: f64 = 1e-24;
 
     let blocks = logs.len() - 1;

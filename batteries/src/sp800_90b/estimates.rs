@@ -12,7 +12,7 @@ use super::samples::{Samples, Sequence};
 use super::{Error, binary, predictors, repeats};
 use crate::Control;
 
-/// Longest first. The t-tuple job yields the LRS estimate too.
+/// Slowest first. The t-tuple job yields the LRS estimate too.
 const JOBS: [Estimator; 9] = [
     Estimator::TTuple,
     Estimator::MultiMmc,
@@ -73,7 +73,7 @@ pub(super) fn of_sequences(
         .filter(|(job, _, sequence)| job.applies(track, sequence.alphabet()))
         .collect();
     let done = AtomicUsize::new(0);
-    // A bridge hands out jobs in order, so that no long one is left for the end.
+    // `par_bridge` hands out jobs in order, so that no slow one is left for the end.
     let results: Vec<(usize, Vec<Estimate>)> = jobs
         .iter()
         .par_bridge()

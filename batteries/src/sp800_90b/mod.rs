@@ -22,8 +22,8 @@ pub use samples::{MAX_SAMPLES, MAX_WIDTH, MIN_SAMPLES, Samples};
 
 use crate::Stopped;
 
-/// Symbols that a loop handles between two looks at its [`crate::Control`].
-const STRIDE: usize = 1 << 16;
+/// Symbols that a loop handles between two checks of its [`crate::Control`].
+const CHECK_INTERVAL: usize = 1 << 16;
 
 /// Why an assessment has no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

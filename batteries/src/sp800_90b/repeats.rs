@@ -8,7 +8,7 @@ use randlab_schema::stats::entropy::{Counts, Estimate, Estimator};
 use super::bound::{entropy, upper_bound};
 use super::samples::Sequence;
 use super::suffixes::{longest_if_short, shared_lengths};
-use super::{Error, STRIDE};
+use super::{CHECK_INTERVAL, Error};
 use crate::{Control, Stopped};
 
 /// A tuple that occurs this often is frequent enough for the t-tuple estimate (6.3.5).
@@ -43,7 +43,7 @@ impl Repeats {
         let mut enclosing: Vec<(i32, u32)> = Vec::new();
         let (mut length, mut first) = (0, 0);
         for (rank, &next) in (1u32..).zip(shared[1..].iter().chain(&[0])) {
-            if (rank as usize).is_multiple_of(STRIDE) {
+            if (rank as usize).is_multiple_of(CHECK_INTERVAL) {
                 control.check()?;
             }
             let mut next_first = rank - 1;
@@ -82,7 +82,7 @@ pub fn estimates(sequence: &Sequence, control: &dyn Control) -> Result<Vec<Estim
     let estimate = |estimator, lengths, counts, probability: &dyn Fn(usize) -> f64| {
         let mut log = f64::NEG_INFINITY;
         for length in lengths {
-            if usize::is_multiple_of(length, STRIDE) {
+            if usize::is_multiple_of(length, CHECK_INTERVAL) {
                 control.check()?;
             }
             log = log.max(probability(length).ln() / length as f64);

@@ -23,7 +23,7 @@ pub struct Samples {
 impl Samples {
     /// Cuts `count` samples of `width` bits from `packed`, after skipping `skip` bits.
     pub fn cut(packed: &[u8], skip: usize, width: u8, count: usize) -> Result<Self, Error> {
-        check_shape(width, count)?;
+        check_size(width, count)?;
         let step = usize::from(width);
         let found = (packed.len() * 8).saturating_sub(skip) / step;
         if found < count {
@@ -41,7 +41,7 @@ impl Samples {
 
     /// Takes the low `width` bits of each byte as a sample.
     pub fn from_low_bits(bytes: &[u8], width: u8) -> Result<Self, Error> {
-        check_shape(width, bytes.len())?;
+        check_size(width, bytes.len())?;
         let mask = u8::MAX >> (MAX_WIDTH - width);
         let values = bytes.iter().map(|byte| byte & mask).collect();
         Ok(Self { values, width })
@@ -95,7 +95,7 @@ impl Samples {
     }
 }
 
-fn check_shape(width: u8, count: usize) -> Result<(), Error> {
+fn check_size(width: u8, count: usize) -> Result<(), Error> {
     if !(1..=MAX_WIDTH).contains(&width) {
         return Err(Error::Width(width));
     }

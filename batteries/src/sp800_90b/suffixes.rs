@@ -1,4 +1,4 @@
-//! How many symbols each suffix shares with the one before it in sorted order.
+//! The LCP array: how many symbols each suffix shares with the one before it in sorted order.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -7,10 +7,11 @@ use std::time::Duration;
 use libsais::{LibsaisError, SuffixArrayConstruction};
 
 use super::samples::Sequence;
-use super::{Error, STRIDE};
+use super::{CHECK_INTERVAL, Error};
 use crate::Control;
 
-/// One suffix in this many is measured first, to give those after it a head start.
+/// One suffix in this many is measured first, which gives a lower bound for those after it. A
+/// wider spacing takes less memory and more comparisons; the result is the same.
 const SPACING: usize = 64;
 
 /// The shared lengths by rank; 0 for the first.
@@ -36,7 +37,7 @@ pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<
     }
 
     let mut before = sequence.len();
-    for chunk in ranked.chunks_mut(STRIDE) {
+    for chunk in ranked.chunks_mut(CHECK_INTERVAL) {
         control.check()?;
         for entry in chunk {
             let suffix = *entry as usize;

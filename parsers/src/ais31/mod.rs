@@ -55,16 +55,16 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
         Procedure::P2 => "P2 (spezifische Tests)",
     };
     let lines: Vec<&str> = lines.collect();
-    // A file that is one byte short draws only the first of these, and is then tested.
-    let complaints = [
+    // Given a file that is one byte short, the program prints the first of these and tests it anyway.
+    let error_prefixes = [
         "Dateifehler:",
         "Element Nr.",
         "Bitbreite der",
         "Einlesen der Datei fehl",
     ];
-    let mut complaints = complaints.iter();
+    let mut error_prefixes = error_prefixes.iter();
     if let Some(line) =
-        complaints.find_map(|start| lines.iter().rfind(|line| line.starts_with(start)))
+        error_prefixes.find_map(|start| lines.iter().rfind(|line| line.starts_with(start)))
     {
         return Err(ParseError::Reported(format!("{line:.200}")));
     }
@@ -82,7 +82,7 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
         field("RND-BITBREITE:"),
         &format!("{} bit.", setup.bit_width),
     )?;
-    // A brief log leaves the count out.
+    // A log that is not verbose leaves the count out.
     match lines
         .iter()
         .find_map(|line| line.strip_suffix("Elemente in RAM kopiert."))
@@ -123,10 +123,10 @@ fn outcome(line: &str) -> Option<(&str, bool)> {
 fn value<T: std::str::FromStr>(line: &str) -> Result<T, ParseError> {
     let text = line.split(['=', ':', ';']).nth(1);
     text.and_then(|text| text.trim().parse().ok())
-        .ok_or_else(|| strange(line))
+        .ok_or_else(|| unexpected_line(line))
 }
 
-fn strange(line: &str) -> ParseError {
+fn unexpected_line(line: &str) -> ParseError {
     ParseError::NotUnderstood(format!("`{line:.200}`"))
 }
 

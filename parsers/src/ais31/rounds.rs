@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use randlab_schema::stats::ais31::{Measurements, ROUNDS, Round};
 
-use super::{cut_short, outcome, strange, value};
+use super::{cut_short, outcome, unexpected_line, value};
 use crate::ParseError;
 
 /// Adds each round that finished, and returns whether the engine passed them all.
@@ -17,19 +17,19 @@ pub(super) fn read<'a>(
         let unfinished = || cut_short(format!("round {number} of {ROUNDS} is not whole"));
         let opening = lines.next().ok_or_else(unfinished)?;
         if opening != format!("Durchlauf {number} von {ROUNDS} beginnt.") {
-            return Err(strange(opening));
+            return Err(unexpected_line(opening));
         }
-        let mut draft = Draft::default();
+        let mut partial = PartialRound::default();
         while let Some(line) = lines.next_if(|line| !line.starts_with("Durchlauf")) {
-            draft.read(line)?;
+            partial.read(line)?;
         }
-        // A brief log closes only the rounds that failed.
+        // A log that is not verbose has a closing line only for the rounds that failed.
         let closed = lines.next_if(|line| line.ends_with("bestanden.")).is_some();
-        if !closed && (draft.verbose || lines.peek().is_none() && !draft.after_the_end) {
+        if !closed && (partial.verbose || lines.peek().is_none() && !partial.after_the_end) {
             return Err(unfinished());
         }
-        all_passed &= !draft.outcomes.contains(&Some(false));
-        rounds.push(draft.finish().ok_or_else(|| {
+        all_passed &= !partial.outcomes.contains(&Some(false));
+        rounds.push(partial.finish().ok_or_else(|| {
             ParseError::NotUnderstood(format!(
                 "the outcomes of round {number} do not follow from its figures"
             ))
@@ -40,10 +40,10 @@ pub(super) fn read<'a>(
 
 /// What a round's lines have said so far.
 #[derive(Default)]
-struct Draft {
+struct PartialRound {
     verbose: bool,
     after_the_end: bool,
-    /// The classes that BSI ships ask for 233 runs of length 4; its source and the standard, 223.
+    /// BSI's compiled classes require 233 runs of length 4, where its source and the standard have 223.
     misprinted_limit: bool,
     outcomes: [Option<bool>; 5],
     ones: Option<u32>,
@@ -53,14 +53,14 @@ struct Draft {
     shift_and_differences: Option<(u32, u32)>,
 }
 
-impl Draft {
+impl PartialRound {
     fn read(&mut self, line: &str) -> Result<(), ParseError> {
         let line = line.strip_prefix("FEHLER: ").unwrap_or(line);
         if let Some((test, passed)) = outcome(line) {
             let index = ["T1", "T2", "T3", "T4", "T5"]
                 .iter()
                 .position(|&name| name == test);
-            self.outcomes[index.ok_or_else(|| strange(line))?] = Some(passed);
+            self.outcomes[index.ok_or_else(|| unexpected_line(line))?] = Some(passed);
         } else if line.starts_with("Starte Test") {
             self.verbose = true;
         } else if line.starts_with("Test wurden nicht") {
@@ -76,7 +76,8 @@ impl Draft {
             self.shift_deviation = Some(value(line)?);
         } else if let Some(rest) = line.strip_prefix("Z_") {
             let shift = rest.split(' ').next().and_then(|shift| shift.parse().ok());
-            self.shift_and_differences = Some((shift.ok_or_else(|| strange(line))?, value(line)?));
+            self.shift_and_differences =
+                Some((shift.ok_or_else(|| unexpected_line(line))?, value(line)?));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::entropy::{Counts, Estimate, Estimator, Track};
 
-use super::facts::{Facts, missing};
+use super::fields::{Fields, missing};
 use crate::ParseError;
 
 /// How the tool labels estimates of the samples themselves, and of their bits.
@@ -10,25 +10,29 @@ pub const SYMBOLS: &str = "Literal";
 pub const BITSTRING: &str = "Bitstring";
 
 /// Every finished estimate that has `label`, in the order printed.
-pub fn read(facts: &Facts, label: &str) -> Result<Vec<Estimate>, ParseError> {
+pub fn read(fields: &Fields, label: &str) -> Result<Vec<Estimate>, ParseError> {
     let prefix_of = |&one: &Estimator| (one, format!("{label} {} Estimate: ", one.title()));
     let prefixes = Vec::from_iter(Estimator::ALL.iter().map(prefix_of));
     let (mut estimates, mut start) = (Vec::new(), 0);
-    for (index, line) in facts.lines().enumerate() {
+    for (index, line) in fields.lines().enumerate() {
         let ends = |prefix: &str| {
             line.strip_prefix(prefix)
                 .is_some_and(|l| l.starts_with("min entropy"))
         };
         if let Some((estimator, prefix)) = prefixes.iter().find(|(_, prefix)| ends(prefix)) {
-            estimates.push(read_one(&facts.part(start..index + 1), *estimator, prefix)?);
+            estimates.push(read_one(
+                &fields.part(start..index + 1),
+                *estimator,
+                prefix,
+            )?);
             start = index + 1;
         }
     }
     Ok(estimates)
 }
 
-fn read_one(facts: &Facts, estimator: Estimator, prefix: &str) -> Result<Estimate, ParseError> {
-    let count = |name: &str| facts.nth(&format!("{prefix}{name}"), 0);
+fn read_one(fields: &Fields, estimator: Estimator, prefix: &str) -> Result<Estimate, ParseError> {
+    let count = |name: &str| fields.nth(&format!("{prefix}{name}"), 0);
     let counts = match estimator {
         Estimator::MostCommonValue => Counts::Mode(count("Mode count")?),
         Estimator::Collision => Counts::Collisions(count("v")?),
@@ -48,7 +52,7 @@ fn read_one(facts: &Facts, estimator: Estimator, prefix: &str) -> Result<Estimat
     };
     Ok(Estimate {
         estimator,
-        min_entropy: facts.real(&format!("{prefix}min entropy"), 0)?,
+        min_entropy: fields.real(&format!("{prefix}min entropy"), 0)?,
         counts,
     })
 }

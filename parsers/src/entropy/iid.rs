@@ -4,20 +4,20 @@ use randlab_schema::stats::entropy::{
     ChiSquare, IidTests, LongestRepeat, Permutation, SHUFFLES, Statistic,
 };
 
-use super::facts::{Facts, missing, number};
+use super::fields::{Fields, missing, number};
 use crate::ParseError;
 
 /// The chi-square and longest-repeat tests of data set number `set`, with no permutations yet.
-pub fn read_tests(facts: &Facts, set: usize, alphabet: usize) -> Result<IidTests, ParseError> {
+pub fn read_tests(fields: &Fields, set: usize, alphabet: usize) -> Result<IidTests, ParseError> {
     let chi_square = |test: &str| {
         let name = |field: &str| format!("Chi square {test}: {field}");
-        let degrees_of_freedom = facts.nth(&name("df"), set)?;
+        let degrees_of_freedom = fields.nth(&name("df"), set)?;
         Ok(ChiSquare {
-            statistic: facts.real(&name("T"), set)?,
+            statistic: fields.real(&name("T"), set)?,
             degrees_of_freedom,
             p_value: match degrees_of_freedom {
                 ..=0 => 1.0,
-                _ => facts.real(&name("P-value"), set)?,
+                _ => fields.real(&name("P-value"), set)?,
             },
         })
     };
@@ -27,19 +27,19 @@ pub fn read_tests(facts: &Facts, set: usize, alphabet: usize) -> Result<IidTests
         independence: chi_square("independence")?,
         goodness_of_fit: chi_square("goodness of fit")?,
         longest_repeat: LongestRepeat {
-            length: facts.nth(&repeat("W"), set)?,
-            collision_probability: facts.real(&repeat("P_col"), set)?,
-            p_value: facts.real(&repeat("Pr(X >= 1)"), set)?,
+            length: fields.nth(&repeat("W"), set)?,
+            collision_probability: fields.real(&repeat("P_col"), set)?,
+            p_value: fields.real(&repeat("Pr(X >= 1)"), set)?,
         },
         permutations: Vec::new(),
     })
 }
 
 /// Adds the rows of the first table of permutation counts to `tests`, as far as they go.
-pub fn read_permutations(facts: &Facts, tests: &mut IidTests) -> Result<(), ParseError> {
+pub fn read_permutations(fields: &Fields, tests: &mut IidTests) -> Result<(), ParseError> {
     for statistic in Statistic::ALL {
         let name = name_of(statistic);
-        let counts = facts.lines().find_map(|line| {
+        let counts = fields.lines().find_map(|line| {
             let words: Vec<&str> = line.split_whitespace().collect();
             let [first, above, equal, below] = words[..] else {
                 return None;
@@ -51,7 +51,7 @@ pub fn read_permutations(facts: &Facts, tests: &mut IidTests) -> Result<(), Pars
         let [above, equal, below] = counts.ok_or_else(|| missing(&name))?.map(count);
         let permutation = Permutation {
             statistic,
-            value: facts.real(&format!("Permutation testing: Unpermuted result {name}"), 0)?,
+            value: fields.real(&format!("Permutation testing: Unpermuted result {name}"), 0)?,
             above: above?,
             equal: equal?,
             below: below?,
@@ -66,17 +66,17 @@ pub fn read_permutations(facts: &Facts, tests: &mut IidTests) -> Result<(), Pars
     Ok(())
 }
 
-/// Holds the tool's three verdicts against those that the figures give.
-pub fn confirm_verdicts(facts: &Facts, tests: &IidTests) -> Result<(), ParseError> {
+/// Checks the tool's three verdicts against those that the figures give.
+pub fn confirm_verdicts(fields: &Fields, tests: &IidTests) -> Result<(), ParseError> {
     let chi_squares = [tests.independence, tests.goodness_of_fit].map(|test| test.passed());
-    facts.confirm_verdict("Chi square tests", !chi_squares.contains(&Some(false)))?;
+    fields.confirm_verdict("Chi square tests", !chi_squares.contains(&Some(false)))?;
     let name = "Length of longest repeated substring test";
-    facts.confirm_verdict(name, tests.longest_repeat_passed())?;
+    fields.confirm_verdict(name, tests.longest_repeat_passed())?;
     let passed = tests
         .permutations
         .iter()
         .all(|test| test.passed() == Some(true));
-    facts.confirm_verdict("IID permutation tests", passed)
+    fields.confirm_verdict("IID permutation tests", passed)
 }
 
 fn name_of(statistic: Statistic) -> String {

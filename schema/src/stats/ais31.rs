@@ -65,7 +65,7 @@ impl Setup {
     }
 
     /// The most that one pass can read: T8 goes on from wherever T7 ended.
-    pub fn reach_bits(self) -> u64 {
+    pub fn max_bits(self) -> u64 {
         self.bits()
             + if self.procedure == Procedure::P2 {
                 T8_BITS
@@ -95,7 +95,7 @@ impl Setup {
 pub enum Pass {
     T0 { all_distinct: bool },
     T1T5(Vec<Round>),
-    P2(Vec<Reading>),
+    P2(Vec<P2Result>),
 }
 
 impl Pass {
@@ -104,7 +104,7 @@ impl Pass {
         match self {
             Self::T0 { all_distinct } => vec![*all_distinct],
             Self::T1T5(rounds) => rounds.iter().flat_map(|round| round.passed).collect(),
-            Self::P2(readings) => readings.iter().flat_map(Reading::outcomes).collect(),
+            Self::P2(readings) => readings.iter().flat_map(P2Result::outcomes).collect(),
         }
     }
 
@@ -117,10 +117,11 @@ impl Pass {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Round {
     pub passed: [bool; 5],
-    /// Absent from a brief log.
+    /// Absent if BSI's program was run without its verbose option.
     pub measured: Option<Measurements>,
 }
 
+/// The statistics of T1 to T5 on one block.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measurements {
     pub ones: u32,
@@ -128,7 +129,7 @@ pub struct Measurements {
     /// By length, then by bit value.
     pub runs: [[u32; 2]; 6],
     pub long_run: bool,
-    /// The most conspicuous shift in the first half, and how far its count was from 2,500.
+    /// The most correlated shift in the first half, and how far its count was from 2,500.
     pub shift: u32,
     pub shift_deviation: u32,
     /// The bits of the second half that differ from the bit `shift` further on.
@@ -202,32 +203,32 @@ impl P2Test {
 
 /// One test of P2.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
+pub struct P2Result {
     pub test: P2Test,
-    /// Empty if some context was still too rare at [`P2_BITS`], which fails and ends the pass.
+    /// Empty if the data ran out at [`P2_BITS`] with some context too rare. That fails the pass.
     pub statistics: Vec<f64>,
     /// Where the next test starts.
     pub end_bit: u64,
-    /// The zeros that BSI's T8 read in place of data.
-    pub invented_bits: u64,
+    /// The bits past the end of the data, which BSI's T8 reads as zeros.
+    pub padding_bits: u64,
 }
 
-impl Reading {
-    pub fn starved(test: P2Test) -> Self {
+impl P2Result {
+    pub fn out_of_data(test: P2Test) -> Self {
         Self {
             test,
             statistics: Vec::new(),
             end_bit: P2_BITS,
-            invented_bits: 0,
+            padding_bits: 0,
         }
     }
 
-    pub fn is_starved(&self) -> bool {
+    pub fn ran_out_of_data(&self) -> bool {
         self.statistics.is_empty()
     }
 
     pub fn outcomes(&self) -> Vec<bool> {
-        if self.is_starved() {
+        if self.ran_out_of_data() {
             return vec![false];
         }
         self.statistics

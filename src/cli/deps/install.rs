@@ -20,10 +20,15 @@ impl Install<'_> {
     /// Returns whether everything that was required is now installed.
     pub fn run(&self) -> Result<bool> {
         let monitor = ui::monitor(self.cancel);
-        let lock = (!self.dry_run).then(|| self.root.lock(&monitor)).transpose()?;
+        let lock = (!self.dry_run)
+            .then(|| self.root.lock(&monitor))
+            .transpose()?;
         let installer = Installer::new(self.request, self.recipes, self.root, &monitor)?;
         for (recipe, receipt) in &installer.up_to_date {
-            report(recipe, format!("already installed, version {}", receipt.version))?;
+            report(
+                recipe,
+                format!("already installed, version {}", receipt.version),
+            )?;
         }
         let missing = self.provide_packages(&installer)?;
         let Some(lock) = lock else {
@@ -91,8 +96,8 @@ impl Install<'_> {
         // One unreachable archive fails the update, though the packages may be in another.
         run_attached(update)?;
         self.cancel.check()?;
-        let ending = run_attached(install)?;
-        ensure!(ending.is_success(), "`apt-get install` {ending}");
+        let reason = run_attached(install)?;
+        ensure!(reason.is_success(), "`apt-get install` {reason}");
         Ok(())
     }
 
@@ -144,5 +149,9 @@ impl Install<'_> {
 }
 
 fn report(recipe: &Recipe, text: String) -> Result<()> {
-    Ok(ui::print(format!("{}: {}\n", recipe.name, ui::printable(text)))?)
+    Ok(ui::print(format!(
+        "{}: {}\n",
+        recipe.name,
+        ui::printable(text)
+    ))?)
 }

@@ -162,8 +162,14 @@ impl DepsArgs {
             Action::Install(args) => {
                 let (recipes, root) = args.locations.open()?;
                 let install = install::Install {
- install_system: args.install_system, dry_run: args.dry_run, request: &args.request(&recipes)?, recipes: &recipes, root: &root, cancel };
- install.run()?
+                    install_system: args.install_system,
+                    dry_run: args.dry_run,
+                    request: &args.request(&recipes)?,
+                    recipes: &recipes,
+                    root: &root,
+                    cancel,
+                };
+                install.run()?
             }
             Action::Remove(args) => args.execute(cancel)?,
         };

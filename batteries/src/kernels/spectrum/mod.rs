@@ -1,23 +1,26 @@
 //! Counts the DFT bins below a threshold: exactly, though mostly in single precision.
 //!
-//! The ±1 signal is laid out as up to 16 rows. The bins whose index leaves a given remainder by the
-//! number of rows are then one short transform of a weighted sum of those rows ([`comb`]). Such a
-//! comb of bins fits the cache, and half of the combs mirror the others. A comb with a bin too near
-//! the threshold for single precision to decide is done again in double precision.
+//! This is one step of decimation in frequency. The ±1 signal is laid out as up to 16 rows. The
+//! bins whose index leaves a given remainder by the number of rows are then one short transform of
+//! a weighted sum of those rows: a [`partial`] transform, which fits the cache. Half of the partial
+//! transforms mirror the others and are skipped. One that has a bin too near the threshold for
+//! single precision to decide is done again in double precision.
 
-mod comb;
+mod partial;
 
 use std::ops::RangeInclusive;
 
 use super::{Bits, Memory};
-use comb::{Buffers, Combs};
+use partial::{Buffers, PartialTransforms};
 
+/// A column's bits must fit the two bytes by which its weighted sum is looked up.
 const MAX_ROWS: usize = 16;
 
 /// Keeps the worst transform, one of prime length, within about 2 GB.
 const MAX_COLUMNS: usize = 1 << 23;
 
-/// Shorter transforms are cheap anyway. In longer ones nearly every comb has a doubtful bin.
+/// Shorter transforms are cheap anyway. In longer ones nearly every partial transform has a bin
+/// too near the threshold, and would be done twice.
 const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 12..=1 << 22;
 
 /// Bounds the single-precision error of a bin, as a share of the largest modulus in the spectrum.
@@ -26,9 +29,9 @@ const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 12..=1 << 22;
 /// stage adds about 2^-24 of it. The tests hold the largest error seen under half of this bound.
 const ERROR_BOUND: f64 = 1.0 / (1 << 20) as f64;
 
-/// The shape of a transform and which of its bins count.
+/// The size of a transform, and which of its bins count.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct DftParams {
     /// The length of the stream.
     pub bits: usize,
     /// The length after padding with zeros.
@@ -58,7 +61,7 @@ fn is_smooth(mut points: usize) -> bool {
     points == 1
 }
 
-impl Shape {
+impl DftParams {
     fn rows(&self) -> usize {
         rows(self.points)
     }
@@ -77,24 +80,24 @@ impl Shape {
         } else {
             16
         };
-        let comb_bytes = (point_bytes * self.columns()) as u64;
+        let partial_bytes = (point_bytes * self.columns()) as u64;
         let (plans, buffers) = if is_smooth(self.points) {
             (2, 3)
         } else {
             (8, 9)
         };
         Memory {
-            shared_bytes: plans * comb_bytes + (1 << 20),
-            bytes_per_tester: buffers * comb_bytes,
+            shared_bytes: plans * partial_bytes + (1 << 20),
+            bytes_per_tester: buffers * partial_bytes,
         }
     }
 }
 
 /// Plans and tables, for all threads.
 pub struct Spectrum {
-    shape: Shape,
-    single: Option<Combs<f32>>,
-    double: Combs<f64>,
+    params: DftParams,
+    single: Option<PartialTransforms<f32>>,
+    double: PartialTransforms<f64>,
 }
 
 /// One thread's buffers.
@@ -107,17 +110,19 @@ pub struct Scratch {
 }
 
 impl Spectrum {
-    pub fn new(shape: Shape) -> Self {
-        let single = shape.suits_single_precision().then(|| Combs::new(shape));
+    pub fn new(params: DftParams) -> Self {
+        let single = params
+            .suits_single_precision()
+            .then(|| PartialTransforms::new(params));
         Self {
-            shape,
+            params,
             single,
-            double: Combs::new(shape),
+            double: PartialTransforms::new(params),
         }
     }
 
-    pub fn shape(&self) -> &Shape {
-        &self.shape
+    pub fn params(&self) -> &DftParams {
+        &self.params
     }
 
     pub fn count_below(&self, bits: &Bits, scratch: &mut Scratch) -> u64 {
@@ -127,25 +132,29 @@ impl Spectrum {
             double,
         } = scratch;
         self.gather_columns(bits, columns);
-        let remainders = 0..=self.shape.rows() / 2;
-        let mut exact = |remainder| self.double.survey(bits, columns, remainder, double).below;
-        let Some(combs) = &self.single else {
+        let remainders = 0..=self.params.rows() / 2;
+        let mut exact = |remainder| {
+            self.double
+                .summarize(bits, columns, remainder, double)
+                .below
+        };
+        let Some(partials) = &self.single else {
             return remainders.map(exact).sum();
         };
 
-        let surveys: Vec<_> = remainders
-            .map(|remainder| combs.survey(bits, columns, remainder, single))
+        let summaries: Vec<_> = remainders
+            .map(|remainder| partials.summarize(bits, columns, remainder, single))
             .collect();
-        let threshold = self.shape.threshold_squared.sqrt();
-        let peak = surveys
+        let threshold = self.params.threshold_squared.sqrt();
+        let peak = summaries
             .iter()
-            .map(|survey| survey.peak_squared.sqrt())
+            .map(|summary| summary.peak_squared.sqrt())
             .fold(2.0 * threshold, f64::max);
         let error = ERROR_BOUND * peak;
-        let doubt = error * (2.0 * threshold + error);
-        let counts = surveys.iter().enumerate().map(|(remainder, survey)| {
-            if survey.closest_squared > doubt {
-                survey.below
+        let margin = error * (2.0 * threshold + error);
+        let counts = summaries.iter().enumerate().map(|(remainder, summary)| {
+            if summary.closest_squared > margin {
+                summary.below
             } else {
                 exact(remainder)
             }
@@ -154,7 +163,7 @@ impl Spectrum {
     }
 
     fn gather_columns(&self, bits: &Bits, planes: &mut [Vec<u8>; 2]) {
-        let (rows, columns) = (self.shape.rows(), self.shape.columns());
+        let (rows, columns) = (self.params.rows(), self.params.columns());
         for (half, plane) in planes.iter_mut().enumerate() {
             plane.resize(columns.next_multiple_of(64), 0);
             bits.vectorized(

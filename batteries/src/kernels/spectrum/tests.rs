@@ -17,8 +17,8 @@ fn plain_spectrum(plain: &[bool], points: usize) -> Vec<f64> {
     bins.iter().map(Complex::norm_sqr).collect()
 }
 
-fn shape(bits: usize, points: usize) -> Shape {
-    Shape {
+fn params(bits: usize, points: usize) -> DftParams {
+    DftParams {
         bits,
         points,
         bins: bits / 2,
@@ -26,12 +26,12 @@ fn shape(bits: usize, points: usize) -> Shape {
     }
 }
 
-fn assert_count(shape: Shape, squares: &[f64], bits: &Bits) {
-    let below = squares[..shape.bins]
+fn assert_count(params: DftParams, squares: &[f64], bits: &Bits) {
+    let below = squares[..params.bins]
         .iter()
-        .filter(|&&square| square < shape.threshold_squared);
-    let count = Spectrum::new(shape).count_below(bits, &mut Scratch::default());
-    assert_eq!(count, below.count() as u64, "{shape:?}");
+        .filter(|&&square| square < params.threshold_squared);
+    let count = Spectrum::new(params).count_below(bits, &mut Scratch::default());
+    assert_eq!(count, below.count() as u64, "{params:?}");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn counts_match_the_plain_transform() {
     twin::compare(9000, |plain, bits, pick| {
         let len = plain.len();
         let points = [len, len.next_power_of_two(), len.next_multiple_of(1000)][pick % 3];
-        assert_count(shape(len, points), &plain_spectrum(plain, points), bits);
+        assert_count(params(len, points), &plain_spectrum(plain, points), bits);
     });
 }
 
@@ -52,9 +52,9 @@ fn a_bin_that_single_precision_cannot_place_is_counted_rightly() {
             for nudge in [1.0 - 1e-11, 1.0 + 1e-11] {
                 let threshold_squared = squares[bin] * nudge;
                 assert_count(
-                    Shape {
+                    DftParams {
                         threshold_squared,
-                        ..shape(20_000, 20_000)
+                        ..params(20_000, 20_000)
                     },
                     &squares,
                     &bits,
@@ -72,14 +72,14 @@ fn single_precision_stays_well_inside_its_error_bound() {
         (20_000, 1 << 15),
         (10_395, 10_395),
     ] {
-        let spectrum = Spectrum::new(shape(len, points));
-        let threshold = spectrum.shape.threshold_squared.sqrt();
+        let spectrum = Spectrum::new(params(len, points));
+        let threshold = spectrum.params.threshold_squared.sqrt();
         let mut scratch = Scratch::default();
         for kind in 0..twin::KINDS {
             let bits = twin::packed(&twin::stream(kind, len, len as u64 + 1), 0).remove(1);
             spectrum.gather_columns(&bits, &mut scratch.columns);
             let (mut peak, mut error) = (2.0 * threshold, 0f64);
-            for remainder in 0..=spectrum.shape.rows() / 2 {
+            for remainder in 0..=spectrum.params.rows() / 2 {
                 let single = spectrum.single.as_ref().unwrap();
                 let rough =
                     single.transform(&bits, &scratch.columns, remainder, &mut scratch.single);

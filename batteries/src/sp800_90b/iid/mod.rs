@@ -37,7 +37,7 @@ pub fn iid(
     Ok(Assessed::Varied(Iid { estimates, tests }))
 }
 
-/// Tests data sets that stand or fall together, the cheapest tests first.
+/// Tests data sets that must all pass. The cheapest tests come first, as a failure ends the rest.
 pub(super) fn test(
     data_sets: &[(&Samples, &Sequence)],
     shuffling: Shuffling,
@@ -62,8 +62,8 @@ pub(super) fn test(
         }
         let progress = |share| (stage as f64 + share) / (2 * data_sets.len()) as f64;
         let (samples, symbols) = data_sets[set];
-        let subject = statistics::Subject::new(samples, symbols);
-        let ranked = permutation::rank(&subject, group, shuffling.seed, control, progress)?;
+        let data = statistics::DataSet::new(samples, symbols);
+        let ranked = permutation::rank(&data, group, shuffling.seed, control, progress)?;
         results[set].permutations.extend(ranked);
     }
     Ok(results)

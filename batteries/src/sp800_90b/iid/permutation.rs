@@ -10,21 +10,21 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use randlab_schema::stats::entropy::{Permutation, SHUFFLES, Statistic};
 use rayon::prelude::*;
 
-use super::statistics::Subject;
-use crate::sp800_90b::{Error, STRIDE};
+use super::statistics::DataSet;
+use crate::sp800_90b::{CHECK_INTERVAL, Error};
 use crate::{Control, Stopped};
 
 /// Shuffles until each of `statistics` has passed or failed.
 ///
 /// `overall` turns the share of this work that is done into a share of the whole.
 pub fn rank(
-    subject: &Subject,
+    data: &DataSet,
     statistics: &[Statistic],
     seed: u64,
     control: &dyn Control,
     overall: impl Fn(f64) -> f64,
 ) -> Result<Vec<Permutation>, Error> {
-    let values = subject.measure(subject.values(), statistics, control)?;
+    let values = data.measure(data.values(), statistics, control)?;
     let unranked = |(&statistic, value)| Permutation {
         statistic,
         value,
@@ -44,8 +44,8 @@ pub fn rank(
         let scores: Vec<Vec<f64>> = (first..SHUFFLES.min(first + batch))
             .into_par_iter()
             .map(|number| {
-                let shuffled = shuffle(subject.values(), seed, number, control)?;
-                subject.measure(&shuffled, &wanted, control)
+                let shuffled = shuffle(data.values(), seed, number, control)?;
+                data.measure(&shuffled, &wanted, control)
             })
             .collect::<Result<_, _>>()?;
         for scores in scores {
@@ -80,7 +80,7 @@ fn shuffle(
     generator.set_stream(number.into());
     let mut shuffled = values.to_vec();
     for position in 1..shuffled.len() {
-        if position % STRIDE == 1 {
+        if position % CHECK_INTERVAL == 1 {
             control.check()?;
         }
         let other = below(position as u32 + 1, &mut generator);

@@ -10,8 +10,8 @@ use crate::Control;
 use crate::sp800_90b::Error;
 use crate::sp800_90b::samples::{Samples, Sequence, histogram};
 
-/// Samples, and what no shuffle changes about them.
-pub struct Subject<'a> {
+/// Samples, with their sum and median, which no shuffle changes.
+pub struct DataSet<'a> {
     values: &'a [u8],
     binary: bool,
     sum: i64,
@@ -19,7 +19,7 @@ pub struct Subject<'a> {
     upper_half: u8,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> DataSet<'a> {
     pub fn new(samples: &'a Samples, symbols: &Sequence) -> Self {
         let (values, binary) = (samples.values(), symbols.is_binary());
         let rank = if binary {
@@ -166,7 +166,8 @@ impl Collisions {
     }
 }
 
-/// How many places hold the same value in both. Narrow sums over short stretches vectorise well.
+/// How many places hold the same value in both. A chunk of 224 is the most whole 32-byte vectors
+/// whose count fits in a byte, and sums of bytes vectorise well.
 fn matches(a: &[u8], b: &[u8]) -> usize {
     let count = |(a, b): (&[u8], &[u8])| {
         let equal = a.iter().zip(b).map(|(a, b)| u8::from(a == b));
@@ -263,8 +264,8 @@ mod tests {
 
         #[test]
         fn statistics_equal_their_plain_twins(samples in samples(20..700)) {
-            let subject = Subject::new(&samples, &samples.symbols());
-            let fast = subject.measure(samples.values(), &Statistic::ALL, &Unattended).unwrap();
+            let data = DataSet::new(&samples, &samples.symbols());
+            let fast = data.measure(samples.values(), &Statistic::ALL, &Unattended).unwrap();
             for (statistic, fast) in Statistic::ALL.into_iter().zip(fast) {
                 let plain = plain(&samples, statistic);
                 prop_assert!((fast - plain).abs() < 1e-9, "{statistic}: {fast}, not {plain}");

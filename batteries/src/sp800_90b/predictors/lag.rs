@@ -8,6 +8,7 @@ use super::{BLOCK, Guesses, flag, for_each_block};
 use crate::sp800_90b::samples::Sequence;
 use crate::{Control, Stopped};
 
+/// D = 128 in 6.3.8.
 const LAGS: usize = 2 * BLOCK;
 
 /// Compares one bit of 64 symbols at a time with the same bit of those that came before.

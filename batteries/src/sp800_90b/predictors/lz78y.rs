@@ -1,13 +1,13 @@
 //! The LZ78Y prediction estimate (6.3.10).
 //!
-//! Of the known contexts that end at a position, the one whose favourite successor has the
+//! Of the known contexts that end at a position, the one whose most frequent successor has the
 //! highest count makes the guess; the longest, if several tie. New contexts join the dictionary
 //! longest first.
 
 use randlab_schema::stats::entropy::{Estimate, Estimator};
 use rustc_hash::FxHashMap;
 
-use super::successors::{Favourite, Successors, pair};
+use super::successors::{Prediction, Successors, pair};
 use super::tally::Tally;
 use super::{Guesses, flag, for_each_block};
 use crate::sp800_90b::samples::Sequence;
@@ -16,6 +16,7 @@ use crate::{Control, Stopped};
 /// The longest context (B).
 pub(super) const LONGEST: usize = 16;
 
+/// `maxDictionarySize` in 6.3.10.
 const MAX_CONTEXTS: usize = 65_536;
 
 pub fn lz78y(sequence: &Sequence, control: &dyn Control) -> Result<Estimate, Stopped> {
@@ -45,7 +46,7 @@ pub(super) fn with_limit(
 fn tally(
     symbols: &[u8],
     control: &dyn Control,
-    mut step: impl FnMut(usize) -> Favourite,
+    mut step: impl FnMut(usize) -> Prediction,
 ) -> Result<Tally, Stopped> {
     let mut tally = Tally::default();
     for_each_block(LONGEST..symbols.len(), control, |_, positions| {
@@ -87,11 +88,11 @@ impl BitTable {
     }
 
     #[inline]
-    fn step(&mut self, bit: u8) -> Favourite {
+    fn step(&mut self, bit: u8) -> Prediction {
         let (counts, in_dictionary) = (&mut self.counts[..SLOTS], &mut self.in_dictionary[..SLOTS]);
         let (history, bit) = (self.history, usize::from(bit & 1));
         let slot = |length: usize| 1 << length | history & ((1 << length) - 1);
-        let mut best = Favourite::default();
+        let mut best = Prediction::default();
         for slot in (1..LONGEST + 1).map(slot) {
             let [zeros, ones] = counts[slot];
             let (count, symbol) = (zeros.max(ones), u8::from(ones >= zeros));
@@ -100,7 +101,7 @@ impl BitTable {
                 break;
             }
             if in_dictionary[slot] {
-                best = Favourite { count, symbol };
+                best = Prediction { count, symbol };
             }
         }
         for slot in (1..LONGEST + 1).map(slot) {
@@ -137,17 +138,17 @@ impl Trie {
         }
     }
 
-    fn step(&mut self, history: &[u8], symbol: u8) -> Favourite {
-        let (mut context, mut best) = (self.root, Favourite::default());
+    fn step(&mut self, history: &[u8], symbol: u8) -> Prediction {
+        let (mut context, mut best) = (self.root, Prediction::default());
         for (older, &earlier) in history.iter().enumerate().rev() {
             let key = pair(context, earlier);
             if let Some(&known) = self.longer.get(&key) {
                 context = known;
-                let favourite = self.successors.favourite(context);
-                if favourite.count >= best.count {
-                    best = favourite;
+                let prediction = self.successors.prediction(context);
+                if prediction.count >= best.count {
+                    best = prediction;
                 }
-                if favourite.count > 0 {
+                if prediction.count > 0 {
                     self.successors.record(context, symbol, true);
                 }
             } else if self.room > 0 {

@@ -10,6 +10,7 @@ use super::{Guesses, flag, for_each_block};
 use crate::sp800_90b::samples::Sequence;
 use crate::{Control, Stopped};
 
+/// w1 to w4 of 6.3.7.
 pub(super) const WINDOWS: [usize; 4] = [63, 255, 1023, 4095];
 
 /// `None` unless the widest window fills.

@@ -14,7 +14,7 @@ use crate::{Control, Stopped};
 
 pub(super) const ORDERS: usize = 16;
 
-/// The pairs of context and successor that one order may count.
+/// The pairs of context and successor that one order may count (`maxEntries` in 6.3.9).
 const MAX_PAIRS: usize = 100_000;
 
 pub fn multi_mmc(sequence: &Sequence, control: &dyn Control) -> Result<Estimate, Stopped> {
@@ -127,7 +127,7 @@ fn guess_symbols(
                 continue;
             }
             let context = if let Some(&context) = contexts.get(&key) {
-                let right = successors.favourite(context).symbol == symbol;
+                let right = successors.prediction(context).symbol == symbol;
                 guesses[block].right |= flag(position, right);
                 guesses[block].wrong |= flag(position, !right);
                 context

@@ -19,7 +19,7 @@ pub use mmc::multi_mmc;
 
 use std::ops::Range;
 
-use super::STRIDE;
+use super::CHECK_INTERVAL;
 use crate::{Control, Stopped};
 
 const BLOCK: usize = u64::BITS as usize;
@@ -48,7 +48,7 @@ fn for_each_block(
 ) -> Result<(), Stopped> {
     for block in positions.start / BLOCK..positions.end.div_ceil(BLOCK) {
         let start = block * BLOCK;
-        if start.is_multiple_of(STRIDE) {
+        if start.is_multiple_of(CHECK_INTERVAL) {
             control.check()?;
         }
         let end = positions.end.min(start + BLOCK);

@@ -45,7 +45,7 @@ fn follow_leader(
 type Model<'a> = HashMap<&'a [u8], BTreeMap<u8, u32>>;
 
 /// The count and symbol of the most frequent successor.
-fn favourite(model: &Model, context: &[u8]) -> Option<(u32, u8)> {
+fn prediction(model: &Model, context: &[u8]) -> Option<(u32, u8)> {
     let successors = model.get(context)?.iter();
     successors.map(|(&symbol, &count)| (count, symbol)).max()
 }
@@ -89,7 +89,7 @@ fn plain_mmc(symbols: &[u8], max_pairs: usize) -> Counts {
                     .or_default() += 1;
             }
         }
-        let guess = |order| favourite(&model, &symbols[position.checked_sub(order)?..position]);
+        let guess = |order| prediction(&model, &symbols[position.checked_sub(order)?..position]);
         let mut guesses: Vec<_> = (1..=mmc::ORDERS)
             .map_while(guess)
             .map(|g| Some(g.1))
@@ -114,7 +114,7 @@ fn plain_lz78y(symbols: &[u8], max_contexts: usize) -> Counts {
             }
         }
         let guess = (1..=lz78y::LONGEST)
-            .filter_map(|length| favourite(&model, &symbols[position - length..position]))
+            .filter_map(|length| prediction(&model, &symbols[position - length..position]))
             .max_by_key(|&(count, _)| count);
         Some(guess.is_some_and(|(_, symbol)| symbol == symbols[position]))
     };

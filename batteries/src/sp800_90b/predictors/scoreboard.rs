@@ -42,7 +42,7 @@ impl<const N: usize> Scoreboard<N> {
         let (mut rival_rank, mut rival_right) = (0, 0);
         for index in (0..N).rev().filter(|&index| self.ranks[index] >= level) {
             let (mut rank, mut right) = (before[index], guesses[index].right);
-            // On periodic or stuck data, many predictors merely shadow a better one.
+            // On periodic or stuck data, many predictors guess as a better one does, and cannot lead.
             if right == rival_right && rank < rival_rank {
                 continue;
             }

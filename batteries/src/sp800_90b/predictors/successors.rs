@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 /// A context's most frequent successor. The greater symbol wins a tie.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Favourite {
+pub struct Prediction {
     pub count: u32,
     pub symbol: u8,
 }
@@ -18,15 +18,15 @@ pub fn pair(context: u32, symbol: u8) -> u32 {
 
 #[derive(Default)]
 pub struct Successors {
-    favourites: Vec<Favourite>,
+    predictions: Vec<Prediction>,
     counts: FxHashMap<u32, u32>,
 }
 
 impl Successors {
     /// Numbers a new context, which nothing has followed yet.
     pub fn add_context(&mut self) -> u32 {
-        self.favourites.push(Favourite::default());
-        self.favourites.len() as u32 - 1
+        self.predictions.push(Prediction::default());
+        self.predictions.len() as u32 - 1
     }
 
     /// How many distinct pairs of context and successor are counted.
@@ -34,8 +34,8 @@ impl Successors {
         self.counts.len()
     }
 
-    pub fn favourite(&self, context: u32) -> Favourite {
-        self.favourites[context as usize]
+    pub fn prediction(&self, context: u32) -> Prediction {
+        self.predictions[context as usize]
     }
 
     /// Counts `symbol` after `context`, unless that pair is new and there is no `room`.
@@ -47,7 +47,7 @@ impl Successors {
             Entry::Vacant(_) => return,
         };
         *count += 1;
-        let (count, favourite) = (*count, &mut self.favourites[context as usize]);
-        *favourite = Favourite { count, symbol }.max(*favourite);
+        let (count, prediction) = (*count, &mut self.predictions[context as usize]);
+        *prediction = Prediction { count, symbol }.max(*prediction);
     }
 }

@@ -60,12 +60,13 @@ impl Tally {
 ///
 /// NaN or very low where `p` is so high that the recurrence has no useful root.
 fn ln_chance_of_no_run(p: f64, r: f64, n: f64) -> f64 {
-    const MOST_STEPS: usize = 66;
+    /// Only a safeguard: the loop ends as soon as x stops growing.
+    const MAX_STEPS: usize = 66;
 
     // x is kept as its excess over 1, which is all that survives the power of n + 1.
     let q = 1.0 - p;
     let mut excess = 0.0f64;
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         let next = q * (r * p.ln() + (r + 1.0) * excess.ln_1p()).exp();
         if next <= excess {
             break;

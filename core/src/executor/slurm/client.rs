@@ -138,8 +138,8 @@ pub fn cancel(jobs: &[JobId]) -> Result<()> {
 fn ask(command: Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let reply = capture(command, REPLY_TIME_LIMIT, &Cancel::default())?;
-    if !reply.ending.is_success() {
-        bail!("`{program}` {}: {}", reply.ending, reply.stderr.trim());
+    if !reply.reason.is_success() {
+        bail!("`{program}` {}: {}", reply.reason, reply.stderr.trim());
     }
     Ok(reply.stdout)
 }

@@ -9,6 +9,7 @@ use super::SPACE;
 const SYMBOLS: usize = 16;
 /// A table is chosen for this many symbols at a time.
 const GROUP: usize = 50;
+/// How often bzip2 reassigns the groups to tables and rebuilds the tables.
 const REFINEMENTS: usize = 4;
 /// Two tables are used, and one more from each of these numbers of symbols.
 const MORE_TABLES_FROM: [usize; 4] = [200, 600, 1200, 2400];
@@ -52,7 +53,7 @@ pub fn block_bits(sorted: &[u8]) -> u64 {
             .map(|two| two[0].abs_diff(two[1]));
         bits += 5 + alphabet as u64 + 2 * u64::from(steps.sum::<u16>());
     }
-    let mut recent = Recent::of(0..tables.len() as u8);
+    let mut recent = MoveToFront::of(0..tables.len() as u8);
     for (group, &choice) in groups.iter().zip(&choices) {
         bits += u64::from(recent.raise(choice as u8)) + 1 + u64::from(cost(group, &tables[choice]));
     }
@@ -71,9 +72,9 @@ fn add(totals: &mut Row<u32>, group: &Row<u16>) {
 }
 
 /// Up to fifteen numbers below 16, four bits each, the one used last in the lowest bits.
-struct Recent(u64);
+struct MoveToFront(u64);
 
-impl Recent {
+impl MoveToFront {
     fn of(numbers: impl DoubleEndedIterator<Item = u8>) -> Self {
         Self(numbers.rfold(0, |list, number| list << 4 | u64::from(number)))
     }
@@ -93,7 +94,7 @@ impl Recent {
 /// Each character as one more than its place among the recent ones. A run of repeats becomes its
 /// length in bijective base 2, as symbols 0 and 1, and the last symbol ends the block.
 fn move_to_front(sorted: &[u8], used: u16) -> Vec<u8> {
-    let mut recent = Recent::of((0..16).filter(|code| used >> code & 1 == 1));
+    let mut recent = MoveToFront::of((0..16).filter(|code| used >> code & 1 == 1));
     let mut symbols = vec![0; sorted.len() + 1];
     // One more than the length of the run so far, whose bits below the top one are its digits.
     let (mut end, mut run) = (0, 1usize);

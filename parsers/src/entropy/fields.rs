@@ -6,11 +6,11 @@ use crate::ParseError;
 use crate::lines::whole_lines;
 
 /// Every whole line of the form `name = value` or `name: value`, in order.
-pub struct Facts<'a> {
+pub struct Fields<'a> {
     lines: Vec<&'a str>,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> Fields<'a> {
     pub fn of(output: &'a str) -> Self {
         let lines = whole_lines(output).collect();
         Self { lines }

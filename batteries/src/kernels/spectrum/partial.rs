@@ -1,4 +1,4 @@
-//! The bins `remainder`, `remainder + rows`, `remainder + 2 rows`, ... of a spectrum.
+//! A partial transform: the bins `remainder`, `remainder + rows`, `remainder + 2 rows`, ...
 //!
 //! With w the root of unity of the whole transform, they are the transform over the columns j of
 //! w^(j remainder) Σ x[row, j] w^(row columns remainder). The sum is two table look-ups a column.
@@ -12,13 +12,14 @@ use rustfft::num_complex::Complex;
 use rustfft::num_traits::{AsPrimitive, Float};
 use rustfft::{Fft, FftNum, FftPlanner};
 
-use super::Shape;
+use super::DftParams;
 use crate::kernels::{Bits, aligned};
 
-/// Columns that share a coarse twiddle factor.
+/// A twiddle factor is a coarse one, shared by this many columns, times a fine one. That keeps
+/// both tables small.
 const TILE: usize = 512;
 
-/// Bins surveyed side by side.
+/// Bins that are compared side by side, so that the loop vectorises.
 const LANES: usize = 32;
 
 pub trait Real: FftNum + Float + Default + Into<f64> {
@@ -44,8 +45,8 @@ struct Weights<T> {
     coarse: Vec<Complex<T>>,
 }
 
-pub struct Combs<T> {
-    shape: Shape,
+pub struct PartialTransforms<T> {
+    params: DftParams,
     fft: Arc<dyn Fft<T>>,
     weights: Vec<Weights<T>>,
 }
@@ -56,8 +57,8 @@ pub struct Buffers<T> {
     scratch: Vec<Complex<T>>,
 }
 
-/// What a comb holds, in squared moduli.
-pub struct Survey {
+/// What the bins of one partial transform hold, in squared moduli.
+pub struct BinSummary {
     pub below: u64,
     /// The least difference between a counted bin and the threshold.
     pub closest_squared: f64,
@@ -66,14 +67,14 @@ pub struct Survey {
 }
 
 impl<T: Real> Weights<T> {
-    fn new(shape: Shape, remainder: usize) -> Self {
-        let columns = shape.columns();
+    fn new(params: DftParams, remainder: usize) -> Self {
+        let columns = params.columns();
         let root = |position: usize| {
-            let turns = (position * remainder % shape.points) as f64 / shape.points as f64;
+            let turns = (position * remainder % params.points) as f64 / params.points as f64;
             Complex::from_polar(1.0, -TAU * turns)
         };
         let round = |value: Complex<f64>| Complex::new(T::rounded(value.re), T::rounded(value.im));
-        let row_weights: Vec<_> = (0..shape.rows()).map(|row| root(row * columns)).collect();
+        let row_weights: Vec<_> = (0..params.rows()).map(|row| root(row * columns)).collect();
         let row_sums = |filled_rows: usize| {
             array::from_fn(|half| {
                 let weights = row_weights.iter().take(filled_rows).skip(8 * half).take(8);
@@ -89,7 +90,7 @@ impl<T: Real> Weights<T> {
                 })
             })
         };
-        let whole_rows = shape.bits / columns;
+        let whole_rows = params.bits / columns;
         Self {
             row_sums: [row_sums(whole_rows + 1), row_sums(whole_rows)],
             fine: (0..TILE).map(root).map(round).collect(),
@@ -120,13 +121,13 @@ impl<T: Real> Weights<T> {
     }
 }
 
-impl<T: Real> Combs<T> {
-    pub fn new(shape: Shape) -> Self {
+impl<T: Real> PartialTransforms<T> {
+    pub fn new(params: DftParams) -> Self {
         Self {
-            shape,
-            fft: FftPlanner::new().plan_fft_forward(shape.columns()),
-            weights: (0..=shape.rows() / 2)
-                .map(|remainder| Weights::new(shape, remainder))
+            params,
+            fft: FftPlanner::new().plan_fft_forward(params.columns()),
+            weights: (0..=params.rows() / 2)
+                .map(|remainder| Weights::new(params, remainder))
                 .collect(),
         }
     }
@@ -139,9 +140,9 @@ impl<T: Real> Combs<T> {
         buffers: &'a mut Buffers<T>,
     ) -> &'a [Complex<T>] {
         let Buffers { bins, scratch } = buffers;
-        let bins = aligned(bins, self.shape.columns());
+        let bins = aligned(bins, self.params.columns());
         let scratch = aligned(scratch, self.fft.get_inplace_scratch_len());
-        let long_columns = self.shape.bits % self.shape.columns();
+        let long_columns = self.params.bits % self.params.columns();
         bits.vectorized(
             #[inline(always)]
             || self.weights[remainder].apply(planes, long_columns, bins),
@@ -150,24 +151,24 @@ impl<T: Real> Combs<T> {
         bins
     }
 
-    /// Surveys one comb, and with it the comb that mirrors it.
-    pub fn survey(
+    /// Summarises one partial transform, and with it the one that mirrors it.
+    pub fn summarize(
         &self,
         bits: &Bits,
         planes: &[Vec<u8>; 2],
         remainder: usize,
         buffers: &mut Buffers<T>,
-    ) -> Survey {
+    ) -> BinSummary {
         let bins = self.transform(bits, planes, remainder, buffers);
-        let threshold = T::rounded(self.shape.threshold_squared);
+        let threshold = T::rounded(self.params.threshold_squared);
         let uncounted = self.uncounted(remainder);
         bits.vectorized(
             #[inline(always)]
             || {
-                let front = survey(&bins[..uncounted.start], threshold);
-                let back = survey(&bins[uncounted.end..], threshold);
-                let middle = survey(&bins[uncounted], threshold);
-                Survey {
+                let front = summarize(&bins[..uncounted.start], threshold);
+                let back = summarize(&bins[uncounted.end..], threshold);
+                let middle = summarize(&bins[uncounted], threshold);
+                BinSummary {
                     below: front.below + back.below,
                     closest_squared: front.closest_squared.min(back.closest_squared),
                     peak_squared: front
@@ -179,22 +180,22 @@ impl<T: Real> Combs<T> {
         )
     }
 
-    /// The part of a comb that holds neither counted bins nor the mirror images of another comb's.
+    /// The bins that are neither counted nor the mirror images of counted ones.
     fn uncounted(&self, remainder: usize) -> Range<usize> {
-        let rows = self.shape.rows();
-        let counted = |remainder| self.shape.bins.saturating_sub(remainder).div_ceil(rows);
+        let rows = self.params.rows();
+        let counted = |remainder| self.params.bins.saturating_sub(remainder).div_ceil(rows);
         let mirrors_itself = (2 * remainder).is_multiple_of(rows);
         let mirrored = if mirrors_itself {
             0
         } else {
             counted(rows - remainder)
         };
-        counted(remainder)..self.shape.columns() - mirrored
+        counted(remainder)..self.params.columns() - mirrored
     }
 }
 
 #[inline(always)]
-fn survey<T: Real>(bins: &[Complex<T>], threshold: T) -> Survey {
+fn summarize<T: Real>(bins: &[Complex<T>], threshold: T) -> BinSummary {
     let mut below = [0u32; LANES];
     let mut closest = [T::infinity(); LANES];
     let mut peak = [T::zero(); LANES];
@@ -223,7 +224,7 @@ fn survey<T: Real>(bins: &[Complex<T>], threshold: T) -> Survey {
     for bin in rest {
         take(0, bin);
     }
-    Survey {
+    BinSummary {
         below: below.into_iter().map(u64::from).sum(),
         closest_squared: closest.into_iter().fold(T::infinity(), T::min).into(),
         peak_squared: peak.into_iter().fold(T::zero(), T::max).into(),
