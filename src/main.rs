@@ -3,7 +3,7 @@
 mod cli;
 mod ui;
 
-use randlab_common::{files, places};
+use randlab_common::files;
 use randlab_input::{self as input, store};
 use randlab_report::{self as report, compare};
 

@@ -97,7 +97,15 @@ fn public_data(name: &str) -> Vec<u8> {
 fn good_bad_and_zero_streams_match_both_programs() {
     check_sources(
         &fixture("oracles"),
-        &["chacha20", "biased", "lcg32", "zeros"],
+        &[
+            "chacha20",
+            "biased",
+            "sticky",
+            "lcg32",
+            "xorshift32",
+            "noise4",
+            "zeros",
+        ],
     );
 }
 
@@ -173,8 +181,11 @@ fn every_oracle_stream_matches_both_programs() {
         "zeros",
     ];
     check_sources(&reference("nist-sts/oracles"), &sources);
+}
 
-    let path = reference("nist-sts/oracles/nist-2.1.2/block-frequency-128.csv");
+#[test]
+fn nists_default_block_frequency_matches() {
+    let path = fixture("oracles/nist-2.1.2/block-frequency-128.csv");
     for record in csv::Reader::from_path(path).unwrap().into_deserialize() {
         let (source, index, recorded): (String, String, f64) = record.unwrap();
         let bytes = generated_stream(&source, &index);

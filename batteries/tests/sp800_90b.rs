@@ -163,22 +163,32 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 
 #[test]
 fn non_iid_estimates_equal_the_recordings() {
-    for name in ["short-1000", "short-10000", "repeat-70000", "chacha20"] {
+    for name in [
+        "short-1000",
+        "short-10000",
+        "repeat-70000",
+        "chacha20",
+        "noise4",
+    ] {
         Case::kept(&format!("non-iid-{name}")).check_non_iid();
     }
+}
+
+/// The tool's estimates for the bit string of bytes are those of a source of 1-bit samples.
+#[test]
+fn estimates_of_binary_samples_equal_a_recorded_bit_string() {
+    let case = Case::kept("non-iid-short-10000");
+    let bits = Samples::cut(case.samples.values(), 0, 1, 80_000).unwrap();
+    let ours = varied(sp800_90b::non_iid(&bits, Origin::Raw, &Unattended));
+    let theirs = whole(parser::non_iid(&case.stdout, case.size, Origin::Raw));
+    assert_eq!((ours.symbols.len(), ours.bitstring.len()), (10, 0));
+    case.check_estimates(&ours.symbols, &theirs.bitstring);
 }
 
 #[test]
 #[ignore = "reads the full recordings and NIST's sample files"]
 fn non_iid_estimates_equal_every_other_recording() {
-    for name in [
-        "biased",
-        "lcg32",
-        "noise4",
-        "sticky",
-        "repeat-75000",
-        "repeat-90000",
-    ] {
+    for name in ["biased", "lcg32", "sticky", "repeat-75000", "repeat-90000"] {
         Case::at(reference(&format!("sp800-90b/non-iid-{name}"))).check_non_iid();
     }
     let public = fs::read_dir(reference("sp800-90b/public")).unwrap();
@@ -199,16 +209,21 @@ fn iid_tests_equal_the_recordings() {
 }
 
 #[test]
-#[ignore = "reads the full recordings, and makes 10,000 shuffles"]
-fn iid_tests_equal_the_long_recordings() {
-    for name in ["noise4", "noise4-held-5000"] {
-        let case = Case::at(reference(&format!("sp800-90b/iid-{name}")));
-        assert_eq!(case.check_iid(EXHAUST), 19);
-    }
+#[ignore = "makes 10,000 shuffles"]
+fn failed_permutation_tests_equal_the_recording() {
+    assert_eq!(Case::kept("iid-noise4-held-5000").check_iid(EXHAUST), 19);
+}
+
+#[test]
+#[ignore = "reads the full recordings"]
+fn iid_tests_equal_the_long_recording() {
+    let case = Case::at(reference("sp800-90b/iid-noise4"));
+    assert_eq!(case.check_iid(EXHAUST), 19);
 }
 
 #[test]
 fn restart_tests_equal_the_recordings() {
+    Case::kept("restart-noise4-pass").check_restart();
     Case::kept("restart-noise4-sanity-fails").check_restart();
     Case::kept("restart-chacha20-tail-repeats-validation-fails").check_restart();
 }
@@ -216,9 +231,7 @@ fn restart_tests_equal_the_recordings() {
 #[test]
 #[ignore = "reads the full recordings"]
 fn restart_tests_equal_every_other_recording() {
-    for name in ["chacha20-pass", "noise4-pass"] {
-        Case::at(reference(&format!("sp800-90b/restart-{name}"))).check_restart();
-    }
+    Case::at(reference("sp800-90b/restart-chacha20-pass")).check_restart();
 }
 
 #[test]

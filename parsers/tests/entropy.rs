@@ -252,7 +252,7 @@ proptest! {
     })]
 
     #[test]
-    fn noise_is_refused_and_damage_causes_no_panic(
+    fn noise_is_refused_and_no_insertion_completes_half_a_report(
         noise in prop::collection::vec(any::<u8>(), 0..40),
         digits in "-?[0-9]{0,25}",
         place in any::<prop::sample::Index>(),
@@ -262,7 +262,11 @@ proptest! {
             for insertion in [&noise, digits.as_bytes()] {
                 let text = recording(case).into_bytes();
                 let (before, after) = text.split_at(place.index(text.len()));
+                // Inserted digits can make another valid figure, so only a panic fails this call.
+                // `garbled_figures.rs` has the damage that can be detected.
                 read(&String::from_utf8_lossy(&[before, insertion, after].concat()));
+                let half = [&text[..text.len() / 2], insertion, b"\n"].concat();
+                prop_assert!(read(&String::from_utf8_lossy(&half)).is_some());
             }
         }
     }

@@ -62,6 +62,11 @@ fn testu01_gives_every_statistic_or_an_error() {
     );
 
     broken("testu01/rabbit-short", rabbit, "Not enough bits in file");
+    broken(
+        "testu01/alphabit-short",
+        run(Battery::Alphabit, 1 << 20),
+        "Not enough bits in file",
+    );
     broken("testu01/missing-file", rabbit, "No such file");
     assert_eq!(
         broken("testu01/alphabit-good-quick", rabbit, "asked for"),
@@ -142,6 +147,8 @@ fn practrand_reaches_its_last_length_or_a_failure() {
         broken("practrand/short-600000", quick, "error reading").len(),
         2
     );
+    broken("practrand/short-by-one-byte", quick, "error reading");
+    broken("practrand/length-as-byte-count", quick, "out of bounds");
     broken("practrand/bad-length", quick, "invalid test length");
     broken("practrand/bad-option", quick, "unrecognized");
     broken("practrand/good-256MB", quick, "asked for");

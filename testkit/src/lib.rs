@@ -1,4 +1,8 @@
 //! Helpers that tests and benchmarks share.
+//!
+//! A [`Lab`] is a private folder in which the randlab binary runs with only the engines that a test
+//! gives it, and [`Ran`] is what a run printed. [`fixture`] finds a recording in the repository.
+//! [`Source`] makes the inputs, and [`bench`](mod@bench) measures CPU time and memory.
 
 pub mod bench;
 mod lab;
@@ -24,7 +28,8 @@ pub fn fixture(relative: &str) -> PathBuf {
     existing(repository().join("fixtures").join(relative))
 }
 
-/// A path among the full recordings beside the checkout, which must exist. For ignored tests.
+/// A path among the full recordings in `../shared`, which must exist. They are not part of the
+/// repository, so a test that reads them is `#[ignore]`d and is never the only check of anything.
 pub fn reference(relative: &str) -> PathBuf {
     existing(repository().join("../shared/reference").join(relative))
 }

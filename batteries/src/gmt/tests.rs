@@ -65,6 +65,46 @@ fn the_worked_examples_come_out() {
     }
 }
 
+/// The standard's examples at parameters that no [`SampleSize`] has.
+#[test]
+fn the_examples_with_the_smallest_blocks_come_out() {
+    let digits = twin::digits(concat!(
+        "1100110000010101011011000100110011100000000000100100110101010001",
+        "0001001111010110100000001101011111001100111001101101100010110010",
+    ));
+    for (item, expected) in [
+        (Item::LongestRunOfOnes { m: 8 }, 0.180598),
+        (Item::LongestRunOfZeros { m: 8 }, 0.839299),
+        (Item::SerialP1 { m: 2 }, 0.436868),
+        (Item::SerialP2 { m: 2 }, 0.723674),
+    ] {
+        let battery = Battery::with_items(digits.len(), vec![item]);
+        let tested = battery.tester().run(&twin::bytes(&digits, 0)).unwrap();
+        assert!(
+            (tested.sample.values[0].p - expected).abs() < 1e-6,
+            "{item}"
+        );
+    }
+}
+
+/// The recordings have only M = 500. The formula is that of SP 800-22, section 2.10.4.
+#[test]
+fn linear_complexity_classes_follow_the_formula_at_any_block_length() {
+    let bits = twin::packed(&twin::stream(twin::KINDS - 1, 200_000, 1), 0).remove(1);
+    for m in [501, 1000] {
+        let (size, sign) = (m as f64, (-1f64).powi(m as i32));
+        let mean = size / 2.0 + (9.0 - sign) / 36.0 - (size / 3.0 + 2.0 / 9.0) / size.exp2();
+        let mut expected = [0; 7];
+        crate::kernels::complexity::linear_complexities(&bits, m, |length| {
+            let t = sign * (length as f64 - mean) + 2.0 / 9.0;
+            expected[[-2.5, -1.5, -0.5, 0.5, 1.5, 2.5].partition_point(|&edge| edge < t)] += 1;
+        });
+        let score = shared::linear_complexity(&bits, m, &LINEAR_COMPLEXITY_PROBABILITIES);
+        let observed = score.detail.counts.iter().map(|count| count.observed);
+        assert_eq!(Vec::from_iter(observed), expected, "M = {m}");
+    }
+}
+
 #[test]
 fn derivatives_match_the_plain_ones() {
     twin::compare(2000, |plain, bits, pick| {

@@ -1,0 +1,66 @@
+//! The built-in AIS 31 engine against logs of BSI's program, digit for digit.
+
+use randlab_batteries::ais31;
+use randlab_parsers::{ParseError, Partial};
+use randlab_schema::stats::ais31::{Pass, Procedure, Round, Setup};
+use randlab_testkit::{Source, fixture};
+
+/// What a log says, and what the built-in engine finds on the same input.
+fn both(case: &str, source: Source, procedure: Procedure, bit_width: u64) -> (Partial<Pass>, Pass) {
+    let setup = Setup {
+        procedure,
+        bit_width,
+    };
+    let log = std::fs::read_to_string(fixture(&format!("ais31/{case}.txt"))).unwrap();
+    let input = source.bytes(setup.max_bits().div_ceil(8) as usize, 1);
+    (
+        randlab_parsers::ais31::parse(&log, setup).unwrap(),
+        ais31::run(setup, &input).unwrap(),
+    )
+}
+
+fn rounds(pass: &Pass) -> &[Round] {
+    match pass {
+        Pass::T1T5(rounds) => rounds,
+        other => panic!("{other:?} has no rounds"),
+    }
+}
+
+#[test]
+fn t0_and_p2_are_equal() {
+    for (case, source, procedure, width) in [
+        ("t0-chacha20-w32", Source::Chacha20, Procedure::T0, 32),
+        ("t0-repeat", Source::Repeat, Procedure::T0, 8),
+        ("p2-chacha20", Source::Chacha20, Procedure::P2, 8),
+        ("p2-zeros", Source::Zeros, Procedure::P2, 8),
+    ] {
+        let (native, builtin) = both(case, source, procedure, width);
+        assert_eq!((native.error, native.finished), (None, builtin), "{case}");
+    }
+}
+
+#[test]
+fn the_first_rounds_are_equal_at_widths_1_and_8() {
+    for (case, source, width) in [
+        ("t1-t5-sticky-w1-start", Source::Sticky, 1),
+        ("t1-t5-lcg32-start", Source::Lcg32, 8),
+        ("t1-t5-lcg32-shipped-classes-start", Source::Lcg32, 8),
+    ] {
+        let (native, builtin) = both(case, source, Procedure::T1T5, width);
+        assert_eq!(rounds(&native.finished), &rounds(&builtin)[..3], "{case}");
+    }
+}
+
+#[test]
+fn a_log_that_is_not_verbose_gives_the_same_outcomes() {
+    let (native, builtin) = both("t1-t5-chacha20-brief", Source::Chacha20, Procedure::T1T5, 8);
+    assert_eq!(
+        (native.error, native.finished.outcomes()),
+        (None, builtin.outcomes())
+    );
+
+    let (native, builtin) = both("t1-t5-zeros-start", Source::Zeros, Procedure::T1T5, 8);
+    assert!(matches!(native.error, Some(ParseError::CutShort(_))));
+    assert_eq!(native.finished.outcomes(), [false; 5]);
+    assert_eq!(builtin.failures(), 5 * 257);
+}
