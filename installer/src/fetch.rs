@@ -237,18 +237,13 @@ impl Fetcher<'_> {
                 .with_context(|| format!("cannot download {url}"))
                 .and_then(|found| check(&found).map(|()| found));
             match fetched {
-                Ok(found) => {
+                Ok(mut found) => {
                     // An unpinned archive may be truncated, so it is unpacked once before caching.
                     unpack::archive(&draft, &scratch.join("trial"), &self.monitor.cancel)
                         .with_context(|| format!("cannot unpack {url}"))?;
                     fs_err::rename(&draft, &cached)?;
-                    return Ok((
-                        LocalSource {
-                            path: cached,
-                            ..found
-                        },
-                        url.clone(),
-                    ));
+                    found.path = cached;
+                    return Ok((found, url.clone()));
                 }
                 Err(error) => drop(first_error.get_or_insert(error)),
             }

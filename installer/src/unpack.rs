@@ -252,12 +252,8 @@ impl<'a> Tree<'a> {
         let copied = io::copy(&mut content.take(bytes + 1), &mut file)
             .with_context(|| format!("its entry `{}` cannot be copied", name.display()))?;
         ensure!(copied == bytes, "its entry `{}` is damaged", name.display());
-        let is_program = mode & 0o100 != 0;
-        file.set_permissions(Permissions::from_mode(if is_program {
-            0o755
-        } else {
-            0o644
-        }))?;
+        let mode = if mode & 0o100 != 0 { 0o755 } else { 0o644 };
+        file.set_permissions(Permissions::from_mode(mode))?;
         if let Some(modified) = modified {
             file.file().set_modified(modified)?;
         }

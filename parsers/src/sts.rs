@@ -90,14 +90,9 @@ fn reason_for_dropping(test: Test, stderr: &str) -> Option<&str> {
 }
 
 impl Output {
-    fn add(
-        &mut self,
-        test: Test,
-        words: &[[u8; 8]],
-        expected: Expected<'_>,
-    ) -> Result<(), ParseError> {
-        let rows = rows(&[test], expected.template_bits);
-        let wanted = rows.len() * expected.streams;
+    fn add(&mut self, test: Test, words: &[[u8; 8]], run: Expected<'_>) -> Result<(), ParseError> {
+        let rows = rows(&[test], run.template_bits);
+        let wanted = rows.len() * run.streams;
         if words.len() != wanted || wanted == 0 {
             let found = words.len();
             return Err(ParseError::NotUnderstood(format!(

@@ -67,14 +67,8 @@ pub struct Captured {
 /// Runs a command that prints little, such as a version query, and keeps its output in memory.
 pub fn capture(command: Command, time_limit: Duration, cancel: &Cancel) -> io::Result<Captured> {
     const OUTPUT_CAP: u64 = 16 << 20;
-    let buffers = (Vec::new(), Vec::new());
-    let (exit, [stdout, stderr]) = supervise(
-        command,
-        Stdin::Empty,
-        buffers,
-        (OUTPUT_CAP, time_limit),
-        cancel,
-    )?;
+    let (buffers, limits) = ((Vec::new(), Vec::new()), (OUTPUT_CAP, time_limit));
+    let (exit, [stdout, stderr]) = supervise(command, Stdin::Empty, buffers, limits, cancel)?;
     Ok(Captured {
         reason: exit.reason,
         stdout: String::from_utf8_lossy(&stdout).into_owned(),
@@ -138,15 +132,12 @@ fn supervise<W: Write + Send + 'static>(
     let feed_error = feeder
         .and_then(|feeder| feeder.recv_timeout(PIPE_TIMEOUT).ok()?.err())
         .filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
-    let reason = over_cap().unwrap_or(reason);
-    Ok((
-        Exit {
-            reason,
-            elapsed,
-            feed_error,
-        },
-        sinks,
-    ))
+    let exit = Exit {
+        reason: over_cap().unwrap_or(reason),
+        elapsed,
+        feed_error,
+    };
+    Ok((exit, sinks))
 }
 
 /// Copies up to `cap` bytes, and raises `overflowed` if there are more or the sink is full.

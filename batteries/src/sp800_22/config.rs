@@ -11,6 +11,9 @@ use crate::kernels::spectrum;
 /// From the standard's shortest worked example to the end of its table for the Universal test.
 pub const STREAM_BITS: RangeInclusive<usize> = 10..=1 << 30;
 
+/// The recommendation of section 2.2.7, which NIST's own defaults break.
+const FEW_BLOCKS: &str = "M > n/100";
+
 /// What to run. The fields after `stream_bits` are the standard's block lengths, in bits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
@@ -159,20 +162,16 @@ impl Config {
     }
 
     fn check_ranges(&self) -> Result<(), OutOfRange> {
+        use Parameter::*;
+
         let values = [
-            (Parameter::Stream, self.stream_bits),
-            (Parameter::BlockFrequency, self.block_frequency_bits),
-            (
-                Parameter::NonOverlappingTemplate,
-                self.non_overlapping_template_bits,
-            ),
-            (
-                Parameter::OverlappingTemplate,
-                self.overlapping_template_bits,
-            ),
-            (Parameter::ApproximateEntropy, self.approximate_entropy_bits),
-            (Parameter::Serial, self.serial_bits),
-            (Parameter::LinearComplexity, self.linear_complexity_bits),
+            (Stream, self.stream_bits),
+            (BlockFrequency, self.block_frequency_bits),
+            (NonOverlappingTemplate, self.non_overlapping_template_bits),
+            (OverlappingTemplate, self.overlapping_template_bits),
+            (ApproximateEntropy, self.approximate_entropy_bits),
+            (Serial, self.serial_bits),
+            (LinearComplexity, self.linear_complexity_bits),
         ];
         for (parameter, value) in values {
             let allowed = parameter.allowed();
@@ -216,81 +215,56 @@ impl Config {
     fn warnings(&self, test: Test) -> Vec<Warning> {
         let n = self.stream_bits;
         let log_n = n.ilog2() as usize;
-        let mut warnings = Vec::new();
-        let mut advise = |holds: bool, condition, block: Option<(char, usize)>, harmless| {
-            if !holds {
-                let actual = match block {
-                    Some((symbol, bits)) => format!("{symbol} = {bits} and n = {n}"),
-                    None => format!("n = {n}"),
-                };
-                warnings.push(Warning {
-                    test,
-                    condition,
-                    actual,
-                    harmless,
-                });
-            }
-        };
-        match test {
+        let long_stream = (n >= 1_000_000, "n ≥ 1000000", None);
+        let template = |m| (matches!(m, 9 | 10), "m = 9 or 10", Some(('m', m)));
+        // Whether each holds, how the standard writes it, and the block length that it concerns.
+        let recommendations = match test {
             Test::Frequency | Test::CumulativeSums | Test::Runs => {
-                advise(n >= 100, "n ≥ 100", None, false);
+                vec![(n >= 100, "n ≥ 100", None)]
             }
             Test::BlockFrequency => {
                 let m = self.block_frequency_bits;
-                advise(n >= 100, "n ≥ 100", None, false);
-                advise(m >= 20, "M ≥ 20", Some(('M', m)), false);
-                advise(m > n / 100, "M > n/100", Some(('M', m)), true);
+                vec![
+                    (n >= 100, "n ≥ 100", None),
+                    (m >= 20, "M ≥ 20", Some(('M', m))),
+                    (m > n / 100, FEW_BLOCKS, Some(('M', m))),
+                ]
             }
-            Test::LongestRun | Test::Universal => {}
-            Test::Rank => advise(
-                n >= 38 * MATRIX_BITS,
-                "n ≥ 38912 (38 matrices)",
-                None,
-                false,
-            ),
-            Test::Dft => advise(n >= 1000, "n ≥ 1000", None, false),
-            Test::NonOverlappingTemplate => {
-                let m = self.non_overlapping_template_bits;
-                advise(matches!(m, 9 | 10), "m = 9 or 10", Some(('m', m)), false);
-            }
+            Test::LongestRun | Test::Universal => Vec::new(),
+            Test::Rank => vec![(n >= 38 * MATRIX_BITS, "n ≥ 38912 (38 matrices)", None)],
+            Test::Dft => vec![(n >= 1000, "n ≥ 1000", None)],
+            Test::NonOverlappingTemplate => vec![template(self.non_overlapping_template_bits)],
             Test::OverlappingTemplate => {
-                let m = self.overlapping_template_bits;
-                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
-                advise(matches!(m, 9 | 10), "m = 9 or 10", Some(('m', m)), false);
+                vec![long_stream, template(self.overlapping_template_bits)]
             }
             Test::ApproximateEntropy => {
                 let m = self.approximate_entropy_bits;
-                advise(
-                    m + 5 < log_n,
-                    "m < floor(log2 n) - 5",
-                    Some(('m', m)),
-                    false,
-                );
+                vec![(m + 5 < log_n, "m < floor(log2 n) - 5", Some(('m', m)))]
             }
-            Test::RandomExcursions | Test::RandomExcursionsVariant => {
-                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
-            }
+            Test::RandomExcursions | Test::RandomExcursionsVariant => vec![long_stream],
             Test::Serial => {
                 let m = self.serial_bits;
-                advise(
-                    m + 2 < log_n,
-                    "m < floor(log2 n) - 2",
-                    Some(('m', m)),
-                    false,
-                );
+                vec![(m + 2 < log_n, "m < floor(log2 n) - 2", Some(('m', m)))]
             }
             Test::LinearComplexity => {
                 let m = self.linear_complexity_bits;
-                advise(n >= 1_000_000, "n ≥ 1000000", None, false);
-                advise(
-                    (500..=5000).contains(&m),
-                    "500 ≤ M ≤ 5000",
-                    Some(('M', m)),
-                    false,
-                );
-                advise(n / m >= 200, "n/M ≥ 200", Some(('M', m)), false);
+                vec![
+                    long_stream,
+                    ((500..=5000).contains(&m), "500 ≤ M ≤ 5000", Some(('M', m))),
+                    (n / m >= 200, "n/M ≥ 200", Some(('M', m))),
+                ]
             }
-        }
-        warnings
+        };
+        let broken = recommendations.into_iter().filter(|&(holds, ..)| !holds);
+        let warning = |(_, condition, block)| Warning {
+            test,
+            condition,
+            actual: match block {
+                Some((symbol, bits)) => format!("{symbol} = {bits} and n = {n}"),
+                None => format!("n = {n}"),
+            },
+            harmless: condition == FEW_BLOCKS,
+        };
+        broken.map(warning).collect()
     }
 }

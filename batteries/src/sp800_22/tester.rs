@@ -115,11 +115,8 @@ impl<'a> Tester<'a> {
                     tested.add([statistics::universal(bits, block_bits, blocks)]);
                 }
                 Test::ApproximateEntropy => {
-                    tested.add([statistics::approximate_entropy(
-                        bits,
-                        patterns,
-                        config.approximate_entropy_bits,
-                    )]);
+                    let width = config.approximate_entropy_bits;
+                    tested.add([statistics::approximate_entropy(bits, patterns, width)]);
                 }
                 Test::RandomExcursions | Test::RandomExcursionsVariant => {
                     let walk = &*excursions.get_or_insert_with(|| Excursions::of(bits));
@@ -138,12 +135,9 @@ impl<'a> Tester<'a> {
                 }
                 Test::Serial => tested.add(statistics::serial(bits, patterns, config.serial_bits)),
                 Test::LinearComplexity => {
-                    let block_bits = config.linear_complexity_bits;
-                    tested.add([statistics::linear_complexity(
-                        bits,
-                        block_bits,
-                        &reference::LINEAR_COMPLEXITY,
-                    )]);
+                    let (m, chances) =
+                        (config.linear_complexity_bits, &reference::LINEAR_COMPLEXITY);
+                    tested.add([statistics::linear_complexity(bits, m, chances)]);
                 }
             }
         }

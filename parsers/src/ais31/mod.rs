@@ -5,22 +5,16 @@ mod rounds;
 
 use randlab_schema::stats::ais31::{Pass, Procedure, Setup};
 
-use crate::lines::whole_lines;
+use crate::lines::{unexpected_line, whole_lines};
 use crate::{ParseError, Partial};
 
 /// Reads one pass, which must be the one that `setup` describes. An error means that no test
 /// finished.
 pub fn parse(log: &str, setup: Setup) -> Result<Partial<Pass>, ParseError> {
     let mut lines = whole_lines(log).filter(|line| !line.is_empty()).peekable();
-    let is_result = |line: &&str| {
-        ["Durchlauf", "Start", "Test"]
-            .iter()
-            .any(|word| line.starts_with(word))
-    };
-    check_header(
-        std::iter::from_fn(|| lines.next_if(|line| !is_result(line))),
-        setup,
-    )?;
+    let result_words = ["Durchlauf", "Start", "Test"];
+    let in_header = |line: &&str| !result_words.iter().any(|word| line.starts_with(word));
+    check_header(std::iter::from_fn(|| lines.next_if(in_header)), setup)?;
 
     let (finished, ended) = match setup.procedure {
         Procedure::T0 => {
@@ -62,10 +56,8 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
         "Bitbreite der",
         "Einlesen der Datei fehl",
     ];
-    let mut error_prefixes = error_prefixes.iter();
-    if let Some(line) =
-        error_prefixes.find_map(|start| lines.iter().rfind(|line| line.starts_with(start)))
-    {
+    let last_with = |start| lines.iter().rfind(|line| line.starts_with(start));
+    if let Some(line) = error_prefixes.into_iter().find_map(last_with) {
         return Err(ParseError::Reported(format!("{line:.200}")));
     }
     let expect = |what: &str, said: Option<&str>, asked: &str| match said.map(str::trim) {
@@ -124,10 +116,6 @@ fn value<T: std::str::FromStr>(line: &str) -> Result<T, ParseError> {
     let text = line.split(['=', ':', ';']).nth(1);
     text.and_then(|text| text.trim().parse().ok())
         .ok_or_else(|| unexpected_line(line))
-}
-
-fn unexpected_line(line: &str) -> ParseError {
-    ParseError::NotUnderstood(format!("`{line:.200}`"))
 }
 
 fn cut_short(what: impl Into<String>) -> ParseError {

@@ -20,11 +20,8 @@ pub fn read(fields: &Fields, label: &str) -> Result<Vec<Estimate>, ParseError> {
                 .is_some_and(|l| l.starts_with("min entropy"))
         };
         if let Some((estimator, prefix)) = prefixes.iter().find(|(_, prefix)| ends(prefix)) {
-            estimates.push(read_one(
-                &fields.part(start..index + 1),
-                *estimator,
-                prefix,
-            )?);
+            let section = fields.part(start..index + 1);
+            estimates.push(read_one(&section, *estimator, prefix)?);
             start = index + 1;
         }
     }

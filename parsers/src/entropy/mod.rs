@@ -105,10 +105,8 @@ fn parse<T>(
 }
 
 /// The count of distinct values in `Loaded 1000 samples of 251 distinct 8-bit-wide symbols`.
-fn read_alphabet(
-    fields: &Fields,
-    InputSize { samples, width }: InputSize,
-) -> Result<usize, ParseError> {
+fn read_alphabet(fields: &Fields, size: InputSize) -> Result<usize, ParseError> {
+    let InputSize { samples, width } = size;
     let line = fields.lines().find(|line| line.starts_with("Loaded "));
     let line = line.ok_or_else(|| missing("Loaded"))?;
     let numbers = line.split([' ', '-']).filter_map(|word| word.parse().ok());
@@ -162,12 +160,10 @@ fn read_readings(fields: &Fields, track: Track, restart: &mut Restart) -> Result
             Estimator::Lrs => has(columns, Estimator::TTuple),
             estimator => has(rows, estimator),
         };
-        let reading = if of_columns {
-            &mut *columns
-        } else {
-            &mut *rows
-        };
-        reading.estimates.push(estimate);
+        match of_columns {
+            true => columns.estimates.push(estimate),
+            false => rows.estimates.push(estimate),
+        }
     }
     if track == Track::Iid {
         let of_rows = rows
@@ -177,12 +173,8 @@ fn read_readings(fields: &Fields, track: Track, restart: &mut Restart) -> Result
         iid::read_permutations(fields, of_rows)?;
     }
     for (name, reading) in [("H_r", rows), ("H_c", columns)] {
-        estimates::require_all(
-            &reading.estimates,
-            track,
-            RESTARTS * RESTARTS,
-            restart.alphabet,
-        )?;
+        let samples = RESTARTS * RESTARTS;
+        estimates::require_all(&reading.estimates, track, samples, restart.alphabet)?;
         let entropy = reading.min_entropy().ok_or_else(|| missing(name))?;
         fields.confirm(name, entropy, PRINTED_ERROR)?;
     }
