@@ -16,7 +16,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// The cases in a folder of [`reference`] whose output is stored as plain text.
+    /// The cases in a folder of [`reference()`] whose output is stored as plain text.
     pub fn all(folder: &str) -> Vec<Self> {
         let read = |folder: PathBuf| {
             Some(Self {
