@@ -8,6 +8,9 @@ use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
 
+/// The settings in effect and what they will take, or why the suite will not run.
+pub(crate) type Planned<Params> = Result<(Params, Demand), Refusal>;
+
 /// A suite. Both of its engines yield the same statistics, and one piece of code judges them.
 pub(crate) trait Adapter: Sync {
     /// The sizes and settings in effect. Its fields become the result's `settings`.
@@ -17,11 +20,7 @@ pub(crate) trait Adapter: Sync {
     fn definition(&self) -> &'static Definition;
 
     /// Resolves a request, cheaply and without I/O. Called when planning and again when running.
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Self::Params, Demand), Refusal>;
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Self::Params>;
 
     /// Runs the native engine. Where only some rows finished, return those and report the rest
     /// through [`EngineContext::error`].
@@ -29,7 +28,7 @@ pub(crate) trait Adapter: Sync {
         &self,
         _params: &Self::Params,
         _engine: &Installed,
-        _context: &EngineContext<'_>,
+        _context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         Err(Failure::new("this suite has no native engine"))
     }
@@ -38,7 +37,7 @@ pub(crate) trait Adapter: Sync {
     fn builtin(
         &self,
         _params: &Self::Params,
-        _context: &EngineContext<'_>,
+        _context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         Err(Failure::new("this suite has no built-in engine"))
     }
@@ -69,7 +68,7 @@ pub(crate) trait Adapter: Sync {
         &self,
         _params: &Self::Params,
         _stats: &Self::Stats,
-        _context: &EngineContext<'_>,
+        _context: &EngineContext,
     ) -> Result<(), Failure> {
         Ok(())
     }

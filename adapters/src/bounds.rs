@@ -2,15 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use randlab_schema::{Evidence, Log10P};
-
-pub(crate) fn evidence(statistic: impl Into<String>, log10_p: Log10P, note: String) -> Evidence {
-    Evidence {
-        statistic: statistic.into(),
-        log10_p,
-        note: Some(note),
-    }
-}
+use randlab_schema::Log10P;
 
 /// The chance whose natural logarithm is `ln`.
 pub(crate) fn from_ln(ln: f64) -> Log10P {

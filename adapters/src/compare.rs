@@ -1,4 +1,4 @@
-//! Holding one engine's statistics against the other's, for `--engine both`.
+//! Comparing the two engines' statistics, for `--engine both`.
 
 use std::fmt::{Debug, Display};
 
@@ -33,14 +33,11 @@ impl Comparison {
             || native
                 .zip(builtin)
                 .is_some_and(|(a, b)| (a - b).abs() <= tolerance);
-        let shown =
-            |value: Option<f64>| value.map_or("absent".to_owned(), |real| format!("{real:?}"));
         self.note(agree, || {
-            format!(
-                "{name} is {} natively and {} built in",
-                shown(native),
-                shown(builtin)
-            )
+            let shown =
+                |value: Option<f64>| value.map_or("absent".into(), |real| format!("{real:?}"));
+            let [native, builtin] = [native, builtin].map(shown);
+            format!("{name} is {native} natively and {builtin} built in")
         });
     }
 
@@ -55,7 +52,7 @@ impl Comparison {
     }
 
     /// The error to report, unless the engines were compared and agree.
-    pub fn objection(&self) -> Option<String> {
+    pub fn error(&self) -> Option<String> {
         match (self.compared, self.differing) {
             (0, _) => Some("the engines gave nothing that could be compared".to_owned()),
             (_, 0) => None,
@@ -74,15 +71,15 @@ mod tests {
     #[test]
     fn only_values_that_were_compared_and_are_close_agree() {
         let mut comparison = Comparison::default();
-        assert!(comparison.objection().is_some());
+        assert!(comparison.error().is_some());
         comparison.close("a", 1.0, 1.05, 0.1);
         comparison.close("b", None, None, 0.1);
-        assert_eq!(comparison.objection(), None);
+        assert_eq!(comparison.error(), None);
         comparison.close("c", f64::NAN, 1.0, 0.1);
         comparison.close("d", 1.0, None, 0.1);
         assert!(
             comparison
-                .objection()
+                .error()
                 .unwrap()
                 .starts_with("the engines disagree on 2 of 4")
         );

@@ -70,10 +70,10 @@ impl Finished {
             return Ok(());
         }
         let lines = self.stderr.lines().rev().chain(self.stdout.lines().rev());
-        let last_words = (lines.map(str::trim)).find(|line| line.contains(char::is_alphabetic));
-        let last_words = last_words.map_or(String::new(), |line| format!(": {line:.300}"));
+        let last_line = (lines.map(str::trim)).find(|line| line.contains(char::is_alphabetic));
+        let last_line = last_line.map_or(String::new(), |line| format!(": {line:.300}"));
         Err(Failure(format!(
-            "`{}` {}{last_words}",
+            "`{}` {}{last_line}",
             self.program, self.reason
         )))
     }

@@ -65,7 +65,7 @@ pub enum Headline {
     Figure,
 }
 
-/// Somebody else's program that computes a suite's statistics.
+/// An external program that computes a suite's statistics.
 #[derive(Debug, PartialEq, Eq)]
 pub struct NativeEngine {
     pub name: &'static str,
@@ -73,8 +73,8 @@ pub struct NativeEngine {
     pub dependency: &'static str,
     /// The programs that it must have, all in one folder. The first is the main one.
     pub programs: &'static [&'static str],
-    /// Paths that must exist beside the main program, which tell it from a namesake.
-    pub companions: &'static [&'static str],
+    /// Paths that must exist beside the main program, which tell it from another of that name.
+    pub other_files: &'static [&'static str],
     pub version_probe: Option<VersionProbe>,
 }
 

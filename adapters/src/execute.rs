@@ -64,9 +64,9 @@ impl<A: Adapter> Suite for A {
         if let (Some(native), Some(builtin)) = (native, builtin) {
             let mut comparison = Comparison::default();
             self.compare(&native, &builtin, &mut comparison);
-            if let Some(objection) = comparison.objection() {
+            if let Some(error) = comparison.error() {
                 for outcome in &mut outcomes {
-                    outcome.result.add_error(&objection);
+                    outcome.result.add_error(&error);
                     // One of the two is wrong, so neither may condemn the source.
                     outcome.evidence.clear();
                 }
@@ -81,7 +81,16 @@ fn resolve<A: Adapter>(
     request: &SuiteRequest,
     engine: EngineKind,
 ) -> Result<(A::Params, Demand), Refusal> {
-    let (params, mut demand) = adapter.plan(request, engine)?;
+    let with_help = |refusal| match refusal {
+        Refusal::Unreadable(key, why) => {
+            let mut settings = Adapter::definition(adapter).settings.iter();
+            let setting = settings.find(|setting| setting.key == key);
+            let help = setting.map(|it| format!(". It takes {}: {}", it.value, it.help));
+            Refusal::Invalid(why + &help.unwrap_or_default())
+        }
+        other => other,
+    };
+    let (params, mut demand) = adapter.plan(request, engine).map_err(with_help)?;
     demand.normative &= request.profile != Profile::Quick;
     Ok((params, demand))
 }

@@ -8,8 +8,6 @@ use randlab_schema::text::counted;
 use randlab_schema::{Profile, SuiteId};
 use serde::{Deserialize, Serialize};
 
-use crate::Setting;
-
 /// Everything that decides a suite's result, apart from the bits and the engine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SuiteRequest {
@@ -63,20 +61,11 @@ impl SuiteRequest {
     /// The value of a `--set` key, if it was given.
     pub(crate) fn setting<T: FromStr<Err: Display>>(
         &self,
-        key: &str,
+        key: &'static str,
     ) -> Result<Option<T>, Refusal> {
-        let parse = |text: &String| text.parse().map_err(|error| self.unreadable(key, error));
+        let unreadable = |error| Refusal::Unreadable(key, self.invalid(key, error).to_string());
+        let parse = |text: &String| text.parse().map_err(unreadable);
         self.settings.get(key).map(parse).transpose()
-    }
-
-    fn unreadable(&self, key: &str, error: impl Display) -> Refusal {
-        let mut settings = crate::suite(self.suite).definition().settings.iter();
-        match settings.find(|setting| setting.key == key) {
-            Some(Setting { value, help, .. }) => {
-                self.invalid(key, format!("{error}. It takes {value}: {help}"))
-            }
-            None => self.invalid(key, error),
-        }
     }
 
     /// Refuses the value of a `--set` key.
@@ -145,6 +134,10 @@ pub enum Refusal {
     /// A setting is wrong whatever the input. This stops the whole command, so it is checked first.
     #[error("{0}")]
     Invalid(String),
+    /// The value of this key could not be parsed. Callers get it as `Invalid`, with the key's help.
+    #[doc(hidden)]
+    #[error("{1}")]
+    Unreadable(&'static str, String),
     #[error("needs {}", counted(*needed_bytes, "byte"))]
     TooShort { needed_bytes: u64 },
     /// This engine cannot do what is asked, though the other may.

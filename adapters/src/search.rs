@@ -39,9 +39,6 @@ pub fn evidence(survey: &Survey) -> Option<Evidence> {
             COUNTS_BY_CHANCE
         }
     };
-    Some(Evidence {
-        statistic: "search".to_owned(),
-        log10_p: Log10P::of(survey.faults.iter().map(by_chance).reduce(f64::min)?),
-        note: None,
-    })
+    let least = survey.faults.iter().map(by_chance).reduce(f64::min)?;
+    Some(Evidence::new("search", Log10P::of(least), None))
 }

@@ -55,15 +55,10 @@ impl Installed {
 
     fn among(folder: &Path, engine: &NativeEngine, receipt: Option<Receipt>) -> Option<Self> {
         let folder = std::path::absolute(folder).ok()?;
-        let whole = engine
-            .programs
-            .iter()
-            .all(|name| which::which(folder.join(name)).is_ok())
-            && engine
-                .companions
-                .iter()
-                .all(|path| folder.join(path).exists());
-        whole.then(|| {
+        let is_program = |name: &&str| which::which(folder.join(name)).is_ok();
+        let complete = engine.programs.iter().all(is_program)
+            && (engine.other_files.iter()).all(|path| folder.join(path).exists());
+        complete.then(|| {
             let version = receipt.as_ref().map(|receipt| receipt.version.clone());
             Self {
                 version: version.or_else(|| probe_version(&folder, engine)),
@@ -85,14 +80,8 @@ fn probe_version(folder: &Path, engine: &NativeEngine) -> Option<String> {
     command.args(probe.args);
     let output = capture(command, PROBE_TIME_LIMIT, &Cancel::default()).ok()?;
     let text = output.stdout + &output.stderr;
-    Some(
-        Regex::new(probe.pattern)
-            .ok()?
-            .captures(&text)?
-            .get(1)?
-            .as_str()
-            .to_owned(),
-    )
+    let found = Regex::new(probe.pattern).ok()?.captures(&text)?;
+    Some(found.get(1)?.as_str().to_owned())
 }
 
 /// An engine that is ready to run.

@@ -173,7 +173,7 @@ impl Plot {
         points.into_iter().enumerate().map(step).collect()
     }
 
-    /// An upright line with a label above it.
+    /// A vertical line with a label above it.
     pub fn marker(self, tone: Tone, x: f64, label: &str) -> Self {
         let outline = format!("M{} {}V{}", self.across(x), self.top, self.bottom);
         self.path("line", tone, outline).label(tone, x, label)
@@ -203,7 +203,7 @@ impl Plot {
 }
 
 /// One bar of a [`ranking`].
-pub struct Ranked {
+pub struct Bar {
     pub label: String,
     pub length: f64,
     /// The value as it is written beside the label.
@@ -211,15 +211,15 @@ pub struct Ranked {
     pub tone: Tone,
 }
 
-/// Level bars, one under another, on a scale from 0 to `full`.
-pub fn ranking(description: &str, full: f64, bars: &[Ranked]) -> Markup {
+/// Horizontal bars, one under another, on a scale from 0 to `full`.
+pub fn ranking(description: &str, full: f64, bars: &[Bar]) -> Markup {
     tracks(description, [0.0, full], bars, |length, y| {
         format!("M0 {y}H{length}")
     })
 }
 
-/// Marks on level tracks, for values whose differences matter more than their sizes.
-pub fn positions(description: &str, span: Span, marks: &[Ranked]) -> Markup {
+/// Marks on horizontal tracks, for values whose differences matter more than their sizes.
+pub fn positions(description: &str, span: Span, marks: &[Bar]) -> Markup {
     const MARK: f64 = 8.0;
     tracks(description, span, marks, |at, y| {
         format!(
@@ -229,7 +229,7 @@ pub fn positions(description: &str, span: Span, marks: &[Ranked]) -> Markup {
     })
 }
 
-fn tracks(description: &str, span: Span, bars: &[Ranked], shape: fn(f32, f64) -> String) -> Markup {
+fn tracks(description: &str, span: Span, bars: &[Bar], shape: fn(f32, f64) -> String) -> Markup {
     const PITCH: f64 = 28.0;
     let marks = html! {
         @for (index, bar) in bars.iter().enumerate() {

@@ -12,10 +12,8 @@ fn suites(manifest: &Manifest) -> Table {
 pub fn markdown(manifest: &Manifest) -> String {
     let judgement = &manifest.judgement;
     let list = |title: &str, lines: &[String]| {
-        let items: String = lines
-            .iter()
-            .map(|line| format!("- {}\n", markdown_text(line)))
-            .collect();
+        let item = |line: &String| format!("- {}\n", markdown_text(line));
+        let items: String = lines.iter().map(item).collect();
         (!items.is_empty()).then(|| format!("### {title}\n\n{items}"))
     };
     let table = |title: &str, table: Table| {
@@ -44,10 +42,7 @@ pub fn markdown(manifest: &Manifest) -> String {
 
 /// A `table` whose caption has the verdict, and names the suites that are not in it.
 pub fn latex(manifest: &Manifest) -> String {
-    let skipped = manifest
-        .results
-        .iter()
-        .filter(|result| result.skip.is_some());
+    let skipped = (manifest.results.iter()).filter(|result| result.skip.is_some());
     let skipped: Vec<_> = skipped.map(|result| result.suite.as_str()).collect();
     let caption = [
         Some(format!(

@@ -162,7 +162,7 @@ fn skew(outliers: &Outliers, survey: &Survey) -> Option<String> {
     Some(format!(
         "{} {state}. {} Overall, {} of the bits are ones.",
         capitalised(&place(stride, worst.position, survey)),
-        whereabouts(outliers, survey)?,
+        location(outliers, survey)?,
         percent(survey.share_of_ones()),
     ))
 }
@@ -195,7 +195,7 @@ fn dependence(lag: u64, expected: f64, outliers: &Outliers, survey: &Survey) -> 
     let more = match stride {
         1 => "A source that is sampled faster than it changes does this, and so does a filter."
             .to_owned(),
-        _ => whereabouts(outliers, survey)?,
+        _ => location(outliers, survey)?,
     };
     let subject = capitalised(&place(stride, worst.position, survey));
     Some(format!("{subject} {tie}. {more}"))
@@ -237,7 +237,7 @@ fn uneven(width: u64, counts: &[u64]) -> Option<String> {
 }
 
 /// Where in the stream the worst position is, and how many others are affected.
-fn whereabouts(outliers: &Outliers, survey: &Survey) -> Option<String> {
+fn location(outliers: &Outliers, survey: &Survey) -> Option<String> {
     let (position, stride) = (
         outliers.worst.first()?.position,
         outliers.around.stride_bits,

@@ -7,7 +7,7 @@ use super::overview;
 use crate::style;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ending {
+enum CaseResult {
     Passed,
     Failure,
     Error,
@@ -17,22 +17,19 @@ enum Ending {
 struct Case {
     name: String,
     seconds: f64,
-    ending: Ending,
+    ending: CaseResult,
     message: String,
 }
 
 pub fn junit(manifest: &Manifest) -> String {
-    let suites = manifest
-        .results
-        .iter()
-        .map(|result| of_suite(manifest, result));
+    let suites = (manifest.results.iter()).map(|result| of_suite(manifest, result));
     let cases: Vec<Case> = [of_run(manifest)].into_iter().chain(suites).collect();
     let count = |ending| cases.iter().filter(|case| case.ending == ending).count();
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites {
-            testsuite name="randlab" tests=(cases.len()) failures=(count(Ending::Failure))
-                errors=(count(Ending::Error)) skipped=(count(Ending::Skipped)) {
+            testsuite name="randlab" tests=(cases.len()) failures=(count(CaseResult::Failure))
+                errors=(count(CaseResult::Error)) skipped=(count(CaseResult::Skipped)) {
                 "\n"
                 properties { @for (label, value) in overview::provenance(manifest) {
                     property name=(label) value=(xml_text(&value)) {}
@@ -42,10 +39,10 @@ pub fn junit(manifest: &Manifest) -> String {
                     @let message = xml_text(&case.message);
                     testcase classname="randlab" name=(case.name) time=(format!("{:.3}", case.seconds)) {
                         @match case.ending {
-                            Ending::Passed => system-out { (message) },
-                            Ending::Failure => failure message=(message) { (message) },
-                            Ending::Error => error message=(message) { (message) },
-                            Ending::Skipped => skipped message=(message) {},
+                            CaseResult::Passed => system-out { (message) },
+                            CaseResult::Failure => failure message=(message) { (message) },
+                            CaseResult::Error => error message=(message) { (message) },
+                            CaseResult::Skipped => skipped message=(message) {},
                         }
                     }
                     "\n"
@@ -60,20 +57,14 @@ pub fn junit(manifest: &Manifest) -> String {
 fn of_run(manifest: &Manifest) -> Case {
     let judgement = &manifest.judgement;
     let mut lines = vec![format!("{}: {}", manifest.verdict, judgement.headline)];
-    lines.extend(
-        judgement
-            .findings
-            .iter()
-            .chain(&judgement.next_step)
-            .cloned(),
-    );
+    lines.extend((judgement.findings.iter().chain(&judgement.next_step)).cloned());
     Case {
         name: "verdict".to_owned(),
         seconds: 0.0,
         ending: match manifest.verdict {
-            Verdict::Pass | Verdict::Suspect => Ending::Passed,
-            Verdict::Fail => Ending::Failure,
-            Verdict::Inconclusive => Ending::Error,
+            Verdict::Pass | Verdict::Suspect => CaseResult::Passed,
+            Verdict::Fail => CaseResult::Failure,
+            Verdict::Inconclusive => CaseResult::Error,
         },
         message: lines.join("\n"),
     }
@@ -81,10 +72,10 @@ fn of_run(manifest: &Manifest) -> Case {
 
 fn of_suite(manifest: &Manifest, result: &SuiteResult) -> Case {
     let ending = match result.verdict {
-        Verdict::Fail => Ending::Failure,
-        _ if result.is_gap() => Ending::Error,
-        Verdict::Pass | Verdict::Suspect if result.skip.is_none() => Ending::Passed,
-        _ => Ending::Skipped,
+        Verdict::Fail => CaseResult::Failure,
+        _ if result.is_gap() => CaseResult::Error,
+        Verdict::Pass | Verdict::Suspect if result.skip.is_none() => CaseResult::Passed,
+        _ => CaseResult::Skipped,
     };
     let mut lines = vec![match &result.skip {
         Some(skip) => skip.message.clone(),
@@ -95,24 +86,12 @@ fn of_suite(manifest: &Manifest, result: &SuiteResult) -> Case {
             overview::outcome(result)
         ),
     }];
-    let reasons = manifest.judgement.reasons.iter();
-    lines.extend(
-        reasons
-            .filter(|reason| reason.suite == result.suite)
-            .map(|reason| {
-                format!(
-                    "{}: adjusted p-value {}",
-                    reason.evidence.statistic, reason.adjusted_log10_p
-                )
-            }),
-    );
+    for reason in (manifest.judgement.reasons.iter()).filter(|it| it.suite == result.suite) {
+        let (statistic, p) = (&reason.evidence.statistic, reason.adjusted_log10_p);
+        lines.push(format!("{statistic}: adjusted p-value {p}"));
+    }
     lines.extend(result.errors.iter().cloned());
-    lines.extend(
-        result
-            .not_tested
-            .iter()
-            .map(|test| format!("not tested: {test}")),
-    );
+    lines.extend((result.not_tested.iter()).map(|test| format!("not tested: {test}")));
     Case {
         name: format!("{} ({})", result.suite, result.engine.kind),
         seconds: result.timings.seconds,

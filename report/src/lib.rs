@@ -26,8 +26,6 @@ pub use export::{latex, markdown};
 pub use findings::findings;
 pub use html::html;
 pub use junit::junit;
+pub use page::PAGE_FILE;
 pub use summary::{csv, suite_warnings, summary};
 pub use terminal::terminal;
-
-/// The name of a run's page in its folder.
-pub const PAGE_FILE: &str = "report.html";

@@ -5,6 +5,9 @@ use randlab_schema::Verdict;
 
 use super::table::Tone;
 
+/// The name of a run's page in its folder.
+pub const PAGE_FILE: &str = "report.html";
+
 /// Should text ever get past the escaping, the browser will still run and fetch nothing.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
@@ -55,8 +58,8 @@ pub fn section(id: &str, title: &str, body: Markup) -> Markup {
 }
 
 /// A picture with a title above and a note on how to read it below. Put several in a `.figures`.
-pub fn figure(title: &str, picture: Markup, reading: &str) -> Markup {
-    html! { figure { h3 { (title) } (picture) figcaption { (reading) } } }
+pub fn figure(title: &str, picture: Markup, caption: &str) -> Markup {
+    html! { figure { h3 { (title) } (picture) figcaption { (caption) } } }
 }
 
 /// Text whose `literals` are set as code.

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use maud::html;
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
+use randlab_schema::{SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
-use crate::PAGE_FILE;
 use crate::compare::{self, Plotted, Quantity, Reader, p_value_cell};
 use crate::style;
 use crate::table::{Cell, Table, Tone};
@@ -16,10 +15,8 @@ use crate::{page, text};
 const REASON: &str = "reason";
 
 pub fn terminal(study: &StudySummary) -> String {
-    let verdict = style::paint(
-        Tone::from(study.verdict).style(),
-        format!("Verdict: {}\n", study.verdict),
-    );
+    let tone = Tone::from(study.verdict);
+    let verdict = style::paint(tone.style(), format!("Verdict: {}\n", study.verdict));
     // The table may fill several screens, so the verdict comes after it.
     text::parts([
         overview(study).terminal(),
@@ -30,12 +27,7 @@ pub fn terminal(study: &StudySummary) -> String {
 }
 
 pub fn csv(study: &StudySummary) -> Result<String> {
-    table(
-        study,
-        &Quantity::all_of(&digests(study), Reader::Program),
-        Reader::Program,
-    )
-    .csv()
+    full_table(study, Reader::Program).csv()
 }
 
 pub fn html(study: &StudySummary) -> String {
@@ -46,11 +38,7 @@ pub fn html(study: &StudySummary) -> String {
             digest: run.alone.as_ref()?,
         })
     });
-    let figures = table(
-        study,
-        &Quantity::all_of(&digests(study), Reader::Person),
-        Reader::Person,
-    );
+    let figures = full_table(study, Reader::Person);
     let body = html! {
         (page::verdict_panel(study.verdict, html! {
             h1 { (study.headline) }
@@ -74,49 +62,40 @@ pub fn html(study: &StudySummary) -> String {
 
 /// Narrow enough for a terminal, however many suites ran.
 fn overview(study: &StudySummary) -> Table {
-    table(
-        study,
-        &[Quantity::Bytes, Quantity::MIN_ENTROPY],
-        Reader::Person,
-    )
-    .without_blank_columns()
+    let quantities = [Quantity::Bytes, Quantity::MIN_ENTROPY];
+    table(study, &quantities, Reader::Person).without_blank_columns()
+}
+
+fn full_table(study: &StudySummary, reader: Reader) -> Table {
+    let digests: Vec<_> = study.runs.iter().flat_map(|run| &run.alone).collect();
+    table(study, &Quantity::all_of(&digests, reader), reader)
 }
 
 fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader) -> Table {
     let row = |run: &StudyRun| {
         let name = &run.judged.name;
-        let reason = run
-            .alone
-            .as_ref()
-            .filter(|_| run.judged.verdict != Verdict::Pass)
-            .and_then(|alone| alone.reason.as_ref());
+        let (verdict, alone) = (run.judged.verdict, run.alone.as_ref());
+        let reason = (alone.filter(|_| verdict != Verdict::Pass)).and_then(|it| it.reason.as_ref());
         let mut cells = vec![
-            if run.alone.is_some() {
-                Cell::link(name, format!("{name}/{PAGE_FILE}"))
-            } else {
-                Cell::text(name)
+            match alone {
+                Some(_) => Cell::link(name, format!("{name}/{}", page::PAGE_FILE)),
+                None => Cell::text(name),
             },
             Cell::text(&run.input),
-            Cell::verdict(run.judged.verdict),
+            Cell::verdict(verdict),
             p_value_cell(run.judged.adjusted_log10_p, reader),
         ];
-        let blank = || Cell::number(None::<u64>);
-        cells.extend(quantities.iter().map(|quantity| {
-            run.alone
-                .as_ref()
-                .map_or_else(blank, |alone| quantity.cell(alone, reader))
+        cells.extend(quantities.iter().map(|quantity| match alone {
+            Some(alone) => quantity.cell(alone, reader),
+            None => Cell::number(None::<u64>),
         }));
-        cells.push(Cell::text(
-            run.error.as_ref().or(reason).map_or("", String::as_str),
-        ));
+        let reason = run.error.as_ref().or(reason);
+        cells.push(Cell::text(reason.map_or("", String::as_str)));
         cells
     };
-    let titles = ["run", "input", "verdict", "adjusted p"]
-        .map(String::from)
-        .into_iter();
-    let titles = titles
-        .chain(quantities.iter().map(Quantity::to_string))
-        .chain([REASON.to_owned()]);
+    let mut titles = Vec::from(["run", "input", "verdict", "adjusted p"].map(String::from));
+    titles.extend(quantities.iter().map(Quantity::to_string));
+    titles.push(REASON.to_owned());
     Table::new(titles, study.runs.iter().map(row))
 }
 
@@ -151,29 +130,14 @@ pub fn not_tested(runs: &[StudyRun]) -> Vec<String> {
 }
 
 fn notes(study: &StudySummary) -> Vec<String> {
-    let identical = study.identical.iter().map(|names| {
-        format!(
-            "These captures are identical, which no sound source gives twice: {}.",
-            compare::first_few(names.iter(), ", ")
-        )
-    });
-    let differences = compare::differences(&named(study))
-        .into_iter()
-        .map(|difference| format!("Not alike: {difference}."));
-    identical
-        .chain(study.notes.iter().cloned())
-        .chain(differences)
-        .collect()
-}
-
-fn named(study: &StudySummary) -> Vec<(&str, &Digest)> {
-    study
-        .runs
-        .iter()
-        .filter_map(|run| Some((run.judged.name.as_str(), run.alone.as_ref()?)))
-        .collect()
-}
-
-fn digests(study: &StudySummary) -> Vec<&Digest> {
-    study.runs.iter().flat_map(|run| &run.alone).collect()
+    let mut notes = Vec::from_iter(study.identical.iter().map(|names| {
+        let names = compare::first_few(names.iter(), ", ");
+        format!("These captures are identical, which no sound source gives twice: {names}.")
+    }));
+    notes.extend_from_slice(&study.notes);
+    let runs = study.runs.iter();
+    let named = runs.filter_map(|run| Some((run.judged.name.as_str(), run.alone.as_ref()?)));
+    let differences = compare::differences(&named.collect::<Vec<_>>());
+    notes.extend(differences.iter().map(|it| format!("Not alike: {it}.")));
+    notes
 }

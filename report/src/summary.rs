@@ -34,12 +34,12 @@ fn failed_metrics(result: &SuiteResult) -> impl Iterator<Item = FailedMetric> {
 
 /// The warnings of the run, then those of each suite under its name.
 pub(super) fn warnings(manifest: &Manifest) -> Vec<String> {
-    gathered(manifest, &manifest.warnings, |result| &result.warnings)
+    messages(manifest, &manifest.warnings, |result| &result.warnings)
 }
 
 /// The warnings of the suites that ran.
 pub fn suite_warnings(manifest: &Manifest) -> Vec<String> {
-    gathered(manifest, &[], |result| match result.skip {
+    messages(manifest, &[], |result| match result.skip {
         Some(_) => &[],
         None => &result.warnings,
     })
@@ -47,10 +47,10 @@ pub fn suite_warnings(manifest: &Manifest) -> Vec<String> {
 
 /// The errors of the run, then those of each suite under its name.
 pub(super) fn errors(manifest: &Manifest) -> Vec<String> {
-    gathered(manifest, &manifest.errors, |result| &result.errors)
+    messages(manifest, &manifest.errors, |result| &result.errors)
 }
 
-fn gathered(
+fn messages(
     manifest: &Manifest,
     of_run: &[String],
     of_suite: fn(&SuiteResult) -> &[String],

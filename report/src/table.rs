@@ -10,7 +10,7 @@ use randlab_schema::{Status, Verdict};
 
 use crate::style;
 
-/// How welcome a result is, which sets its colour.
+/// How good a result is, which sets its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tone {

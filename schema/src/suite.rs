@@ -15,25 +15,25 @@ use crate::text::suggestion;
 macro_rules! list_suites {
     ($make:ident) => {
         $make! {
-            NistSts => sts::NIST_STS,
-            EntropyIid => entropy::IID,
-            EntropyNonIid => entropy::NON_IID,
-            EntropyRestart => entropy::RESTART,
-            Practrand => practrand::PRACTRAND,
-            Ent => ent::ENT,
-            GjrandMcp => gjrand::MCP,
+            NistSts => sts::NistSts,
+            EntropyIid => entropy::IidSuite,
+            EntropyNonIid => entropy::NonIidSuite,
+            EntropyRestart => entropy::RestartSuite,
+            Practrand => practrand::Practrand,
+            Ent => ent::Ent,
+            GjrandMcp => gjrand::Mcp,
             Testu01Rabbit => testu01::RABBIT,
             Testu01Alphabit => testu01::ALPHABIT,
             Testu01BlockAlphabit => testu01::BLOCK_ALPHABIT,
-            Borel => borel::BOREL,
+            Borel => borel::Borel,
             #[strum(to_string = "ais31-p1-t0", serialize = "p1-t0")]
             Ais31P1T0 => ais31::T0,
             #[strum(to_string = "ais31-p1-t1-t5", serialize = "p1-t1-t5")]
             Ais31P1T1T5 => ais31::T1_T5,
             #[strum(to_string = "ais31-p2", serialize = "p2")]
             Ais31P2 => ais31::P2,
-            GmtSts => gmt::GMT_STS,
-            Dieharder => dieharder::DIEHARDER,
+            GmtSts => gmt::GmtSts,
+            Dieharder => dieharder::Dieharder,
         }
     };
 }

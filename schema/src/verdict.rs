@@ -54,6 +54,10 @@ impl Log10P {
         Self::from_log10(self.0 + factor.log10())
     }
 
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
     pub fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
         self.0.total_cmp(&other.0)
     }
@@ -87,6 +91,20 @@ pub struct Evidence {
     pub log10_p: Log10P,
     /// What was seen, in a few plain words.
     pub note: Option<String>,
+}
+
+impl Evidence {
+    pub fn new(
+        statistic: impl Into<String>,
+        log10_p: Log10P,
+        note: impl Into<Option<String>>,
+    ) -> Self {
+        Self {
+            statistic: statistic.into(),
+            log10_p,
+            note: note.into(),
+        }
+    }
 }
 
 /// Evidence that decided a verdict.

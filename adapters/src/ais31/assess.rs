@@ -7,7 +7,7 @@ use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Metric, Status};
 use serde::Serialize;
 
-use super::{Params, Stats, earns_repeat, is_whole, readings};
+use super::passes::{Params, Stats, allows_repeat, is_complete, readings};
 use crate::adapter::Assessment;
 
 pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
@@ -17,7 +17,7 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     let mut metrics = vec![
         Metric::new("ais31_outcomes_passed")
             .count((total - failures) as u64)
-            .passed(outcome(failures > 0, is_whole(deciding) && on_data))
+            .passed(outcome(failures > 0, is_complete(deciding) && on_data))
             .detail("outcomes", total)
             .detail("repeated", stats.repeat.is_some()),
     ];
@@ -28,9 +28,9 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
         }));
     }
 
-    let fresh_byte = params.fresh_byte(&stats.first);
+    let repeat_start = params.repeat_start(&stats.first);
     let start_bit = if stats.repeat.is_some() {
-        8 * fresh_byte
+        8 * repeat_start
     } else {
         0
     };
@@ -40,14 +40,14 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     } else {
         Status::Failed
     };
-    let needed_bits = 8 * fresh_byte + params.setup.bits();
+    let needed_bits = 8 * repeat_start + params.setup.bits();
     if stats.repeat.is_some() {
         assessment.warnings.push(format!(
             "exactly one basic test failed, so the procedure was repeated from byte {}, as AIS 31 \
              allows; the repeat decides the status",
-            grouped(fresh_byte)
+            grouped(repeat_start)
         ));
-    } else if earns_repeat(&stats.first) && needed_bits > params.available_bits {
+    } else if allows_repeat(&stats.first) && needed_bits > params.available_bits {
         assessment.warnings.push(format!(
             "exactly one basic test failed; AIS 31 allows one repeat, which needs an input of {}",
             counted(needed_bits.div_ceil(8), "byte")
@@ -80,7 +80,7 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
 /// What a pass did not get to.
 fn missing_tests(pass: &Pass) -> Vec<String> {
     match pass {
-        Pass::T1T5(rounds) if !is_whole(pass) => {
+        Pass::T1T5(rounds) if !is_complete(pass) => {
             vec![format!("rounds {} to {ROUNDS}", rounds.len() + 1)]
         }
         Pass::P2(readings) => {
@@ -108,7 +108,7 @@ fn metrics_of(pass: &Pass) -> Vec<Metric> {
                 .count(all_distinct.into())
                 .passed(all_distinct),
         ],
-        Pass::T1T5(rounds) => round_metrics(rounds, is_whole(pass)),
+        Pass::T1T5(rounds) => round_metrics(rounds, is_complete(pass)),
         Pass::P2(readings) => readings.iter().map(reading_metric).collect(),
     }
 }

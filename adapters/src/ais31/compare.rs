@@ -2,14 +2,14 @@
 
 use randlab_schema::stats::ais31::Pass;
 
-use super::{Stats, readings};
+use super::passes::{Stats, readings};
 use crate::compare::Comparison;
 
 /// The last digits of a double depend on the order of its operations.
 const TOLERANCE: f64 = 1e-9;
 
 pub(super) fn stats(native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
-    // On invented zeros T8 may rightly end otherwise, and with it the claim to a repeat.
+    // Past its buffer BSI's program reads zeros, so its T8, and whether it repeats, may differ.
     if readings(&native.first)
         .iter()
         .all(|reading| reading.padding_bits == 0)
@@ -34,11 +34,11 @@ pub(super) fn stats(native: &Stats, builtin: &Stats, comparison: &mut Comparison
                     .filter(|pair| pair.0.padding_bits == 0)
                 {
                     let name = format!("{}{suffix}", native.test);
-                    let shapes = [native, builtin].map(|it| (it.end_bit, it.statistics.len()));
+                    let sizes = [native, builtin].map(|it| (it.end_bit, it.statistics.len()));
                     comparison.equal(
                         format_args!("the end and size of {name}"),
-                        shapes[0],
-                        shapes[1],
+                        sizes[0],
+                        sizes[1],
                     );
                     for (&native, &builtin) in native.statistics.iter().zip(&builtin.statistics) {
                         comparison.close(&name, native, builtin, TOLERANCE);

@@ -10,8 +10,8 @@ use randlab_schema::stats::ais31::{
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Evidence, Log10P};
 
-use super::Stats;
-use crate::bounds::{binomial, evidence, from_ln, sub_gaussian};
+use super::passes::Stats;
+use crate::bounds::{binomial, from_ln, sub_gaussian};
 
 const BITS: f64 = ROUND_BITS as f64;
 const PAIRS: f64 = T5_PAIRS as f64;
@@ -34,7 +34,7 @@ pub(super) fn of(setup: Setup, stats: &Stats) -> Vec<Evidence> {
             Pass::T1T5(rounds) => of_rounds(setup, rounds),
             Pass::P2(readings) => of_readings(readings),
         };
-        // A perfect source must first earn a repeat, and then fail it on fresh bits.
+        // A perfect source must first fail a pass, and then fail again on fresh bits.
         let failed_again = !suffix.is_empty() && pass.failures() > 0;
         let factor = if failed_again {
             repeat_chance(setup.procedure)
@@ -50,7 +50,7 @@ pub(super) fn of(setup: Setup, stats: &Stats) -> Vec<Evidence> {
     all
 }
 
-/// At most the chance that a perfect source fails a pass.
+/// At most the chance that a perfect source fails a pass: the rates in `notes`, rounded up.
 fn repeat_chance(procedure: Procedure) -> f64 {
     match procedure {
         Procedure::T0 => COLLISION,
@@ -65,7 +65,7 @@ fn disjointness(all_distinct: bool) -> Evidence {
     } else {
         (COLLISION, "hold a duplicate")
     };
-    evidence(
+    Evidence::new(
         "T0",
         Log10P::of(chance),
         format!("65,536 words of 48 bits {how}"),
@@ -80,8 +80,8 @@ fn strongest<T>(
 ) -> Option<Evidence> {
     let mut number = 0.0;
     let candidates = candidates.into_iter().inspect(|_| number += 1.0);
-    let (p_value, seen) = candidates.min_by(|a, b| a.0.log10().total_cmp(&b.0.log10()))?;
-    Some(evidence(name, p_value.times(number), note(seen)))
+    let (p_value, seen) = candidates.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(Evidence::new(name, p_value.times(number), note(seen)))
 }
 
 /// Both tails of a chi-square variable.
@@ -141,12 +141,12 @@ fn fair_counts(test: &str, verb: &str, counts: &[f64], bits: f64) -> Vec<Evidenc
         scatter
     };
     let mut all = vec![
-        evidence(
+        Evidence::new(
             format!("{test} all rounds"),
             sub_gaussian(imbalance(total, rounds * bits)),
             format!("{:.3}% of the bits {verb}", 100.0 * total / (rounds * bits)),
         ),
-        evidence(
+        Evidence::new(
             format!("{test} scatter"),
             two_sided(scatter, rounds),
             format!(
@@ -206,7 +206,7 @@ fn poker(measured: &[Measurements]) -> Vec<Evidence> {
         "four-bit counts have a mean chi-square of {:.2}, against 15",
         total / rounds
     );
-    let mut all = vec![evidence(
+    let mut all = vec![Evidence::new(
         "T2 all rounds",
         two_sided(total, 15.0 * rounds),
         note,
@@ -270,7 +270,7 @@ fn runs(setup: Setup, measured: &[Measurements]) -> impl Iterator<Item = Evidenc
 fn long_runs(rounds: &[Round]) -> Evidence {
     let failed = rounds.iter().filter(|round| !round.passed[3]).count() as f64;
     let expected = rounds.len() as f64 * BITS / 2f64.powi(LONG_RUN as i32);
-    evidence(
+    Evidence::new(
         "T4",
         from_ln(failed * expected.ln() - ln_gamma(failed + 1.0)),
         format!(
@@ -306,7 +306,10 @@ fn of_readings(readings: &[P2Result]) -> Vec<Evidence> {
             }
         }));
         if !matches!(reading.test, P2Test::T6a | P2Test::T8) {
-            all.push(appetite(reading, reading.end_bit.saturating_sub(start_bit)));
+            all.push(data_used(
+                reading,
+                reading.end_bit.saturating_sub(start_bit),
+            ));
         }
         start_bit = reading.end_bit;
     }
@@ -314,21 +317,21 @@ fn of_readings(readings: &[P2Result]) -> Vec<Evidence> {
 }
 
 /// The bits that a test took to see every context often enough show how rare the rarest was.
-fn appetite(reading: &P2Result, bits: u64) -> Evidence {
+fn data_used(reading: &P2Result, bits: u64) -> Evidence {
     let tuple_bits = reading.test.tuple_bits();
     let (tuples, contexts) = ((bits / tuple_bits) as f64, f64::from(1 << (tuple_bits - 1)));
     let least = contexts * f64::from(CONTEXT_BITS);
     let share = f64::from(CONTEXT_BITS) / tuples.max(least);
-    let so_many = binomial(tuples, 1.0 / contexts, share).times(contexts);
+    let too_many = binomial(tuples, 1.0 / contexts, share).times(contexts);
     // The ways to share out the surplus, times the chance of the likeliest of them.
     let surplus = (tuples - least).max(0.0);
     let ln_ways = ln_gamma(surplus + contexts) - ln_gamma(surplus + 1.0) - ln_gamma(contexts);
     let ln_likeliest = (contexts * contexts.ln() - (contexts - 1.0) * (TAU * least).ln()) / 2.0;
-    let so_few = from_ln(ln_ways + ln_likeliest);
+    let too_few = from_ln(ln_ways + ln_likeliest);
     let context = counted(tuple_bits - 1, "bit");
     let (p_value, note) = if reading.ran_out_of_data() {
         (
-            so_many,
+            too_many,
             format!("some pattern of {context} was so rare that the test ran out of data"),
         )
     } else {
@@ -336,9 +339,9 @@ fn appetite(reading: &P2Result, bits: u64) -> Evidence {
             "seeing every pattern of {context} often enough took {:.2}% more than the least possible",
             100.0 * surplus / least
         );
-        (if so_few < so_many { so_few } else { so_many }, note)
+        (too_few.min(too_many), note)
     };
-    evidence(
+    Evidence::new(
         format!("{} data used", reading.test),
         p_value.times(2.0),
         note,

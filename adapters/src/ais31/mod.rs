@@ -4,16 +4,17 @@ mod assess;
 mod compare;
 mod evidence;
 mod notes;
+mod passes;
 #[cfg(test)]
 mod tests;
 
-use randlab_schema::stats::ais31::{P2_BITS, P2Result, P2Test, Pass, Procedure, ROUNDS, Setup};
+use passes::{Params, Stats, allows_repeat, readings};
+use randlab_schema::stats::ais31::{P2_BITS, Pass, Procedure, Setup};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use randlab_supervisor::Stdin;
-use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
@@ -22,90 +23,24 @@ pub(crate) static T0: Ais31 = Ais31(Procedure::T0);
 pub(crate) static T1_T5: Ais31 = Ais31(Procedure::T1T5);
 pub(crate) static P2: Ais31 = Ais31(Procedure::P2);
 
+/// The most bits a sample that BSI's program accepts.
 const WIDEST_SAMPLE: u64 = 256;
 
 pub(crate) struct Ais31(Procedure);
 
-#[derive(Serialize)]
-pub(crate) struct Params {
-    #[serde(flatten)]
-    setup: Setup,
-    /// The true bits that both passes together may read.
-    #[serde(skip)]
-    available_bits: u64,
-}
-
-pub(crate) struct Stats {
-    first: Pass,
-    repeat: Option<Pass>,
-}
-
-impl Stats {
-    /// Each pass, with the suffix of its metrics' names.
-    fn passes(&self) -> impl Iterator<Item = (&'static str, &Pass)> {
-        std::iter::once(("", &self.first)).chain(self.repeat.iter().map(|pass| ("_repeat", pass)))
-    }
-}
-
-impl Params {
-    /// The bits of the input that a pass has used up.
-    fn span(&self, pass: &Pass) -> u64 {
-        let setup = self.setup;
-        let end = match pass {
-            Pass::T1T5(rounds) => {
-                (rounds.len() as u64).div_ceil(setup.bit_width + 1) * setup.cycle_bits()
-            }
-            _ => readings(pass)
-                .last()
-                .map_or(0, |last| last.end_bit - last.padding_bits),
-        };
-        if is_whole(pass) {
-            setup.bits().max(end)
-        } else {
-            end
-        }
-    }
-
-    /// The byte at which a repeat starts. It is the same for both engines.
-    fn fresh_byte(&self, first: &Pass) -> u64 {
-        let end = readings(first).last().map_or(0, |last| last.end_bit);
-        self.setup.bits().max(end).div_ceil(8)
-    }
-}
-
-fn readings(pass: &Pass) -> &[P2Result] {
-    match pass {
-        Pass::P2(readings) => readings,
-        _ => &[],
-    }
-}
-
-fn is_whole(pass: &Pass) -> bool {
-    match pass {
-        Pass::T0 { .. } => true,
-        Pass::T1T5(rounds) => rounds.len() as u64 == ROUNDS,
-        Pass::P2(readings) => readings.len() == P2Test::ALL.len(),
-    }
-}
-
-/// The standard allows a repeat after a whole pass in which exactly one basic test failed.
-fn earns_repeat(first: &Pass) -> bool {
-    first.failures() == 1 && is_whole(first)
-}
-
-/// Runs a pass from byte 0 and, if it earns one and the input allows, the repeat. `run` takes the
+/// Runs a pass from byte 0 and, if the standard and the input allow, the repeat. `run` takes the
 /// first byte and a prefix for its files, and says whether the engine got to the end.
 fn with_repeat(
     params: &Params,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     run: impl Fn(u64, &str) -> Result<(Pass, bool), Failure>,
 ) -> Result<Stats, Failure> {
     let (first, ended) = run(0, "")?;
-    let fresh_byte = params.fresh_byte(&first);
-    let fits = 8 * fresh_byte + params.setup.bits() <= params.available_bits;
+    let repeat_start = params.repeat_start(&first);
+    let fits = 8 * repeat_start + params.setup.bits() <= params.available_bits;
     let mut repeat = None;
-    if ended && fits && earns_repeat(&first) {
-        match run(fresh_byte, "repeat-") {
+    if ended && fits && allows_repeat(&first) {
+        match run(repeat_start, "repeat-") {
             Ok((pass, _)) => repeat = Some(pass),
             Err(Failure(error)) => context.error(format!("the repeat broke: {error}")),
         }
@@ -125,11 +60,7 @@ impl Adapter for Ais31 {
         }
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let mut setup = Setup {
             procedure: self.0,
             bit_width: request.bit_width.into(),
@@ -153,15 +84,10 @@ impl Adapter for Ais31 {
         let builtin = engine == EngineKind::Builtin;
         let demand = Demand {
             bytes: available_bits.div_ceil(8),
-            size: format!(
-                "{}{}",
-                counted(setup.bits(), "bit"),
-                if available_bits >= twice(setup.bits()) {
-                    ", with room for a repeat"
-                } else {
-                    ""
-                }
-            ),
+            size: match available_bits >= twice(setup.bits()) {
+                true => counted(setup.bits(), "bit") + ", with room for a repeat",
+                false => counted(setup.bits(), "bit"),
+            },
             normative: true,
             seconds: match (builtin, self.0) {
                 (true, _) => 0.02,
@@ -173,20 +99,18 @@ impl Adapter for Ais31 {
             parallel: builtin && self.0 == Procedure::T1T5,
             ..Demand::default()
         };
-        Ok((
-            Params {
-                setup,
-                available_bits,
-            },
-            demand,
-        ))
+        let params = Params {
+            setup,
+            available_bits,
+        };
+        Ok((params, demand))
     }
 
     fn native(
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Stats, Failure> {
         let setup = params.setup;
         with_repeat(params, context, |offset, prefix| {
@@ -216,7 +140,7 @@ impl Adapter for Ais31 {
         })
     }
 
-    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
         let setup = params.setup;
         with_repeat(params, context, |offset, _| {
             // T8 reads on only in whole bytes, so that it never takes padding for data.

@@ -8,8 +8,16 @@ static NATIVE: NativeEngine = NativeEngine {
     name: "BSI AIS 31 V1",
     dependency: "ais31-headless",
     programs: &[LAUNCHER],
-    companions: &[],
+    other_files: &[],
     version_probe: None,
+};
+
+const SHARED: Definition = Definition {
+    has_builtin: true,
+    native: Some(&NATIVE),
+    headline_metrics: &["ais31_outcomes_passed"],
+    in_example: true,
+    ..Definition::DEFAULT
 };
 
 pub(super) static T0: Definition = Definition {
@@ -18,18 +26,13 @@ pub(super) static T0: Definition = Definition {
             catches a source that is stuck, loops or has very few states, and little else.",
     rule: "A duplicate fails, which happens to a perfect source once in 131,000 runs. If the input \
            is long enough, the test is then repeated once on fresh bits, and the repeat decides.",
-    has_builtin: true,
-    native: Some(&NATIVE),
-    settings: &[],
     tests: &[TestNote {
         name: "T0",
         measures: "Whether any two of 65,536 words of 48 bits are equal.",
         failure_suggests: "Repeated data: a short period, a reused buffer or a stuck source.",
         needs: "393,216 bytes when the sample width divides 48, and more otherwise.",
     }],
-    headline_metrics: &["ais31_outcomes_passed"],
-    in_example: true,
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 const A_ROUND: &str = "20,000 bits a round; 652,500 bytes for all 257 rounds at width 8.";
@@ -41,9 +44,6 @@ pub(super) static T1_T5: Definition = Definition {
             wide, so only gross faults fail.",
     rule: "All 1,285 basic tests must pass; a perfect source misses that in 0.16% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
-    has_builtin: true,
-    native: Some(&NATIVE),
-    settings: &[],
     tests: &[
         TestNote {
             name: "T1",
@@ -77,9 +77,7 @@ pub(super) static T1_T5: Definition = Definition {
             needs: A_ROUND,
         },
     ],
-    headline_metrics: &["ais31_outcomes_passed"],
-    in_example: true,
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 pub(super) static P2: Definition = Definition {
@@ -89,9 +87,6 @@ pub(super) static P2: Definition = Definition {
             one before it ended.",
     rule: "All nine basic tests must pass; a perfect source misses that in 0.06% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
-    has_builtin: true,
-    native: Some(&NATIVE),
-    settings: &[],
     tests: &[
         TestNote {
             name: "T6a",
@@ -129,6 +124,5 @@ pub(super) static P2: Definition = Definition {
         },
     ],
     headline_metrics: &["ais31_outcomes_passed", "T8"],
-    in_example: true,
-    ..Definition::DEFAULT
+    ..SHARED
 };

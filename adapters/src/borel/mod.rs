@@ -7,18 +7,17 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role};
 use randlab_supervisor::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
-use crate::bounds::{binomial, either, evidence};
+use crate::adapter::{Adapter, Assessment, Planned};
+use crate::bounds::{binomial, either};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{
     Definition, Demand, Installed, NativeEngine, Refusal, SuiteRequest, TestNote, whole_input,
 };
 
-pub(crate) static BOREL: Borel = Borel;
-
 const METRIC: &str = "borel_normality_metric";
 const LIMIT: f64 = 1.0;
+/// The bytes of `quick`, `nist-minimum` and `paper`.
 const SIZES: [u64; 3] = [1 << 13, 1 << 20, 1 << 23];
 
 /// At 2^32 bits the native program's counters wrap.
@@ -39,10 +38,9 @@ static DEFINITION: Definition = Definition {
         name: "Borel program of Kavulich et al.",
         dependency: "borel-archive",
         programs: &["borel"],
-        companions: &[],
+        other_files: &[],
         version_probe: None,
     }),
-    settings: &[],
     tests: &[TestNote {
         name: METRIC,
         measures: "The largest gap between a block value's share and its fair share, in units of \
@@ -74,11 +72,7 @@ impl Adapter for Borel {
         &DEFINITION
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let bytes = whole_input::size(request, SIZES)?;
         let builtin = engine == EngineKind::Builtin;
         if !builtin && bytes >= WRAPPING_BYTES {
@@ -102,7 +96,7 @@ impl Adapter for Borel {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Stats, Failure> {
         // The program reads a file to its end and does not say how long it was.
         const FILE: &str = "input.bin";
@@ -119,7 +113,7 @@ impl Adapter for Borel {
         Ok(randlab_parsers::borel::parse(&finished.stdout, FILE)?)
     }
 
-    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
         let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
         tally
             .stats()
@@ -144,16 +138,12 @@ impl Adapter for Borel {
             "the share of some short block is off by {:.4}%",
             100.0 * gap
         );
-        vec![evidence(METRIC, chance_of_gap(bits, gap), note)]
+        vec![Evidence::new(METRIC, chance_of_gap(bits, gap), note)]
     }
 
     fn compare(&self, native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
-        comparison.close(
-            METRIC,
-            native.metric,
-            builtin.metric,
-            ROUNDING * builtin.metric,
-        );
+        let tolerance = ROUNDING * builtin.metric;
+        comparison.close(METRIC, native.metric, builtin.metric, tolerance);
     }
 }
 
@@ -183,7 +173,7 @@ mod tests {
             let params = Params {
                 bytes: bytes.len() as u64,
             };
-            BOREL.evidence(&params, &Tally::of(bytes).stats().unwrap())[0]
+            Borel.evidence(&params, &Tally::of(bytes).stats().unwrap())[0]
                 .log10_p
                 .p_value()
         };
@@ -201,7 +191,7 @@ mod tests {
     fn only_the_native_program_stops_at_512_mib() {
         let plan = |supply, engine| {
             let request = SuiteRequest::new(SuiteId::Borel, Profile::Auto, supply);
-            BOREL.plan(&request, engine).map(|(params, _)| params.bytes)
+            Borel.plan(&request, engine).map(|(params, _)| params.bytes)
         };
         let wrapping = Supply::Bits((1 << 32) - 1);
         assert!(matches!(

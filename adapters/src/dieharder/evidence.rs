@@ -4,27 +4,26 @@ use randlab_parsers::dieharder::ROUNDING;
 use randlab_schema::{Evidence, Metric};
 use serde_json::json;
 
+use super::rows::{RELIABILITY, STS_SERIAL, TaskRow, named};
 use super::steps::{Reliability, Task};
-use super::{Finding, RELIABILITY, STS_SERIAL, named};
-use crate::external::{Tails, Trust};
+use crate::external::{TailQuality, Tails};
 
-/// A tie gives a perfect source one `FAILED` row now and then, but not this many.
+/// A tie, which Dieharder scores as p = 1, fails one row of a perfect source now and then, not three.
 const TOO_MANY_FAILED_ROWS: usize = 3;
 
-/// One piece for each test: its strongest row, times its number of rows (Bonferroni's bound).
+/// One statistic for each test: its least p-value, times its number of rows (Bonferroni's bound).
 ///
 /// Eight decimals put a floor under every row. Were each row to get an equal share, the three tests
 /// that print 75 of the 114 rows would leave the others too little ever to fail.
-pub(super) fn of(findings: &[Finding]) -> Vec<Evidence> {
-    let weigh = |(name, Finding { task, row }): (String, &Finding)| {
+pub(super) fn of(results: &[TaskRow]) -> Vec<Evidence> {
+    let weigh = |(name, TaskRow { task, row }): (String, &TaskRow)| {
         let evidence = tails(*task).evidence(name, row.p_value, "Dieharder");
         (task.step.id, evidence)
     };
-    let rows: Vec<_> = named(findings).map(weigh).collect();
+    let rows: Vec<_> = named(results).map(weigh).collect();
     let strongest = |test: &[(u32, Evidence)]| {
-        let strength = |evidence: &&Evidence| evidence.log10_p.log10();
         let best = (test.iter().map(|(_, evidence)| evidence))
-            .min_by(|a, b| strength(a).total_cmp(&strength(b)))?;
+            .min_by(|a, b| a.log10_p.total_cmp(&b.log10_p))?;
         Some(Evidence {
             log10_p: best.log10_p.times(test.len() as f64),
             ..best.clone()
@@ -35,7 +34,8 @@ pub(super) fn of(findings: &[Finding]) -> Vec<Evidence> {
         .collect()
 }
 
-/// Rows that share bytes cannot be multiplied, so many failures weigh no more than one.
+/// The steps read the same bytes, so their p-values cannot be multiplied into stronger evidence.
+/// Several failures still rule out a pass.
 pub(super) fn inconclusive_reason(metrics: &[Metric]) -> Option<String> {
     let trusted = json!(Reliability::Good);
     let failed = (metrics.iter())
@@ -46,22 +46,22 @@ pub(super) fn inconclusive_reason(metrics: &[Metric]) -> Option<String> {
 }
 
 fn tails(Task { step, psamples }: Task) -> Tails {
-    use Trust::{Doubtful, Heavy, Sound, Wild};
+    use TailQuality::{Accurate, HeavyTailed, Rough, Unreliable};
     let (low, high) = match (step.reliability(), step.id, psamples) {
-        (Reliability::DoNotUse, ..) => (Wild, Wild),
-        (Reliability::Suspect, ..) => (Doubtful, Doubtful),
+        (Reliability::DoNotUse, ..) => (Unreliable, Unreliable),
+        (Reliability::Suspect, ..) => (Rough, Rough),
         // Runs is not uniform, and 1,000 psamples magnify the errors of the other two.
-        (_, 15 | 201 | 204, 2..) => (Heavy, Doubtful),
+        (_, 15 | 201 | 204, 2..) => (HeavyTailed, Rough),
         // The p-value that combines psamples leans towards 1.
-        (.., 2..) => (Sound, Doubtful),
+        (.., 2..) => (Accurate, Rough),
         // Sums of very many terms, read against a normal distribution.
-        (_, 100 | 203, _) => (Sound, Sound),
+        (_, 100 | 203, _) => (Accurate, Accurate),
         // An exact tie, which good data often gives, is scored as 1.
-        (_, 101 | STS_SERIAL | 202, _) => (Sound, Wild),
-        (_, 209, _) => (Heavy, Wild),
+        (_, 101 | STS_SERIAL | 202, _) => (Accurate, Unreliable),
+        (_, 209, _) => (HeavyTailed, Unreliable),
         // Small expected counts, a fitted variance, or tails that were measured as heavy.
-        (_, 0 | 3 | 4 | 8..=10 | 13 | 15 | 17 | 200 | 207 | 208, _) => (Heavy, Doubtful),
-        _ => (Sound, Doubtful),
+        (_, 0 | 3 | 4 | 8..=10 | 13 | 15 | 17 | 200 | 207 | 208, _) => (HeavyTailed, Rough),
+        _ => (Accurate, Rough),
     };
     Tails {
         low,
@@ -81,7 +81,7 @@ mod tests {
     fn adjusted(p_value: impl Fn(u32) -> f64) -> f64 {
         let tasks = STEPS.iter().map(|step| step.with(1));
         let rows = tasks.flat_map(|task| task.expected_rows().map(move |_| task));
-        let finding = |task: Task| Finding {
+        let result = |task: Task| TaskRow {
             task,
             row: Row {
                 name: task.step.name.to_owned(),
@@ -92,7 +92,7 @@ mod tests {
                 grade: Grade::Passed,
             },
         };
-        let evidence = of(&rows.map(finding).collect::<Vec<_>>());
+        let evidence = of(&rows.map(result).collect::<Vec<_>>());
         assert_eq!(evidence.len(), 31);
         let p_values = evidence.iter().map(|each| each.log10_p.p_value());
         31.0 * p_values.fold(1.0, f64::min)

@@ -3,10 +3,12 @@
 mod evidence;
 mod notes;
 mod plan;
+mod rows;
 mod steps;
 
 use std::sync::{Mutex, PoisonError};
 
+use notes::PROGRAM;
 use plan::Params;
 use randlab_batteries::Control;
 use randlab_parsers::dieharder::parse;
@@ -15,18 +17,14 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_supervisor::Stdin;
 use rayon::prelude::*;
+use rows::{TaskRow, metric, named};
 use steps::{Reliability, Task};
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{finished_rows, numbered, run_fed};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::external::{finished_rows, run_fed};
+use crate::{Definition, Installed, SuiteRequest};
 
-pub(crate) static DIEHARDER: Dieharder = Dieharder;
-
-const PROGRAM: &str = "dieharder";
-const FULL: &str = "full";
-const TESTS: &str = "tests";
 const RAW_STDIN: [&str; 2] = ["-g", "200"];
 /// Naming the fields and leaving out `rate` skips a speed measurement that reads 40 MB.
 const FIELDS: [&str; 8] = [
@@ -40,27 +38,18 @@ const FIELDS: [&str; 8] = [
     "no_whitespace",
 ];
 /// A step may read this many times what good data takes, so that it ends on any data.
-const APPETITE: u64 = 4;
-const STS_SERIAL: u32 = 102;
-const RELIABILITY: &str = "reliability";
-
+const READ_LIMIT_FACTOR: u64 = 4;
 pub(crate) struct Dieharder;
-
-/// A row, and the task that gave it.
-pub(crate) struct Finding {
-    task: Task,
-    row: Row,
-}
 
 impl Adapter for Dieharder {
     type Params = Params;
-    type Stats = Vec<Finding>;
+    type Stats = Vec<TaskRow>;
 
     fn definition(&self) -> &'static Definition {
         &notes::DIEHARDER
     }
 
-    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
         plan::plan(request)
     }
 
@@ -68,7 +57,7 @@ impl Adapter for Dieharder {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         if params.full {
             run_all(params, engine, context)
@@ -77,34 +66,28 @@ impl Adapter for Dieharder {
         }
     }
 
-    fn assess(&self, params: &Params, findings: &Self::Stats) -> Assessment {
-        let count = |grade| {
-            findings
-                .iter()
-                .filter(|finding| finding.row.grade == grade)
-                .count() as u64
-        };
+    fn assess(&self, params: &Params, results: &Self::Stats) -> Assessment {
+        let count = |grade| results.iter().filter(|it| it.row.grade == grade).count() as u64;
         let totals =
             [("failed_rows", Grade::Failed), ("weak_rows", Grade::Weak)].map(|(name, grade)| {
                 Metric::new(name)
                     .count(count(grade))
-                    .detail("rows", findings.len())
+                    .detail("rows", results.len())
             });
-        let totals = totals.into_iter().filter(|_| !findings.is_empty());
-        let metrics = totals.chain(named(findings).map(|(name, finding)| metric(name, finding)));
-        let mut assessment = Assessment::of(metrics.collect(), 8 * bytes_tested(params, findings));
+        let totals = totals.into_iter().filter(|_| !results.is_empty());
+        let metrics = totals.chain(named(results).map(|(name, result)| metric(name, result)));
+        let mut assessment = Assessment::of(metrics.collect(), 8 * bytes_tested(params, results));
         assessment.not_tested.clone_from(&params.not_tested);
         if let weak @ 1.. = count(Grade::Weak) {
-            let rows = counted(findings.len() as u64, "row");
+            let rows = counted(results.len() as u64, "row");
             assessment.flag(format!(
                 "WEAK in {weak} of {rows}; chance alone gives 1 or 2 in 100"
             ));
         }
-        let distrusted = |(_, finding): &(String, &Finding)| {
-            finding.row.grade == Grade::Failed
-                && finding.task.step.reliability() != Reliability::Good
+        let distrusted = |(_, result): &(String, &TaskRow)| {
+            result.row.grade == Grade::Failed && result.task.step.reliability() != Reliability::Good
         };
-        for (name, _) in named(findings).filter(distrusted) {
+        for (name, _) in named(results).filter(distrusted) {
             assessment.warnings.push(format!(
                 "`{name}` failed, but Dieharder itself distrusts that test"
             ));
@@ -112,8 +95,8 @@ impl Adapter for Dieharder {
         assessment
     }
 
-    fn evidence(&self, _: &Params, findings: &Self::Stats) -> Vec<Evidence> {
-        evidence::of(findings)
+    fn evidence(&self, _: &Params, results: &Self::Stats) -> Vec<Evidence> {
+        evidence::of(results)
     }
 
     fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
@@ -125,8 +108,8 @@ impl Adapter for Dieharder {
 fn run_all(
     params: &Params,
     engine: &Installed,
-    context: &EngineContext<'_>,
-) -> Result<Vec<Finding>, Failure> {
+    context: &EngineContext,
+) -> Result<Vec<TaskRow>, Failure> {
     let mut command = engine.command(PROGRAM);
     command.arg("-a").args(RAW_STDIN);
     let child = run_fed(context, command, params.bytes)?;
@@ -135,18 +118,15 @@ fn run_all(
         .unzip();
     let parsed = parse(&child.stdout, &child.stderr, &expected);
     let rows = finished_rows(parsed, &child, |error| context.error(error));
-    Ok(tasks
-        .into_iter()
-        .zip(rows)
-        .map(|(task, row)| Finding { task, row })
-        .collect())
+    let pairs = tasks.into_iter().zip(rows);
+    Ok(pairs.map(|(task, row)| TaskRow { task, row }).collect())
 }
 
 fn run_steps(
     params: &Params,
     engine: &Installed,
-    context: &EngineContext<'_>,
-) -> Result<Vec<Finding>, Failure> {
+    context: &EngineContext,
+) -> Result<Vec<TaskRow>, Failure> {
     let total_seconds: f64 = params.tasks.iter().map(|task| task.seconds()).sum();
     let done_seconds = Mutex::new(0.0);
     let run = |&task: &Task| {
@@ -164,30 +144,24 @@ fn run_steps(
         let mut done = done_seconds.lock().unwrap_or_else(PoisonError::into_inner);
         *done += task.seconds();
         context.progress(*done / total_seconds);
-        rows.into_iter().map(move |row| Finding { task, row })
+        rows.into_iter().map(move |row| TaskRow { task, row })
     };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(context.threads())
         .build()?;
-    let findings = pool.install(|| {
-        params
-            .tasks
-            .par_iter()
-            .with_max_len(1)
-            .flat_map_iter(run)
-            .collect()
-    });
+    let tasks = params.tasks.par_iter().with_max_len(1);
+    let results = pool.install(|| tasks.flat_map_iter(run).collect());
     if context.check().is_err() {
         context.error("stopped before every step had run");
     }
-    Ok(findings)
+    Ok(results)
 }
 
 fn run_step(
     task: Task,
     budget: u64,
     engine: &Installed,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     report: impl Fn(String),
 ) -> Result<Vec<Row>, Failure> {
     let mut command = engine.command(PROGRAM);
@@ -200,50 +174,21 @@ fn run_step(
         .args(RAW_STDIN)
         .args(["-c", ","]);
     command.args(FIELDS.iter().flat_map(|field| ["-D", field]));
-    let input = context.reader(budget.min(task.bytes() * APPETITE))?;
-    let child = context.run(
-        command,
-        Stdin::Feed(input),
-        &format!("{}.", task.step.label()),
-    )?;
+    let input = context.reader(budget.min(task.bytes() * READ_LIMIT_FACTOR))?;
+    let prefix = format!("{}.", task.step.label());
+    let child = context.run(command, Stdin::Feed(input), &prefix)?;
     let expected: Vec<_> = task.expected_rows().collect();
-    Ok(finished_rows(
-        parse(&child.stdout, &child.stderr, &expected),
-        &child,
-        report,
-    ))
+    let parsed = parse(&child.stdout, &child.stderr, &expected);
+    Ok(finished_rows(parsed, &child, report))
 }
 
 /// Separate steps all start at byte 0. Those of `-a` follow one another.
-fn bytes_tested(params: &Params, findings: &[Finding]) -> u64 {
-    let steps = findings.chunk_by(|a, b| std::ptr::eq(a.task.step, b.task.step));
+fn bytes_tested(params: &Params, results: &[TaskRow]) -> u64 {
+    let steps = results.chunk_by(|a, b| std::ptr::eq(a.task.step, b.task.step));
     let bytes = steps.filter_map(|rows| Some(rows.first()?.task.bytes()));
     if params.full {
         bytes.sum()
     } else {
         bytes.max().unwrap_or(0)
     }
-}
-
-fn named(findings: &[Finding]) -> impl Iterator<Item = (String, &Finding)> {
-    let names = findings
-        .iter()
-        .map(|Finding { task, row }| match task.step.id {
-            STS_SERIAL => format!("{}_n{}", row.name, row.ntuple),
-            _ => task.step.label(),
-        });
-    numbered(names).zip(findings)
-}
-
-fn metric(name: String, Finding { task, row }: &Finding) -> Metric {
-    Metric::new(name)
-        .p_value(row.p_value)
-        .passed(row.grade != Grade::Failed)
-        .detail("assessment", row.grade.to_string())
-        .detail("test", task.step.name)
-        .detail("test_id", task.step.id)
-        .detail("ntuple", row.ntuple)
-        .detail("tsamples", row.tsamples)
-        .detail("psamples", row.psamples)
-        .detail(RELIABILITY, task.step.reliability())
 }

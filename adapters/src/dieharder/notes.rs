@@ -2,11 +2,15 @@
 
 use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
 
+pub(super) const PROGRAM: &str = "dieharder";
+pub(super) const FULL: &str = "full";
+pub(super) const TESTS: &str = "tests";
+
 static ENGINE: NativeEngine = NativeEngine {
     name: "Dieharder",
     dependency: "dieharder",
-    programs: &[super::PROGRAM],
-    companions: &[],
+    programs: &[PROGRAM],
+    other_files: &[],
     version_probe: Some(VersionProbe {
         args: &["-l"],
         pattern: r"dieharder version (\d[\d.]*)",
@@ -23,13 +27,13 @@ pub(super) static DIEHARDER: Definition = Definition {
     native: Some(&ENGINE),
     settings: &[
         Setting {
-            key: super::FULL,
+            key: FULL,
             value: "true|false",
             help: "Run `dieharder -a` on one unbroken stream of about 247 GB. A generator is \
                     piped to the engine and never stored. Default: false.",
         },
         Setting {
-            key: super::TESTS,
+            key: TESTS,
             value: "NAME|NUMBER,...",
             help: "Run only these tests, such as `sts_serial,0,203`. Default: all.",
         },

@@ -4,8 +4,9 @@ use randlab_schema::Profile;
 use randlab_schema::text::{counted, suggestion};
 use serde::Serialize;
 
+use super::notes::{FULL, TESTS};
 use super::steps::{Reliability, STEPS, Step, Task};
-use super::{FULL, TESTS};
+use crate::adapter::Planned;
 use crate::{Demand, Refusal, SuiteRequest};
 
 const PROFILE_BYTES: [u64; 3] = [1 << 27, 1 << 30, 2_500_000_000];
@@ -29,7 +30,7 @@ pub(crate) struct Params {
     pub(super) left_out: Option<&'static str>,
 }
 
-pub(super) fn plan(request: &SuiteRequest) -> Result<(Params, Demand), Refusal> {
+pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
     let full = request.setting(FULL)?.unwrap_or(false);
     let chosen = chosen_steps(request)?;
     if full && chosen.len() < STEPS.len() {
@@ -55,15 +56,12 @@ pub(super) fn plan(request: &SuiteRequest) -> Result<(Params, Demand), Refusal> 
         .iter()
         .filter(|task| task.psamples < task.step.default_psamples)
         .count();
+    let steps = format!("{} of {} steps", tasks.len(), STEPS.len());
     let demand = Demand {
         bytes,
         size: match reduced {
-            0 => format!("{} of {} steps", tasks.len(), STEPS.len()),
-            _ => format!(
-                "{} of {} steps, {reduced} cut to one psample",
-                tasks.len(),
-                STEPS.len()
-            ),
+            0 => steps,
+            _ => format!("{steps}, {reduced} cut to one psample"),
         },
         normative: tasks.len() == STEPS.len() && request.supply.whole_bytes() >= PROFILE_BYTES[1],
         seconds: tasks.iter().map(|task| task.seconds()).sum(),
@@ -78,17 +76,15 @@ pub(super) fn plan(request: &SuiteRequest) -> Result<(Params, Demand), Refusal> 
     let left_out = (chosen.iter())
         .find(|step| were_named && tasks.iter().all(|task| task.step.id != step.id))
         .map(|step| step.name);
-    Ok((
-        Params {
-            full,
-            tests,
-            bytes,
-            tasks,
-            not_tested,
-            left_out,
-        },
-        demand,
-    ))
+    let params = Params {
+        full,
+        tests,
+        bytes,
+        tasks,
+        not_tested,
+        left_out,
+    };
+    Ok((params, demand))
 }
 
 fn chosen_steps(request: &SuiteRequest) -> Result<Vec<&'static Step>, Refusal> {
@@ -126,18 +122,10 @@ fn fit(
     chosen: &[&'static Step],
 ) -> Result<(Vec<Task>, Vec<String>), Refusal> {
     let limit = request.size(PROFILE_BYTES, 0, u64::MAX);
-    // A run of nothing but distrusted tests says nothing, unless it was asked for.
-    let rank = |step: &&'static Step| {
-        (
-            step.reliability() != Reliability::Good,
-            step.bytes_for_one(),
-        )
-    };
-    let least = chosen
-        .iter()
-        .copied()
-        .min_by_key(rank)
-        .map_or(0, Step::bytes_for_one);
+    // The input must fit at least one trusted test, if any was chosen.
+    let is_distrusted = |step: &Step| step.reliability() != Reliability::Good;
+    let rank = |step: &&'static Step| (is_distrusted(step), step.bytes_for_one());
+    let least = (chosen.iter().copied().min_by_key(rank)).map_or(0, Step::bytes_for_one);
     if least > limit {
         let (profile, least) = (request.profile, counted(least, "byte"));
         return Err(request.invalid(
@@ -145,11 +133,8 @@ fn fit(
             format!("that needs {least}, more than the `{profile}` profile reads"),
         ));
     }
-    request.require_bytes(if request.profile == Profile::Paper {
-        limit
-    } else {
-        least
-    })?;
+    let is_paper = request.profile == Profile::Paper;
+    request.require_bytes(if is_paper { limit } else { least })?;
 
     let budget = limit.min(request.supply.whole_bytes());
     let (mut tasks, mut not_tested) = (Vec::new(), Vec::new());
@@ -180,11 +165,7 @@ mod tests {
     use super::*;
     use crate::Supply;
 
-    fn planned(
-        profile: Profile,
-        bytes: u64,
-        settings: &[(&str, &str)],
-    ) -> Result<(Params, Demand), Refusal> {
+    fn planned(profile: Profile, bytes: u64, settings: &[(&str, &str)]) -> Planned<Params> {
         let mut request = SuiteRequest::new(SuiteId::Dieharder, profile, Supply::Bits(bytes * 8));
         request.settings.extend(
             settings

@@ -79,17 +79,12 @@ impl Task {
     }
 
     pub fn expected_rows(self) -> impl Iterator<Item = Expected<'static>> {
-        let Step {
-            name, ntuple, rows, ..
-        } = *self.step;
-        std::iter::repeat_n(
-            Expected {
-                name,
-                ntuple,
-                psamples: self.psamples,
-            },
-            rows,
-        )
+        let row = Expected {
+            name: self.step.name,
+            ntuple: self.step.ntuple,
+            psamples: self.psamples,
+        };
+        std::iter::repeat_n(row, self.step.rows)
     }
 }
 

@@ -6,11 +6,14 @@ use randlab_batteries::special::{chi_square_tail, igam, ln_gamma};
 use randlab_schema::stats::ent::{POINT_BYTES, RADIUS, Stats, Unit};
 use randlab_schema::{Evidence, Log10P};
 
-use super::ROUNDING;
-use crate::bounds::{binomial, either, evidence, from_ln, sub_gaussian};
+use crate::bounds::{binomial, either, from_ln, sub_gaussian};
+
+/// The most that printing six decimals moves a figure.
+pub(super) const ROUNDING: f64 = 5e-7;
 
 /// From 64 bytes a value, the chi-square law is off by a few percent at a chance of 1e-7.
 const MANY_BYTES: f64 = 16_384.0;
+/// Covers those few percent.
 const APPROXIMATION_MARGIN: f64 = 1.25;
 
 /// The share of the grid's points that lie in the circle.
@@ -26,7 +29,7 @@ pub(super) fn of(stats: &Stats) -> Vec<Evidence> {
 
     let ideal = (values - 1.0) / 2.0;
     let deviation = ((values * values - 1.0) / 12.0 / n).sqrt();
-    all.push(evidence(
+    all.push(Evidence::new(
         "arithmetic_mean",
         sub_gaussian(beyond(stats.mean - ideal, ROUNDING) / deviation),
         format!(
@@ -38,7 +41,7 @@ pub(super) fn of(stats: &Stats) -> Vec<Evidence> {
     if let Some(correlation) = stats.serial_correlation {
         // Subtracting the sample's own mean makes the expected correlation -1 / (n - 1).
         let excess = beyond(correlation + 1.0 / (n - 1.0), ROUNDING);
-        all.push(evidence(
+        all.push(Evidence::new(
             "serial_correlation",
             sub_gaussian(excess * n.sqrt()),
             format!(
@@ -51,7 +54,7 @@ pub(super) fn of(stats: &Stats) -> Vec<Evidence> {
     if let Some(pi) = stats.pi {
         let points = stats.samples / stats.unit.per_byte() / POINT_BYTES as u64;
         let share = HIT_CHANCE + beyond(pi / 4.0 - HIT_CHANCE, ROUNDING / 4.0);
-        all.push(evidence(
+        all.push(Evidence::new(
             "monte_carlo_pi",
             binomial(points as f64, HIT_CHANCE, share).times(2.0),
             format!("pi comes out as {pi:.6}"),
@@ -77,7 +80,7 @@ fn chi_square(bytes: f64, statistic: f64) -> Evidence {
     } else {
         ("less", sparse_upper_tail(bytes, statistic - ROUNDING))
     };
-    evidence(
+    Evidence::new(
         "chi_square",
         tail.times(2.0 * APPROXIMATION_MARGIN),
         format!(
@@ -104,8 +107,7 @@ fn sparse_upper_tail(bytes: f64, statistic: f64) -> Log10P {
             if cap >= expected.floor() {
                 let crowded = binomial(bytes, 1.0 / 256.0, (cap + 1.0) / bytes).times(256.0);
                 let spread = from_ln(256.0 * moment.ln() - tilt * statistic - ln_adding_up);
-                let bound = either(crowded, spread);
-                best = if bound < best { bound } else { best };
+                best = best.min(either(crowded, spread));
             }
         }
     }

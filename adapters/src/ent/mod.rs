@@ -3,6 +3,7 @@
 mod evidence;
 mod notes;
 
+use evidence::ROUNDING;
 use randlab_batteries::ent::Tally;
 use randlab_batteries::special::chi_square_tail;
 use randlab_schema::stats::ent::{Stats, Unit};
@@ -11,17 +12,13 @@ use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_supervisor::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply, whole_input};
+use crate::{Definition, Demand, Installed, SuiteRequest, Supply, whole_input};
 
-pub(crate) static ENT: Ent = Ent;
-
+/// What is read of a live source, and the least that counts as a full run.
 const FULL_BYTES: u64 = 1_000_000;
-
-/// The most that printing six decimals moves a figure.
-const ROUNDING: f64 = 5e-7;
 
 pub(crate) struct Ent;
 
@@ -39,11 +36,7 @@ impl Adapter for Ent {
         &notes::DEFINITION
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let unit = request
             .setting("unit")
             .map_err(|_| request.invalid("unit", "choose `byte` or `bit`"))?
@@ -73,7 +66,7 @@ impl Adapter for Ent {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Stats, Failure> {
         let mut command = engine.command("ent");
         command
@@ -93,7 +86,7 @@ impl Adapter for Ent {
         Ok(stats)
     }
 
-    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
         let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
         tally
             .stats(params.unit)
@@ -126,17 +119,15 @@ impl Adapter for Ent {
                 100.0 * exceeded
             ));
         }
-        for (figure, absence) in [
-            (stats.pi, "monte_carlo_pi: needs 6 bytes"),
-            (
-                stats.serial_correlation,
-                "serial_correlation: all samples are equal",
-            ),
-        ] {
-            assessment
-                .not_tested
-                .extend(figure.is_none().then(|| absence.to_owned()));
-        }
+        let absent = |figure: Option<f64>, why: &str| figure.is_none().then(|| why.to_owned());
+        let pi = absent(stats.pi, "monte_carlo_pi: needs 6 bytes");
+        let correlation = absent(
+            stats.serial_correlation,
+            "serial_correlation: all samples are equal",
+        );
+        assessment
+            .not_tested
+            .extend(pi.into_iter().chain(correlation));
         assessment
     }
 

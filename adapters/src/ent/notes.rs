@@ -16,7 +16,7 @@ pub(super) static DEFINITION: Definition = Definition {
         name: "Fourmilab ENT",
         dependency: "ent",
         programs: &["ent"],
-        companions: &[],
+        other_files: &[],
         version_probe: Some(VersionProbe {
             args: &["-u"],
             // The 2008 release gives only its date.

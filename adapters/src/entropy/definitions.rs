@@ -24,29 +24,22 @@ const EXHAUSTIVE: Setting = Setting {
            It can take most of an hour. False by default.",
 };
 
-const fn note(
-    name: &'static str,
-    measures: &'static str,
-    failure_suggests: &'static str,
-    needs: &'static str,
-) -> TestNote {
-    TestNote {
-        name,
-        measures,
-        failure_suggests,
-        needs,
-    }
-}
-
-const MOST_COMMON_VALUE: TestNote = note(
-    "most-common-value",
-    "How often the most common value occurs.",
-    "A low figure means that some values are likelier than others.",
-    "Any samples.",
-);
+const MOST_COMMON_VALUE: TestNote = TestNote {
+    name: "most-common-value",
+    measures: "How often the most common value occurs.",
+    failure_suggests: "A low figure means that some values are likelier than others.",
+    needs: "Any samples.",
+};
 
 /// The suite and metric of the estimate that holds without assuming independent samples.
 pub const MIN_ENTROPY: (SuiteId, &str) = (SuiteId::EntropyNonIid, "min_entropy");
+
+const SHARED: Definition = Definition {
+    has_builtin: true,
+    native: Some(&ENGINE),
+    headline: Headline::Figure,
+    ..Definition::DEFAULT
+};
 
 pub static NON_IID: Definition = Definition {
     title: "NIST SP 800-90B, non-IID track",
@@ -56,8 +49,6 @@ pub static NON_IID: Definition = Definition {
             that samples are biased or can be predicted from earlier ones.",
     rule: "It only measures: passed once it has its figures, and failed at zero entropy, which a \
            perfect source never gives. A warning means that the data was too short for an estimator.",
-    has_builtin: true,
-    native: Some(&ENGINE),
     settings: &[
         SAMPLES,
         Setting {
@@ -73,68 +64,67 @@ pub static NON_IID: Definition = Definition {
     ],
     tests: &[
         MOST_COMMON_VALUE,
-        note(
-            "collision",
-            "How soon, on average, a bit value comes up again.",
-            "A low figure means bias, or neighbouring bits that tend to agree.",
-            "Bits.",
-        ),
-        note(
-            "markov",
-            "The likeliest run of 128 bits if each bit depends on the one before.",
-            "A low figure means that bits tend to stick or to alternate.",
-            "Bits.",
-        ),
-        note(
-            "compression",
-            "How far apart equal blocks of six bits lie. It often sets the result for good data.",
-            "A figure well below 0.85 a bit means that blocks come back too soon.",
-            "6,012 bits.",
-        ),
-        note(
-            "t-tuple",
-            "How often the most common short sequences occur.",
-            "A low figure means that the source favours some patterns.",
-            "A value that occurs 35 times.",
-        ),
-        note(
-            "lrs",
-            "How often long sequences occur twice, up to the longest repeated substring.",
-            "A low figure means a short period, or a buffer that was read twice.",
-            "A repeat longer than any that occurs 35 times.",
-        ),
-        note(
-            "multi-mcw",
-            "How well the most common value in a recent window predicts the next.",
-            "A low figure means a bias that drifts.",
-            "4,096 symbols.",
-        ),
-        note(
-            "lag",
-            "How well the value 1 to 128 places back predicts the next.",
-            "A low figure means periodic interference, or sampling faster than the noise changes.",
-            "Any samples.",
-        ),
-        note(
-            "multi-mmc",
-            "How well Markov models of order 1 to 16 predict the next value.",
-            "A low figure means that the source has memory.",
-            "Any samples.",
-        ),
-        note(
-            "lz78y",
-            "How well a dictionary of earlier strings predicts the next value.",
-            "A low figure means that strings recur with the same continuation.",
-            "Any samples.",
-        ),
+        TestNote {
+            name: "collision",
+            measures: "How soon, on average, a bit value comes up again.",
+            failure_suggests: "A low figure means bias, or neighbouring bits that tend to agree.",
+            needs: "Bits.",
+        },
+        TestNote {
+            name: "markov",
+            measures: "The likeliest run of 128 bits if each bit depends on the one before.",
+            failure_suggests: "A low figure means that bits tend to stick or to alternate.",
+            needs: "Bits.",
+        },
+        TestNote {
+            name: "compression",
+            measures: "How far apart equal blocks of six bits lie. It often sets the result for good data.",
+            failure_suggests: "A figure well below 0.85 a bit means that blocks come back too soon.",
+            needs: "6,012 bits.",
+        },
+        TestNote {
+            name: "t-tuple",
+            measures: "How often the most common short sequences occur.",
+            failure_suggests: "A low figure means that the source favours some patterns.",
+            needs: "A value that occurs 35 times.",
+        },
+        TestNote {
+            name: "lrs",
+            measures: "How often long sequences occur twice, up to the longest repeated substring.",
+            failure_suggests: "A low figure means a short period, or a buffer that was read twice.",
+            needs: "A repeat longer than any that occurs 35 times.",
+        },
+        TestNote {
+            name: "multi-mcw",
+            measures: "How well the most common value in a recent window predicts the next.",
+            failure_suggests: "A low figure means a bias that drifts.",
+            needs: "4,096 symbols.",
+        },
+        TestNote {
+            name: "lag",
+            measures: "How well the value 1 to 128 places back predicts the next.",
+            failure_suggests: "A low figure means periodic interference, or sampling faster than the noise changes.",
+            needs: "Any samples.",
+        },
+        TestNote {
+            name: "multi-mmc",
+            measures: "How well Markov models of order 1 to 16 predict the next value.",
+            failure_suggests: "A low figure means that the source has memory.",
+            needs: "Any samples.",
+        },
+        TestNote {
+            name: "lz78y",
+            measures: "How well a dictionary of earlier strings predicts the next value.",
+            failure_suggests: "A low figure means that strings recur with the same continuation.",
+            needs: "Any samples.",
+        },
     ],
     headline_metrics: &["min_entropy", "min_entropy_median"],
-    headline: Headline::Figure,
     role: Role {
         purpose: Purpose::Measurement,
         ..Role::DEFAULT
     },
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 pub static IID: Definition = Definition {
@@ -144,45 +134,42 @@ pub static IID: Definition = Definition {
             samples depend on each other or drift; the non-IID figure is then the one to use.",
     rule: "Failed if any of 22 tests fails at its level of about 0.1%, or the data is constant. \
            A perfect source fails about 2% of the time.",
-    has_builtin: true,
-    native: Some(&ENGINE),
     settings: &[SAMPLES, SEED, EXHAUSTIVE],
     tests: &[
-        note(
-            "chi-square-independence",
-            "Whether pairs of neighbouring samples, or tuples of bits, occur as often as their parts imply.",
-            "A sample depends on the one before it.",
-            "Enough samples for more bins of five than there are distinct values.",
-        ),
-        note(
-            "chi-square-goodness-of-fit",
-            "Whether the ten tenths of the data have the same distribution.",
-            "The source drifts, as while it warms up.",
-            "Enough samples for two bins of five in each tenth.",
-        ),
-        note(
-            "longest-repeated-substring",
-            "Whether the longest sequence that occurs twice is longer than chance allows.",
-            "A short period, or a buffer that was read twice.",
-            "Any samples.",
-        ),
-        note(
-            "permutation",
-            "Whether any of 19 statistics ranks in the outer 0.05% among 10,000 shuffles of the data.",
-            "The order of the samples matters: there are trends, runs or periodic interference.",
-            "Any samples.",
-        ),
+        TestNote {
+            name: "chi-square-independence",
+            measures: "Whether pairs of neighbouring samples, or tuples of bits, occur as often as their parts imply.",
+            failure_suggests: "A sample depends on the one before it.",
+            needs: "Enough samples for more bins of five than there are distinct values.",
+        },
+        TestNote {
+            name: "chi-square-goodness-of-fit",
+            measures: "Whether the ten tenths of the data have the same distribution.",
+            failure_suggests: "The source drifts, as while it warms up.",
+            needs: "Enough samples for two bins of five in each tenth.",
+        },
+        TestNote {
+            name: "longest-repeated-substring",
+            measures: "Whether the longest sequence that occurs twice is longer than chance allows.",
+            failure_suggests: "A short period, or a buffer that was read twice.",
+            needs: "Any samples.",
+        },
+        TestNote {
+            name: "permutation",
+            measures: "Whether any of 19 statistics ranks in the outer 0.05% among 10,000 shuffles of the data.",
+            failure_suggests: "The order of the samples matters: there are trends, runs or periodic interference.",
+            needs: "Any samples.",
+        },
         MOST_COMMON_VALUE,
     ],
     headline_metrics: &["valid_min_entropy"],
-    headline: Headline::Figure,
     role: Role {
         purpose: Purpose::NoiseTest,
         // Sections 5.1 and 5.2.
         row_false_alarm_rate: 0.001,
         ..Role::DEFAULT
     },
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 pub static RESTART: Definition = Definition {
@@ -193,8 +180,6 @@ pub static RESTART: Definition = Definition {
     rule: "Failed if one value fills too much of a row or column, if rows or columns have less than \
            half of H_I, or on the IID track if they are not IID. A source that has exactly H_I fails \
            the first at most 1% of the time, and a perfect one the last about 4% of the time.",
-    has_builtin: true,
-    native: Some(&ENGINE),
     settings: &[
         Setting {
             key: "h_i",
@@ -215,21 +200,20 @@ pub static RESTART: Definition = Definition {
         EXHAUSTIVE,
     ],
     tests: &[
-        note(
-            "sanity-check",
-            "The highest count of one value in any row or column, against a cutoff that H_I sets.",
-            "The source gives the same value at the same time after each restart, or H_I is too high.",
-            "1000 restarts of 1000 samples.",
-        ),
-        note(
-            "validation",
-            "The entropy of the data read by rows and by columns, against half of H_I.",
-            "One restart's output helps to predict another's.",
-            "1000 restarts of 1000 samples.",
-        ),
+        TestNote {
+            name: "sanity-check",
+            measures: "The highest count of one value in any row or column, against a cutoff that H_I sets.",
+            failure_suggests: "The source gives the same value at the same time after each restart, or H_I is too high.",
+            needs: "1000 restarts of 1000 samples.",
+        },
+        TestNote {
+            name: "validation",
+            measures: "The entropy of the data read by rows and by columns, against half of H_I.",
+            failure_suggests: "One restart's output helps to predict another's.",
+            needs: "1000 restarts of 1000 samples.",
+        },
     ],
     headline_metrics: &["min(H_r, H_c, H_I)"],
-    headline: Headline::Figure,
     role: Role {
         purpose: Purpose::NoiseTestIf {
             setting: "restart_data",
@@ -239,5 +223,5 @@ pub static RESTART: Definition = Definition {
         row_false_alarm_rate: 0.01,
         ..Role::DEFAULT
     },
-    ..Definition::DEFAULT
+    ..SHARED
 };

@@ -7,7 +7,7 @@ use randlab_schema::stats::entropy::{
 use randlab_schema::{Evidence, Log10P, Metric};
 use strum::Display;
 
-use super::Measured;
+use super::measured::Measured;
 use super::sampling::Sampling;
 use crate::adapter::Assessment;
 use crate::compare::Comparison;
@@ -21,36 +21,36 @@ pub const TOLERANCE: f64 = 1e-9;
 /// What a list of estimates was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum View {
+pub enum Series {
     Symbols,
     Bitstring,
     Rows,
     Columns,
 }
 
-/// The estimates made from one view.
+/// The estimates made from one series.
 #[derive(Clone, Copy)]
-pub struct Listing<'a> {
-    pub view: View,
+pub struct EstimateList<'a> {
+    pub series: Series,
     pub estimates: &'a [Estimate],
-    /// Distinct symbols in the view.
+    /// Distinct symbols in the series.
     pub alphabet: usize,
-    /// Symbols of the view in one sample.
+    /// Symbols of the series in one sample.
     pub per_sample: f64,
 }
 
-/// The views that `origin` calls for.
-pub fn listings(found: &Estimates, origin: Origin) -> Vec<Listing<'_>> {
-    let symbols = origin.assesses_symbols().then_some(Listing {
-        view: View::Symbols,
+/// The series that `origin` calls for.
+pub fn lists(found: &Estimates, origin: Origin) -> Vec<EstimateList<'_>> {
+    let symbols = origin.assesses_symbols().then_some(EstimateList {
+        series: Series::Symbols,
         estimates: &found.symbols,
         alphabet: found.alphabet,
         per_sample: 1.0,
     });
     let bitstring = origin
         .assesses_bitstring(found.alphabet)
-        .then_some(Listing {
-            view: View::Bitstring,
+        .then_some(EstimateList {
+            series: Series::Bitstring,
             estimates: &found.bitstring,
             alphabet: 2,
             per_sample: found.width.into(),
@@ -58,20 +58,20 @@ pub fn listings(found: &Estimates, origin: Origin) -> Vec<Listing<'_>> {
     symbols.into_iter().chain(bitstring).collect()
 }
 
-impl Listing<'_> {
+impl EstimateList<'_> {
     fn name(&self, estimator: Estimator) -> String {
-        format!("{estimator}_{}", self.view)
+        format!("{estimator}_{}", self.series)
     }
 
     /// A metric for the lowest estimate, and one for each estimator that `track` applies.
-    fn metrics(&self, track: Track, whole: bool, not_tested: &mut Vec<String>) -> Vec<Metric> {
-        let name = match self.view {
-            View::Symbols => "h_original",
-            View::Bitstring => "h_bitstring",
-            View::Rows => "h_r",
-            View::Columns => "h_c",
+    fn metrics(&self, track: Track, complete: bool, not_tested: &mut Vec<String>) -> Vec<Metric> {
+        let name = match self.series {
+            Series::Symbols => "h_original",
+            Series::Bitstring => "h_bitstring",
+            Series::Rows => "h_r",
+            Series::Columns => "h_c",
         };
-        let lowest = lowest(self.estimates).filter(|_| whole);
+        let lowest = lowest(self.estimates).filter(|_| complete);
         let mut metrics = Vec::from_iter(lowest.map(|lowest| {
             let metric = Metric::new(name).real(lowest.min_entropy);
             metric.detail("estimator", self.name(lowest.estimator))
@@ -86,7 +86,7 @@ impl Listing<'_> {
                 metrics
                     .push(metric.detail("bits_per_sample", estimate.min_entropy * self.per_sample));
             } else if estimator.applies(track, self.alphabet) {
-                not_tested.push(match estimator.needs().filter(|_| whole) {
+                not_tested.push(match estimator.needs().filter(|_| complete) {
                     Some(needs) => format!("{name}: needs {needs}"),
                     None => format!("{name}: the engine did not finish"),
                 });
@@ -117,38 +117,33 @@ fn with_counts(metric: Metric, counts: Counts) -> Metric {
 }
 
 /// Every estimate under its metric's name, in bits a sample.
-fn per_sample<'a>(listings: &'a [Listing]) -> impl Iterator<Item = (String, f64)> + 'a {
-    listings.iter().flat_map(|listing| {
-        let scaled = |e: &Estimate| {
-            (
-                listing.name(e.estimator),
-                e.min_entropy * listing.per_sample,
-            )
-        };
-        listing.estimates.iter().map(scaled)
+fn per_sample<'a>(lists: &'a [EstimateList]) -> impl Iterator<Item = (String, f64)> + 'a {
+    lists.iter().flat_map(|list| {
+        let scaled = |e: &Estimate| (list.name(e.estimator), e.min_entropy * list.per_sample);
+        list.estimates.iter().map(scaled)
     })
 }
 
 /// The name of the estimate that sets the result.
-pub fn decisive(listings: &[Listing]) -> Option<String> {
-    let lowest = per_sample(listings).min_by(|a, b| a.1.total_cmp(&b.1));
+pub fn decisive(lists: &[EstimateList]) -> Option<String> {
+    let lowest = per_sample(lists).min_by(|a, b| a.1.total_cmp(&b.1));
     lowest.map(|(name, _)| name)
 }
 
 impl Measured<Estimates> {
     /// The result in bits a sample, if the engine finished.
     pub fn min_entropy(&self) -> Option<f64> {
-        self.whole
+        self.complete
             .then(|| self.varied().map_or(0.0, Estimates::min_entropy))
     }
 }
 
 /// The result as the metric `min_entropy`, which fails at zero.
-pub fn result_metric(min_entropy: Option<f64>, listings: &[Listing]) -> Metric {
+pub fn result_metric(min_entropy: Option<f64>, lists: &[EstimateList]) -> Metric {
     Metric::new("min_entropy")
         .real(min_entropy)
         .passed((min_entropy == Some(0.0)).then_some(false))
-        .detail("estimator", min_entropy.and(decisive(listings)))
+        .detail("estimator", min_entropy.and(decisive(lists)))
 }
 
 /// `result`, and for bytes the same under the name that NIST's tool prints.
@@ -161,14 +156,14 @@ pub fn with_alias(result: Metric, sampling: Sampling) -> Vec<Metric> {
 }
 
 /// Adds every estimator to `assessment`, and says which could not run.
-pub fn add(assessment: &mut Assessment, listings: &[Listing], track: Track, whole: bool) {
+pub fn add(assessment: &mut Assessment, lists: &[EstimateList], track: Track, complete: bool) {
     let mut not_tested = Vec::new();
-    for listing in listings {
+    for list in lists {
         assessment
             .metrics
-            .extend(listing.metrics(track, whole, &mut not_tested));
+            .extend(list.metrics(track, complete, &mut not_tested));
     }
-    if whole && !not_tested.is_empty() {
+    if complete && !not_tested.is_empty() {
         let list = not_tested.join("; ");
         assessment.flag(format!(
             "some estimators could not run on this data ({list})"
@@ -201,31 +196,22 @@ pub fn evidence(constant: bool, min_entropy: Option<f64>, sampling: Sampling) ->
         (false, Some(_)) => LOG10_P,
         (false, None) => 0.0,
     };
-    Evidence {
-        statistic: "min_entropy".to_owned(),
-        log10_p: Log10P::from_log10(log10_p),
-        note,
-    }
+    Evidence::new("min_entropy", Log10P::from_log10(log10_p), note)
 }
 
-pub fn figures(listings: &[Listing]) -> Figures {
-    let decisive = decisive(listings);
+pub fn figures(lists: &[EstimateList]) -> Figures {
+    let decisive = decisive(lists);
     let mut estimates = Vec::new();
-    for listing in listings {
-        let view = match listing.view {
-            View::Bitstring => "bit string".to_owned(),
-            view => view.to_string(),
+    for list in lists {
+        let series = match list.series {
+            Series::Bitstring => "bit string".to_owned(),
+            series => series.to_string(),
         };
-        estimates.extend(
-            listing
-                .estimates
-                .iter()
-                .map(|estimate| diagnostics::Estimate {
-                    label: format!("{}, {view}", estimate.estimator.title()),
-                    bits_per_sample: estimate.min_entropy * listing.per_sample,
-                    decisive: decisive == Some(listing.name(estimate.estimator)),
-                }),
-        );
+        estimates.extend(list.estimates.iter().map(|estimate| diagnostics::Estimate {
+            label: format!("{}, {series}", estimate.estimator.title()),
+            bits_per_sample: estimate.min_entropy * list.per_sample,
+            decisive: decisive == Some(list.name(estimate.estimator)),
+        }));
     }
     Figures {
         estimates,
@@ -233,12 +219,12 @@ pub fn figures(listings: &[Listing]) -> Figures {
     }
 }
 
-pub fn compare(native: &[Listing], builtin: &[Listing], comparison: &mut Comparison) {
-    let names = |listings: &[Listing]| Vec::from_iter(per_sample(listings).map(|(name, _)| name));
+pub fn compare(native: &[EstimateList], builtin: &[EstimateList], comparison: &mut Comparison) {
+    let names = |lists: &[EstimateList]| Vec::from_iter(per_sample(lists).map(|(name, _)| name));
     comparison.equal("the list of estimators", names(native), names(builtin));
-    for (listing, builtin) in native.iter().zip(builtin) {
-        for (native, builtin) in listing.estimates.iter().zip(builtin.estimates) {
-            let name = listing.name(native.estimator);
+    for (list, builtin) in native.iter().zip(builtin) {
+        for (native, builtin) in list.estimates.iter().zip(builtin.estimates) {
+            let name = list.name(native.estimator);
             comparison.close(&name, native.min_entropy, builtin.min_entropy, TOLERANCE);
             comparison.equal(&name, native.counts, builtin.counts);
         }

@@ -6,15 +6,16 @@ use randlab_schema::stats::entropy::{Iid, Origin, Track};
 use randlab_schema::{EngineKind, Evidence, Metric};
 use serde::Serialize;
 
-use super::estimates::{self, Listing};
-use super::iid_tests::{self, Shuffles, Tested};
+use super::definitions;
+use super::estimates::{self, EstimateList};
+use super::iid_tests::{self, IidResults, Shuffles};
+use super::measured::Measured;
 use super::native::Call;
 use super::sampling::Sampling;
-use super::{Measured, definitions};
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::{Definition, Demand, Installed, SuiteRequest};
 
 pub(crate) struct IidSuite;
 
@@ -27,16 +28,16 @@ pub(crate) struct Params {
 }
 
 impl Measured<Iid> {
-    fn listings(&self) -> Vec<Listing<'_>> {
-        let listings = |iid| estimates::listings(iid, Origin::Raw);
+    fn lists(&self) -> Vec<EstimateList<'_>> {
+        let lists = |iid| estimates::lists(iid, Origin::Raw);
         self.varied()
             .map(|iid| &iid.estimates)
-            .map(listings)
+            .map(lists)
             .unwrap_or_default()
     }
 
-    fn tested(&self, samples: usize) -> Option<Tested<'_>> {
-        self.varied().map(|iid| Tested {
+    fn tested(&self, samples: usize) -> Option<IidResults<'_>> {
+        self.varied().map(|iid| IidResults {
             tests: &iid.tests,
             samples,
             alphabet: iid.estimates.alphabet,
@@ -57,11 +58,7 @@ impl Adapter for IidSuite {
         &definitions::IID
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let shuffles = Shuffles::of(request, engine)?;
         let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
         let (seconds, memory) = match engine {
@@ -82,27 +79,23 @@ impl Adapter for IidSuite {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         Call::new(engine, context, &params.sampling.read(0, context)?, "").iid()
     }
 
-    fn builtin(
-        &self,
-        params: &Params,
-        context: &EngineContext<'_>,
-    ) -> Result<Self::Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Self::Stats, Failure> {
         let samples = params.sampling.read(0, context)?;
         Ok(sp800_90b::iid(&samples, params.shuffles.into(), context)?.into())
     }
 
     fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
-        let (listings, tested) = (stats.listings(), stats.tested(params.sampling.samples));
+        let (lists, tested) = (stats.lists(), stats.tested(params.sampling.samples));
         let rejected = tested
             .as_ref()
             .is_some_and(|tested| tested.tests.rejected());
-        let (figure, valid) = (Some(stats.min_entropy()), stats.whole && !rejected);
-        let result = estimates::result_metric(figure, &listings).detail("valid", valid);
+        let (figure, valid) = (Some(stats.min_entropy()), stats.complete && !rejected);
+        let result = estimates::result_metric(figure, &lists).detail("valid", valid);
         let mut metrics = estimates::with_alias(result, params.sampling);
         // Tables show this one, so that they never show a figure that is not valid.
         metrics.push(Metric::new("valid_min_entropy").real(figure.filter(|_| valid)));
@@ -117,9 +110,9 @@ impl Adapter for IidSuite {
         assessment
             .warnings
             .extend(estimates::warning(tested.is_none(), None));
-        estimates::add(&mut assessment, &listings, Track::Iid, true);
+        estimates::add(&mut assessment, &lists, Track::Iid, true);
         if let Some(tested) = tested {
-            tested.add_to(&mut assessment, stats.whole);
+            tested.add_to(&mut assessment, stats.complete);
         }
         assessment
     }
@@ -135,22 +128,22 @@ impl Adapter for IidSuite {
             estimates::evidence(tested.is_none(), Some(stats.min_entropy()), params.sampling);
         [entropy]
             .into_iter()
-            .chain(tested.iter().flat_map(Tested::evidence))
+            .chain(tested.iter().flat_map(IidResults::evidence))
             .collect()
     }
 
     fn figures(&self, _: &Params, stats: &Self::Stats) -> Figures {
         // A figure that is not valid should not be drawn as if it were.
         match stats.varied() {
-            Some(iid) if stats.whole && !iid.tests.rejected() => {
-                estimates::figures(&stats.listings())
+            Some(iid) if stats.complete && !iid.tests.rejected() => {
+                estimates::figures(&stats.lists())
             }
             _ => Figures::default(),
         }
     }
 
     fn compare(&self, native: &Self::Stats, builtin: &Self::Stats, comparison: &mut Comparison) {
-        estimates::compare(&native.listings(), &builtin.listings(), comparison);
+        estimates::compare(&native.lists(), &builtin.lists(), comparison);
         if let Some((native, builtin)) = native.varied().zip(builtin.varied()) {
             iid_tests::compare(&native.tests, &builtin.tests, "", comparison);
         }

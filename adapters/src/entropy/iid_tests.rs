@@ -14,7 +14,7 @@ use crate::{Refusal, SuiteRequest};
 
 const DEFAULT_SEED: u64 = 1;
 
-const LOPSIDED: &str =
+const TOO_RARE: &str =
     "one value is too rare for the independence test, which SP 800-90B counts as a failure";
 
 const INDEPENDENCE: &str = "chi_square_independence";
@@ -61,7 +61,7 @@ impl From<Shuffles> for Shuffling {
 }
 
 /// The tests of one data set.
-pub struct Tested<'a> {
+pub struct IidResults<'a> {
     pub tests: &'a IidTests,
     pub samples: usize,
     pub alphabet: usize,
@@ -69,7 +69,7 @@ pub struct Tested<'a> {
     pub suffix: &'static str,
 }
 
-impl Tested<'_> {
+impl IidResults<'_> {
     fn name(&self, test: &str) -> String {
         format!("{test}{}", self.suffix)
     }
@@ -77,36 +77,25 @@ impl Tested<'_> {
     /// All nineteen by their names, whether they ran or not.
     fn permutations(&self) -> impl Iterator<Item = (String, Option<&Permutation>)> {
         Statistic::ALL.into_iter().map(|statistic| {
-            let found = self
-                .tests
-                .permutations
-                .iter()
-                .find(|test| test.statistic == statistic);
+            let found = (self.tests.permutations.iter()).find(|test| test.statistic == statistic);
             (self.name(&permutation_name(statistic)), found)
         })
     }
 
-    /// Adds a metric for each test. `whole` says that the engine finished all that it meant to.
-    pub fn add_to(&self, assessment: &mut Assessment, whole: bool) {
+    /// Adds a metric for each test. `complete` says that the engine finished all that it meant to.
+    pub fn add_to(&self, assessment: &mut Assessment, complete: bool) {
         let tests = self.tests;
+        let (independence, fit) = (tests.independence, tests.goodness_of_fit);
         for (test, found, passed) in [
-            (
-                INDEPENDENCE,
-                tests.independence,
-                tests.independence_passed(),
-            ),
-            (
-                GOODNESS_OF_FIT,
-                tests.goodness_of_fit,
-                tests.goodness_of_fit.passed(),
-            ),
+            (INDEPENDENCE, independence, tests.independence_passed()),
+            (GOODNESS_OF_FIT, fit, fit.passed()),
         ] {
             let metric = Metric::new(self.name(test)).passed(passed);
             let mut metric = metric.detail("degrees_of_freedom", found.degrees_of_freedom);
             if found.passed().is_some() {
                 metric = metric.real(found.statistic).p_value(found.p_value);
             } else if passed.is_some() {
-                (assessment.warnings).push(format!("{}: {LOPSIDED}", metric.name));
+                (assessment.warnings).push(format!("{}: {TOO_RARE}", metric.name));
             } else {
                 let reason = format!("{}: needs more samples of the rarer values", metric.name);
                 assessment.flag(format!("a test could not be applied ({reason})"));
@@ -143,7 +132,7 @@ impl Tested<'_> {
             .len()
             .saturating_sub(tests.permutations.len());
         if left > 0 {
-            let why = match whole {
+            let why = match complete {
                 true => "the data had already failed; the setting `exhaustive=true` runs them all",
                 false => "the engine did not finish",
             };
@@ -160,40 +149,24 @@ impl Tested<'_> {
 
     /// Always 22 items: were tests that did not run left out, the count would depend on the data.
     pub fn evidence(&self) -> Vec<Evidence> {
-        let item = |statistic, log10_p, note| Evidence {
-            statistic,
-            log10_p,
-            note,
-        };
-        let (independence, fit) = (self.tests.independence, self.tests.goodness_of_fit);
-        let repeat = format!(
-            "{} repeat",
-            counted(self.tests.longest_repeat.length, "sample")
-        );
+        let tests = self.tests;
+        // The tool takes off a degree for each estimated share, which is too many once cells are
+        // pooled: on 10,000 good bytes it reports 5e-11. With none taken off it is a bound.
+        let independence = self.chi_square_bound(tests.independence, self.alphabet - 1);
+        let fit = self.chi_square_bound(tests.goodness_of_fit, 0);
+        let repeat = format!("{} repeat", counted(tests.longest_repeat.length, "sample"));
         let mut evidence = vec![
-            // The tool takes off a degree for each estimated share, which is too many once cells
-            // are pooled: on 10,000 good bytes it reports 5e-11. With none taken off it is a bound.
-            item(
-                self.name(INDEPENDENCE),
-                self.chi_square_bound(independence, self.alphabet - 1),
-                None,
-            ),
-            item(
-                self.name(GOODNESS_OF_FIT),
-                self.chi_square_bound(fit, 0),
-                None,
-            ),
-            item(
+            Evidence::new(self.name(INDEPENDENCE), independence, None),
+            Evidence::new(self.name(GOODNESS_OF_FIT), fit, None),
+            Evidence::new(
                 self.name(LONGEST_REPEAT),
                 self.longest_repeat_bound(),
-                Some(repeat),
+                repeat,
             ),
         ];
-        evidence.extend(
-            self.permutations().map(|(name, found)| {
-                item(name, Log10P::of(found.map_or(1.0, two_sided_rank)), None)
-            }),
-        );
+        evidence.extend(self.permutations().map(|(name, found)| {
+            Evidence::new(name, Log10P::of(found.map_or(1.0, two_sided_rank)), None)
+        }));
         evidence
     }
 
@@ -217,15 +190,14 @@ impl Tested<'_> {
     }
 }
 
-/// A failure that has no p-value is no evidence, but it is no pass either.
+/// The independence test can fail without giving a p-value. That cannot be weighed, and cannot pass.
 pub fn inconclusive_reason(assessment: &Assessment) -> Option<String> {
-    let mut failed = assessment
+    (assessment
         .metrics
         .iter()
-        .filter(|metric| metric.has_failed());
-    failed
-        .any(|metric| metric.name.starts_with(INDEPENDENCE) && metric.p_value.is_none())
-        .then(|| LOPSIDED.to_owned())
+        .filter(|metric| metric.has_failed()))
+    .any(|metric| metric.name.starts_with(INDEPENDENCE) && metric.p_value.is_none())
+    .then(|| TOO_RARE.to_owned())
 }
 
 /// Ranks are not compared, since the engines shuffle differently.
@@ -251,12 +223,8 @@ pub fn compare(native: &IidTests, builtin: &IidTests, suffix: &str, comparison: 
     };
     // An engine that stops early leaves out the end of the list.
     for ((name, native), (_, builtin)) in figures(native).into_iter().zip(figures(builtin)) {
-        comparison.close(
-            name + suffix,
-            native,
-            builtin,
-            TOLERANCE * native.abs().max(1.0),
-        );
+        let tolerance = TOLERANCE * native.abs().max(1.0);
+        comparison.close(name + suffix, native, builtin, tolerance);
     }
 }
 

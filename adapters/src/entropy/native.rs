@@ -5,7 +5,7 @@ use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, Track};
 use randlab_supervisor::{ExitReason, Stdin};
 
-use super::Measured;
+use super::measured::Measured;
 use crate::context::{EngineContext, Failure, Finished};
 use crate::{Installed, NativeEngine, VersionProbe};
 
@@ -13,7 +13,7 @@ pub const ENGINE: NativeEngine = NativeEngine {
     name: "NIST SP 800-90B EntropyAssessment",
     dependency: "sp800-90b",
     programs: &["ea_non_iid", "ea_iid", "ea_restart"],
-    companions: &[],
+    other_files: &[],
     version_probe: Some(VersionProbe {
         args: &["--version"],
         pattern: r"\b(\d+\.\d+\.\d+)\b",
@@ -21,7 +21,7 @@ pub const ENGINE: NativeEngine = NativeEngine {
 };
 
 /// How the programs exit after an error, but also on constant data and a failed restart test.
-const GAVE_UP: ExitReason = ExitReason::Exited(255);
+const ERROR_EXIT: ExitReason = ExitReason::Exited(255);
 
 /// One run of one program. Its files under `raw/` start with `prefix`.
 pub struct Call<'a> {
@@ -91,35 +91,31 @@ impl<'a> Call<'a> {
         let mut command = self.engine.command(program);
         // Exactly two `v`s print every figure in full.
         command.args(mode).args(["-vv", "-o"]);
-        command.arg(
-            self.context
-                .raw()
-                .join(format!("{}result.json", self.prefix)),
-        );
+        command.arg((self.context.raw()).join(format!("{}result.json", self.prefix)));
         command.args([INPUT, &self.samples.width().to_string()]);
         command.args(h_i.map(|h_i| h_i.to_string()));
         command.env("OMP_NUM_THREADS", self.context.threads().to_string());
         self.context.run(command, Stdin::Empty, self.prefix)
     }
 
-    /// Weighs output and exit together. `gives_up` says whether a result explains [`GAVE_UP`].
+    /// Reads the output and the exit code together. `explains_exit` says whether a result explains [`ERROR_EXIT`].
     fn conclude<T>(
         &self,
         finished: &Finished,
         parsed: Parsed<T>,
-        gives_up: impl Fn(&T) -> bool,
+        explains_exit: impl Fn(&T) -> bool,
     ) -> Result<Measured<T>, Failure> {
         let explained = match &parsed {
             Ok(partial) if partial.error.is_none() => match &partial.finished {
                 Assessed::Constant => true,
-                Assessed::Varied(found) => gives_up(found),
+                Assessed::Varied(found) => explains_exit(found),
             },
             Ok(_) => false,
             Err(error) => matches!(error, randlab_parsers::ParseError::Reported(_)),
         };
         let mut exit = finished.require_success();
         match (finished.reason, &mut exit) {
-            (GAVE_UP, _) if explained => exit = Ok(()),
+            (ERROR_EXIT, _) if explained => exit = Ok(()),
             (ExitReason::Signalled(_), Err(Failure(message))) => {
                 message.push_str("; it aborts on some data that `--engine builtin` can assess");
             }
@@ -134,7 +130,7 @@ impl<'a> Call<'a> {
         errors.iter().for_each(|error| self.context.error(error));
         Ok(Measured {
             found: partial.finished,
-            whole: errors.is_empty(),
+            complete: errors.is_empty(),
         })
     }
 }

@@ -9,11 +9,12 @@ use randlab_schema::stats::entropy::{Estimates, Origin, Track};
 use randlab_schema::{EngineKind, Evidence, Metric};
 use serde::Serialize;
 
-use super::estimates::{self, Listing};
+use super::definitions;
+use super::estimates::{self, EstimateList};
+use super::measured::{Measured, StepProgress};
 use super::native::Call;
 use super::sampling::Sampling;
-use super::{Measured, Step, definitions};
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
@@ -66,7 +67,7 @@ impl Blocks {
     /// Assesses each block in turn, up to the first that breaks.
     fn assess(
         params: &Params,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
         assess: impl Fn(u64, &Samples) -> Result<Measured<Estimates>, Failure>,
     ) -> Result<Self, Failure> {
         let mut blocks: Vec<Measured<Estimates>> = Vec::new();
@@ -76,7 +77,7 @@ impl Blocks {
                 .read(index, context)
                 .and_then(|samples| assess(index, &samples))
             {
-                Ok(block) if block.whole => blocks.push(block),
+                Ok(block) if block.complete => blocks.push(block),
                 Ok(unfinished) => {
                     blocks.push(unfinished);
                     break;
@@ -109,9 +110,9 @@ impl Blocks {
             .min_by(|a, b| entropy(a.1).total_cmp(&entropy(b.1)))
     }
 
-    fn listings<'a>(&self, block: &'a Measured<Estimates>) -> Vec<Listing<'a>> {
-        let listings = |found| estimates::listings(found, self.origin);
-        block.varied().map(listings).unwrap_or_default()
+    fn lists<'a>(&self, block: &'a Measured<Estimates>) -> Vec<EstimateList<'a>> {
+        let lists = |found| estimates::lists(found, self.origin);
+        block.varied().map(lists).unwrap_or_default()
     }
 
     /// The median and the spread over blocks, and each block's own result.
@@ -131,7 +132,7 @@ impl Blocks {
         ];
         metrics.extend(self.blocks.iter().enumerate().map(|(index, block)| Metric {
             name: format!("min_entropy_block_{index}"),
-            ..estimates::result_metric(block.min_entropy(), &self.listings(block))
+            ..estimates::result_metric(block.min_entropy(), &self.lists(block))
         }));
         metrics
     }
@@ -153,11 +154,7 @@ impl Adapter for NonIidSuite {
         &definitions::NON_IID
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let conditioned = request.setting("conditioned")?.unwrap_or(false);
         let blocks = request.setting("blocks")?;
         let sampling = Sampling::of(request)?;
@@ -177,21 +174,19 @@ impl Adapter for NonIidSuite {
             parallel: engine == EngineKind::Builtin,
             ..sampling.demand(request, blocks)?
         };
-        Ok((
-            Params {
-                sampling,
-                blocks,
-                conditioned,
-            },
-            demand,
-        ))
+        let params = Params {
+            sampling,
+            blocks,
+            conditioned,
+        };
+        Ok((params, demand))
     }
 
     fn native(
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Blocks, Failure> {
         Blocks::assess(params, context, |index, samples| {
             let prefix = match params.blocks {
@@ -202,9 +197,9 @@ impl Adapter for NonIidSuite {
         })
     }
 
-    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Blocks, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Blocks, Failure> {
         Blocks::assess(params, context, |index, samples| {
-            let step = Step {
+            let step = StepProgress {
                 control: context,
                 index,
                 count: params.blocks,
@@ -221,8 +216,8 @@ impl Adapter for NonIidSuite {
         // A block that is missing might have been the lowest.
         let finished = stats.entropies().len() as u64;
         let min_entropy = worst.min_entropy().filter(|_| finished == params.blocks);
-        let listings = stats.listings(worst);
-        let mut result = estimates::result_metric(min_entropy, &listings);
+        let lists = stats.lists(worst);
+        let mut result = estimates::result_metric(min_entropy, &lists);
         let mut spread = Vec::new();
         if params.blocks > 1 {
             result = result.detail("block", index);
@@ -237,7 +232,7 @@ impl Adapter for NonIidSuite {
                 1 => warning,
                 _ => format!("in block {index}, {warning}"),
             }));
-        estimates::add(&mut assessment, &listings, Track::NonIid, worst.whole);
+        estimates::add(&mut assessment, &lists, Track::NonIid, worst.complete);
         assessment
     }
 
@@ -255,19 +250,15 @@ impl Adapter for NonIidSuite {
     }
 
     fn figures(&self, _: &Params, stats: &Blocks) -> Figures {
-        let worst = stats.worst().filter(|(_, worst)| worst.whole);
+        let worst = stats.worst().filter(|(_, worst)| worst.complete);
         worst
-            .map(|(_, worst)| estimates::figures(&stats.listings(worst)))
+            .map(|(_, worst)| estimates::figures(&stats.lists(worst)))
             .unwrap_or_default()
     }
 
     fn compare(&self, native: &Blocks, builtin: &Blocks, comparison: &mut Comparison) {
         for (theirs, ours) in native.blocks.iter().zip(&builtin.blocks) {
-            estimates::compare(
-                &native.listings(theirs),
-                &builtin.listings(ours),
-                comparison,
-            );
+            estimates::compare(&native.lists(theirs), &builtin.lists(ours), comparison);
         }
     }
 }

@@ -8,21 +8,22 @@ use randlab_schema::stats::entropy::{
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
 
-use super::estimates::{self, Listing, TOLERANCE, View};
-use super::iid_tests::{self, Shuffles, Tested};
+use super::estimates::{self, EstimateList, Series, TOLERANCE};
+use super::iid_tests::{self, IidResults, Shuffles};
+use super::measured::{Measured, StepProgress};
 use super::native::Call;
 use super::sampling::Sampling;
-use super::{Measured, Step, definitions, non_iid};
-use crate::adapter::{Adapter, Assessment};
+use super::{definitions, non_iid};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::{Definition, Installed, SuiteRequest};
 
 const RESULT: &str = "min(H_r, H_c, H_I)";
 const SANITY: &str = "sanity_check";
 const VALIDATION: &str = "validation";
 
-const VIEWS: [(View, &str); 2] = [(View::Rows, "_rows"), (View::Columns, "_columns")];
+const SERIES: [(Series, &str); 2] = [(Series::Rows, "_rows"), (Series::Columns, "_columns")];
 
 pub(crate) struct RestartSuite;
 
@@ -56,30 +57,30 @@ impl Params {
 }
 
 impl Measured<Restart> {
-    fn readings(&self) -> impl Iterator<Item = (&Reading, usize, (View, &'static str))> {
+    fn readings(&self) -> impl Iterator<Item = (&Reading, usize, (Series, &'static str))> {
         self.varied().into_iter().flat_map(|restart| {
-            let readings = restart.readings.iter().flatten().zip(VIEWS);
-            readings.map(|(reading, view)| (reading, restart.alphabet, view))
+            let readings = restart.readings.iter().flatten().zip(SERIES);
+            readings.map(|(reading, series)| (reading, restart.alphabet, series))
         })
     }
 
-    fn listings(&self) -> Vec<Listing<'_>> {
-        let listing = self
+    fn lists(&self) -> Vec<EstimateList<'_>> {
+        let list = self
             .readings()
-            .map(|(reading, alphabet, (view, _))| Listing {
-                view,
+            .map(|(reading, alphabet, (series, _))| EstimateList {
+                series,
                 estimates: &reading.estimates,
                 alphabet,
                 per_sample: 1.0,
             });
-        listing.collect()
+        list.collect()
     }
 
-    fn tested(&self) -> impl Iterator<Item = Tested<'_>> {
+    fn tested(&self) -> impl Iterator<Item = IidResults<'_>> {
         self.readings()
             .filter_map(|(reading, alphabet, (_, suffix))| {
                 let (tests, samples) = (reading.tests.as_ref()?, STANDARD_SAMPLES);
-                Some(Tested {
+                Some(IidResults {
                     tests,
                     samples,
                     alphabet,
@@ -90,11 +91,11 @@ impl Measured<Restart> {
 
     /// min(H_r, H_c), if the engine finished.
     fn min_entropy(&self) -> Option<f64> {
-        self.varied()?.min_entropy().filter(|_| self.whole)
+        self.varied()?.min_entropy().filter(|_| self.complete)
     }
 
     fn validated(&self) -> Option<bool> {
-        self.varied()?.validated().filter(|_| self.whole)
+        self.varied()?.validated().filter(|_| self.complete)
     }
 
     /// The entropy that the source is awarded, and the two tests that it rests on.
@@ -111,16 +112,13 @@ impl Measured<Restart> {
             .map(|entropy| entropy.min(h_i));
         let decisive = match awarded {
             Some(entropy) if entropy == h_i => Some("h_i".to_owned()),
-            _ => awarded.and(estimates::decisive(&self.listings())),
+            _ => awarded.and(estimates::decisive(&self.lists())),
         };
+        let passed = (awarded.map(|entropy| entropy > 0.0)).or(failed.then_some(false));
         vec![
             Metric::new(RESULT)
                 .real(awarded)
-                .passed(
-                    awarded
-                        .map(|entropy| entropy > 0.0)
-                        .or(failed.then_some(false)),
-                )
+                .passed(passed)
                 .detail("estimator", decisive),
             Metric::new(SANITY)
                 .count(sanity.highest_count.into())
@@ -145,11 +143,7 @@ impl Adapter for RestartSuite {
         &definitions::RESTART
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let h_i: Option<f64> = request.setting("h_i")?;
         let width = request.bit_width;
         if h_i.is_some_and(|h_i| !(h_i > 0.0 && h_i <= f64::from(width))) {
@@ -194,23 +188,21 @@ impl Adapter for RestartSuite {
             ));
         }
         let restart_data = request.restart_data;
-        Ok((
-            Params {
-                sampling,
-                h_i,
-                track,
-                restart_data,
-                shuffles,
-            },
-            demand,
-        ))
+        let params = Params {
+            sampling,
+            h_i,
+            track,
+            restart_data,
+            shuffles,
+        };
+        Ok((params, demand))
     }
 
     fn native(
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         let rows = params.sampling.read(0, context)?;
         let h_i = params.h_i(|| Call::new(engine, context, &rows, "h_i-").non_iid(Origin::Raw))?;
@@ -220,16 +212,16 @@ impl Adapter for RestartSuite {
             readings: Some([_, reading]),
             ..
         }) = &mut stats.found
-            && stats.whole
+            && stats.complete
             && params.track == Track::Iid
         {
             match Call::new(engine, context, &rows.columns()?, "columns-").iid() {
                 Ok(columns) => {
-                    stats.whole = columns.whole;
+                    stats.complete = columns.complete;
                     reading.tests = columns.varied().map(|iid| iid.tests.clone());
                 }
                 Err(Failure(error)) => {
-                    stats.whole = false;
+                    stats.complete = false;
                     context.error(error);
                 }
             }
@@ -237,14 +229,10 @@ impl Adapter for RestartSuite {
         Ok(stats)
     }
 
-    fn builtin(
-        &self,
-        params: &Params,
-        context: &EngineContext<'_>,
-    ) -> Result<Self::Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Self::Stats, Failure> {
         let rows = params.sampling.read(0, context)?;
         let count = 1 + u64::from(params.h_i.is_none());
-        let step = |index| Step {
+        let step = |index| StepProgress {
             control: context,
             index,
             count,
@@ -265,14 +253,10 @@ impl Adapter for RestartSuite {
             let reason = "the row and column estimates: the sanity check failed first";
             assessment.not_tested.push(reason.to_owned());
         }
-        estimates::add(
-            &mut assessment,
-            &stats.listings(),
-            params.track,
-            stats.whole,
-        );
+        let lists = stats.lists();
+        estimates::add(&mut assessment, &lists, params.track, stats.complete);
         for tested in stats.tested() {
-            tested.add_to(&mut assessment, stats.whole);
+            tested.add_to(&mut assessment, stats.complete);
         }
         if stats.tested().any(|tested| tested.tests.rejected()) {
             let warning = "the rows or columns failed the IID tests, so the IID track is not \
@@ -292,34 +276,29 @@ impl Adapter for RestartSuite {
         const FAILED_VALIDATION: f64 = 1e-7;
 
         let constant = stats.varied().is_none();
-        let mut evidence = vec![estimates::evidence(
-            constant,
-            stats.min_entropy(),
-            params.sampling,
-        )];
+        let entropy = estimates::evidence(constant, stats.min_entropy(), params.sampling);
         let Some(restart) = stats.varied().filter(|_| params.restart_data) else {
-            return evidence;
+            return vec![entropy];
         };
         let (h_i, count) = (restart.h_i, restart.sanity.highest_count);
+        // The tail for a source of entropy H_I is no lighter than a perfect source's.
+        let tail = Log10P::of(sanity_tail(h_i, count)).times(2.0 * RESTARTS as f64);
+        let seen = format!("one value occurs {count} times in a row or column");
         let failed = stats.validated() == Some(false);
-        evidence.push(Evidence {
-            statistic: SANITY.to_owned(),
-            // The tail for a source of entropy H_I is no lighter than a perfect source's.
-            log10_p: Log10P::of(sanity_tail(h_i, count)).times(2.0 * RESTARTS as f64),
-            note: Some(format!("one value occurs {count} times in a row or column")),
-        });
-        evidence.push(Evidence {
-            statistic: VALIDATION.to_owned(),
-            log10_p: Log10P::of(if failed { FAILED_VALIDATION } else { 1.0 }),
-            note: failed.then(|| "rows or columns have less than half of H_I".to_owned()),
-        });
+        let chance = Log10P::of(if failed { FAILED_VALIDATION } else { 1.0 });
+        let loss = failed.then(|| "rows or columns have less than half of H_I".to_owned());
+        let mut evidence = vec![
+            entropy,
+            Evidence::new(SANITY, tail, seen),
+            Evidence::new(VALIDATION, chance, loss),
+        ];
         evidence.extend(stats.tested().flat_map(|tested| tested.evidence()));
         evidence
     }
 
     fn figures(&self, _: &Params, stats: &Self::Stats) -> Figures {
-        match stats.whole {
-            true => estimates::figures(&stats.listings()),
+        match stats.complete {
+            true => estimates::figures(&stats.lists()),
             false => Figures::default(),
         }
     }
@@ -329,25 +308,19 @@ impl Adapter for RestartSuite {
         const CUTOFF_SPREAD: f64 = 4.0;
 
         let [theirs, ours] = [native, builtin].map(Measured::varied);
-        comparison.equal(
-            "the alphabet",
-            theirs.map(|r| r.alphabet),
-            ours.map(|r| r.alphabet),
-        );
+        let alphabets = [theirs, ours].map(|restart| restart.map(|it| it.alphabet));
+        comparison.equal("the alphabet", alphabets[0], alphabets[1]);
         let Some((theirs, ours)) = theirs.zip(ours) else {
             return;
         };
         comparison.close("h_i", theirs.h_i, ours.h_i, TOLERANCE);
-        comparison.equal(
-            SANITY,
-            theirs.sanity.highest_count,
-            ours.sanity.highest_count,
-        );
+        let counts = [theirs, ours].map(|restart| restart.sanity.highest_count);
+        comparison.equal(SANITY, counts[0], counts[1]);
         let [native_cutoff, cutoff] = [theirs, ours].map(|r| f64::from(r.sanity.cutoff));
         comparison.close("the cutoff", native_cutoff, cutoff, CUTOFF_SPREAD);
-        // Between two cutoffs that are both right, only one engine goes on.
+        // If the count lies between the two cutoffs, only one engine makes estimates.
         if theirs.sanity.passed() && ours.sanity.passed() {
-            estimates::compare(&native.listings(), &builtin.listings(), comparison);
+            estimates::compare(&native.lists(), &builtin.lists(), comparison);
         }
         for (theirs, ours) in native.tested().zip(builtin.tested()) {
             iid_tests::compare(theirs.tests, ours.tests, theirs.suffix, comparison);

@@ -27,7 +27,7 @@ impl Sampling {
         samples >= ENOUGH_TO_WEIGH
     }
 
-    /// A failure on so few samples is no evidence, but it is no pass either.
+    /// A failure on fewer samples cannot be weighed, and cannot pass.
     pub fn inconclusive_reason(self, assessment: &Assessment) -> Option<String> {
         (assessment.status == Status::Failed && !Self::can_weigh(self.samples)).then(|| {
             let least = counted(ENOUGH_TO_WEIGH as u64, "sample");
@@ -68,11 +68,7 @@ impl Sampling {
         let bits = self.bits().saturating_mul(blocks);
         request.require_bits(bits)?;
         let (samples, width) = (self.samples as u64, u64::from(self.bit_width));
-        let mut size = format!(
-            "{} of {}",
-            counted(samples, "sample"),
-            counted(width, "bit")
-        );
+        let mut size = crate::streams::size_in_words(samples, "sample", width);
         if blocks > 1 {
             size = format!("{} of {size}", counted(blocks, "block"));
         }
@@ -103,7 +99,7 @@ impl Sampling {
     }
 
     /// Reads block number `block`.
-    pub fn read(self, block: u64, context: &EngineContext<'_>) -> Result<Samples, Failure> {
+    pub fn read(self, block: u64, context: &EngineContext) -> Result<Samples, Failure> {
         let start = block * self.bits();
         let mut packed = vec![0; (start % 8 + self.bits()).div_ceil(8) as usize];
         context.read_at(start / 8, &mut packed)?;

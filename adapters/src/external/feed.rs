@@ -16,7 +16,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Runs `command` on at most `bytes` bytes from the start of the input.
 pub(crate) fn run_fed(
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     command: Command,
     bytes: u64,
 ) -> Result<Finished, Failure> {

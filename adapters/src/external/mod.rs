@@ -5,7 +5,7 @@ mod tails;
 
 pub(crate) use feed::run_fed;
 use randlab_parsers::Partial;
-pub(crate) use tails::{Tails, Trust};
+pub(crate) use tails::{TailQuality, Tails};
 
 use crate::context::{Failure, Finished};
 
@@ -28,11 +28,9 @@ pub(crate) fn finished_rows<T>(
 pub(crate) fn numbered(names: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
     let mut seen = std::collections::HashMap::new();
     names.into_iter().map(move |name| {
-        match *seen
-            .entry(name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1u64)
-        {
+        let count = seen.entry(name.clone()).or_insert(0u64);
+        *count += 1;
+        match *count {
             1 => name,
             count => format!("{name}_{count}"),
         }

@@ -7,27 +7,28 @@ use randlab_schema::{Evidence, Log10P};
 
 /// How far one tail of a statistic can be believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trust {
+pub(crate) enum TailQuality {
     /// Near to its reference distribution.
-    Sound,
+    Accurate,
     /// A chi-square or normal approximation to small counts.
-    Heavy,
+    HeavyTailed,
     /// Known to be wrong by a factor of ten or more.
-    Doubtful,
-    /// Reaches its very end on good data.
-    Wild,
+    Rough,
+    /// Gives a p-value of nearly 0, or nearly 1, even on good data.
+    Unreliable,
     /// Says nothing about the source.
     Ignored,
 }
 
-impl Trust {
-    /// A bound on the chance that a perfect source gets to this tail probability.
+impl TailQuality {
+    /// A bound on the chance that a perfect source gets to this tail probability. The powers are
+    /// cautious choices, not measured as far out as the level that fails a run.
     pub fn bound(self, tail: Log10P) -> Log10P {
         let power = match self {
-            Self::Sound => 0.9,
-            Self::Heavy => 0.7,
-            Self::Doubtful => 0.5,
-            Self::Wild => 0.2,
+            Self::Accurate => 0.9,
+            Self::HeavyTailed => 0.7,
+            Self::Rough => 0.5,
+            Self::Unreliable => 0.2,
             Self::Ignored => 0.0,
         };
         Log10P::from_log10(tail.log10() * power)
@@ -37,8 +38,8 @@ impl Trust {
 /// A statistic whose p-value is bad near 0 and near 1.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tails {
-    pub low: Trust,
-    pub high: Trust,
+    pub low: TailQuality,
+    pub high: TailQuality,
     /// The most by which rounding can have moved the p-value towards 0, and towards 1.
     pub rounding: [f64; 2],
 }
@@ -53,11 +54,8 @@ impl Tails {
             ..=0.99 => below.to_string(),
             _ => format!("1 - {above}"),
         };
-        Evidence {
-            statistic,
-            log10_p: if low < high { low } else { high }.times(2.0),
-            note: Some(format!("{engine} gave p = {seen}")),
-        }
+        let note = format!("{engine} gave p = {seen}");
+        Evidence::new(statistic, low.min(high).times(2.0), note)
     }
 }
 
@@ -68,8 +66,8 @@ mod tests {
     #[test]
     fn uniform_p_values_stay_valid_and_both_ends_count() {
         let tails = Tails {
-            low: Trust::Sound,
-            high: Trust::Sound,
+            low: TailQuality::Accurate,
+            high: TailQuality::Accurate,
             rounding: [0.0; 2],
         };
         let weigh = |p| tails.evidence(String::new(), p, "").log10_p.p_value();

@@ -3,6 +3,7 @@
 mod notes;
 
 use fs_err::File;
+use notes::PROGRAM;
 use randlab_parsers::gjrand::parse;
 use randlab_schema::stats::gjrand::{Report, Subtest};
 use randlab_schema::text::counted;
@@ -10,14 +11,11 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use randlab_supervisor::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{Trust, finished_rows};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::external::{TailQuality, finished_rows};
+use crate::{Definition, Demand, Installed, SuiteRequest};
 
-pub(crate) static MCP: Mcp = Mcp;
-
-const PROGRAM: &str = "mcp";
 /// The first is also about the least that the `z9` subtest accepts.
 const PROFILE_BYTES: [u64; 3] = [10 << 20, 100 << 20, 1 << 30];
 const PROFILE_FLAGS: [&str; 3] = ["--tiny", "--small", "--standard"];
@@ -41,12 +39,9 @@ impl Adapter for Mcp {
         &notes::MCP
     }
 
-    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
-        let bytes = request.size(
-            PROFILE_BYTES,
-            PROFILE_BYTES[0],
-            request.supply.whole_bytes(),
-        );
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
+        let available = request.supply.whole_bytes();
+        let bytes = request.size(PROFILE_BYTES, PROFILE_BYTES[0], available);
         request.require_bytes(bytes)?;
         let demand = Demand {
             bytes,
@@ -63,7 +58,7 @@ impl Adapter for Mcp {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Report, Failure> {
         fs_err::os::unix::fs::symlink(engine.folder.join("bin"), context.scratch().join("bin"))?;
         fs_err::create_dir(context.scratch().join(REPORT_FOLDER))?;
@@ -90,20 +85,13 @@ impl Adapter for Mcp {
         let metrics = overall.chain(report.subtests.iter().map(metric)).collect();
         let bytes = report.subtests.iter().map(|subtest| subtest.bytes).max();
         let mut assessment = Assessment::of(metrics, 8 * bytes.unwrap_or(0));
-        let low = report
-            .subtests
-            .iter()
-            .filter(|subtest| subtest.p_value <= WARNING);
+        let low = (report.subtests.iter()).filter(|subtest| subtest.p_value <= WARNING);
         let low: Vec<&str> = low.map(|subtest| subtest.name).collect();
         if !low.is_empty() {
             let low = low.join(", ");
             assessment.flag(format!("P is at most {WARNING} in {low}; chance alone does that to 1 or 2 of the 13 subtests"));
         }
-        if report
-            .overall
-            .as_ref()
-            .is_some_and(|overall| overall.p_value <= WARNING)
-        {
+        if (report.overall.as_ref()).is_some_and(|overall| overall.p_value <= WARNING) {
             assessment.flag(format!("the overall P is at most {WARNING}"));
         }
         assessment
@@ -113,11 +101,8 @@ impl Adapter for Mcp {
     fn evidence(&self, _: &Params, report: &Report) -> Vec<Evidence> {
         let weigh = |subtest: &Subtest| {
             let p_value = Log10P::of(subtest.p_value);
-            Evidence {
-                statistic: subtest.name.to_owned(),
-                log10_p: Trust::Doubtful.bound(p_value),
-                note: Some(format!("gjrand gave a P of {p_value}")),
-            }
+            let note = format!("gjrand gave a P of {p_value}");
+            Evidence::new(subtest.name, TailQuality::Rough.bound(p_value), note)
         };
         report.subtests.iter().map(weigh).collect()
     }

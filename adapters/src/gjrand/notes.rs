@@ -2,11 +2,13 @@
 
 use crate::{Definition, Headline, NativeEngine, TestNote};
 
+pub(super) const PROGRAM: &str = "mcp";
+
 static ENGINE: NativeEngine = NativeEngine {
     name: "gjrand",
     dependency: "gjrand",
-    programs: &[super::PROGRAM],
-    companions: &["bin/binr", "bin/slicerda"],
+    programs: &[PROGRAM],
+    other_files: &["bin/binr", "bin/slicerda"],
     version_probe: None,
 };
 
@@ -19,7 +21,6 @@ pub(super) static MCP: Definition = Definition {
             at most 0.1. A perfect source gets a warning in about 75% of runs, and by design \
             fails one in a million.",
     native: Some(&ENGINE),
-    settings: &[],
     tests: &[
         TestNote {
             name: "binr",

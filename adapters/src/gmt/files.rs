@@ -5,7 +5,7 @@ use std::io::Write;
 use randlab_parsers::gmt::{Entry, ItemEntry};
 use serde::Serialize;
 
-use super::{Params, Stats};
+use super::params::{Params, Stats};
 use crate::context::{EngineContext, Failure};
 use crate::streams::write_raw;
 
@@ -46,7 +46,7 @@ struct Analysis<'a> {
     passed: bool,
 }
 
-pub fn save(params: &Params, stats: &Stats, context: &EngineContext<'_>) -> Result<(), Failure> {
+pub fn save(params: &Params, stats: &Stats, context: &EngineContext) -> Result<(), Failure> {
     let items: Vec<_> = stats.items.iter().map(ToString::to_string).collect();
     write_raw(context, "p_values.csv", |file| {
         writeln!(file, "sample,item,p,q")?;
@@ -97,11 +97,7 @@ pub fn save(params: &Params, stats: &Stats, context: &EngineContext<'_>) -> Resu
 }
 
 /// Leaves a file that the native engine has written itself.
-fn write_json(
-    context: &EngineContext<'_>,
-    name: &str,
-    value: &impl Serialize,
-) -> Result<(), Failure> {
+fn write_json(context: &EngineContext, name: &str, value: &impl Serialize) -> Result<(), Failure> {
     if context.raw().join(name).exists() {
         return Ok(());
     }

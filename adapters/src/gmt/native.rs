@@ -4,7 +4,7 @@ use randlab_schema::stats::gmt::Sample;
 use randlab_supervisor::Stdin;
 
 use super::files::{ANALYSIS, REPORT, sample_file};
-use super::{Params, STANDARD_SAMPLES};
+use super::params::{Params, STANDARD_SAMPLES};
 use crate::Installed;
 use crate::context::{EngineContext, Failure};
 use crate::streams::{Batch, in_batches, result_file};
@@ -15,7 +15,7 @@ const BATCH_BITS: u64 = 1_000_000_000;
 pub fn run(
     params: &Params,
     engine: &Installed,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
 ) -> Result<Vec<Sample>, Failure> {
     // More samples than this would flood the log.
     let size = (BATCH_BITS / params.sample_bits).min(STANDARD_SAMPLES);
@@ -36,7 +36,7 @@ pub fn run(
 fn run_batch(
     params: &Params,
     engine: &Installed,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     batch: &Batch,
 ) -> Result<Vec<Sample>, Failure> {
     let (folder, bytes) = (context.scratch().join("samples"), params.sample_bits / 8);

@@ -19,7 +19,7 @@ pub static DEFINITION: Definition = Definition {
         name: "rddetector",
         dependency: "gmt-randomness",
         programs: &["rddetector"],
-        companions: &[],
+        other_files: &[],
         version_probe: Some(VersionProbe {
             args: &["-v"],
             pattern: r"v(\d+\.\d+\.\d+)",

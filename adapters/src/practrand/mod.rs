@@ -4,6 +4,7 @@ mod length;
 mod notes;
 
 use length::{BLOCK, Length};
+use notes::{PROGRAM, TLMAX};
 use randlab_parsers::practrand::parse;
 use randlab_schema::diagnostics::{self, Figures};
 use randlab_schema::stats::practrand::{Checkpoint, Grade, Row};
@@ -11,15 +12,11 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{Trust, finished_rows, numbered, run_fed};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::external::{TailQuality, finished_rows, numbered, run_fed};
+use crate::{Definition, Demand, Installed, SuiteRequest};
 
-pub(crate) static PRACTRAND: Practrand = Practrand;
-
-const PROGRAM: &str = "RNG_test";
-const TLMAX: &str = "tlmax";
 const PROFILE_BYTES: [u64; 3] = [1 << 20, 1 << 26, 1 << 28];
 const LEAST_TLMIN: u64 = 256 << 10;
 
@@ -37,11 +34,7 @@ impl Params {
     fn lengths(&self) -> Vec<u64> {
         let powers = (0..u64::BITS).map(|power| 1 << power);
         let between = powers.filter(|length| (self.tlmin..self.tlmax).contains(length));
-        let mut lengths: Vec<u64> = [self.tlmin]
-            .into_iter()
-            .chain(between)
-            .chain([self.tlmax])
-            .collect();
+        let mut lengths = [vec![self.tlmin], between.collect(), vec![self.tlmax]].concat();
         lengths.dedup();
         lengths
     }
@@ -55,7 +48,7 @@ impl Adapter for Practrand {
         &notes::PRACTRAND
     }
 
-    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
         let asked = request.setting(TLMAX)?.map(|Length(bytes)| bytes);
         let by_profile = request.size(PROFILE_BYTES, BLOCK, request.supply.whole_bytes());
         let tlmax = asked.unwrap_or(by_profile) / BLOCK * BLOCK;
@@ -90,7 +83,7 @@ impl Adapter for Practrand {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         let [tlmin, tlmax] = [params.tlmin, params.tlmax].map(|bytes| Length(bytes).to_string());
         let mut command = engine.command(PROGRAM);
@@ -130,18 +123,15 @@ impl Adapter for Practrand {
         assessment
     }
 
-    /// One piece a checkpoint, since a grade already allows for the other results of its checkpoint.
+    /// One statistic a checkpoint, since a grade already allows for the other results of its checkpoint.
     fn evidence(&self, _: &Params, checkpoints: &Self::Stats) -> Vec<Evidence> {
         let weigh = |checkpoint: &Checkpoint| {
             let (worst, grade) = (checkpoint.worst(), worst_grade(checkpoint));
             let results = counted(checkpoint.results(), "result");
-            Evidence {
-                statistic: name_at(worst.map_or("all tests", |row| &row.name), checkpoint),
-                log10_p: Trust::Sound.bound(Log10P::from_log10(-least_score(grade))),
-                note: Some(format!(
-                    "PractRand graded it `{grade}`, the worst of {results}"
-                )),
-            }
+            let name = name_at(worst.map_or("all tests", |row| &row.name), checkpoint);
+            let p_value = TailQuality::Accurate.bound(Log10P::from_log10(-least_score(grade)));
+            let note = format!("PractRand graded it `{grade}`, the worst of {results}");
+            Evidence::new(name, p_value, note)
         };
         checkpoints.iter().map(weigh).collect()
     }
@@ -189,10 +179,7 @@ fn name_at(test: &str, checkpoint: &Checkpoint) -> String {
 }
 
 fn metrics(checkpoint: &Checkpoint) -> impl Iterator<Item = Metric> {
-    let names = checkpoint
-        .rows
-        .iter()
-        .map(|row| name_at(&row.name, checkpoint));
+    let names = (checkpoint.rows.iter()).map(|row| name_at(&row.name, checkpoint));
     numbered(names).zip(&checkpoint.rows).map(|(name, row)| {
         Metric::new(name)
             .real(row.raw)

@@ -2,16 +2,22 @@
 
 use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
 
+pub(super) const PROGRAM: &str = "RNG_test";
+pub(super) const TLMAX: &str = "tlmax";
+
 static ENGINE: NativeEngine = NativeEngine {
     name: "PractRand",
     dependency: "practrand",
-    programs: &[super::PROGRAM],
-    companions: &[],
+    programs: &[PROGRAM],
+    other_files: &[],
     version_probe: Some(VersionProbe {
         args: &["-version"],
         pattern: r"PractRand version (\d[\d.]*)",
     }),
 };
+
+const LONG_ENOUGH: &str = "Runs once the input is long enough for it. `[LowN/M]` before its name \
+                        means that it saw only the low N bits of every M.";
 
 pub(super) static PRACTRAND: Definition = Definition {
     title: "PractRand",
@@ -22,7 +28,7 @@ pub(super) static PRACTRAND: Definition = Definition {
             source gets a warning in about 3% of runs, and practically never fails.",
     native: Some(&ENGINE),
     settings: &[Setting {
-        key: super::TLMAX,
+        key: TLMAX,
         value: "SIZE",
         help: "The length to test, in place of the profile's: `64MB`, `1TB`, `2^30` or a \
                     number of bytes. Units are powers of 1024. A generator is piped to the \
@@ -34,52 +40,45 @@ pub(super) static PRACTRAND: Definition = Definition {
             measures: "Patterns in whether successive blocks hold more ones than zeros, at many \
                         block sizes.",
             failure_suggests: "A bias, or a dependence over long distances.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "DC6",
             measures: "Patterns in the numbers of ones in neighbouring bytes.",
             failure_suggests: "Poor mixing from one output to the next.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "Gap-16",
             measures: "The distances between repeats of each 16-bit value.",
             failure_suggests: "Values that return too soon, too late or too regularly, as with a short \
                         period.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "FPF",
             measures: "The frequencies of values when the bits are read as small floating-point \
                         numbers.",
             failure_suggests: "Values that are unevenly spread, or too evenly.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "BDayS2",
             measures: "Repeats among the spacings of sorted values.",
             failure_suggests: "The lattice of a congruential or lagged generator.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "BRank",
             measures: "The ranks of matrices of bits, which grow with the input.",
             failure_suggests: "A linear generator, such as an LFSR, xorshift or Mersenne Twister.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "mod3n",
             measures: "Patterns in the remainders of successive blocks after division by 3.",
             failure_suggests: "Arithmetic structure from additions, multiplications and rotations.",
-            needs: "Runs once the input is long enough for it. `[LowN/M]` before its name \
-                        means that it saw only the low N bits of every M.",
+            needs: LONG_ENOUGH,
         },
         TestNote {
             name: "TMFn",

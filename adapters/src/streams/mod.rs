@@ -13,7 +13,7 @@ use fs_err::File;
 use randlab_batteries::Control;
 use randlab_parsers::ParseError;
 use randlab_schema::Role;
-use randlab_schema::text::grouped;
+use randlab_schema::text::{counted, grouped};
 
 use crate::context::{EngineContext, Failure, Finished};
 use crate::{Refusal, SuiteRequest};
@@ -28,7 +28,7 @@ pub const ROLE: Role = Role {
 /// The value of a `--set` key that must be a count within bounds, if it was given.
 pub fn whole_number(
     request: &SuiteRequest,
-    key: &str,
+    key: &'static str,
     least: u64,
     most: u64,
 ) -> Result<Option<u64>, Refusal> {
@@ -41,12 +41,17 @@ pub fn whole_number(
     }
 }
 
+/// The size of a run in its standard's words: `10 streams of 1,000,000 bits`.
+pub fn size_in_words(count: u64, noun: &str, bits: u64) -> String {
+    format!("{} of {}", counted(count, noun), counted(bits, "bit"))
+}
+
 /// Does pieces `0..count` of the work on every thread of the current pool, each thread with a
 /// `state` of its own, and returns their results in order.
 ///
 /// A failure ends the work. The pieces before it are still returned, and the result is an error.
 pub fn in_order<State, T: Send>(
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     count: u64,
     state: impl Fn() -> State + Sync,
     piece: impl Fn(&mut State, u64) -> Result<T, Failure> + Sync,
@@ -93,7 +98,7 @@ pub struct Batch {
 
 /// Cuts `streams` into batches of `size` and runs `children` of them at a time, as [`in_order`].
 pub fn in_batches<T: Send>(
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     (streams, size): (u64, u64),
     children: usize,
     run: impl Fn(Batch) -> Result<T, Failure> + Sync,
@@ -111,18 +116,18 @@ pub fn in_batches<T: Send>(
     (pool.build()?).install(|| in_order(context, count, || (), |(), index| run(batch(index))))
 }
 
-/// The file of results that a child should have written. If it wrote none, its exit or its last
-/// words are the failure; if it wrote one and then failed, the result is an error.
+/// The file of results that a child should have written. If it wrote none, its exit code or its last
+/// line is the failure; if it wrote one and then failed, the result is an error.
 pub fn result_file(
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     child: &Finished,
     path: &std::path::Path,
 ) -> Result<Vec<u8>, Failure> {
     if !path.exists() {
         child.require_success()?;
-        let last_words = child.stderr.trim().lines().last().unwrap_or("nothing");
-        let silence = format!("no file of results was written; the engine said {last_words:.300}");
-        return Err(ParseError::CutShort(silence).into());
+        let last_line = child.stderr.trim().lines().last().unwrap_or("nothing");
+        let message = format!("no file of results was written; the engine said {last_line:.300}");
+        return Err(ParseError::CutShort(message).into());
     }
     if let Err(Failure(error)) = child.require_success() {
         context.error(error);
@@ -132,7 +137,7 @@ pub fn result_file(
 
 /// Writes the file `name` among those that are kept.
 pub fn write_raw(
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     name: &str,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<(), Failure> {

@@ -5,8 +5,8 @@ use randlab_schema::stats::sts::{PValue, Test, Variant};
 
 use crate::streams::pool::{Accuracy, CUMULATIVE_SUMS_FLOOR};
 
-/// Stands for a stream too biased for the Runs test: four standard deviations, a chance of 6.3e-5,
-/// raised because p-values below it keep their own chance as well.
+/// The p-value that stands for a stream too biased for the Runs test. That takes four standard
+/// deviations, a chance of 6.3e-5. It is set higher because computed p-values below it occur too.
 const RUNS_PRECONDITION: f64 = 5e-4;
 
 /// The p-value that the verdict weighs for one stream, if it weighs any.
@@ -83,12 +83,8 @@ fn longest_run(config: &Config) -> Option<Accuracy> {
         (Variant::Nist, ..750_000) => (128, 0.1027, 5.0, 0.0),
         (Variant::Nist, _) => (10_000, 0.068, 6.0, 4.9e-5),
     };
-    classes(
-        (config.stream_bits / length) as f64,
-        rarest,
-        freedom,
-        misfit,
-    )
+    let blocks = (config.stream_bits / length) as f64;
+    classes(blocks, rarest, freedom, misfit)
 }
 
 /// A chi-square over blocks that are sorted into classes. `misfit` is the chi-square distance

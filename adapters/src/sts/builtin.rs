@@ -1,11 +1,11 @@
-//! Running the built-in engine, and keeping its working for the first streams.
+//! Running the built-in engine, and keeping its intermediate values for the first streams.
 
 use randlab_batteries::sp800_22::{Battery, Tested, Tester};
 use randlab_schema::diagnostics::Walkthrough;
 use randlab_schema::stats::sts::{Detail, Row};
 
-use super::settings::Params;
-use super::{AGREEMENT, Stats, notes};
+use super::notes;
+use super::params::{AGREEMENT, Params, Stats};
 use crate::context::{EngineContext, Failure};
 use crate::streams::in_order;
 use crate::streams::walkthrough::walkthrough;
@@ -13,7 +13,7 @@ use crate::streams::walkthrough::walkthrough;
 /// The excursion tests apply to three streams in five, so stream 0 alone may not show them.
 const EXPLAINED_STREAMS: u64 = 8;
 
-pub fn run(params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+pub fn run(params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
     let battery = Battery::new(&params.config)?;
     let tested = in_order(
         context,
@@ -29,7 +29,7 @@ pub fn run(params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failur
     )?;
     let (rows, mut walkthroughs) = (battery.rows(), Vec::new());
     for (index, tested) in (0..EXPLAINED_STREAMS).zip(&tested) {
-        add_walkthroughs(&mut walkthroughs, index, working(&rows, tested));
+        add_walkthroughs(&mut walkthroughs, index, computed_rows(&rows, tested));
     }
     Ok(Stats {
         rows,
@@ -39,20 +39,20 @@ pub fn run(params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failur
     })
 }
 
-/// The working behind the native engine's p-values, where the built-in one reproduces them.
+/// The intermediate values behind the native engine's p-values, where the built-in one reproduces them.
 pub fn explain(
     params: &Params,
     native: &Stats,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
 ) -> Result<Vec<Walkthrough>, Failure> {
     let battery = Battery::new(&params.config)?;
     let (rows, mut tester, mut buffer) = (battery.rows(), battery.tester(), Vec::new());
     let mut walkthroughs = Vec::new();
     for (index, stream) in (0..EXPLAINED_STREAMS).zip(&native.streams) {
         let tested = test(params, context, &mut tester, &mut buffer, index)?;
-        let reproduced = working(&rows, &tested).filter(|&(row, _, p)| {
-            let twin = || stream.p_values.get(native.position(row)?)?.computed();
-            twin().is_some_and(|twin| (twin - p).abs() <= AGREEMENT)
+        let reproduced = computed_rows(&rows, &tested).filter(|&(row, _, p)| {
+            let native_p = || stream.p_values.get(native.position(row)?)?.computed();
+            native_p().is_some_and(|theirs| (theirs - p).abs() <= AGREEMENT)
         });
         add_walkthroughs(&mut walkthroughs, index, reproduced);
         if stream.p_values.iter().all(|p| p.computed().is_some()) {
@@ -64,7 +64,7 @@ pub fn explain(
 
 fn test(
     params: &Params,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     tester: &mut Tester<'_>,
     buffer: &mut Vec<u8>,
     index: u64,
@@ -78,7 +78,7 @@ fn test(
 }
 
 /// The rows that gave a p-value.
-fn working<'a>(
+fn computed_rows<'a>(
     rows: &'a [Row],
     tested: &'a Tested,
 ) -> impl Iterator<Item = (&'a Row, &'a Detail, f64)> {
@@ -90,9 +90,9 @@ fn working<'a>(
 fn add_walkthroughs<'a>(
     walkthroughs: &mut Vec<Walkthrough>,
     stream: u64,
-    working: impl Iterator<Item = (&'a Row, &'a Detail, f64)>,
+    computed_rows: impl Iterator<Item = (&'a Row, &'a Detail, f64)>,
 ) {
-    for (row, detail, p) in working {
+    for (row, detail, p) in computed_rows {
         let test = notes::name(row.test);
         if walkthroughs.iter().all(|known| known.test != test) {
             let subject = match row.variant.as_str() {

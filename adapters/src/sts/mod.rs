@@ -4,57 +4,30 @@ mod accuracy;
 mod builtin;
 mod native;
 mod notes;
-mod settings;
+mod params;
+mod plan;
 
 use std::io::Write;
 
-use randlab_schema::diagnostics::{Figures, Walkthrough};
-use randlab_schema::stats::sts::{PValue, Row, Stream, Test, Variant};
-use randlab_schema::{EngineKind, Evidence, Metric};
-use settings::Params;
+use params::{AGREEMENT, Params, Stats};
+use randlab_schema::diagnostics::Figures;
+use randlab_schema::stats::sts::{PValue, Row, Test, Variant};
+use randlab_schema::{EngineKind, Evidence, Metric, SuiteId};
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::streams::second_level::{self, Tally};
 use crate::streams::{pool, write_raw};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::{Definition, Installed, SuiteRequest};
 
 /// The suite and the `--set` key that `--test` is short for.
-pub const TEST_FLAG_SETTING: (randlab_schema::SuiteId, &str) =
-    (randlab_schema::SuiteId::NistSts, "tests");
-
-pub(crate) static NIST_STS: NistSts = NistSts;
-
-/// The engines' p-values agree to within this.
-const AGREEMENT: f64 = 1e-8;
+pub const TEST_FLAG_SETTING: (SuiteId, &str) = (SuiteId::NistSts, "tests");
 
 pub(crate) struct NistSts;
 
-/// The p-values of a run.
-#[derive(Default)]
-pub(crate) struct Stats {
-    rows: Vec<Row>,
-    streams: Vec<Stream>,
-    /// Tests that the native engine declined, each with its reason.
-    dropped: Vec<String>,
-    walkthroughs: Vec<Walkthrough>,
-}
-
-impl Stats {
-    fn column(&self, row: usize) -> impl Iterator<Item = PValue> {
-        (self.streams.iter()).filter_map(move |stream| stream.p_values.get(row).copied())
-    }
-
-    /// The number of the row that equals `row`.
-    fn position(&self, row: &Row) -> Option<usize> {
-        self.rows.iter().position(|own| own == row)
-    }
-
-    fn second_level(&self, params: &Params) -> impl Iterator<Item = second_level::Row> {
-        (self.rows.iter().enumerate())
-            .map(|(index, row)| judge_row(params, row, self.column(index)))
-    }
+fn judge_rows(params: &Params, stats: &Stats) -> impl Iterator<Item = second_level::Row> {
+    (stats.rows.iter().enumerate()).map(|(index, row)| judge_row(params, row, stats.column(index)))
 }
 
 impl Adapter for NistSts {
@@ -65,19 +38,15 @@ impl Adapter for NistSts {
         &notes::DEFINITION
     }
 
-    fn plan(
-        &self,
-        request: &SuiteRequest,
-        engine: EngineKind,
-    ) -> Result<(Params, Demand), Refusal> {
-        settings::plan(request, engine)
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
+        plan::plan(request, engine)
     }
 
     fn native(
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Stats, Failure> {
         let mut stats = native::run(params, engine, context)?;
         // They only illustrate, so the result stands without them.
@@ -85,12 +54,12 @@ impl Adapter for NistSts {
         Ok(stats)
     }
 
-    fn builtin(&self, params: &Params, context: &EngineContext<'_>) -> Result<Stats, Failure> {
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
         builtin::run(params, context)
     }
 
     fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
-        let mut metrics: Vec<_> = stats.second_level(params).map(|row| row.metric()).collect();
+        let mut metrics: Vec<_> = judge_rows(params, stats).map(|row| row.metric()).collect();
         if let [only] = stats.streams.as_slice() {
             for (metric, p) in metrics.iter_mut().zip(&only.p_values) {
                 metric.p_value = counted(*p);
@@ -104,11 +73,11 @@ impl Adapter for NistSts {
             assessment.not_tested.push(gap);
         }
         let rows = stats.rows.iter().zip(&assessment.metrics);
-        let idle = rows.filter(|(_, metric)| metric.passed.is_none());
-        let mut idle: Vec<_> = idle.map(|(row, _)| row.test).collect();
-        idle.dedup();
+        let unused = rows.filter(|(_, metric)| metric.passed.is_none());
+        let mut unused: Vec<_> = unused.map(|(row, _)| row.test).collect();
+        unused.dedup();
         let reason = |test| format!("{test}: no stream's walk returns to zero often enough");
-        assessment.not_tested.extend(idle.iter().map(reason));
+        assessment.not_tested.extend(unused.iter().map(reason));
         if (assessment.metrics.iter()).all(|metric| metric.passed.is_none()) {
             assessment.flag("no test gave a p-value");
         }
@@ -158,7 +127,7 @@ impl Adapter for NistSts {
     }
 
     fn figures(&self, params: &Params, stats: &Stats) -> Figures {
-        let rows = stats.rows.iter().zip(stats.second_level(params));
+        let rows = stats.rows.iter().zip(judge_rows(params, stats));
         let spreads = rows.filter_map(|(row, judged)| judged.spread(notes::name(row.test)));
         Figures {
             rows: spreads.collect(),
@@ -167,12 +136,7 @@ impl Adapter for NistSts {
         }
     }
 
-    fn save(
-        &self,
-        params: &Params,
-        stats: &Stats,
-        context: &EngineContext<'_>,
-    ) -> Result<(), Failure> {
+    fn save(&self, params: &Params, stats: &Stats, context: &EngineContext) -> Result<(), Failure> {
         // Each program's own spelling of a value that it did not compute.
         let absent = match params.config.variant {
             Variant::Arcetri => "",
@@ -198,18 +162,15 @@ impl Adapter for NistSts {
     }
 
     fn compare(&self, native: &Stats, builtin: &Stats, comparison: &mut Comparison) {
-        comparison.equal(
-            "the stream count",
-            native.streams.len(),
-            builtin.streams.len(),
-        );
+        let counts = [native, builtin].map(|stats| stats.streams.len());
+        comparison.equal("the stream count", counts[0], counts[1]);
         for (index, row) in native.rows.iter().enumerate() {
-            let (name, twin) = (name(row), builtin.position(row));
-            let mut twins = twin.into_iter().flat_map(|twin| builtin.column(twin));
+            let (name, ours) = (name(row), builtin.position(row));
+            let mut builtin_column = ours.into_iter().flat_map(|ours| builtin.column(ours));
             for (stream, p) in native.column(index).enumerate() {
-                let twin = twins.next().and_then(PValue::computed);
+                let ours = builtin_column.next().and_then(PValue::computed);
                 let name = format_args!("{name} of stream {stream}");
-                comparison.close(name, p.computed(), twin, AGREEMENT);
+                comparison.close(name, p.computed(), ours, AGREEMENT);
             }
         }
     }
@@ -260,7 +221,7 @@ fn judge_row(
 
 #[cfg(test)]
 mod tests {
-    use randlab_schema::{FALSE_ALARM_RATE, Profile, SuiteId};
+    use randlab_schema::{FALSE_ALARM_RATE, Profile};
 
     use super::*;
     use crate::Supply;
@@ -268,7 +229,7 @@ mod tests {
     fn judged(variant: &str, p_values: Vec<PValue>) -> second_level::Row {
         let mut request = SuiteRequest::new(SuiteId::NistSts, Profile::Quick, Supply::Endless);
         request.settings.insert("variant".into(), variant.into());
-        let params = settings::plan(&request, EngineKind::Builtin).unwrap().0;
+        let params = plan::plan(&request, EngineKind::Builtin).unwrap().0;
         let row = Row {
             test: Test::Runs,
             variant: String::new(),
@@ -292,7 +253,7 @@ mod tests {
         let failed = judged("arcetri", vec![PValue::RunsPreconditionFailed]).metric();
         assert_eq!(failed.passed, Some(false));
         assert_eq!(failed.details[FALSE_ALARM_RATE], 0.01);
-        let idle = judged("arcetri", vec![PValue::TooFewCycles]).metric();
-        assert_eq!(idle.passed, None);
+        let unused = judged("arcetri", vec![PValue::TooFewCycles]).metric();
+        assert_eq!(unused.passed, None);
     }
 }

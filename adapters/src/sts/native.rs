@@ -5,8 +5,7 @@ use randlab_parsers::sts::{Expected, Output, parse};
 use randlab_schema::stats::sts::{Test, Variant};
 use randlab_supervisor::Stdin;
 
-use super::Stats;
-use super::settings::{Params, lengths};
+use super::params::{Params, Stats, lengths};
 use crate::Installed;
 use crate::context::{EngineContext, Failure};
 use crate::streams::{Batch, in_batches, result_file};
@@ -18,7 +17,7 @@ const BATCH_BITS: u64 = 100_000_000;
 pub fn check_support(params: &Params) -> Result<(), String> {
     let (config, usual) = (&params.config, Config::new(Variant::Arcetri));
     let runs = |test| params.review.runnable.contains(&test);
-    let lack = if config.variant != Variant::Arcetri {
+    let limit = if config.variant != Variant::Arcetri {
         "does not give the numbers of NIST's own program"
     } else if config.stream_bits < 1000 || !config.stream_bits.is_multiple_of(8) {
         "needs streams of whole bytes and at least 1000 bits"
@@ -38,7 +37,7 @@ pub fn check_support(params: &Params) -> Result<(), String> {
     } else {
         return Ok(());
     };
-    Err(format!("arcetri/sts {lack}; use `--engine builtin`"))
+    Err(format!("arcetri/sts {limit}; use `--engine builtin`"))
 }
 
 /// arcetri drops the test otherwise.
@@ -51,11 +50,7 @@ pub fn batch_streams(config: &Config) -> u64 {
 }
 
 /// Only one thread keeps the streams in order, so threads become children with a batch each.
-pub fn run(
-    params: &Params,
-    engine: &Installed,
-    context: &EngineContext<'_>,
-) -> Result<Stats, Failure> {
+pub fn run(params: &Params, engine: &Installed, context: &EngineContext) -> Result<Stats, Failure> {
     let sizes = (params.streams, batch_streams(&params.config));
     let batches = in_batches(context, sizes, context.threads(), |batch| {
         run_batch(params, engine, context, &batch)
@@ -83,7 +78,7 @@ pub fn run(
 fn run_batch(
     params: &Params,
     engine: &Installed,
-    context: &EngineContext<'_>,
+    context: &EngineContext,
     batch: &Batch,
 ) -> Result<Output, Failure> {
     let (config, tests) = (&params.config, &params.review.runnable);
@@ -98,14 +93,8 @@ fn run_batch(
     };
 
     let mut command = engine.command("sts");
-    command.args([
-        "-T",
-        "1",
-        "-i",
-        &streams.to_string(),
-        "-S",
-        &bits.to_string(),
-    ]);
+    command.args(["-T", "1", "-i", &streams.to_string()]);
+    command.args(["-S", &bits.to_string()]);
     if job > 0 {
         command.args(["-j", &job.to_string()]);
     }

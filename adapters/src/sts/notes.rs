@@ -18,7 +18,7 @@ pub static DEFINITION: Definition = Definition {
         name: "arcetri/sts",
         dependency: "nist-sts",
         programs: &["sts"],
-        companions: &[],
+        other_files: &[],
         version_probe: Some(VersionProbe {
             args: &["-h"],
             pattern: r"Version: (\S+)",

@@ -2,6 +2,7 @@
 
 mod notes;
 
+use notes::RUNNER;
 use randlab_parsers::testu01::parse;
 use randlab_schema::stats::testu01::{Battery, Statistic};
 use randlab_schema::text::counted;
@@ -9,16 +10,15 @@ use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_supervisor::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment};
+use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{Tails, Trust, finished_rows, numbered};
-use crate::{Definition, Demand, Installed, Refusal, SuiteRequest};
+use crate::external::{TailQuality, Tails, finished_rows, numbered};
+use crate::{Definition, Demand, Installed, SuiteRequest};
 
 pub(crate) static RABBIT: Testu01 = Testu01(Battery::Rabbit);
 pub(crate) static ALPHABIT: Testu01 = Testu01(Battery::Alphabit);
 pub(crate) static BLOCK_ALPHABIT: Testu01 = Testu01(Battery::BlockAlphabit);
 
-const RUNNER: &str = "randlab-testu01";
 const PROFILE_BYTES: [u64; 3] = [1 << 17, 1 << 22, 1 << 27];
 /// Below this, all three batteries drop tests without a word.
 const LEAST_BYTES: u64 = 1 << 13;
@@ -55,7 +55,7 @@ impl Adapter for Testu01 {
         }
     }
 
-    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Result<(Params, Demand), Refusal> {
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
         let unit = match self.0 {
             Battery::BlockAlphabit => GROUP_BYTES,
             Battery::Rabbit | Battery::Alphabit => WORD_BYTES,
@@ -88,7 +88,7 @@ impl Adapter for Testu01 {
         &self,
         params: &Params,
         engine: &Installed,
-        context: &EngineContext<'_>,
+        context: &EngineContext,
     ) -> Result<Self::Stats, Failure> {
         // On bad data the library reads on for as far as the file goes, whatever it was asked.
         const COPY: &str = "input.bin";
@@ -173,19 +173,19 @@ fn metric(name: String, statistic: &Statistic) -> Metric {
 }
 
 fn tails(battery: Battery, statistic: &Statistic) -> Tails {
-    use Trust::{Doubtful, Heavy, Ignored, Wild};
+    use TailQuality::{HeavyTailed, Ignored, Rough, Unreliable};
     let (low, high) = match (battery, statistic.family()) {
         // Overlapping collisions come in clusters, but are scored as if they came one by one.
-        (Battery::Rabbit, "MultinomialBitsOver") => (Wild, Wild),
+        (Battery::Rabbit, "MultinomialBitsOver") => (Unreliable, Unreliable),
         // Few values, or a fitted mean and variance.
-        (_, "ClosePairsBitMatch" | "LempelZiv") => (Doubtful, Doubtful),
+        (_, "ClosePairsBitMatch" | "LempelZiv") => (Rough, Rough),
         // With few classes and small counts, a near-perfect fit is a common event.
         (
             Battery::Rabbit,
             "LongestHeadRun" | "PeriodsInStrings" | "HammingWeight" | "MatrixRank" | "RandomWalk1",
-        ) => (Heavy, Ignored),
-        (_, "MultinomialBitsOver" | "RandomWalk1") => (Heavy, Wild),
-        _ => (Heavy, Doubtful),
+        ) => (HeavyTailed, Ignored),
+        (_, "MultinomialBitsOver" | "RandomWalk1") => (HeavyTailed, Unreliable),
+        _ => (HeavyTailed, Rough),
     };
     Tails {
         low,

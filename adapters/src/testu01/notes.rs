@@ -4,21 +4,28 @@ use randlab_schema::Role;
 
 use crate::{Definition, NativeEngine, TestNote, VersionProbe};
 
+pub(super) const RUNNER: &str = "randlab-testu01";
+
 static ENGINE: NativeEngine = NativeEngine {
     name: "TestU01",
     dependency: "testu01",
-    programs: &[super::RUNNER],
-    companions: &[],
+    programs: &[RUNNER],
+    other_files: &[],
     version_probe: Some(VersionProbe {
         args: &["--version"],
         pattern: r"TestU01 (\d[\d.]*)",
     }),
 };
 
-/// TestU01 flags a p-value outside [0.001, 0.999].
-const ROLE: Role = Role {
-    row_false_alarm_rate: 0.002,
-    ..Role::DEFAULT
+const SHARED: Definition = Definition {
+    native: Some(&ENGINE),
+    headline_metrics: &["suspect_p_values"],
+    role: Role {
+        // TestU01 flags a p-value outside [0.001, 0.999].
+        row_false_alarm_rate: 0.002,
+        ..Role::DEFAULT
+    },
+    ..Definition::DEFAULT
 };
 
 pub(super) static RABBIT: Definition = Definition {
@@ -28,8 +35,6 @@ pub(super) static RABBIT: Definition = Definition {
             algorithms alike.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 12% of runs.",
-    native: Some(&ENGINE),
-    settings: &[],
     tests: &[
         MULTINOMIAL,
         HAMMING_CORRELATION,
@@ -112,9 +117,7 @@ pub(super) static RABBIT: Definition = Definition {
             needs: "8,192 bytes; 640,000 and 6,553,600 for the larger sides.",
         },
     ],
-    headline_metrics: &["suspect_p_values"],
-    role: ROLE,
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 pub(super) static ALPHABIT: Definition = Definition {
@@ -123,12 +126,8 @@ pub(super) static ALPHABIT: Definition = Definition {
             dependence between nearby bits. It does not look for linear structure.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 4% of runs.",
-    native: Some(&ENGINE),
-    settings: &[],
     tests: ALPHABIT_TESTS,
-    headline_metrics: &["suspect_p_values"],
-    role: ROLE,
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 pub(super) static BLOCK_ALPHABIT: Definition = Definition {
@@ -138,12 +137,8 @@ pub(super) static BLOCK_ALPHABIT: Definition = Definition {
             finds a fault that lives in one bit position.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 25% of runs.",
-    native: Some(&ENGINE),
-    settings: &[],
     tests: ALPHABIT_TESTS,
-    headline_metrics: &["suspect_p_values"],
-    role: ROLE,
-    ..Definition::DEFAULT
+    ..SHARED
 };
 
 const ALPHABIT_TESTS: &[TestNote] = &[

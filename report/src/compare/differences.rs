@@ -14,10 +14,8 @@ const SHOWN: usize = 3;
 /// One warning for each thing in which the runs differ.
 pub fn differences(runs: &[(&str, &Digest)]) -> Vec<String> {
     let of_runs = |what: &str, value: &dyn Fn(&Digest) -> String| {
-        disagreement(
-            what,
-            runs.iter().map(|&(name, digest)| (name, value(digest))),
-        )
+        let values = runs.iter().map(|&(name, digest)| (name, value(digest)));
+        disagreement(what, values)
     };
     let sizes = of_runs("input sizes", &|digest| counted(digest.input.bytes, "byte"));
     let mut warnings: Vec<Option<String>> = vec![
@@ -40,17 +38,12 @@ pub fn differences(runs: &[(&str, &Digest)]) -> Vec<String> {
 
     for &id in SuiteId::ALL {
         let of_suite = |what: &str, value: &dyn Fn(&SuiteDigest) -> String| {
-            disagreement(
-                &format!("{id}: {what}"),
-                ran_in(id).map(|(name, result)| (name, value(result))),
-            )
+            let values = ran_in(id).map(|(name, result)| (name, value(result)));
+            disagreement(&format!("{id}: {what}"), values)
         };
         warnings.push(of_suite("engines", &|SuiteDigest { engine, .. }| {
-            format!(
-                "{} {}",
-                engine.name,
-                engine.version.as_deref().unwrap_or("of unknown version")
-            )
+            let version = engine.version.as_deref().unwrap_or("of unknown version");
+            format!("{} {version}", engine.name)
         }));
         let keys: BTreeSet<&String> = ran_in(id)
             .flat_map(|(_, result)| result.settings.keys())
@@ -61,10 +54,7 @@ pub fn differences(runs: &[(&str, &Digest)]) -> Vec<String> {
             .filter(|key| sizes.is_none() || !LENGTH_SETTINGS.contains(&key.as_str()));
         warnings.extend(keys.map(|key| {
             let value = |result: &SuiteDigest| {
-                result
-                    .settings
-                    .get(key)
-                    .map_or("unset".to_owned(), ToString::to_string)
+                (result.settings.get(key)).map_or("unset".to_owned(), ToString::to_string)
             };
             of_suite(&format!("settings for `{key}`"), &value)
         }));
@@ -87,10 +77,6 @@ fn disagreement<'a>(what: &str, values: impl Iterator<Item = (&'a str, String)>)
 pub fn first_few(items: impl ExactSizeIterator<Item = impl ToString>, separator: &str) -> String {
     let more = items.len().saturating_sub(SHOWN);
     let shown: Vec<String> = items.take(SHOWN).map(|item| item.to_string()).collect();
-    let rest = if more > 0 {
-        format!(" and {} more", grouped(more as u64))
-    } else {
-        String::new()
-    };
-    shown.join(separator) + &rest
+    let rest = (more > 0).then(|| format!(" and {} more", grouped(more as u64)));
+    shown.join(separator) + &rest.unwrap_or_default()
 }

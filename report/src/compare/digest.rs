@@ -1,25 +1,20 @@
 //! The part of a manifest that a table of runs needs.
 
 use randlab_adapters::suite;
-use randlab_schema::{Digest, Manifest, SuiteDigest, SuiteResult};
+use randlab_schema::{Digest, Manifest, SuiteDigest, SuiteResult, Verdict};
 
 pub fn digest(manifest: &Manifest) -> Digest {
     let judgement = &manifest.judgement;
-    let evidence = judgement
-        .reasons
-        .first()
-        .map(|reason| format!("{}: {}", reason.suite, reason.evidence.statistic));
-    let gap = manifest
-        .results
-        .iter()
-        .find(|result| result.is_gap())
-        .and_then(|result| {
-            let why = result
-                .errors
-                .first()
-                .or(result.skip.as_ref().map(|skip| &skip.message))?;
-            Some(format!("{}: {why}", result.suite))
-        });
+    let strongest = judgement.reasons.first();
+    let evidence = strongest.map(|it| format!("{}: {}", it.suite, it.evidence.statistic));
+    let gap = (manifest.results.iter().find(|result| result.is_gap())).and_then(|result| {
+        let skip = result.skip.as_ref().map(|skip| &skip.message);
+        Some(format!(
+            "{}: {}",
+            result.suite,
+            result.errors.first().or(skip)?
+        ))
+    });
     Digest {
         input: manifest.input.clone(),
         profile: manifest.profile,
@@ -28,10 +23,8 @@ pub fn digest(manifest: &Manifest) -> Digest {
         coverage: judgement.coverage,
         adjusted_log10_p: judgement.adjusted_log10_p,
         reason: match manifest.verdict {
-            randlab_schema::Verdict::Pass => None,
-            randlab_schema::Verdict::Inconclusive => {
-                gap.or_else(|| Some(judgement.headline.clone()))
-            }
+            Verdict::Pass => None,
+            Verdict::Inconclusive => gap.or_else(|| Some(judgement.headline.clone())),
             _ => judgement.findings.first().cloned().or(evidence),
         },
         suites: manifest.results.iter().map(of_result).collect(),

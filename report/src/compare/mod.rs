@@ -2,15 +2,20 @@
 
 mod differences;
 mod digest;
-mod page;
+mod plots;
 mod quantity;
+
+use std::iter::once;
 
 pub use differences::{differences, first_few};
 pub use digest::digest;
-pub use page::{Plotted, plots};
+use maud::html;
+pub use plots::{Plotted, plots};
 pub use quantity::{Quantity, Reader};
+use randlab_schema::text::counted;
 use randlab_schema::{Digest, Log10P};
 
+use crate::page;
 use crate::table::{Cell, Table};
 
 /// Up to this many runs each get a column; more get a row each.
@@ -20,61 +25,50 @@ const MOST_COLUMNS: usize = 6;
 pub struct Comparison(pub Vec<(String, Digest)>);
 
 impl Comparison {
-    fn runs(&self) -> Vec<(&str, &Digest)> {
-        self.0
-            .iter()
-            .map(|(name, digest)| (name.as_str(), digest))
-            .collect()
-    }
-
-    fn quantities(&self, reader: Reader) -> Vec<Quantity> {
-        Quantity::all_of(
-            &self.0.iter().map(|(_, digest)| digest).collect::<Vec<_>>(),
-            reader,
-        )
-    }
-
     pub fn warnings(&self) -> Vec<String> {
-        differences(&self.runs())
+        let runs = self.0.iter().map(|(name, digest)| (name.as_str(), digest));
+        differences(&runs.collect::<Vec<_>>())
     }
 
     /// For a program, a row for each run. For a person, whichever way round is easier to read.
     pub fn table(&self, reader: Reader) -> Table {
-        let quantities = self.quantities(reader);
-        let titles = ["verdict", "adjusted p"].map(String::from).into_iter();
-        let titles = titles.chain(quantities.iter().map(Quantity::to_string));
-        let cells = |digest: &Digest| -> Vec<Cell> {
-            let overall = [
-                Cell::verdict(digest.verdict),
-                p_value_cell(digest.adjusted_log10_p, reader),
-            ];
-            overall
-                .into_iter()
-                .chain(
-                    quantities
-                        .iter()
-                        .map(|quantity| quantity.cell(digest, reader)),
-                )
-                .collect()
+        let digests: Vec<_> = self.0.iter().map(|(_, digest)| digest).collect();
+        let quantities = Quantity::all_of(&digests, reader);
+        let mut titles = Vec::from(["run", "verdict", "adjusted p"].map(String::from));
+        titles.extend(quantities.iter().map(Quantity::to_string));
+        let runs = Vec::from_iter(self.0.iter().map(|(name, digest)| {
+            let p = p_value_cell(digest.adjusted_log10_p, reader);
+            let mut cells = vec![Cell::text(name), Cell::verdict(digest.verdict), p];
+            cells.extend(quantities.iter().map(|each| each.cell(digest, reader)));
+            cells
+        }));
+        if reader == Reader::Program || runs.len() > MOST_COLUMNS {
+            return Table::new(titles, runs);
+        }
+        let row = |index: usize| {
+            let cells = runs.iter().map(|cells| cells[index].clone());
+            Vec::from_iter(once(Cell::text(&titles[index])).chain(cells))
         };
-        let first_column = || std::iter::once("run".to_owned());
-        if reader == Reader::Program || self.0.len() > MOST_COLUMNS {
-            let rows = self
-                .0
-                .iter()
-                .map(|(name, digest)| [vec![Cell::text(name)], cells(digest)].concat());
-            return Table::new(first_column().chain(titles), rows);
-        }
-        let mut rows: Vec<Vec<Cell>> = titles.map(|title| vec![Cell::text(title)]).collect();
-        for (_, digest) in &self.0 {
-            rows.iter_mut()
-                .zip(cells(digest))
-                .for_each(|(row, cell)| row.push(cell));
-        }
-        Table::new(
-            first_column().chain(self.0.iter().map(|(name, _)| name.clone())),
-            rows,
-        )
+        let header = once(&titles[0]).chain(self.0.iter().map(|(name, _)| name));
+        Table::new(header, (1..titles.len()).map(row))
+    }
+
+    pub fn html(&self) -> String {
+        let plotted = self.0.iter().map(|(name, digest)| Plotted {
+            name,
+            verdict: digest.verdict,
+            digest,
+        });
+        let body = html! {
+            (page::section("runs", "Side by side", html! { .card {
+                (self.table(Reader::Person).html())
+                p.soft.small { "Each verdict is that of its run alone. Among many runs of a perfect source, a few are suspect by chance." }
+                (page::list("Not made alike", &self.warnings()))
+            } }))
+            (plots(&plotted.collect::<Vec<_>>()))
+        };
+        let subject = format!("comparison of {}", counted(self.0.len() as u64, "run"));
+        page::page(&format!("{subject} · randlab"), &subject, body)
     }
 }
 

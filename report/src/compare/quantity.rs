@@ -34,21 +34,13 @@ impl Quantity {
     /// Everything that at least one of the runs has.
     pub fn all_of(digests: &[&Digest], reader: Reader) -> Vec<Self> {
         let mut all = vec![Self::Bytes, Self::Sha256];
-        for &id in SuiteId::ALL
-            .iter()
-            .filter(|&&id| digests.iter().any(|digest| ran(digest, id).is_some()))
-        {
+        let has_run = |&&id: &&SuiteId| digests.iter().any(|digest| ran(digest, id).is_some());
+        let has_value = |metric: &Self| digests.iter().any(|it| metric.number(it).is_some());
+        for &id in SuiteId::ALL.iter().filter(has_run) {
             all.push(Self::Verdict(id));
             all.extend((reader == Reader::Program).then_some(Self::Status(id)));
-            let metrics = suite(id)
-                .definition()
-                .headline_metrics
-                .iter()
-                .map(|name| Self::Metric(id, name));
-            all.extend(
-                metrics
-                    .filter(|metric| digests.iter().any(|digest| metric.number(digest).is_some())),
-            );
+            let names = suite(id).definition().headline_metrics.iter();
+            all.extend(names.map(|name| Self::Metric(id, name)).filter(has_value));
         }
         all
     }

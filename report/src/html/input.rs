@@ -6,7 +6,7 @@ use randlab_schema::diagnostics::{BitCycle, Bitmap, Fault, Shares, Survey};
 use randlab_schema::text::{counted, grouped};
 
 use super::bitmap;
-use crate::chart::{Plot, Point, Ranked, Span, ranking};
+use crate::chart::{Bar, Plot, Point, Span, ranking};
 use crate::findings::frame;
 use crate::number::{ordinal, percent, significant};
 use crate::page::figure;
@@ -64,11 +64,11 @@ pub fn fault(survey: &Survey) -> Markup {
 }
 
 fn whole(bits: &Bitmap) -> Markup {
-    let reading = format!(
+    let caption = format!(
         "{} to a row, ones dark. Random bits show no pattern.",
         counted(bits.width, "bit")
     );
-    html! { @if let Some(image) = bitmap::image(bits) { (figure("The first bits", image, &reading)) } }
+    html! { @if let Some(image) = bitmap::image(bits) { (figure("The first bits", image, &caption)) } }
 }
 
 fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
@@ -82,11 +82,11 @@ fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
     } else {
         "The fault is in red."
     };
-    let reading = format!(
+    let caption = format!(
         "Each column is {part} {}, with ones filled in. Random bits look like static. {fault}",
         frame(bits.stride_bits, survey)
     );
-    figure("The bits, side by side", bitmap::stripes(bits), &reading)
+    figure("The bits, side by side", bitmap::stripes(bits), &caption)
 }
 
 fn ones(ones: &Shares, survey: &Survey) -> Markup {
@@ -98,7 +98,7 @@ fn ones(ones: &Shares, survey: &Survey) -> Markup {
 }
 
 /// How many standard deviations any of `bars` bars may stray.
-fn allowance(bars: usize) -> f64 {
+fn allowed_deviations(bars: usize) -> f64 {
     (2.0 * (2.0 * bars as f64 / OUTSIDE_BAND).ln()).sqrt()
 }
 
@@ -113,7 +113,7 @@ fn judged_bars(plot: Plot, base: f64, band: Span, points: impl Iterator<Item = P
 
 fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
     let count = shares.shares.len();
-    let margin = allowance(count) * 0.5 / (shares.frames.max(1) as f64).sqrt();
+    let margin = allowed_deviations(count) * 0.5 / (shares.frames.max(1) as f64).sqrt();
     let points = || {
         (shares.first_position..)
             .map(|position| position as f64)
@@ -190,7 +190,7 @@ fn histogram(counts: &[u64]) -> Markup {
     };
     let expected = points().map(|(_, count)| count).sum::<f64>() / values as f64;
     // Bernstein's bound: the second term matters where counts are small.
-    let z = allowance(values);
+    let z = allowed_deviations(values);
     let margin = z * expected.sqrt() + z * z / 3.0;
     let tallest = points().fold(expected + margin, |tallest, (_, count)| tallest.max(count));
     let shortest = points().fold(expected - margin, |least, (_, count)| least.min(count));
@@ -223,7 +223,7 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
     let shown = &cycles[..cycles.len().min(CYCLES_SHOWN)];
     let bars: Vec<_> = shown
         .iter()
-        .map(|cycle| Ranked {
+        .map(|cycle| Bar {
             label: format!(
                 "{} byte, bit {}",
                 ordinal(cycle.position / 8 + 1),
@@ -247,7 +247,7 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
 
 fn rule_length(stride: u64, order: u64, survey: &Survey) -> Markup {
     let by_chance = survey.bytes.saturating_mul(4) / stride.max(1);
-    let bar = |label: &str, terms: u64, tone| Ranked {
+    let bar = |label: &str, terms: u64, tone| Bar {
         label: label.to_owned(),
         length: (terms as f64).max(by_chance as f64 / 200.0),
         value: counted(terms, "term"),
@@ -278,7 +278,7 @@ fn extent(fault: &Fault, survey: &Survey) -> Markup {
         Fault::Stalls { bytes, .. } | Fault::Copies { bytes, .. } => bytes,
         _ => 0,
     };
-    let bar = |label: &str, bytes: u64, tone| Ranked {
+    let bar = |label: &str, bytes: u64, tone| Bar {
         label: label.to_owned(),
         length: bytes as f64,
         value: counted(bytes, "byte"),

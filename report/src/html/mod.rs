@@ -69,7 +69,7 @@ fn verdict(manifest: &Manifest, survey: &Survey) -> Markup {
     }
 }
 
-fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
+fn key_figures(manifest: &Manifest) -> Vec<(&'static str, String)> {
     let results = || manifest.results.iter();
     let (all, finished): (BTreeSet<_>, BTreeSet<_>) = (
         results().map(|result| result.suite).collect(),
@@ -78,29 +78,21 @@ fn key_figures(manifest: &Manifest) -> Vec<(String, String)> {
     let judgement = &manifest.judgement;
     let mut figures = vec![
         (
-            "Suites finished".to_owned(),
+            "Suites finished",
             format!("{} of {}", finished.len(), all.len()),
         ),
-        (
-            "Statistics weighed".to_owned(),
-            grouped(judgement.statistics_weighed),
-        ),
+        ("Statistics weighed", grouped(judgement.statistics_weighed)),
     ];
     let least_p = judgement.adjusted_log10_p;
-    figures.extend(least_p.map(|p| ("Least adjusted p".to_owned(), p.to_string())));
+    figures.extend(least_p.map(|p| ("Least adjusted p", p.to_string())));
     let (suite, metric) = randlab_adapters::MIN_ENTROPY;
     let entropy = results()
         .filter(|result| result.suite == suite && result.has_run())
         .find_map(|result| result.metric(metric)?.value);
     figures.extend(entropy.map(|bits| {
-        let (bits, width) = (
-            number::significant(bits.as_f64(), 3),
-            manifest.input.bit_width,
-        );
-        (
-            "Min-entropy estimate".to_owned(),
-            format!("{bits} of {}", counted(width.into(), "bit")),
-        )
+        let width = counted(manifest.input.bit_width.into(), "bit");
+        let bits = number::significant(bits.as_f64(), 3);
+        ("Min-entropy estimate", format!("{bits} of {width}"))
     }));
     figures
 }

@@ -1,4 +1,4 @@
-//! One suite's fold of the page.
+//! One suite's collapsible part of the page.
 
 use maud::{Markup, html};
 use randlab_schema::diagnostics::{Checkpoint, Estimate, Figures, RowSpread};
@@ -6,7 +6,7 @@ use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Metric, SuiteResult};
 
 use super::walkthrough::walkthrough;
-use crate::chart::{Plot, Ranked, ranking, ticks};
+use crate::chart::{Bar, Plot, ranking, ticks};
 use crate::number::significant;
 use crate::overview::{self, flag_tone};
 use crate::page::{self, figure, prose};
@@ -16,7 +16,7 @@ use crate::table::{Cell, Tone};
 const OPEN_ROWS: usize = 24;
 const MOST_ROWS: usize = 400;
 /// Checkpoint bars are full at a p-value of ten to the minus this.
-const FULL_SURPRISE: f64 = 20.0;
+const FULL_BAR_EXPONENT: f64 = 20.0;
 
 pub fn detail(result: &SuiteResult, figures: Option<&Figures>) -> Markup {
     let definition = randlab_adapters::suite(result.suite).definition();
@@ -26,7 +26,7 @@ pub fn detail(result: &SuiteResult, figures: Option<&Figures>) -> Markup {
         .collect();
     html! { details.card {
         summary { (Cell::verdict(result.verdict).html()) (definition.title) span.soft { (result.suite) ", " (overview::engine_kind(&result.engine)) } }
-        // A link to something inside a fold opens it.
+        // A link to something inside a collapsed part opens it.
         p #(overview::anchor(result)) { (prose(definition.about)) }
         p.soft { (prose(definition.rule)) }
         p.soft {
@@ -152,27 +152,20 @@ fn spreads(result: &SuiteResult, rows: &[&RowSpread]) -> Markup {
 }
 
 fn estimates(estimates: &[Estimate]) -> Markup {
-    let bars: Vec<_> = estimates
-        .iter()
-        .map(|estimate| Ranked {
+    let bar = |estimate: &Estimate| {
+        let (mark, tone) = match estimate.decisive {
+            true => (" (the result)", Tone::Doubtful),
+            false => ("", Tone::Neutral),
+        };
+        Bar {
             label: estimate.label.clone(),
             length: estimate.bits_per_sample,
-            value: significant(estimate.bits_per_sample, 4)
-                + if estimate.decisive {
-                    " (the result)"
-                } else {
-                    ""
-                },
-            tone: if estimate.decisive {
-                Tone::Doubtful
-            } else {
-                Tone::Neutral
-            },
-        })
-        .collect();
-    let full = bars
-        .iter()
-        .fold(1.0, |full, bar| bar.length.ceil().max(full));
+            value: significant(estimate.bits_per_sample, 4) + mark,
+            tone,
+        }
+    };
+    let bars: Vec<_> = estimates.iter().map(bar).collect();
+    let full = (bars.iter()).fold(1.0, |full, bar| bar.length.ceil().max(full));
     figure(
         "Min-entropy in bits a sample",
         ranking("A bar for each estimate", full, &bars),
@@ -184,7 +177,7 @@ fn estimates(estimates: &[Estimate]) -> Markup {
 fn checkpoints(checkpoints: &[Checkpoint]) -> Markup {
     let bars: Vec<_> = checkpoints
         .iter()
-        .map(|point| Ranked {
+        .map(|point| Bar {
             label: format!(
                 "{}: {} of {} odd",
                 counted(point.bytes, "byte"),
@@ -202,7 +195,7 @@ fn checkpoints(checkpoints: &[Checkpoint]) -> Markup {
         .collect();
     figure(
         "The worst result at each length",
-        ranking("A bar for each length", FULL_SURPRISE, &bars),
+        ranking("A bar for each length", FULL_BAR_EXPONENT, &bars),
         "A longer bar is a less likely result. A real fault grows with length; chance comes and goes.",
     )
 }

@@ -16,15 +16,9 @@ const CURVE_POINTS: u32 = 48;
 const ALPHA: f64 = 0.01;
 
 pub fn walkthrough(walk: &Walkthrough, result: &SuiteResult) -> Markup {
-    let mut notes = randlab_adapters::suite(result.suite)
-        .definition()
-        .tests
-        .iter();
-    let note = notes.find(|note| note.name == walk.test);
-    let steps = walk
-        .steps
-        .iter()
-        .map(|step| (&step.label, real(step.value)));
+    let notes = randlab_adapters::suite(result.suite).definition().tests;
+    let note = notes.iter().find(|note| note.name == walk.test);
+    let steps = (walk.steps.iter()).map(|step| (&step.label, real(step.value)));
     let (classes, rest) = overview::classes(walk, CLASSES_SHOWN);
     let tone = if walk.p_value < ALPHA {
         overview::flag_tone(result)

@@ -1,13 +1,14 @@
 //! From `--set nist-sts.KEY=VALUE` and the profile to what will be run.
 
-use randlab_batteries::sp800_22::{Config, Parameter, Review};
+use randlab_batteries::sp800_22::Config;
 use randlab_schema::EngineKind;
 use randlab_schema::stats::sts::{PValue, Test, Variant, rows};
 use randlab_schema::text::{counted, suggestion};
-use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::params::{LENGTHS, Params};
 use super::{accuracy, native, notes};
-use crate::streams::whole_number;
+use crate::adapter::Planned;
+use crate::streams::{size_in_words, whole_number};
 use crate::{Demand, Refusal, SuiteRequest, Supply};
 
 /// The streams of `quick`, `nist-minimum` and `paper`.
@@ -29,51 +30,7 @@ const ALIASES: [(&str, Test); 7] = [
     ("apen", Test::ApproximateEntropy),
 ];
 
-/// A length in a [`Config`]: its key, its range and its field.
-type Length = (&'static str, Parameter, fn(&mut Config) -> &mut usize);
-
-/// The stream's length, then the block lengths in the order in which arcetri's `-P` numbers them.
-#[rustfmt::skip]
-const LENGTHS: [Length; 7] = [
-    ("stream_bits", Parameter::Stream, |c| &mut c.stream_bits),
-    ("block_frequency_m", Parameter::BlockFrequency, |c| &mut c.block_frequency_bits),
-    ("non_overlapping_m", Parameter::NonOverlappingTemplate, |c| &mut c.non_overlapping_template_bits),
-    ("overlapping_m", Parameter::OverlappingTemplate, |c| &mut c.overlapping_template_bits),
-    ("approximate_entropy_m", Parameter::ApproximateEntropy, |c| &mut c.approximate_entropy_bits),
-    ("serial_m", Parameter::Serial, |c| &mut c.serial_bits),
-    ("linear_complexity_m", Parameter::LinearComplexity, |c| &mut c.linear_complexity_bits),
-];
-
-/// The values of [`LENGTHS`].
-pub fn lengths(config: &Config) -> [usize; 7] {
-    let mut config = config.clone();
-    LENGTHS.map(|(_, _, field)| *field(&mut config))
-}
-
-/// The settings in effect.
-pub(crate) struct Params {
-    pub config: Config,
-    pub review: Review,
-    pub streams: u64,
-    pub alpha: f64,
-}
-
-/// Under the keys that `--set` takes.
-impl Serialize for Params {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("variant", &self.config.variant)?;
-        map.serialize_entry("tests", &self.config.tests)?;
-        map.serialize_entry("streams", &self.streams)?;
-        map.serialize_entry("alpha", &self.alpha)?;
-        for ((key, ..), value) in LENGTHS.iter().zip(lengths(&self.config)) {
-            map.serialize_entry(key, &value)?;
-        }
-        map.end()
-    }
-}
-
-pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Result<(Params, Demand), Refusal> {
+pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
     let config = config(request)?;
     let invalid = |why: String| Refusal::Invalid(format!("{}: {why}", request.suite));
     let review = (config.review()).map_err(|error| invalid(error.to_string()))?;
@@ -102,20 +59,14 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Result<(Params, Deman
     let (seconds_a_stream, working_bytes) = match engine {
         EngineKind::Builtin => {
             let memory = (params.config.memory()).map_err(|error| invalid(error.to_string()))?;
-            (
-                0.007,
-                memory.shared_bytes + memory.bytes_per_tester + stream_bits / 8,
-            )
+            let bytes = memory.shared_bytes + memory.bytes_per_tester;
+            (0.007, bytes + stream_bits / 8)
         }
         EngineKind::Native => (1.3, 50 * stream_bits),
     };
     let demand = Demand {
         bytes: bits.div_ceil(8),
-        size: format!(
-            "{} of {}",
-            counted(streams, "stream"),
-            counted(stream_bits, "bit")
-        ),
+        size: size_in_words(streams, "stream", stream_bits),
         normative: params.is_normative()
             && (engine == EngineKind::Builtin || native::runs_block_frequency(&params.config)),
         seconds: seconds_a_stream * bits as f64 / STANDARD_STREAM_BITS as f64,
@@ -150,12 +101,7 @@ impl Params {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<_> = self
-            .review
-            .warnings
-            .iter()
-            .map(ToString::to_string)
-            .collect();
+        let mut warnings = Vec::from_iter(self.review.warnings.iter().map(ToString::to_string));
         if !self.has_standard_alpha() {
             let alpha = self.alpha;
             warnings.push(format!(

@@ -1,11 +1,11 @@
-//! The page of a comparison, and its plots.
+//! Plots of several runs.
 
 use maud::{Markup, html};
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::grouped;
 use randlab_schema::{Digest, Verdict};
 
-use super::{Comparison, Quantity, Reader};
-use crate::chart::{self, Plot, Ranked};
+use super::quantity::{Quantity, Reader};
+use crate::chart::{self, Bar, Plot};
 use crate::table::Tone;
 use crate::{number, page};
 
@@ -24,33 +24,13 @@ pub struct Plotted<'a> {
     pub digest: &'a Digest,
 }
 
-impl Comparison {
-    pub fn html(&self) -> String {
-        let plotted = self.0.iter().map(|(name, digest)| Plotted {
-            name,
-            verdict: digest.verdict,
-            digest,
-        });
-        let body = html! {
-            (page::section("runs", "Side by side", html! { .card {
-                (self.table(Reader::Person).html())
-                p.soft.small { "Each verdict is that of its run alone. Among many runs of a perfect source, a few are suspect by chance." }
-                (page::list("Not made alike", &self.warnings()))
-            } }))
-            (plots(&plotted.collect::<Vec<_>>()))
-        };
-        let subject = format!("comparison of {}", counted(self.0.len() as u64, "run"));
-        page::page(&format!("{subject} · randlab"), &subject, body)
-    }
-}
-
 /// The strength of the evidence against each run, then each headline metric across the runs.
 pub fn plots(runs: &[Plotted<'_>]) -> Markup {
     let evidence = runs.iter().map(|run| {
         let p = run.digest.adjusted_log10_p?;
         Some(((-p.log10()).min(STRONGEST_DRAWN), p.to_string()))
     });
-    let reading = match runs.len() {
+    let caption = match runs.len() {
         ..=MOST_NAMED => "Each run's own adjusted p-value. A longer bar is stronger evidence.",
         _ => {
             "Minus log10 of each run's own adjusted p-value, up to 12. Higher is stronger evidence."
@@ -64,7 +44,7 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
         "plots",
         "Plots",
         html! { p.soft.small { "Colours are the runs' verdicts. Each scale spans the values on it, and a figure that is the same in every run is not drawn." } .figures {
-            (figure("Evidence of a fault", reading, runs, evidence.collect(), Some(STRONGEST_DRAWN)))
+            (figure("Evidence of a fault", caption, runs, evidence.collect(), Some(STRONGEST_DRAWN)))
             @for quantity in quantities {
                 @let values = runs.iter().map(|run| quantity.number(run.digest).map(|value| (value.as_f64(), number::value(value))));
                 (figure(&quantity.to_string(), &quantity.unit(), runs, values.collect(), None))
@@ -76,7 +56,7 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
 /// One value for each run that has it, with its text. `full` fixes the scale from zero.
 fn figure(
     title: &str,
-    reading: &str,
+    caption: &str,
     runs: &[Plotted<'_>],
     values: Vec<Option<(f64, String)>>,
     full: Option<f64>,
@@ -95,18 +75,18 @@ fn figure(
         return html! {};
     }
     if runs.len() <= MOST_NAMED {
-        let bar = |(run, (value, text), _): (&Plotted<'_>, &(f64, String), u32)| Ranked {
+        let bar = |(run, (value, text), _): (&Plotted<'_>, &(f64, String), u32)| Bar {
             label: format!("{:.40}", run.name),
             length: *value,
             value: text.clone(),
             tone: run.verdict.into(),
         };
-        let bars: Vec<Ranked> = present().map(bar).collect();
+        let bars: Vec<Bar> = present().map(bar).collect();
         let picture = match full {
             Some(full) => chart::ranking(title, full, &bars),
             None => chart::positions(title, [low, high], &bars),
         };
-        return page::figure(title, picture, reading);
+        return page::figure(title, picture, caption);
     }
 
     let margin = if high > low { (high - low) / 10.0 } else { 1.0 };
@@ -128,5 +108,5 @@ fn figure(
             of_tone.map(|(_, &(value, _), position)| (f64::from(position), value)),
         );
     }
-    page::figure(title, plot.svg(title), reading)
+    page::figure(title, plot.svg(title), caption)
 }
