@@ -1,7 +1,21 @@
 //! randlab tells whether a random source is sound, by every standard battery.
 //!
-//! Most of it is the `randlab` command, whose results are JSON files with a published schema. This
-//! library is the part that is useful inside a program: one SP 800-22 test on bits in memory.
+//! This library runs what the `randlab` command runs. Give [`run`] a [`Source`] and a [`Request`],
+//! and read the verdict from the [`Outcome`]:
+//!
+//! ```
+//! use randlab::{Request, Source, Verdict};
+//!
+//! let stuck = vec![0x55; 125_000];
+//! let outcome = randlab::run(Source::bytes(stuck), &Request::new().suite("nist-sts"))?;
+//! assert_eq!(outcome.verdict(), Verdict::Fail, "{outcome}");
+//! # Ok::<(), randlab::Error>(())
+//! ```
+//!
+//! [`run_with`] also reports [`Event`]s and can be [cancelled](Cancel). The library never prints,
+//! exits, handles signals or changes the working directory.
+//!
+//! [`sp800_22`] runs one SP 800-22 test on bits in memory:
 //!
 //! ```
 //! use randlab::sp800_22::{self, Options, Sequence, Test};
@@ -18,5 +32,24 @@
 
 #![deny(missing_docs)]
 
+mod library {
+    pub mod outcome;
+    pub mod request;
+    pub mod run;
+    pub mod source;
+}
+
+pub use library::outcome::{Metric, Outcome};
+pub use library::request::Request;
+pub use library::run::{Cancel, run, run_with};
+pub use library::source::Source;
+/// The version of `rand_core` whose generators [`Source::rng`] takes.
+pub use rand_core;
 #[doc(inline)]
 pub use randlab_batteries::sp800_22::api as sp800_22;
+#[doc(inline)]
+pub use randlab_common::{Event, Progress, Unit};
+#[doc(inline)]
+pub use randlab_core::{Error, request::Engine};
+#[doc(inline)]
+pub use randlab_schema::{Profile, Verdict};

@@ -53,35 +53,6 @@ pub fn confirm(question: impl Display, cancel: &Cancel) -> io::Result<bool> {
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
-/// Whether progress is shown as bars rather than as lines in a log.
-pub fn shows_bars() -> bool {
-    !BARS.is_hidden()
-}
-
-/// A bar with an `indicatif` template. It is cleared when dropped.
-pub fn bar(template: &str, length: u64, label: impl Display) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = BARS.add(ProgressBar::new(length).with_style(style.progress_chars("=> ")));
-    bar.set_message(printable(label));
-    bar
-}
-
-/// Takes a bar off the screen for good.
-pub fn remove_bar(bar: &ProgressBar) {
-    bar.finish_and_clear();
-    BARS.remove(bar);
-}
-
-/// A bar that counts bytes.
-pub fn byte_bar(length: u64, label: impl Display) -> ProgressBar {
-    bar(
-        "{msg} [{bar:30}] {decimal_bytes} of {decimal_total_bytes}",
-        length,
-        label,
-    )
-}
-
 /// A monitor that shows its events on stderr.
 pub fn monitor(cancel: &Cancel) -> Monitor {
     let bars = Mutex::default();

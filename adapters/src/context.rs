@@ -1,9 +1,9 @@
 //! What an adapter works with while one engine runs: the input, two folders and child processes.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use fs_err::File;
@@ -12,16 +12,21 @@ use randlab_schema::text::counted;
 use randlab_schema::{CommandRecord, SuiteResult};
 use randlab_supervisor::{Cancel, ExitReason, Job, Stdin, words};
 
+use crate::request::StreamLimits;
+
 /// The most that is kept of each of a child's stdout and stderr.
 const OUTPUT_CAP: u64 = 16 << 20;
+
+/// Enough to make system calls cheap, and little enough to stay in the cache.
+const READ_BYTES: usize = 128 << 10;
 
 /// The packed bit stream of a task.
 #[derive(Clone, Copy)]
 pub enum Data<'a> {
     /// A seekable file, by its absolute path.
     File(&'a Path),
-    /// A live source, started anew by each call.
-    Stream(&'a (dyn Fn() -> io::Result<Box<dyn Read + Send>> + Sync)),
+    /// A stream from its first byte. A suite calls this once.
+    Stream(&'a (dyn Fn() -> io::Result<Box<dyn BufRead + Send>> + Sync)),
 }
 
 /// Where and within what limits a suite runs.
@@ -37,6 +42,8 @@ pub struct TaskContext<'a> {
     pub cancel: &'a Cancel,
     /// Hears the share of the work that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f64) + Sync),
+    /// Hears a line at each checkpoint of a streaming engine.
+    pub checkpoint: &'a (dyn Fn(&str) + Sync),
 }
 
 /// Why an engine gave no statistics.
@@ -86,7 +93,9 @@ pub(crate) struct EngineContext<'a> {
     raw: PathBuf,
     started: Instant,
     time_limit: Duration,
+    limits: StreamLimits,
     result: Mutex<SuiteResult>,
+    shortfall: OnceLock<String>,
 }
 
 impl<'a> EngineContext<'a> {
@@ -95,6 +104,7 @@ impl<'a> EngineContext<'a> {
         task: &'a TaskContext<'a>,
         raw: PathBuf,
         time_limit: Duration,
+        limits: StreamLimits,
         result: SuiteResult,
     ) -> Self {
         let scratch = task.scratch.join(result.engine.kind.to_string());
@@ -104,7 +114,9 @@ impl<'a> EngineContext<'a> {
             raw,
             started: Instant::now(),
             time_limit,
+            limits,
             result: Mutex::new(result),
+            shortfall: OnceLock::new(),
         }
     }
 
@@ -147,9 +159,12 @@ impl<'a> EngineContext<'a> {
     }
 
     /// Up to `bytes` bytes from the start of the input, for [`Stdin::Feed`].
-    pub fn reader(&self, bytes: u64) -> Result<Box<dyn Read + Send>, Failure> {
+    pub fn reader(&self, bytes: u64) -> Result<Box<dyn BufRead + Send>, Failure> {
         Ok(match self.task.data {
-            Data::File(path) => Box::new(File::open(path)?.take(bytes)),
+            Data::File(path) => Box::new(BufReader::with_capacity(
+                READ_BYTES,
+                File::open(path)?.take(bytes),
+            )),
             Data::Stream(start) => Box::new(start()?.take(bytes)),
         })
     }
@@ -243,6 +258,27 @@ impl<'a> EngineContext<'a> {
         self.result().add_error(error);
     }
 
+    /// Says that less was tested than was asked for, so the result is whole but cannot pass.
+    pub fn fall_short(&self, reason: String) {
+        self.shortfall.get_or_init(|| reason);
+    }
+
+    pub fn shortfall(&self) -> Option<String> {
+        self.shortfall.get().cloned()
+    }
+
+    pub fn limits(&self) -> StreamLimits {
+        self.limits
+    }
+
+    pub fn checkpoint(&self, line: &str) {
+        (self.task.checkpoint)(line);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.task.cancel.is_requested()
+    }
+
     pub fn is_overdue(&self) -> bool {
         self.started.elapsed() > self.time_limit
     }
@@ -254,7 +290,7 @@ impl<'a> EngineContext<'a> {
 
 impl Control for EngineContext<'_> {
     fn check(&self) -> Result<(), Stopped> {
-        if self.task.cancel.is_requested() || self.is_overdue() {
+        if self.is_cancelled() || self.is_overdue() {
             return Err(Stopped);
         }
         Ok(())

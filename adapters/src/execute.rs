@@ -119,10 +119,12 @@ fn run_engine<A: Adapter>(
     result.settings = details_of(&params);
     result.warnings = demand.warnings;
 
-    let time_limit = task
-        .time_limit
-        .unwrap_or_else(|| default_time_limit(demand.seconds));
-    let context = EngineContext::new(task, raw, time_limit, result);
+    // A streaming engine goes at its source's pace, which no estimate knows.
+    let time_limit = task.time_limit.unwrap_or(match engine {
+        Engine::Builtin if demand.streamed => Duration::MAX,
+        _ => default_time_limit(demand.seconds),
+    });
+    let context = EngineContext::new(task, raw, time_limit, request.limits, result);
     // A bug in one engine or parser must cost only its own suite.
     let judged = catch_unwind(AssertUnwindSafe(|| {
         let stats = measure(adapter, &params, engine, &context)?;
@@ -142,7 +144,7 @@ fn run_engine<A: Adapter>(
             "randlab hit a bug of its own in this suite; please report it",
         ))
     });
-    let overdue = context.is_overdue();
+    let (overdue, shortfall) = (context.is_overdue(), context.shortfall());
 
     let mut outcome = SuiteOutcome::from(context.into_result());
     let result = &mut outcome.result;
@@ -150,7 +152,8 @@ fn run_engine<A: Adapter>(
         Ok((mut assessment, evidence, figures, stats)) => {
             (outcome.evidence, outcome.figures) = (evidence, figures);
             outcome.findings = std::mem::take(&mut assessment.findings);
-            outcome.inconclusive_reason = adapter.inconclusive_reason(&params, &assessment);
+            outcome.inconclusive_reason =
+                shortfall.or_else(|| adapter.inconclusive_reason(&params, &assessment));
             record_consumption(result, assessment.consumed_bits, request.supply);
             result.metrics = assessment.metrics;
             result.not_tested = assessment.not_tested;

@@ -19,6 +19,7 @@ mod execute;
 mod external;
 mod request;
 pub mod search;
+mod streaming;
 mod tools;
 mod whole_input;
 
@@ -42,7 +43,7 @@ pub use entropy::MIN_ENTROPY;
 pub use execute::Suite;
 pub use randlab_schema::SuiteOutcome;
 use randlab_schema::{Role, SuiteId};
-pub use request::{Demand, Refusal, Settings, SuiteRequest, Supply};
+pub use request::{Demand, Refusal, Settings, StreamLimits, SuiteRequest, Supply, Word};
 pub use sts::TEST_FLAG_SETTING;
 pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
 

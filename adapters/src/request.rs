@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::str::FromStr;
+use std::time::Duration;
 
 use randlab_schema::text::counted;
-use randlab_schema::{Profile, SuiteId};
+use randlab_schema::{ByteOrder, Profile, SuiteId};
 use serde::{Deserialize, Serialize};
 
 /// Everything that decides a suite's result, apart from the bits and the engine.
@@ -19,6 +20,49 @@ pub struct SuiteRequest {
     /// Whether the input is 1000 restarts of 1000 samples.
     pub restart_data: bool,
     pub settings: Settings,
+    #[serde(default)]
+    pub limits: StreamLimits,
+    /// How the source's words lie in the packed stream, if the user said that it has words.
+    #[serde(default)]
+    pub word: Option<Word>,
+}
+
+/// How far the streaming suites go: `--bytes`, `--for` and `--keep-going`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StreamLimits {
+    /// No suite reads further.
+    pub bytes: Option<u64>,
+    pub time: Option<Duration>,
+    /// Whether to go on after the first failure.
+    pub keep_going: bool,
+}
+
+impl StreamLimits {
+    /// The `bytes` of `--bytes all`.
+    pub const ALL: u64 = u64::MAX;
+
+    /// Whether the user said how far to go.
+    pub fn is_set(self) -> bool {
+        self.bytes.is_some() || self.time.is_some()
+    }
+
+    /// The length that was asked for, which a shorter input cannot make up for.
+    pub fn exact_bytes(self) -> Option<u64> {
+        self.bytes.filter(|&bytes| bytes != Self::ALL)
+    }
+
+    /// As many of `bytes` as may be read.
+    pub fn cap(self, bytes: u64) -> u64 {
+        self.bytes.map_or(bytes, |limit| limit.min(bytes))
+    }
+}
+
+/// A source's words, as they lie in the packed stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Word {
+    /// 8, 16, 32 or 64.
+    pub bits: u32,
+    pub byte_order: ByteOrder,
 }
 
 /// How much input there is.
@@ -55,6 +99,8 @@ impl SuiteRequest {
             bit_width: 8,
             restart_data: false,
             settings: Settings::default(),
+            limits: StreamLimits::default(),
+            word: None,
         }
     }
 

@@ -1,7 +1,6 @@
 //! Describing the start of the input and searching it for faults, outside any suite.
 
 use std::io::{self, Read};
-use std::path::Path;
 
 pub use randlab_batteries::survey::Search;
 use randlab_schema::diagnostics::{Fault, Survey};
@@ -15,8 +14,8 @@ const SEARCHED_BYTES: u64 = 4_000_000;
 const STRUCTURE_BY_CHANCE: f64 = 1e-12;
 const COUNTS_BY_CHANCE: f64 = 1e-6;
 
-/// Describes the start of the packed stream in the file `input`, and no more than `bits` of it.
-pub fn survey(input: &Path, bits: u64, bit_width: u32, search: Search) -> io::Result<Survey> {
+/// Describes the start of the packed stream `input`, and no more than `bits` of it.
+pub fn survey(input: impl Read, bits: u64, bit_width: u32, search: Search) -> io::Result<Survey> {
     let limit = match search {
         Search::Nothing => PICTURED_BYTES,
         Search::Repeats | Search::Everything => SEARCHED_BYTES,
@@ -24,7 +23,7 @@ pub fn survey(input: &Path, bits: u64, bit_width: u32, search: Search) -> io::Re
     // A padded last byte is not all data.
     let length = limit.min(bits / 8);
     let mut start = Vec::with_capacity(length as usize);
-    (fs_err::File::open(input)?.take(length)).read_to_end(&mut start)?;
+    input.take(length).read_to_end(&mut start)?;
     Ok(randlab_batteries::survey::survey(&start, bit_width, search))
 }
 

@@ -82,8 +82,7 @@ impl Job {
 
     fn try_run(&self, input: Option<Input>) -> Result<Outcome> {
         let setup = self.setup().classify(Error::Request)?;
-        let origins = setup.located_inputs();
-        let out = match (&self.destination, origins.as_slice()) {
+        let out = match (&self.destination, self.request.inputs.as_slice()) {
             (Destination::Folder(out), _) => OutFolder::claim(out)?,
             (_, [Origin::Store(name)]) => OutFolder::claim(&Store::open(name)?.new_run_folder()?)?,
             _ => OutFolder::dated()?,
@@ -96,7 +95,7 @@ impl Job {
                 if StudyFolder::at(out).is_taken() {
                     setup.if_taken.require_consent(out)?;
                 }
-                match study::is_study(&origins) {
+                match setup.is_study {
                     true => run_study(&setup, out)?,
                     false => run_one(&setup, input, out)?,
                 }
@@ -123,6 +122,7 @@ impl Job {
             planner: Planner::new(selection, self.request.tools_root.clone())?,
             if_taken: self.if_taken,
             detach: self.detach,
+            is_study: study::is_study(&self.request.located_inputs()),
             monitor: &self.monitor,
         })
     }
@@ -147,7 +147,11 @@ fn run_one(setup: &Setup<'_>, input: Option<Input>, out: &Path) -> Result<Conclu
     }
     let label = |pending: Pending<'_>| pending.task.suite().to_string();
     execute(setup, &[&run], out, label, |losses| {
-        let finished = run.finish(losses)?;
+        let finished = run.finish(losses, setup.monitor.cancel.is_requested())?;
+        let warnings = finished.manifest.warnings.iter();
+        for warning in warnings.filter(|warning| !run.file.warnings.contains(warning)) {
+            setup.monitor.warn(warning);
+        }
         for warning in randlab_report::suite_warnings(&finished.manifest) {
             setup.monitor.warn(warning);
         }

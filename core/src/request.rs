@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+pub use randlab_adapters::StreamLimits;
 use randlab_input::{Decoding, Origin};
 use randlab_schema::Profile;
 use randlab_supervisor::shell_line;
@@ -44,6 +45,7 @@ pub struct Choices {
     /// Names of SP 800-22 tests.
     pub tests: Vec<String>,
     pub restart_data: bool,
+    pub limits: StreamLimits,
 }
 
 /// Whose code computes a suite's statistics.
@@ -155,6 +157,13 @@ impl Request {
             directory: (directory != std::env::current_dir()?).then_some(directory),
             ..earlier
         })
+    }
+
+    pub(crate) fn located_inputs(&self) -> Vec<Origin> {
+        self.inputs
+            .iter()
+            .map(|origin| self.locate(origin))
+            .collect()
     }
 
     /// An input as it is reached from the working directory.

@@ -22,7 +22,7 @@ pub(super) fn decoder(
     if format == Format::Raw {
         return Ok(Box::new(Raw {
             source,
-            sample_width,
+            sample_width: decoding.bit_width.unwrap_or(DEFAULT_WIDTH),
             start: Vec::new(),
         }));
     }

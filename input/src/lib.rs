@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use randlab_schema::text::counted;
-use randlab_schema::{DecodingStep as Step, Format, InputRecord};
+use randlab_schema::{ByteOrder, DecodingStep as Step, Format, InputRecord};
 use randlab_supervisor::Cancel;
 use ring::digest;
 use serde::{Deserialize, Serialize};
@@ -139,6 +139,7 @@ pub struct Input {
     noted: Vec<Step>,
     /// Whether a plan, rather than the user, chose how much of a pipe to read.
     is_cut_by_plan: bool,
+    is_remainder_expected: bool,
 }
 
 /// What has been read of an input.
@@ -224,6 +225,7 @@ impl Input {
             bytes: 0,
             noted: Vec::new(),
             is_cut_by_plan: false,
+            is_remainder_expected: false,
         })
     }
 
@@ -239,6 +241,29 @@ impl Input {
     /// The width of a sample in the packed stream.
     pub fn bit_width(&self) -> u32 {
         self.stream.bit_width()
+    }
+
+    /// The length of a file that needs no decoding. None for a store, whose hash must be checked.
+    pub fn verbatim_bytes(&self) -> Option<u64> {
+        match self.stream.kind {
+            Kind::File { length, .. } if self.stream.is_verbatim() && self.store.is_none() => {
+                Some(length)
+            }
+            _ => None,
+        }
+    }
+
+    /// The size of the source's words and their byte order in the packed stream, if the user named
+    /// a word size and whole words are kept.
+    pub fn word(&self) -> Option<(u32, ByteOrder)> {
+        let bits = self
+            .decoding
+            .word_size
+            .filter(|_| !self.decoding.reshapes())?;
+        match self.stream.format {
+            Format::Raw => Some((bits, self.decoding.byte_order.unwrap_or_default())),
+            _ => (self.bit_width() == bits).then_some((bits, ByteOrder::Big)),
+        }
     }
 
     pub fn feed(&self) -> Option<Feed> {
@@ -267,23 +292,34 @@ impl Input {
         Ok(Some(bits))
     }
 
-    /// Decodes and hashes all of a file, or `wanted_bytes` of a live source, into `scratch`. A file
-    /// that needs no decoding stays where it is. A live source stays open for [`Input::next_chunk`].
+    /// Decodes and hashes up to `wanted_bytes` into `scratch`. A file that needs no decoding stays
+    /// where it is. The input stays open for [`Input::next_chunk`].
     pub fn prepare(&mut self, wanted_bytes: u64, scratch: &Path) -> Result<Prepared> {
         match &self.stream.kind {
             Kind::File {
                 path: Some(path), ..
             } if self.stream.is_verbatim() => {
                 let path = path.clone();
-                self.write(u64::MAX, path, &mut io::sink())
+                // A store is read whole, to check its hash.
+                let limit = if self.store.is_some() {
+                    u64::MAX
+                } else {
+                    wanted_bytes
+                };
+                self.write(limit, path, &mut io::sink())
             }
-            Kind::File { .. } => self.save(None, scratch),
             kind => {
                 self.is_cut_by_plan =
                     matches!(kind, Kind::Pipe) && !matches!(self.origin, Origin::Reader(_));
                 self.save(Some(wanted_bytes), scratch)
             }
         }
+    }
+
+    /// Says that the user, or a suite that reads on, decides how much of a pipe is read, so that
+    /// leaving the rest needs no warning.
+    pub fn expect_remainder(&mut self) {
+        self.is_remainder_expected = true;
     }
 
     /// Writes the stream, or its first `wanted_bytes`, to [`DECODED_FILE`] in `folder`.
@@ -369,7 +405,7 @@ impl Input {
             .push(report);
         }
         // To look for more would take it from the pipe, or wait for it.
-        if self.is_cut_by_plan && !self.stream.is_finished() {
+        if self.is_cut_by_plan && !self.is_remainder_expected && !self.stream.is_finished() {
             warnings.push(format!(
                 "the plan needs {}, so any more of {} was not read or tested; to test all \
                  of a capture, save it to a file or `randlab load` it",

@@ -50,8 +50,8 @@ impl Decoding {
                 &[Ints, Symbols, Bits, Hex, Base64],
             ),
             ("--one", self.one.is_some(), &[Symbols]),
-            ("--word-size", self.word_size.is_some(), &[Samples]),
-            ("--byte-order", self.byte_order.is_some(), &[Samples]),
+            ("--word-size", self.word_size.is_some(), &[Samples, Raw]),
+            ("--byte-order", self.byte_order.is_some(), &[Samples, Raw]),
             ("--signed", self.signed, &[Ints, Samples]),
         ];
         for (flag, given, formats) in flags {

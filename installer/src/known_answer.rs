@@ -108,6 +108,7 @@ impl KnownAnswer {
             time_limit: Some(TIME_LIMIT),
             cancel,
             progress: &|_| {},
+            checkpoint: &|_| {},
         };
         let mut outcomes =
             suite(self.suite).execute(&request, std::slice::from_ref(engine), &context);

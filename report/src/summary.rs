@@ -17,6 +17,7 @@ pub fn summary(manifest: &Manifest, artifacts: Vec<String>) -> Summary {
         failed_metrics: manifest.results.iter().flat_map(failed_metrics).collect(),
         warnings: warnings(manifest),
         errors: errors(manifest),
+        interrupted: manifest.interrupted,
         artifacts,
     }
 }

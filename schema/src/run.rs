@@ -29,6 +29,9 @@ pub struct Manifest {
     pub warnings: Vec<String>,
     /// Faults of the input, such as a generator that died, which leave the run incomplete.
     pub errors: Vec<String>,
+    /// Whether the run was stopped by Ctrl-C or its like.
+    #[serde(default)]
+    pub interrupted: bool,
     /// One for each suite, or two with `--engine both`.
     pub results: Vec<SuiteResult>,
 }
@@ -45,6 +48,9 @@ pub struct Summary {
     pub failed_metrics: Vec<FailedMetric>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
+    /// Whether the run was stopped by Ctrl-C or its like.
+    #[serde(default)]
+    pub interrupted: bool,
     /// Files in the run folder, relative to it.
     pub artifacts: Vec<String>,
 }

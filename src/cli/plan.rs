@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use randlab_common::files;
 use randlab_core::plan::{Entry, Planner, Preview, ProfileSize, Selection, Sizes, SuiteSizes};
+use randlab_core::request::StreamLimits;
 use randlab_core::{Request, study};
 use randlab_report::text::{parts, section};
 use randlab_schema::Profile;
@@ -118,6 +119,9 @@ fn sizes_text(sizes: &Sizes) -> String {
 fn preview_text(preview: &Preview) -> String {
     let mut text = match (preview.input_bits, preview.bytes_to_read) {
         (Some(bits), _) => format!("The input holds {}.", counted(bits / 8, "byte")),
+        (_, Some(StreamLimits::ALL)) => {
+            "A run would read this source until it ends or the time is up.".to_owned()
+        }
         (_, bytes) => format!(
             "A run would read {} from this source.",
             counted(bytes.unwrap_or(0), "byte")

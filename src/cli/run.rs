@@ -126,12 +126,7 @@ impl RunArgs {
                 })?;
                 return Ok(Exit::Success);
             }
-            _ if cancel.is_requested() => {
-                ui::note(format!(
-                    "interrupted; finished suites are saved, and `{resume}` runs the rest"
-                ));
-                return Ok(Exit::Interrupted);
-            }
+            Conclusion::Unfinished(_) if cancel.is_requested() => return Ok(interrupted(&resume)),
             Conclusion::Unfinished(error) => {
                 ui::error(format!(
                     "{error:#}; once that is mended, `{resume}` finishes the run"
@@ -165,6 +160,7 @@ impl RunArgs {
         let link = format!("\nReport: {}\n", ui::printable(out.join(page).display()));
         Ok(
             match ui::print(if self.json { text } else { text + &link }) {
+                _ if cancel.is_requested() => interrupted(&resume),
                 Ok(()) => exit,
                 Err(error) => {
                     ui::error(format!(
@@ -217,6 +213,13 @@ fn request_of_version_1(invocation: &Invocation) -> Result<Request> {
         Ok(args) => Ok(args.request()),
         Err(_) => bail!("cannot take up the earlier command; give it again, with `--resume`"),
     }
+}
+
+fn interrupted(resume: &str) -> Exit {
+    ui::note(format!(
+        "interrupted; finished suites are saved, and `{resume}` runs the rest"
+    ));
+    Exit::Interrupted
 }
 
 fn resume_command(out: &Path) -> String {

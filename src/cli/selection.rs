@@ -1,13 +1,15 @@
 //! The flags that choose suites, sizes and engines.
 
+use std::time::Duration;
+
 use clap_complete::{ArgValueCandidates, CompletionCandidate};
 use randlab_adapters::suite;
 use randlab_core::Request;
 use randlab_core::plan::ALL;
-use randlab_core::request::{Choices, Engine};
+use randlab_core::request::{Choices, Engine, StreamLimits};
 use randlab_schema::{Profile, SuiteId};
 
-use super::values::one_of;
+use super::values::{self, one_of};
 
 /// The flags that `plan` and `run` share.
 #[derive(Clone, Debug, clap::Args)]
@@ -46,6 +48,19 @@ pub struct SelectionArgs {
     /// The input is 1000 restarts of the source, with 1000 samples from each
     #[arg(long)]
     restart_data: bool,
+
+    /// How much of the source to test: 1000000, 256MiB, 1TB or `all`. No suite reads further, and
+    /// the streaming suites read that far
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    bytes: Option<u64>,
+
+    /// End the streaming suites after this long, with a whole result for what was read: 90, 10m, 2h
+    #[arg(long = "for", value_name = "TIME", value_parser = values::duration)]
+    time: Option<Duration>,
+
+    /// Do not stop a streaming suite at its first failure
+    #[arg(long)]
+    keep_going: bool,
 }
 
 impl From<SelectionArgs> for Request {
@@ -57,6 +72,11 @@ impl From<SelectionArgs> for Request {
                 settings: args.settings,
                 tests: args.tests,
                 restart_data: args.restart_data,
+                limits: StreamLimits {
+                    bytes: args.bytes,
+                    time: args.time,
+                    keep_going: args.keep_going,
+                },
             },
             engine: args.engine,
             ..Self::default()

@@ -3,8 +3,9 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use randlab_core::request::StreamLimits;
 use strum::VariantArray;
 
 /// One of an enum's variants, by name.
@@ -24,4 +25,16 @@ pub fn duration(text: &str) -> Result<Duration> {
     };
     ensure!(!limit.is_zero(), "it must be more than zero");
     Ok(limit)
+}
+
+/// A number of bytes: `1000000`, `1TB` (10^12), `256MiB`, `2^30`, or `all`.
+pub fn size(text: &str) -> Result<u64> {
+    if text.eq_ignore_ascii_case("all") {
+        return Ok(StreamLimits::ALL);
+    }
+    let bytes = match text.strip_prefix("2^") {
+        Some(power) => power.parse().ok().and_then(|power| 1u64.checked_shl(power)),
+        None => parse_size::parse_size(text).ok(),
+    };
+    bytes.context("give a size such as `1000000`, `256MiB`, `1TB`, `2^30` or `all`")
 }

@@ -10,19 +10,35 @@ use nix::poll::{PollFd, PollFlags, poll};
 
 /// A shared request to stop. Asked once, children get a grace period; asked twice, they do not.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicUsize>);
+pub struct Cancel {
+    requests: Arc<AtomicUsize>,
+    parent: Option<Arc<Cancel>>,
+}
 
 impl Cancel {
+    /// For a part of the work: it is requested whenever this one is, and can be requested alone.
+    pub fn child(&self) -> Self {
+        Self {
+            requests: Arc::default(),
+            parent: Some(Arc::new(self.clone())),
+        }
+    }
+
+    fn count(&self) -> usize {
+        let inherited = self.parent.as_deref().map_or(0, Self::count);
+        inherited.max(self.requests.load(Ordering::Relaxed))
+    }
+
     pub fn request(&self) {
-        self.0.fetch_add(1, Ordering::Relaxed);
+        self.requests.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed) > 0
+        self.count() > 0
     }
 
     pub(crate) fn is_urgent(&self) -> bool {
-        self.0.load(Ordering::Relaxed) > 1
+        self.count() > 1
     }
 
     /// Fails once a stop has been requested.

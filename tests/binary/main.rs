@@ -10,6 +10,7 @@ mod explain;
 mod generator;
 mod gmt;
 mod input;
+mod library;
 mod native_suites;
 mod report;
 mod run;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::plan::Task;
+use crate::plan::{Delivery, Task};
 
 /// What the machine has free now, within the limit of a container.
 pub fn available_memory() -> u64 {
@@ -21,7 +21,7 @@ pub struct Budget {
     threads_in_use: usize,
     memory_in_use: u64,
     /// A live source may be a device that only one program can open.
-    feed_in_use: bool,
+    live_readers: usize,
     unfinished_seconds: f64,
 }
 
@@ -33,7 +33,7 @@ impl Budget {
             memory,
             threads_in_use: 0,
             memory_in_use: 0,
-            feed_in_use: false,
+            live_readers: 0,
             unfinished_seconds,
         }
     }
@@ -57,17 +57,21 @@ impl Budget {
             .enumerate();
         let (index, threads) = offers.find(|&(_, threads)| threads > 0)?;
         let item = waiting.remove(index)?;
-        let task = task_of(&item);
+        self.reserve(task_of(&item), threads);
+        Some((item, threads))
+    }
+
+    /// Counts a task as running, whether or not it fits.
+    pub fn reserve(&mut self, task: &Task, threads: usize) {
         self.threads_in_use += threads;
         self.memory_in_use += task.demand.memory_bytes * threads as u64;
-        self.feed_in_use |= task.is_fed_directly();
-        Some((item, threads))
+        self.live_readers += usize::from(task.delivery() != Delivery::Stored);
     }
 
     /// A task that can use several threads gets them in proportion to its share of the work left.
     fn threads_for(&self, task: &Task) -> usize {
         let demand = &task.demand;
-        if self.feed_in_use && task.is_fed_directly() {
+        if self.live_readers > 0 && task.delivery() == Delivery::Restarted {
             return 0;
         }
         let share = if demand.parallel {
@@ -86,7 +90,7 @@ impl Budget {
     pub fn release(&mut self, task: &Task, threads: usize) {
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
-        self.feed_in_use &= !task.is_fed_directly();
+        self.live_readers -= usize::from(task.delivery() != Delivery::Stored);
         self.unfinished_seconds -= task.demand.seconds;
     }
 }
@@ -102,6 +106,7 @@ mod tests {
         Task {
             request: SuiteRequest::new(SuiteId::Ent, Profile::Auto, Supply::Endless),
             engines: Vec::new(),
+            shared: false,
             demand: Demand {
                 seconds,
                 memory_bytes,

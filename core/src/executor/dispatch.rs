@@ -54,6 +54,8 @@ pub fn dispatch(
         request, monitor, ..
     } = *setup;
     tasks.sort_by(|a, b| b.task.demand.seconds.total_cmp(&a.task.demand.seconds));
+    // An input that is held open for its tasks is not kept waiting.
+    tasks.sort_by_key(|pending| !pending.task.shared);
     if !request.is_for_slurm() || tasks.is_empty() {
         let losses = local::execute(tasks, request.threads(), monitor, label);
         return Ok(Dispatched::Ended(losses));

@@ -12,7 +12,7 @@ use randlab_schema::Status;
 use randlab_schema::text::roughly;
 
 use super::budget::{Budget, available_memory};
-use crate::run::{Losses, Pending};
+use crate::run::{Losses, Pending, TaskListener};
 
 /// Runs every task, unless cancelled. `label` names a task in progress events.
 pub fn execute(
@@ -36,16 +36,33 @@ pub fn execute(
             while !monitor.cancel.is_requested()
                 && let Some((pending, threads)) = budget.admit(&mut waiting, |pending| pending.task)
             {
-                let (sender, label) = (sender.clone(), label(pending));
-                scope.spawn(move || {
-                    sender
-                        .send((
-                            pending,
-                            threads,
-                            run_task(pending, threads, monitor, &label),
-                        ))
-                        .is_ok()
-                });
+                // Tasks that share an input wait for each other, so they start together.
+                let is_partner =
+                    |other: &Pending<'_>| other.task.shared && std::ptr::eq(pending.run, other.run);
+                let mut partners = Vec::new();
+                if pending.task.shared {
+                    partners.extend(waiting.iter().copied().filter(is_partner));
+                    waiting.retain(|other| !is_partner(other));
+                }
+                partners
+                    .iter()
+                    .for_each(|partner| budget.reserve(partner.task, 1));
+                for (pending, threads) in partners
+                    .into_iter()
+                    .map(|partner| (partner, 1))
+                    .chain([(pending, threads)])
+                {
+                    let (sender, label) = (sender.clone(), label(pending));
+                    scope.spawn(move || {
+                        sender
+                            .send((
+                                pending,
+                                threads,
+                                run_task(pending, threads, monitor, &label),
+                            ))
+                            .is_ok()
+                    });
+                }
             }
             if budget.is_idle() {
                 break;
@@ -83,9 +100,22 @@ fn run_task(
     );
     let started = Instant::now();
     let progress = |share: f64| step.set((share * PERMILLE as f64) as u64);
+    // Among a study's many runs, or the suites of a default run, these lines would be noise.
+    let selection = &run.file.selection;
+    let shows_checkpoints = label == task.suite().as_str()
+        && (selection.named.contains(&task.suite()) || selection.limits.is_set());
+    let checkpoint = |line: &str| {
+        if shows_checkpoints {
+            monitor.note(format!("{label}: {line}"))
+        }
+    };
+    let listener = TaskListener {
+        progress: &progress,
+        checkpoint: &checkpoint,
+    };
     // The dispatcher waits for an answer from every task, so a bug must give one too.
     let saved = catch_unwind(AssertUnwindSafe(|| {
-        run.execute(task, threads, &monitor.cancel, &progress)
+        run.execute(task, threads, &monitor.cancel, &listener)
     }))
     .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
     match &saved {

@@ -11,31 +11,13 @@ use randlab_common::places;
 use randlab_schema::text::{counted, roughly};
 use randlab_schema::{EngineKind, EngineRecord, Skip, SkipCause, Status, SuiteId, SuiteResult};
 
+use super::intake::{Extent, Intake};
 use super::selection::Selection;
-use super::tasks::{Plan, Task};
+use super::tasks::{Delivery, Plan, Task};
 use crate::request::Engine as EngineChoice;
 
 /// The saving, in seconds, above which the built-in engine is recommended.
 const WORTH_MENTIONING: f64 = 60.0;
-
-/// What a plan needs to know about an input.
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    pub supply: Supply,
-    pub bit_width: u32,
-    /// Whether the source can be started again, to be piped to an engine.
-    pub can_feed: bool,
-}
-
-impl Default for Extent {
-    fn default() -> Self {
-        Self {
-            supply: Supply::Endless,
-            bit_width: 8,
-            can_feed: false,
-        }
-    }
-}
 
 /// A selection and the native engines that were found for it.
 pub struct Planner {
@@ -69,7 +51,7 @@ impl Planner {
             installed,
         };
         for &id in &planner.selection.suites {
-            let request = planner.request(id, Extent::default());
+            let request = planner.request(id, Extent::ENDLESS);
             let kind = suite(id).definition().default_engine();
             // How a setting suits the sample width is checked once the input is known.
             if let Err(Refusal::Invalid(why)) = suite(id).demand(&request, kind) {
@@ -79,10 +61,22 @@ impl Planner {
         Ok(planner)
     }
 
-    pub fn plan(&self, extent: Extent) -> Result<Plan> {
+    /// How an input that has just been opened is to reach the suites.
+    pub fn intake(&self, extent: Extent, is_live: bool) -> Result<Intake> {
+        let tasks = self.plan(extent, extent.supply, &Intake::default())?.tasks;
+        Ok(match is_live {
+            true => Intake::of_live_source(&tasks, extent, self.selection.limits),
+            false => Intake::of_file(&tasks, extent, self.selection.limits),
+        })
+    }
+
+    /// The plan for an input of which `stored` is on disk.
+    pub fn plan(&self, extent: Extent, stored: Supply, intake: &Intake) -> Result<Plan> {
         let mut plan = Plan::default();
         for &id in &self.selection.suites {
-            let request = self.request(id, extent);
+            let delivery = intake.streamed.get(&id);
+            let supply = delivery.map_or(stored, |_| extent.supply);
+            let request = self.request(id, Extent { supply, ..extent });
             let mut runnable = Vec::new();
             for kind in self.kinds(&request) {
                 match self.attempt(&request, kind) {
@@ -97,6 +91,7 @@ impl Planner {
                     request,
                     engines,
                     demand,
+                    shared: delivery == Some(&Delivery::Shared),
                 });
             }
         }
@@ -123,10 +118,12 @@ impl Planner {
     }
 
     fn request(&self, id: SuiteId, extent: Extent) -> SuiteRequest {
-        let endless = SuiteRequest {
+        SuiteRequest {
             suite: id,
             profile: self.selection.profile,
-            supply: Supply::Endless,
+            supply: extent.supply,
+            limits: self.selection.limits,
+            word: extent.word,
             bit_width: extent.bit_width,
             restart_data: self.selection.restart_data,
             settings: self
@@ -135,18 +132,6 @@ impl Planner {
                 .get(&id)
                 .cloned()
                 .unwrap_or_default(),
-        };
-        let streamed = |demand: Demand| demand.streamed;
-        if extent.can_feed
-            && suite(id)
-                .demand(&endless, EngineKind::Native)
-                .is_ok_and(streamed)
-        {
-            return endless;
-        }
-        SuiteRequest {
-            supply: extent.supply,
-            ..endless
         }
     }
 

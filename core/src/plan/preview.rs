@@ -10,7 +10,8 @@ use randlab_schema::{EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteI
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::planner::{Extent, Planner};
+use super::intake::Extent;
+use super::planner::Planner;
 use super::selection::Selection;
 use super::tasks::Plan;
 use crate::request::Request;
@@ -101,7 +102,7 @@ pub struct Preview {
     pub profile: Profile,
     /// Null for a live source.
     pub input_bits: Option<u64>,
-    /// What would be stored from a live source.
+    /// The most that would be read from a live source.
     pub bytes_to_read: Option<u64>,
     pub estimated_seconds: f64,
     pub suites: Vec<Entry>,
@@ -160,19 +161,25 @@ impl Preview {
         monitor: &Monitor,
     ) -> Result<Self> {
         let input = Input::open(origin, &request.decoding, monitor)?;
-        let (bit_width, can_feed) = (input.bit_width(), input.feed().is_some());
-        let supply = input.measure()?.map_or(Supply::Endless, Supply::Bits);
-        let plan = planner.plan(Extent {
-            supply,
-            bit_width,
-            can_feed,
-        })?;
-        let is_live = supply == Supply::Endless;
+        let (limits, is_live) = (planner.selection.limits, input.is_live());
+        let extent = Extent::of(&input, limits, !request.is_for_slurm());
+        let intake = planner.intake(extent, is_live)?;
+        let most_bits = limits.cap(u64::MAX).saturating_mul(8);
+        let input_bits = input.measure()?;
+        let stored = input_bits.map_or(intake.stored_bytes.saturating_mul(8), |bits| {
+            bits.min(most_bits)
+        });
+        let plan = planner.plan(extent, Supply::Bits(stored), &intake)?;
         Ok(Self {
             schema_version: SCHEMA_VERSION,
             profile: planner.selection.profile,
-            input_bits: (!is_live).then(|| supply.bits()),
-            bytes_to_read: is_live.then(|| plan.bytes_to_store(can_feed)),
+            input_bits,
+            bytes_to_read: is_live.then(|| {
+                plan.tasks
+                    .iter()
+                    .map(|task| task.demand.bytes)
+                    .fold(intake.stored_bytes, u64::max)
+            }),
             estimated_seconds: plan.seconds(request.threads()),
             advice: planner.advice(&plan),
             suites: entries(plan),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_adapters::{Settings, TEST_FLAG_SETTING, suite, suites_where};
+use randlab_adapters::{Settings, StreamLimits, TEST_FLAG_SETTING, suite, suites_where};
 use randlab_common::Monitor;
 use randlab_schema::text::suggestion;
 use randlab_schema::{Profile, SuiteId};
@@ -24,11 +24,17 @@ pub struct Selection {
     pub engine: Engine,
     pub settings: BTreeMap<SuiteId, Settings>,
     pub restart_data: bool,
+    #[serde(default)]
+    pub limits: StreamLimits,
 }
 
 impl Selection {
     pub fn of(request: &Request, monitor: &Monitor) -> Result<Self> {
         let choices = &request.choices;
+        ensure!(
+            choices.limits.bytes != Some(0),
+            "`--bytes` must be more than zero"
+        );
         let names = choices
             .suites
             .iter()
@@ -83,6 +89,7 @@ impl Selection {
             engine: request.engine,
             settings,
             restart_data: choices.restart_data,
+            limits: choices.limits,
         })
     }
 
@@ -103,6 +110,12 @@ impl Selection {
             ("--engine", self.engine != other.engine),
             ("--set", self.settings != other.settings),
             ("--restart-data", self.restart_data != other.restart_data),
+            ("--bytes", self.limits.bytes != other.limits.bytes),
+            ("--for", self.limits.time != other.limits.time),
+            (
+                "--keep-going",
+                self.limits.keep_going != other.limits.keep_going,
+            ),
         ];
         flags
             .into_iter()

@@ -12,6 +12,20 @@ pub struct Task {
     pub engines: Vec<Engine>,
     /// What the engines take together.
     pub demand: Demand,
+    /// Whether its delivery is [`Delivery::Shared`].
+    #[serde(default)]
+    pub shared: bool,
+}
+
+/// How a task gets its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// From the file that was hashed when the run began.
+    Stored,
+    /// From a generator or device that is started again for it.
+    Restarted,
+    /// As the input is read, at the same time as the run's other such tasks.
+    Shared,
 }
 
 impl Task {
@@ -19,9 +33,12 @@ impl Task {
         self.request.suite
     }
 
-    /// Whether a live source is piped straight to the engine.
-    pub fn is_fed_directly(&self) -> bool {
-        self.request.supply == Supply::Endless && self.demand.streamed
+    pub fn delivery(&self) -> Delivery {
+        match (self.shared, self.request.supply) {
+            (true, _) => Delivery::Shared,
+            (_, Supply::Endless) if self.demand.streamed => Delivery::Restarted,
+            _ => Delivery::Stored,
+        }
     }
 
     pub fn engine_records(&self) -> impl Iterator<Item = EngineRecord> {
@@ -49,20 +66,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The bytes to store from a live source, given whether it can also be piped to an engine.
-    pub fn bytes_to_store(&self, can_feed: bool) -> u64 {
-        /// Even with nothing to run on it, this much shows whether a source gives data at all.
-        const LEAST_BYTES: u64 = 4096;
-        let stored = self
-            .tasks
-            .iter()
-            .filter(|task| !(can_feed && task.is_fed_directly()));
-        stored
-            .map(|task| task.demand.bytes)
-            .max()
-            .unwrap_or(LEAST_BYTES)
-    }
-
     /// For resuming. An engine that can no longer be found must not take its suite, and with it a
     /// failure, out of the run.
     pub fn keep_tasks_of(&mut self, earlier: Self) {

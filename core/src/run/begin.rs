@@ -9,12 +9,14 @@ use randlab_input::store::Store;
 use randlab_input::{Input, Origin};
 use randlab_schema::SCHEMA_VERSION;
 use randlab_schema::text::counted;
+use randlab_supervisor::Cancel;
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};
+use super::shared::SharedInput;
 use super::state::Run;
 use crate::error::{Classify, Error};
-use crate::plan::{Extent, Planner, Selection};
+use crate::plan::{Delivery, Extent, Planner, Selection, Task};
 use crate::request::{Invocation, Request};
 
 /// What to do with a folder that holds an earlier run.
@@ -46,16 +48,11 @@ pub struct Setup<'a> {
     pub if_taken: IfTaken,
     /// Whether a later command will collect the results, and so must read the same input again.
     pub detach: bool,
+    pub is_study: bool,
     pub monitor: &'a Monitor,
 }
 
 impl Setup<'_> {
-    /// The request's inputs, as they are reached from the working directory.
-    pub fn located_inputs(&self) -> Vec<Origin> {
-        let inputs = self.request.inputs.iter();
-        inputs.map(|origin| self.request.locate(origin)).collect()
-    }
-
     /// Decodes and hashes an input, plans, and saves the plan. An earlier run in the folder is
     /// touched only once all that has worked.
     pub fn begin(&self, origin: &Origin, folder: RunFolder) -> Result<Run> {
@@ -68,9 +65,17 @@ impl Setup<'_> {
             );
         }
         let earlier = self.plan_to_resume(&folder)?;
+        let mut monitor = self.monitor.clone();
+        monitor.cancel = monitor.cancel.child();
         let input =
-            Input::open(&located, &self.request.decoding, self.monitor).classify(Error::Input)?;
-        let run = self.save_plan(input, std::slice::from_ref(origin), earlier, folder)?;
+            Input::open(&located, &self.request.decoding, &monitor).classify(Error::Input)?;
+        let run = self.save_plan(
+            input,
+            monitor.cancel,
+            std::slice::from_ref(origin),
+            earlier,
+            folder,
+        )?;
         if let Origin::Store(name) = origin
             && let Err(error) =
                 Store::open(name).and_then(|store| store.link_run(run.folder.path()))
@@ -83,7 +88,13 @@ impl Setup<'_> {
 
     /// As [`Self::begin`], on an input that has no name by which it could be opened again.
     pub fn begin_on(&self, input: Input, folder: RunFolder) -> Result<Run> {
-        self.save_plan(input, &[], self.plan_to_resume(&folder)?, folder)
+        self.save_plan(
+            input,
+            self.monitor.cancel.child(),
+            &[],
+            self.plan_to_resume(&folder)?,
+            folder,
+        )
     }
 
     /// Fails if starting in `folder` would write over something without the user's consent.
@@ -121,17 +132,31 @@ impl Setup<'_> {
         Ok(Some(earlier))
     }
 
+    /// `stop` ends a read of `input` that is waiting for data.
     fn save_plan(
         &self,
-        input: Input,
+        mut input: Input,
+        stop: Cancel,
         origins: &[Origin],
         earlier: Option<PlanFile>,
         folder: RunFolder,
     ) -> Result<Run> {
-        let file = self.read_and_plan(input, origins, &folder);
+        let file = self.read_and_plan(&mut input, origins, earlier.as_ref(), &folder);
         let file = file.and_then(|file| Self::replace_plan(file, earlier, &folder));
         let file = file.inspect_err(|_| folder.clear_scratch())?;
-        Ok(Run { folder, file })
+        let sharing = || file.plan.tasks.iter().filter(|task| task.shared);
+        let shared = sharing().map(|task| task.demand.bytes).max().map(|bytes| {
+            let suites: Vec<_> = sharing().map(Task::suite).collect();
+            // The hash of a file should cover it all, unless time is limited.
+            let stop =
+                (input.is_live() || self.planner.selection.limits.time.is_some()).then_some(stop);
+            SharedInput::new(input, bytes.saturating_sub(file.input.bytes), &suites, stop)
+        });
+        Ok(Run {
+            folder,
+            file,
+            shared,
+        })
     }
 
     fn replace_plan(
@@ -153,6 +178,10 @@ impl Setup<'_> {
                 file.invocation = earlier.invocation;
                 file.plan.keep_tasks_of(earlier.plan);
                 folder.clear_results()?;
+                // Nothing shows that these would get the same bytes again.
+                for task in file.plan.tasks.iter().filter(|task| task.shared) {
+                    folder.clear_task(task.suite())?;
+                }
             }
             None => folder.clear()?,
         }
@@ -162,26 +191,35 @@ impl Setup<'_> {
 
     fn read_and_plan(
         &self,
-        mut input: Input,
+        input: &mut Input,
         origins: &[Origin],
+        earlier: Option<&PlanFile>,
         folder: &RunFolder,
     ) -> Result<PlanFile> {
-        let feed = input.feed();
-        let extent = Extent {
-            supply: Supply::Endless,
-            bit_width: input.bit_width(),
-            can_feed: feed.is_some(),
-        };
-        let wanted = self
+        let (request, limits) = (self.request, self.planner.selection.limits);
+        // A file is hashed beside its suites only where that saves time or the time is limited.
+        // A resumed run does as it did before, so that its hash is of the same bytes.
+        let is_worth_sharing = input.is_live()
+            || match earlier {
+                Some(earlier) => earlier.plan.tasks.iter().any(|task| task.shared),
+                None => limits.time.is_some() || (request.threads() > 1 && !self.is_study),
+            };
+        let extent = Extent::of(input, limits, is_worth_sharing && !request.is_for_slurm());
+        let intake = self
             .planner
-            .plan(extent)
-            .classify(Error::Request)?
-            .bytes_to_store(extent.can_feed);
-        if input.is_live() {
-            ensure!(
-                !self.detach,
-                "`--detach` needs an input that can be read again; save the source to a file first"
-            );
+            .intake(extent, input.is_live())
+            .classify(Error::Request)?;
+        let (wanted, is_shared) = (
+            intake.stored_bytes,
+            intake.streamed.values().any(|&how| how == Delivery::Shared),
+        );
+        ensure!(
+            !(input.is_live() && self.detach),
+            "`--detach` needs an input that can be read again; save the source to a file first"
+        );
+        if is_shared || limits.bytes == Some(wanted) {
+            input.expect_remainder();
+        } else if input.is_live() {
             self.monitor.note(format!(
                 "reading {}, which is what the plan needs",
                 counted(wanted, "byte")
@@ -192,14 +230,36 @@ impl Setup<'_> {
         let scratch = std::path::absolute(folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
         let mut prepared = input.prepare(wanted, &scratch).classify(Error::Input)?;
+        let stored = Supply::Bits(prepared.record.bits.min(wanted.saturating_mul(8)));
         let plan = self
             .planner
-            .plan(Extent {
-                supply: Supply::Bits(prepared.record.bits),
-                ..extent
-            })
+            .plan(extent, stored, &intake)
             .classify(Error::Request)?;
-        for task in plan.tasks.iter().filter(|task| task.is_fed_directly()) {
+        let length = if is_shared {
+            extent.supply.whole_bytes()
+        } else {
+            prepared.record.bytes
+        };
+        if let Some(asked) = limits
+            .exact_bytes()
+            .filter(|&asked| length < asked && (is_shared || length < wanted))
+        {
+            prepared.errors.push(format!(
+                "the input has only {}, and `--bytes` asks for {}",
+                counted(length, "byte"),
+                counted(asked, "byte")
+            ));
+        }
+        if limits.time.is_some() && !plan.tasks.iter().any(|task| task.demand.streamed) {
+            prepared
+                .warnings
+                .push("`--for` has no effect, since none of these suites streams".to_owned());
+        }
+        for task in plan
+            .tasks
+            .iter()
+            .filter(|task| task.delivery() == Delivery::Restarted)
+        {
             prepared.warnings.push(format!(
                 "{} reads up to {} straight from the source; the input's hash does not cover them",
                 task.suite(),
@@ -213,7 +273,7 @@ impl Setup<'_> {
             time_limit: self.request.time_limit,
             input: prepared.record,
             packed: PackedFile::observe(prepared.path)?,
-            feed,
+            feed: input.feed(),
             warnings: prepared.warnings,
             errors: prepared.errors,
             plan,

@@ -1,17 +1,22 @@
 //! From the tasks' results to the verdict and the files of a run.
 
+use std::io::Read;
+
 use anyhow::Result;
 use randlab_adapters::SuiteOutcome;
 use randlab_adapters::search::{self, Search};
+use randlab_common::files;
+use randlab_input::Recorded;
+use randlab_report as report;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
-use randlab_schema::{Coverage, EngineKind, Manifest, SCHEMA_VERSION, SuiteResult, Summary};
-use randlab_verdict::{Context, SearchOutcome};
+use randlab_schema::{
+    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
+};
+use randlab_verdict::{self as verdict, Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
+use super::shared::{Remainder, SharedInput};
 use super::state::{Losses, Run};
-use randlab_common::files;
-use randlab_report as report;
-use randlab_verdict as verdict;
 
 /// A run with its verdict.
 pub struct Finished {
@@ -22,20 +27,23 @@ pub struct Finished {
 
 impl Run {
     /// Judges what is on disk and writes the run's files. A task that left no results is an error.
-    pub fn finish(&self, losses: &Losses) -> Result<Finished> {
+    pub fn finish(&self, losses: &Losses, interrupted: bool) -> Result<Finished> {
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
+        let (input, after_stored) = self.input_read(&mut outcomes)?;
         let mut context = Context {
             roles: randlab_adapters::role,
-            input_errors: &file.errors,
+            input_errors: &input.errors,
             search: SearchOutcome::default(),
         };
-        let survey = self.survey(&outcomes, &context).unwrap_or_else(|error| {
-            // The pictures are not worth losing a verdict for.
-            let line = format!("the data itself was not pictured or searched: {error}");
-            context.search.not_tested = Some(line);
-            Survey::default()
-        });
+        let survey = self
+            .survey(&input.record, &after_stored, &outcomes, &context)
+            .unwrap_or_else(|error| {
+                // The pictures are not worth losing a verdict for.
+                let line = format!("the data itself was not pictured or searched: {error}");
+                context.search.not_tested = Some(line);
+                Survey::default()
+            });
         context.search.evidence.extend(search::evidence(&survey));
         context.search.findings = report::findings(&survey);
         let (verdict, judgement) = verdict::judge(&mut outcomes, &context);
@@ -68,9 +76,10 @@ impl Run {
             status: verdict::run_status(&results),
             verdict,
             judgement,
-            input: file.input.clone(),
-            warnings: file.warnings.clone(),
-            errors: file.errors.clone(),
+            input: input.record,
+            warnings: input.warnings,
+            errors: input.errors,
+            interrupted,
             results,
         };
         let raw = manifest
@@ -98,10 +107,49 @@ impl Run {
         })
     }
 
+    /// All that was read of the input, and the first of the bytes that were not stored.
+    fn input_read(&self, outcomes: &mut [SuiteOutcome]) -> Result<(Recorded, Vec<u8>)> {
+        let file = &self.file;
+        let mut input = Recorded {
+            record: file.input.clone(),
+            warnings: file.warnings.clone(),
+            errors: file.errors.clone(),
+        };
+        let Some(remainder) = self.shared.as_ref().and_then(SharedInput::finish) else {
+            return Ok((input, Vec::new()));
+        };
+        let Remainder {
+            recorded,
+            first_bytes,
+        } = remainder?;
+        for (known, more) in [
+            (&mut input.warnings, recorded.warnings),
+            (&mut input.errors, recorded.errors),
+        ] {
+            let news: Vec<String> = more
+                .into_iter()
+                .filter(|line| !known.contains(line))
+                .collect();
+            known.extend(news);
+        }
+        input.record = recorded.record;
+        for SuiteOutcome { result, .. } in outcomes {
+            result.untested_remainder_bytes =
+                input.record.bytes.saturating_sub(result.consumed_bytes);
+        }
+        Ok((input, first_bytes))
+    }
+
     /// Describes the data that was tested. Unusual evidence gets a search for its cause. Suites can
     /// miss a buffer that came twice, so a run of `all` is always searched for repeats.
-    fn survey(&self, outcomes: &[SuiteOutcome], context: &Context<'_>) -> std::io::Result<Survey> {
-        let (input, selection) = (&self.file.input, &self.file.selection);
+    fn survey(
+        &self,
+        input: &InputRecord,
+        after_stored: &[u8],
+        outcomes: &[SuiteOutcome],
+        context: &Context<'_>,
+    ) -> std::io::Result<Survey> {
+        let selection = &self.file.selection;
         let coverage = verdict::coverage(outcomes, context);
         let search = if verdict::is_unusual(outcomes, context.roles) {
             Search::Everything
@@ -115,7 +163,12 @@ impl Run {
             (Search::Nothing, Coverage::Incomplete) => input.bits,
             _ => tested.max().unwrap_or(0),
         };
-        search::survey(self.file.packed.path(), bits, input.bit_width, search)
+        search::survey(
+            self.stored()?.chain(after_stored),
+            bits,
+            input.bit_width,
+            search,
+        )
     }
 
     /// One outcome for each selected suite and engine, in the order in which they are shown.

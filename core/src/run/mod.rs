@@ -6,6 +6,7 @@ mod finish;
 pub mod folder;
 mod out;
 mod records;
+mod shared;
 mod state;
 mod task;
 
@@ -14,3 +15,4 @@ pub use finish::Finished;
 pub use folder::RunFolder;
 pub use out::OutFolder;
 pub use state::{Losses, Pending, Run};
+pub use task::TaskListener;

@@ -21,7 +21,7 @@ pub struct PlanFile {
     pub time_limit: Option<Duration>,
     pub input: InputRecord,
     pub packed: PackedFile,
-    /// For the tasks that a live source is piped to.
+    /// For the tasks that a live source is started again for.
     pub feed: Option<Feed>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
@@ -68,6 +68,9 @@ pub struct TaskFile {
     pub input_sha256: String,
     pub request: SuiteRequest,
     pub outcomes: Vec<SuiteOutcome>,
+    /// Whether a streaming engine was stopped by Ctrl-C. Its outcome is whole for what it had read.
+    #[serde(default)]
+    pub interrupted: bool,
 }
 
 impl TaskFile {

@@ -7,12 +7,15 @@ use randlab_schema::SuiteId;
 
 use super::folder::RunFolder;
 use super::records::{PlanFile, TaskFile};
+use super::shared::SharedInput;
 use crate::plan::Task;
 
 /// A run folder and its plan.
 pub struct Run {
     pub folder: RunFolder,
     pub file: PlanFile,
+    /// Present while an input is being read for the tasks that share it.
+    pub(super) shared: Option<SharedInput>,
 }
 
 /// A task that has yet to give results, and its run.
@@ -27,15 +30,16 @@ impl Run {
         Ok(Self {
             file: folder.plan()?,
             folder,
+            shared: None,
         })
     }
 
-    /// The tasks that have no results yet, or ended in an error.
+    /// The tasks that have no results yet, or only those of an error or an interruption.
     pub fn pending(&self) -> impl Iterator<Item = Pending<'_>> {
         let tasks = self.file.plan.tasks.iter();
         let unfinished = tasks.filter(|task| {
             self.results_of(task)
-                .is_none_or(|record| record.has_error())
+                .is_none_or(|record| record.interrupted || record.has_error())
         });
         unfinished.map(|task| Pending { run: self, task })
     }

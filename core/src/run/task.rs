@@ -1,6 +1,8 @@
 //! Carrying out one task and putting its results on disk. The same here and on a cluster's node.
 
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
@@ -12,18 +14,36 @@ use walkdir::WalkDir;
 use super::folder::RunFolder;
 use super::records::TaskFile;
 use super::state::Run;
-use crate::plan::Task;
+use crate::plan::{Delivery, Task};
+
+/// The most that a decoder hands out at once.
+const FEED_BYTES: usize = 128 << 10;
+
+/// Hears how a task is getting on.
+pub struct TaskListener<'a> {
+    /// The share of the work that is done, from 0 to 1.
+    pub progress: &'a (dyn Fn(f64) + Sync),
+    /// A line at each checkpoint of a streaming engine.
+    pub checkpoint: &'a (dyn Fn(&str) + Sync),
+}
 
 impl Run {
-    /// Runs a task, saves its results and returns their statuses. An interrupted task saves nothing.
+    /// Runs a task, saves its results and returns their statuses. An interrupted task saves nothing,
+    /// unless it streams and so has a whole result for what it had read.
     pub fn execute(
         &self,
         task: &Task,
         threads: usize,
         cancel: &Cancel,
-        progress: &(dyn Fn(f64) + Sync),
+        listener: &TaskListener<'_>,
     ) -> Result<Vec<Status>> {
         let id = task.suite();
+        // Taken first, so that a task that fails early does not keep the others waiting.
+        let remainder = Mutex::new(
+            self.shared
+                .as_ref()
+                .and_then(|shared| shared.take_listener(id)),
+        );
         self.folder.clear_task(id)?;
         let scratch = std::path::absolute(self.folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
@@ -32,23 +52,42 @@ impl Run {
             .tempdir_in(scratch)?;
         let raw = private.path().join("raw");
 
-        let feed = self.file.feed.as_ref().filter(|_| task.is_fed_directly());
-        let start_feed = feed.map(|feed| move || feed.start(cancel));
+        let start_stream = || -> io::Result<Box<dyn BufRead + Send>> {
+            match (
+                remainder
+                    .lock()
+                    .ok()
+                    .and_then(|mut remainder| remainder.take()),
+                &self.file.feed,
+            ) {
+                (Some(remainder), _) => {
+                    Ok(Box::new(BufReader::new(self.stored()?).chain(remainder)))
+                }
+                (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
+                    FEED_BYTES,
+                    feed.start(cancel)?,
+                ))),
+                (None, _) => Err(io::Error::other("the input cannot be read a second time")),
+            }
+        };
         let context = TaskContext {
-            data: start_feed
-                .as_ref()
-                .map_or(Data::File(self.file.packed.path()), |start| {
-                    Data::Stream(start)
-                }),
+            data: match task.delivery() {
+                Delivery::Stored => Data::File(self.file.packed.path()),
+                Delivery::Restarted | Delivery::Shared => Data::Stream(&start_stream),
+            },
             scratch: &private.path().join("work"),
             raw: &raw,
             threads,
             time_limit: self.file.time_limit,
             cancel,
-            progress,
+            progress: listener.progress,
+            checkpoint: listener.checkpoint,
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
-        cancel.check()?;
+        let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;
+        if !task.demand.streamed || outcomes.iter().any(has_error) {
+            cancel.check()?;
+        }
 
         if !self.file.packed.is_unchanged() {
             for outcome in &mut outcomes {
@@ -69,11 +108,17 @@ impl Run {
             input_sha256: self.file.input.sha256.clone(),
             request: task.request.clone(),
             outcomes,
+            interrupted: task.demand.streamed && cancel.is_requested(),
         };
         let path = self.folder.task_path(id);
         create_parent(&path)?;
         files::write(&path, serde_json::to_vec(&record)?)?;
         Ok(statuses)
+    }
+
+    /// The whole bytes that were stored when the run began.
+    pub(super) fn stored(&self) -> io::Result<io::Take<fs_err::File>> {
+        Ok(fs_err::File::open(self.file.packed.path())?.take(self.file.input.bits / 8))
     }
 
     /// Moves what the engines left in `staged` to `raw/SUITE/`, and lists it in their results.
@@ -106,6 +151,6 @@ impl Run {
     }
 }
 
-fn create_parent(file: &Path) -> std::io::Result<()> {
+fn create_parent(file: &Path) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs_err::create_dir_all)
 }

@@ -90,7 +90,7 @@ impl Study {
     pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
         let digest = |run: &Result<Run>| match run {
             Ok(run) => run
-                .finish(losses)
+                .finish(losses, false)
                 .map(|finished| compare::digest(&finished.manifest))
                 .map_err(|error| format!("{error:#}")),
             Err(error) => Err(format!("{error:#}")),

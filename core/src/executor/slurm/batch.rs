@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::client::{self, JobId, State};
 use super::{arrays, watch};
-use crate::run::{Losses, Pending, Run, RunFolder};
+use crate::run::{Losses, Pending, Run, RunFolder, TaskListener};
 
 const SUBMISSION_FILE: &str = "submission.json";
 
@@ -223,5 +223,9 @@ pub fn run_task(list: &Path, index: usize, cancel: &Cancel) -> Result<()> {
             folder.display()
         )
     })?;
-    run.execute(task, array.threads, cancel, &|_| {}).map(drop)
+    let unheard = TaskListener {
+        progress: &|_| {},
+        checkpoint: &|_| {},
+    };
+    run.execute(task, array.threads, cancel, &unheard).map(drop)
 }

@@ -1,0 +1,149 @@
+//! Built-in engines that are fed a stream, and so need neither a file nor a known length.
+
+use std::io::{BufRead, ErrorKind};
+use std::time::{Duration, Instant};
+
+use randlab_batteries::Control;
+use randlab_schema::text::{counted, roughly};
+
+use crate::context::{EngineContext, Failure};
+use crate::request::{Demand, StreamLimits, SuiteRequest, Supply};
+
+/// An engine that takes its input in chunks, in order.
+pub(crate) trait StreamingEngine {
+    type Stats;
+
+    /// Takes the next bytes. Returns a line for each checkpoint that they complete, which sums up
+    /// the statistics at that length: `64 MiB: no fault`.
+    fn feed(&mut self, bytes: &[u8]) -> Vec<String>;
+
+    /// Whether more input would be of no use.
+    fn has_seen_enough(&self) -> bool;
+
+    /// The statistics of all that was fed.
+    fn finish(self) -> Self::Stats;
+}
+
+/// What a streaming engine will take: all of a file, or what was asked of a live source, or else
+/// `default_bytes` of it. The suite adds its memory and whether it is parallel or normative.
+pub(crate) fn demand(request: &SuiteRequest, default_bytes: u64, bytes_a_second: f64) -> Demand {
+    let StreamLimits { bytes, time, .. } = request.limits;
+    let bytes = match request.supply {
+        Supply::Bits(bits) => bits / 8,
+        Supply::Endless => (bytes.or(time.map(|_| StreamLimits::ALL))).unwrap_or(default_bytes),
+    };
+    let (size, timed_bytes) = match (bytes, time) {
+        (StreamLimits::ALL, Some(time)) => (
+            format!("{} of input", humantime::format_duration(time)),
+            bytes,
+        ),
+        (StreamLimits::ALL, None) => ("all of the input".to_owned(), default_bytes),
+        _ => (counted(bytes, "byte"), bytes),
+    };
+    let seconds = timed_bytes as f64 / bytes_a_second;
+    Demand {
+        bytes,
+        size,
+        seconds: time.map_or(seconds, |time| seconds.min(time.as_secs_f64())),
+        streamed: true,
+        ..Demand::default()
+    }
+}
+
+/// Feeds `engine` up to `bytes` bytes. However the stream ends, the statistics are whole for what
+/// was read; where that is less than was asked for, the result cannot pass.
+pub(crate) fn run<E: StreamingEngine>(
+    mut engine: E,
+    bytes: u64,
+    context: &EngineContext<'_>,
+) -> Result<E::Stats, Failure> {
+    let limits = context.limits();
+    let mut input = context.reader(bytes)?;
+    let mut pace = Pace {
+        started: Instant::now(),
+        done: 0,
+        total: bytes,
+        time: limits.time,
+    };
+    while pace.done < bytes && !engine.has_seen_enough() && !pace.is_time_up() {
+        let so_far = || counted(pace.done, "byte");
+        if context.is_cancelled() {
+            context.fall_short(format!("the run was interrupted after {}", so_far()));
+            break;
+        }
+        if context.is_overdue() {
+            context.error(format!("it was stopped after {}", so_far()));
+            break;
+        }
+        let chunk = match input.fill_buf() {
+            // Cancellation ends the source too, and must not be taken for its own end.
+            Ok([]) | Err(_) if context.is_cancelled() => continue,
+            Ok([]) => {
+                if limits.exact_bytes().is_some() {
+                    let asked = counted(bytes, "byte");
+                    context.fall_short(format!(
+                        "the input ended after {}, and `--bytes` asks for {asked}",
+                        so_far()
+                    ));
+                }
+                break;
+            }
+            Ok(chunk) => chunk,
+            // A silent source returns this now and then, so that the checks above are made.
+            Err(error) if error.kind() == ErrorKind::Interrupted => {
+                continue;
+            }
+            Err(error) => {
+                context.error(format!("the input could not be read to its end: {error}"));
+                break;
+            }
+        };
+        let (checkpoints, length) = (engine.feed(chunk), chunk.len());
+        input.consume(length);
+        pace.done += length as u64;
+        for line in checkpoints {
+            context.checkpoint(&format!(
+                "{line} ({})",
+                pace.describe(engine.has_seen_enough())
+            ));
+        }
+        context.progress(pace.share_done());
+    }
+    if pace.done == 0 {
+        return Err(Failure::new("it got no input"));
+    }
+    Ok(engine.finish())
+}
+
+/// How far a stream has come, by its length and by the clock.
+struct Pace {
+    started: Instant,
+    done: u64,
+    total: u64,
+    time: Option<Duration>,
+}
+
+impl Pace {
+    fn is_time_up(&self) -> bool {
+        self.time.is_some_and(|time| self.started.elapsed() >= time)
+    }
+
+    fn share_done(&self) -> f64 {
+        let by_time = (self.time).map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+        by_time.max(self.done as f64 / self.total as f64).min(1.0)
+    }
+
+    /// The speed so far and, if there is more to do and an end in sight, the time left.
+    fn describe(&self, is_ending: bool) -> String {
+        let seconds = self.started.elapsed().as_secs_f64();
+        let speed = match self.done as f64 / seconds {
+            speed @ ..1e6 => format!("{:.0} kB/s", speed / 1e3),
+            speed => format!("{:.0} MB/s", speed / 1e6),
+        };
+        let share = self.share_done();
+        if is_ending || share == 1.0 || (self.total == StreamLimits::ALL && self.time.is_none()) {
+            return speed;
+        }
+        format!("{speed}, {} left", roughly(seconds * (1.0 - share) / share))
+    }
+}

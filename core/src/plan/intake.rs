@@ -1,0 +1,124 @@
+//! How an input reaches each suite: stored first, or streamed.
+
+use std::collections::BTreeMap;
+
+use randlab_adapters::{Engine, StreamLimits, Supply, Word};
+use randlab_input::Input;
+use randlab_schema::SuiteId;
+
+use super::tasks::{Delivery, Task};
+
+/// Even with no suite that needs stored bytes, this much shows whether a source gives data at all.
+const LEAST_STORED_BYTES: u64 = 4096;
+
+/// Hashing this much takes some 40 ms. A shorter file is not worth hashing beside its suites.
+const LONG_FILE_BYTES: u64 = 64 << 20;
+
+/// What a plan needs to know about an input.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    pub supply: Supply,
+    pub bit_width: u32,
+    pub word: Option<Word>,
+    /// Whether it is a generator or device, which can be started again for a suite.
+    pub can_restart: bool,
+    /// Whether the tasks run in this process, and so can be fed as the input is read.
+    pub can_share: bool,
+}
+
+impl Extent {
+    /// A live source of bytes.
+    pub const ENDLESS: Self = Self {
+        supply: Supply::Endless,
+        bit_width: 8,
+        word: None,
+        can_restart: false,
+        can_share: false,
+    };
+
+    /// The length of a file is only known here if it needs no decoding.
+    pub fn of(input: &Input, limits: StreamLimits, can_share: bool) -> Self {
+        let bytes = input.verbatim_bytes().map(|bytes| limits.cap(bytes));
+        Self {
+            supply: bytes.map_or(Supply::Endless, |bytes| {
+                Supply::Bits(bytes.saturating_mul(8))
+            }),
+            bit_width: input.bit_width(),
+            word: input
+                .word()
+                .map(|(bits, byte_order)| Word { bits, byte_order }),
+            can_restart: input.feed().is_some(),
+            can_share,
+        }
+    }
+}
+
+/// How much of an input to store, and which suites get it another way.
+#[derive(Debug, Default)]
+pub struct Intake {
+    pub stored_bytes: u64,
+    pub streamed: BTreeMap<SuiteId, Delivery>,
+}
+
+impl Intake {
+    /// For a live source, given the `tasks` that would run if it never ended.
+    pub(super) fn of_live_source(tasks: &[Task], extent: Extent, limits: StreamLimits) -> Self {
+        let (builtin, others): (Vec<&Task>, Vec<&Task>) =
+            tasks.iter().partition(|task| is_streaming_engine(task));
+        let mut intake = Self::default();
+        for task in others {
+            let bytes = task.demand.bytes;
+            let streams = task.demand.streamed && limits.cap(bytes) == bytes;
+            intake.add(
+                task,
+                streams && extent.can_share && !extent.can_restart && limits.is_set(),
+                streams && extent.can_restart,
+            );
+        }
+        // Unless told how far to go, a streaming engine tests what the other suites need.
+        if limits.is_set() || intake.stored_bytes == 0 {
+            for task in builtin {
+                intake.add(task, extent.can_share, extent.can_restart);
+            }
+        }
+        if intake.stored_bytes == 0 {
+            intake.stored_bytes = LEAST_STORED_BYTES;
+        }
+        intake.stored_bytes = limits.cap(intake.stored_bytes);
+        intake
+    }
+
+    /// For a file. One that is long, and that only streaming engines read, is hashed as they read it.
+    pub(super) fn of_file(tasks: &[Task], extent: Extent, limits: StreamLimits) -> Self {
+        let is_long = matches!(extent.supply, Supply::Bits(bits) if bits / 8 >= LONG_FILE_BYTES);
+        if !(extent.can_share
+            && is_long
+            && !tasks.is_empty()
+            && tasks.iter().all(is_streaming_engine))
+        {
+            return Self {
+                stored_bytes: limits.cap(u64::MAX),
+                ..Self::default()
+            };
+        }
+        Self {
+            stored_bytes: LEAST_STORED_BYTES,
+            streamed: tasks
+                .iter()
+                .map(|task| (task.suite(), Delivery::Shared))
+                .collect(),
+        }
+    }
+
+    fn add(&mut self, task: &Task, shared: bool, restarted: bool) {
+        match (shared, restarted) {
+            (true, _) => drop(self.streamed.insert(task.suite(), Delivery::Shared)),
+            (_, true) => drop(self.streamed.insert(task.suite(), Delivery::Restarted)),
+            _ => self.stored_bytes = self.stored_bytes.max(task.demand.bytes),
+        }
+    }
+}
+
+fn is_streaming_engine(task: &Task) -> bool {
+    task.demand.streamed && task.engines == [Engine::Builtin]
+}

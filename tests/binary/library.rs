@@ -1,0 +1,136 @@
+//! The public library runs what the command runs.
+
+use std::io::{self, Read};
+
+use rand_chacha::ChaCha20Rng;
+use randlab::rand_core::{Rng, SeedableRng};
+use randlab::{Cancel, Engine, Error, Event, Outcome, Request, Source, Verdict};
+use randlab_testkit::Lab;
+use serde_json::Value;
+
+const BYTES: usize = 20_001;
+
+fn request() -> Request {
+    Request::new()
+        .suite("ent")
+        .suite("borel")
+        .engine(Engine::Builtin)
+}
+
+fn generator() -> ChaCha20Rng {
+    ChaCha20Rng::seed_from_u64(7)
+}
+
+fn data() -> Vec<u8> {
+    let mut bytes = vec![0; BYTES];
+    generator().fill_bytes(&mut bytes);
+    bytes
+}
+
+fn summary(outcome: &Outcome) -> Value {
+    serde_json::from_str(&outcome.summary_json()).unwrap()
+}
+
+#[test]
+fn every_kind_of_source_gives_what_the_command_gives() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let (data, mut generator) = (data(), generator());
+    let path = lab.write("input.bin", &data);
+    let printed = lab.randlab("run input.bin --suite ent,borel --engine builtin --out out --json");
+    let printed = printed.exits(0).json();
+    let entropy = lab.json("out/manifest.json")["results"][0]["metrics"][0].take();
+    for source in [
+        Source::path(path),
+        Source::bytes(&data),
+        Source::reader(&data[..]),
+        Source::rng(&mut generator),
+    ] {
+        let outcome = randlab::run(source, &request().bytes(BYTES as u64)).unwrap();
+        let summary = summary(&outcome);
+        for field in ["verdict", "judgement", "suites"] {
+            assert_eq!(summary[field], printed[field], "{field}");
+        }
+        assert_eq!(summary["input"]["sha256"], printed["input"]["sha256"]);
+        let first = outcome.metrics().next().unwrap();
+        assert_eq!(
+            (first.suite, Some(first.name), first.value),
+            ("ent", entropy["name"].as_str(), entropy["value"].as_f64())
+        );
+    }
+}
+
+#[test]
+fn a_folder_is_one_that_the_command_can_report_on() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let request = request().folder(lab.path("out"));
+    let outcome = randlab::run(Source::bytes([0; BYTES]), &request).unwrap();
+    assert_eq!(outcome.verdict(), Verdict::Fail);
+    assert!(outcome.to_string().starts_with("fail: "), "{outcome}");
+    assert!(!outcome.findings().is_empty());
+    lab.randlab("report out --format table")
+        .exits(0)
+        .says("Verdict: fail");
+    let again = randlab::run(Source::bytes(data()), &request);
+    assert!(matches!(again, Err(Error::Output(why)) if why.contains("earlier run")));
+}
+
+#[test]
+fn errors_say_whether_the_request_or_the_source_is_wrong() {
+    for wrong in [
+        request().suite("nist"),
+        request().suite("nist-sts").set("nist-sts.streams", "many"),
+        request().format("jpeg"),
+        request().word_size(7),
+        request().bytes(0),
+    ] {
+        let error = randlab::run(Source::bytes(data()), &wrong).unwrap_err();
+        assert!(matches!(error, Error::Request(_)), "{error:?}");
+    }
+    struct Broken;
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::Error::other("unplugged"))
+        }
+    }
+    for (source, cause) in [
+        (Source::bytes([]), "empty"),
+        (Source::path("/no/such/file"), "/no/such/file"),
+        (Source::reader(Broken), "unplugged"),
+    ] {
+        let error = randlab::run(source, &request()).unwrap_err();
+        assert!(
+            matches!(&error, Error::Input(why) if why.contains(cause)),
+            "{error:?}"
+        );
+    }
+}
+
+#[test]
+fn a_source_with_fewer_bytes_than_were_asked_for_does_not_pass() {
+    let data = data();
+    for source in [Source::bytes(&data), Source::reader(&data[..])] {
+        let outcome = randlab::run(source, &request().bytes(BYTES as u64 + 1)).unwrap();
+        assert_eq!(outcome.verdict(), Verdict::Inconclusive, "{outcome}");
+    }
+}
+
+#[test]
+fn every_step_that_begins_ends_and_a_listener_can_cancel() {
+    let mut open_steps = std::collections::HashSet::new();
+    let mut labels = Vec::new();
+    let on_event = |event| {
+        if let Event::Progress(progress) = event {
+            open_steps.insert(progress.id);
+            open_steps.retain(|&id| id != progress.id || !progress.finished);
+            labels.push(progress.label);
+        }
+    };
+    randlab::run_with(Source::bytes(data()), &request(), &Cancel::new(), on_event).unwrap();
+    assert!(open_steps.is_empty() && labels.iter().any(|label| label.starts_with("borel")));
+
+    let cancel = Cancel::new();
+    let stopped = randlab::run_with(Source::rng(generator()), &request(), &cancel, |_| {
+        cancel.cancel()
+    });
+    assert_eq!(stopped.unwrap_err(), Error::Cancelled);
+}
