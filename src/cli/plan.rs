@@ -105,7 +105,7 @@ fn sizes_text(sizes: &Sizes) -> String {
     let formats: Vec<&str> = sizes.formats.iter().map(<&str>::from).collect();
     format!(
         "Bytes needed, for 8-bit samples:\n\n{}\n\
-             In brackets is what is read from a device or pipe, where that is more. `ent` and `borel` read\n\
+             In brackets is what is read from a device or pipe, where that is more. Some suites read\n\
              all of a file.\n\n\
              Profiles: `quick` is a smoke test, `nist-minimum` the least that the standards accept, and\n\
              `paper` is for publication. `auto`, the default, is `paper` where the input allows and\n\

@@ -7,8 +7,8 @@ use randlab_schema::{Log10P, Purpose, Role, Status, SuiteId, SuiteOutcome, Suite
 pub const FAIL_LEVEL: f64 = 1e-4;
 pub const SUSPECT_LEVEL: f64 = 0.02;
 
-/// With fewer bits than this, finding no fault says nothing. It is the least size at which the
-/// calibration's grossly flawed sources always fail.
+/// With fewer bits than this, finding no fault says nothing. At this size the calibration's two
+/// grossest sources, zeros and 4-bit noise, already fail in every run.
 pub const LEAST_BITS: u64 = 128;
 
 /// Looks up a suite's part in the verdict.
