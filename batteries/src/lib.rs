@@ -11,6 +11,7 @@
 pub mod ais31;
 pub mod borel;
 mod control;
+pub mod deep;
 pub mod ent;
 pub mod gmt;
 mod kernels;

@@ -2,6 +2,7 @@
 
 pub mod ais31;
 pub mod borel;
+pub mod deep;
 pub mod dieharder;
 pub mod ent;
 pub mod entropy;

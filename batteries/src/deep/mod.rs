@@ -1,0 +1,13 @@
+//! `deep`: a battery that reads a stream of any length once, in flat memory.
+//!
+//! [`Deep`] cuts the stream into blocks, whose bounds depend on their offset alone, and feeds them
+//! to every test. At each doubling of the length, and at the end, it asks each test for a p-value.
+//! Every p-value is exact or an upper bound, however small.
+
+mod block;
+mod engine;
+mod structure;
+mod tails;
+mod test;
+
+pub use engine::{Deep, Options};
