@@ -1,6 +1,9 @@
 //! A good generator and seven flawed ones, for examples, known-answer checks and calibration.
 //!
 //! Every recording under `fixtures/` was made from these bytes, so they must never change.
+//! The [`zoo`] has many more, with subtler faults.
+
+pub mod zoo;
 
 use std::io::{self, Read};
 
