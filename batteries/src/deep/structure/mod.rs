@@ -1,9 +1,32 @@
 //! Rules that are learnt on some data and confirmed on fresh data.
+//!
+//! These tests cost too much to read every byte. At a doubling of the length each searches the
+//! latest bytes, and the longer the stream is, the further it reaches.
+
+mod carryless;
+mod closeness;
+mod collisions;
+mod lagged;
+mod lattice;
+mod massey;
+mod meeting;
+mod recurrence;
+mod reduction;
+mod repeats;
+mod search;
+mod spacings;
 
 use randlab_schema::stats::deep::WordSize;
 
 use super::test::Test;
+use search::at_doublings;
 
-pub(super) fn tests(_sizes: &[WordSize]) -> Vec<Box<dyn Test>> {
-    Vec::new()
+pub(super) fn tests(sizes: &[WordSize]) -> Vec<Box<dyn Test>> {
+    vec![
+        at_doublings(recurrence::Recurrences, sizes),
+        at_doublings(lagged::LaggedRelations, sizes),
+        at_doublings(lattice::Lattices, sizes),
+        at_doublings(collisions::Collisions, sizes),
+        at_doublings(spacings::Spacings, sizes),
+    ]
 }
