@@ -1,8 +1,10 @@
 //! Runs a randlab binary on seeded sources, and tabulates how often its verdict is wrong.
 //!
 //! A [`Study`] lists its trials, a [`Session`] runs those that its log lacks, and [`tables`]
-//! renders the log. `docs/verdict.md` has the commands.
+//! renders the log. `docs/verdict.md` has the commands. [`deep`] measures that one battery, within
+//! this process.
 
+pub mod deep;
 mod session;
 mod study;
 mod table;
