@@ -27,6 +27,45 @@ pub fn roughly(seconds: f64) -> String {
     }
 }
 
+/// `value` to this many significant digits, without trailing zeros.
+pub fn significant(value: f64, digits: usize) -> String {
+    let size = value.abs();
+    if size == 0.0 {
+        return "0".to_owned();
+    }
+    if !(1e-4..1e15).contains(&size) {
+        return format!("{value:.*e}", digits.clamp(1, 3) - 1);
+    }
+    let decimals = (digits as f64 - 1.0 - size.log10().floor()).max(0.0) as usize;
+    let text = format!("{size:.decimals$}");
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let sign = if value < 0.0 { "-" } else { "" };
+    let whole = grouped(whole.parse().unwrap_or_default());
+    match fraction.trim_end_matches('0') {
+        "" => format!("{sign}{whole}"),
+        fraction => format!("{sign}{whole}.{fraction}"),
+    }
+}
+
+/// A share, with the digits that tell it from none, a half and all.
+pub fn percent(share: f64) -> String {
+    let gaps = [0.0, 0.5, 1.0].map(|mark: f64| 100.0 * (share - mark).abs());
+    let gap = gaps.into_iter().fold(f64::MAX, f64::min);
+    let decimals = if gap < 1e-9 {
+        0.0
+    } else {
+        (1.0 - gap.log10().floor()).clamp(1.0, 5.0)
+    };
+    format!("{:.*}%", decimals as usize, 100.0 * share)
+}
+
+/// `text` with a capital first letter.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().map(|first| first.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
+}
+
 /// What to say after a name that is not among `known`: the nearest one, or else all of them.
 pub fn suggestion<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
     const CLOSE_ENOUGH: f64 = 0.7;

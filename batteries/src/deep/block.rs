@@ -108,3 +108,26 @@ pub fn blocks(stream: &[u8], mut start: usize, mut offset: u64) -> impl Iterator
         Some(block).filter(|block| !block.bytes.is_empty())
     })
 }
+
+/// The logarithm of the number of values that a byte can take.
+pub const LN_BYTE: f64 = 8.0 * std::f64::consts::LN_2;
+
+/// How many first bytes are equal.
+pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+/// How many last bytes are equal.
+pub fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    let pairs = a.iter().rev().zip(b.iter().rev());
+    pairs.take_while(|(a, b)| a == b).count()
+}
+
+/// How many different values there are.
+pub fn distinct_values(bytes: &[u8]) -> usize {
+    let mut present = [false; 256];
+    for &byte in bytes {
+        present[usize::from(byte)] = true;
+    }
+    present.into_iter().filter(|&present| present).count()
+}

@@ -9,8 +9,9 @@ use randlab_schema::stats::deep::{
 use rayon::prelude::*;
 
 use super::block::{FIRST_BLOCK, LONGEST_BLOCK, blocks};
-use super::structure;
+
 use super::test::{Look, Test};
+use super::{counts, hardware, structure};
 
 /// The shares of the error budget. There are 54 doublings from 1 KiB to 2^64 bytes, and one end.
 const DOUBLING_SHARE: f64 = 1.0 / 64.0;
@@ -43,6 +44,8 @@ impl Deep {
             .word_size
             .map_or(WordSize::ALL.to_vec(), |size| vec![size]);
         let mut tests = structure::tests(&sizes);
+        tests.extend(hardware::tests());
+        tests.extend(counts::tests(&sizes));
         tests.sort_by_key(|test| test.id());
         let untested = tests.iter().map(|test| TestResult {
             test: test.id(),

@@ -5,9 +5,14 @@
 //! Every p-value is exact or an upper bound, however small.
 
 mod block;
+mod counts;
 mod engine;
+mod hardware;
+mod scales;
+mod simd;
 mod structure;
 mod tails;
+mod tally;
 mod test;
 
 pub use engine::{Deep, Options};

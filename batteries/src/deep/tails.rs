@@ -41,3 +41,53 @@ pub fn sum_of_squares(sum: f64, terms: f64) -> f64 {
 pub fn least_of(ln_p: f64, tries: f64) -> f64 {
     ln_p + tries.max(1.0).ln()
 }
+
+/// The chance that `terms` independent squares, each of mean 1 and with a second moment of at most
+/// 3, add up to at most `sum`: Maurer's bound for variables that are never negative.
+pub fn small_sum_of_squares(sum: f64, terms: f64) -> f64 {
+    -(terms - sum).max(0.0).powi(2) / (6.0 * terms)
+}
+
+/// The evidence that symbols are not uniform, from rows that count each of `symbols` values after
+/// one context. Rows may count overlapping patterns.
+///
+/// The likelihood of the symbols under a Dirichlet prior on each row, divided by their likelihood
+/// under uniformity, has mean 1, so its inverse is a p-value. It is as strong as chi-square where
+/// that applies, and holds for counts of any size.
+pub fn uneven_rows(counts: &[u64], symbols: usize) -> f64 {
+    // The prior's weight is one of the powers of two from 2^-4 to 2^59.
+    const WEIGHTS: f64 = 64.0;
+    let values = symbols as f64;
+    let (mut excess, mut freedom, mut total) = (0.0, 0.0, 0.0);
+    for row in counts.chunks_exact(symbols) {
+        let sum: f64 = row.iter().map(|&count| count as f64).sum();
+        if sum > 0.0 {
+            let squares = row
+                .iter()
+                .map(|&count| (count as f64 - sum / values).powi(2));
+            excess += squares.sum::<f64>() * values / sum - (values - 1.0);
+            freedom += values - 1.0;
+            total += sum;
+        }
+    }
+    // Within two standard deviations of chi-square's mean the ratio cannot repay the choice of weight.
+    if excess <= 2.0 * (2.0 * freedom).sqrt() {
+        return 0.0;
+    }
+    let best = total / counts.len() as f64 * freedom / excess;
+    let weight = best.log2().round().clamp(-4.0, 59.0).exp2();
+    let ln_ratio = counts.chunks_exact(symbols).map(|row| {
+        let cells = row.iter().map(|&count| ln_rising(weight, count as f64));
+        cells.sum::<f64>() - ln_rising(weight * values, row.iter().sum::<u64>() as f64)
+    });
+    least_of(-ln_ratio.sum::<f64>(), WEIGHTS)
+}
+
+/// The logarithm of a (a + 1) ... (a + n - 1) / a^n.
+fn ln_rising(a: f64, n: f64) -> f64 {
+    if a < 100.0 {
+        return libm::lgamma(a + n) - libm::lgamma(a) - n * a.ln();
+    }
+    // Stirling's series, arranged so that nothing large cancels. Its next term is below 3e-9.
+    (a + n - 0.5) * (n / a).ln_1p() - n + (1.0 / (a + n) - 1.0 / a) / 12.0
+}

@@ -3,6 +3,7 @@
 use randlab_schema::stats::deep::{Finding, Picture, TestId};
 
 use super::block::Block;
+use super::tails;
 
 /// One test. Its results may depend on nothing but the blocks that it was fed.
 pub trait Test: Send {
@@ -43,4 +44,12 @@ impl Look {
             picture,
         }
     }
+}
+
+/// The candidate with the least p-value, and that value allowing for the number of candidates.
+pub fn strongest<T>(candidates: impl IntoIterator<Item = (f64, T)>) -> Option<(f64, T)> {
+    let mut tries = 0.0;
+    let counted = candidates.into_iter().inspect(|_| tries += 1.0);
+    let (ln_p, candidate) = counted.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some((tails::least_of(ln_p, tries), candidate))
 }

@@ -1,11 +1,15 @@
 //! What `deep`, the streaming battery, measures.
 
+mod counts;
 mod finding;
+mod hardware;
 mod picture;
 mod structure;
 mod word;
 
+pub use counts::*;
 pub use finding::*;
+pub use hardware::*;
 pub use picture::*;
 pub use structure::*;
 use strum::{Display, EnumCount, EnumIter, IntoStaticStr};
@@ -33,10 +37,11 @@ pub enum TestId {
     BirthdaySpacings,
     // Hardware faults that are a matter of degree
     StuckBits,
+    Bursts,
     Bias,
     ByteValues,
     Neighbours,
-    Bursts,
+
     Spectrum,
     Autocorrelation,
     // Long counts

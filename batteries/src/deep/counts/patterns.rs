@@ -1,0 +1,167 @@
+//! Counts of the patterns that successive symbols make.
+
+use randlab_schema::stats::deep::{Field, Imbalance, Symbol, TestId};
+use rayon::prelude::*;
+
+use super::fourier::strongest_coefficient;
+use super::symbols;
+use crate::deep::block::{Block, Thinning};
+use crate::deep::tails;
+use crate::deep::test::{Look, Test, strongest};
+
+/// Room for patterns of 16 bits, and of 10, 7, 4 and 4 remainders modulo 3, 5, 15 and 17.
+const MOST_CELLS: usize = 17usize.pow(4);
+/// Weights are counted in patterns of 12, whose table fits the fastest cache.
+const MOST_MAJORITY_CELLS: usize = 1 << 12;
+/// Short streams get short patterns, so that judging a table costs less than filling it.
+const SYMBOLS_PER_CELL: u64 = 16;
+const FIRST_CELLS: usize = 256;
+/// Symbols are read this many at a time.
+const PIECE: usize = 1 << 13;
+
+/// One test: a table for each kind of symbol.
+pub struct Patterns {
+    id: TestId,
+    tables: Vec<Table>,
+}
+
+impl Patterns {
+    pub fn new(id: TestId, symbols: impl Iterator<Item = Symbol>) -> Self {
+        let tables = symbols.map(|symbol| Table {
+            symbol,
+            length: 0,
+            recent: Vec::new(),
+            recent_total: 0,
+            earlier: Vec::new(),
+        });
+        Self {
+            id,
+            tables: tables.collect(),
+        }
+    }
+}
+
+impl Test for Patterns {
+    fn id(&self) -> TestId {
+        self.id
+    }
+
+    fn feed(&mut self, block: &Block) {
+        self.tables
+            .par_iter_mut()
+            .for_each(|table| table.feed(block));
+    }
+
+    fn look(&self) -> Option<Look> {
+        let results: Vec<_> = self.tables.par_iter().filter_map(Table::look).collect();
+        let (ln_p, pattern) = strongest(results)?;
+        Some(Look::new(ln_p, || (Some(pattern.into()), None)))
+    }
+}
+
+/// Every table takes its first 2^19 symbols, and at least one symbol for so many bytes. Those that
+/// serve every view of the stream take more.
+fn thinning(symbol: Symbol) -> Thinning {
+    let bytes_per_symbol = match symbol {
+        Symbol::Field(Field::WHOLE_STREAM) | Symbol::Residue { modulus: 3, .. } => 64,
+        Symbol::Majority {
+            field: Field::WHOLE_STREAM,
+            ..
+        } => 64,
+        _ => 512,
+    };
+    let bytes = symbols::stream_bytes(symbol) as u64;
+    Thinning::new(bytes.min(8) << 19, (bytes_per_symbol / bytes.min(8)).max(1))
+}
+
+struct Table {
+    symbol: Symbol,
+    /// The number of symbols in a pattern.
+    length: u32,
+    /// Narrow counts, which are added to `earlier` before they can overflow.
+    recent: Vec<u32>,
+    recent_total: u64,
+    earlier: Vec<u64>,
+}
+
+impl Table {
+    fn feed(&mut self, block: &Block) {
+        let (values, bytes) = (
+            symbols::values(self.symbol),
+            symbols::stream_bytes(self.symbol),
+        );
+        let most_cells = match self.symbol {
+            Symbol::Majority { .. } => MOST_MAJORITY_CELLS,
+            _ => MOST_CELLS,
+        };
+        let cells = (block.offset / bytes as u64 / SYMBOLS_PER_CELL).min(most_cells as u64);
+        let length = FIRST_CELLS.max(cells as usize).ilog(values);
+        if length > self.length {
+            (self.length, self.recent_total) = (length, 0);
+            self.recent = vec![0; values.pow(length)];
+        }
+        for piece in block.sample(thinning(self.symbol)).chunks(PIECE * bytes) {
+            let symbols = symbols::read(self.symbol, piece);
+            let count = match values {
+                2 => count::<2>,
+                3 => count::<3>,
+                5 => count::<5>,
+                15 => count::<15>,
+                16 => count::<16>,
+                17 => count::<17>,
+                _ => count::<256>,
+            };
+            self.recent_total += count(&mut self.recent, &symbols, length as usize);
+        }
+        if self.recent_total >= 1 << 31 {
+            self.earlier = self.counts();
+            self.recent.fill(0);
+            self.recent_total = 0;
+        }
+    }
+
+    fn counts(&self) -> Vec<u64> {
+        let mut counts: Vec<u64> = self.recent.iter().map(|&count| count.into()).collect();
+        counts
+            .iter_mut()
+            .zip(&self.earlier)
+            .for_each(|(a, b)| *a += b);
+        counts
+    }
+
+    fn look(&self) -> Option<(f64, Imbalance)> {
+        if self.recent_total == 0 && self.earlier.is_empty() {
+            return None;
+        }
+        let (counts, values) = (self.counts(), symbols::values(self.symbol));
+        let spread_out = (tails::uneven_rows(&counts, values), self.length);
+        let (ln_p, span) = strongest([strongest_coefficient(&counts, values), spread_out])?;
+        let symbol = self.symbol;
+        Some((ln_p, Imbalance::Pattern { symbol, span }))
+    }
+}
+
+/// Counts every window of `length` symbols, and returns their number.
+fn count<const VALUES: usize>(counts: &mut [u32], symbols: &[u8], length: usize) -> u64 {
+    let Some((first, rest)) = symbols.split_at_checked(length) else {
+        return 0;
+    };
+    let cells = counts.len();
+    let mut pattern = first
+        .iter()
+        .fold(0, |pattern, &symbol| pattern * VALUES + usize::from(symbol));
+    counts[pattern] += 1;
+    if VALUES.is_power_of_two() {
+        for &newest in rest {
+            pattern = pattern.wrapping_mul(VALUES) + usize::from(newest);
+            counts[pattern & (cells - 1)] += 1;
+        }
+    } else {
+        for (&newest, &oldest) in rest.iter().zip(symbols) {
+            let change = usize::from(newest).wrapping_sub(usize::from(oldest) * cells);
+            pattern = (pattern * VALUES).wrapping_add(change);
+            counts[pattern] += 1;
+        }
+    }
+    rest.len() as u64 + 1
+}
