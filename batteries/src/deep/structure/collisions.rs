@@ -1,7 +1,7 @@
 //! Counts 32-bit values that occur more than once: too many, or too few.
 //!
-//! A permutation of a 32-bit counter never repeats a value, and another function of one repeats
-//! twice too often. A counter that is mixed too weakly repeats the steps from one word to the next.
+//! A permutation of a 32-bit counter never repeats a value, and a hash that loses some of it
+//! repeats too often. A counter that is mixed too weakly repeats the steps between its words.
 
 use std::f64::consts::LN_2;
 
@@ -9,61 +9,92 @@ use randlab_schema::stats::deep::{Finding, Repeated, Structure, TestId, View, Wo
 use rayon::prelude::*;
 
 use super::repeats;
-use super::search::{Search, last, strongest};
+use super::search::{PIECE, Search, last, strongest};
 use crate::deep::block::read_words;
 use crate::deep::tails;
 use crate::deep::test::Look;
 
-/// How many values and how many steps are compared. 2^20 of either have 128 repeats.
-fn reach(level: u32) -> (usize, usize) {
-    match level {
-        ..=14 => (1 << 12, 1 << 11),
-        16 => (1 << 14, 1 << 13),
-        18 => (1 << 16, 1 << 15),
-        20 => (1 << 18, 1 << 17),
-        21 => (1 << 19, 0),
-        22 => (1 << 20, 0),
-        23 => (1 << 20, 1 << 19),
-        24 => (1 << 21, 0),
-        27 => (1 << 22, 1 << 21),
-        30.. => (1 << 23, 1 << 22),
-        25.. => (1 << 20, 0),
-        _ => (0, 0),
+/// What is compared at a level, each with the most values of it. 2^20 values have 128 repeats.
+fn subjects(level: u32, sizes: &[WordSize]) -> Vec<(Repeated, usize)> {
+    // Log2 of the numbers of words, of halves of 64-bit words, of steps to the next word and of
+    // steps to a far one; 0 for none.
+    let [words, halves, near, far] = match level {
+        10 | 12 => [10, 0, 0, 0],
+        15 => [13, 0, 12, 0],
+        19 => [17, 0, 0, 16],
+        21 => [19, 0, 16, 0],
+        22 => [20, 0, 0, 0],
+        23 => [0, 19, 0, 0],
+        24 => [21, 0, 0, 0],
+        26 => [0, 20, 0, 20],
+        28 => [20, 0, 18, 0],
+        30 => [0, 0, 0, 21],
+        31 => [22, 0, 0, 0],
+        33.. => [23, 21, 21, 21],
+        _ => return Vec::new(),
+    };
+    let mut subjects = vec![(Repeated::Words, words)];
+    if sizes.contains(&WordSize::Bits64) {
+        subjects.extend([true, false].map(|first| (Repeated::Halves { first }, halves)));
     }
+    for view in sizes
+        .iter()
+        .filter(|size| size.bits() >= 32)
+        .flat_map(|&size| View::all(size))
+    {
+        subjects.push((Repeated::Steps { view, lag: 1 }, near));
+        // Counters that are a large power of two apart agree in most bits, and so mix least. Those
+        // of 32 bits show in the words themselves.
+        if view.size == WordSize::Bits64 {
+            subjects.push((
+                Repeated::Steps {
+                    view,
+                    lag: (1 << far) / 4,
+                },
+                far,
+            ));
+        }
+    }
+    let wanted = subjects.into_iter().filter(|&(_, log2)| log2 > 0);
+    wanted.map(|(subject, log2)| (subject, 1 << log2)).collect()
 }
 
-fn subjects(sizes: &[WordSize]) -> Vec<Repeated> {
-    let mut subjects = vec![Repeated::Words];
-    if sizes.contains(&WordSize::Bits64) {
-        subjects.extend([
-            Repeated::Halves { first: true },
-            Repeated::Halves { first: false },
-        ]);
+/// The bytes that hold `count` values.
+fn bytes((subject, count): (Repeated, usize)) -> usize {
+    match subject {
+        Repeated::Words => 4 * count,
+        Repeated::Halves { .. } => 8 * count,
+        Repeated::Steps { view, lag } => view.size.bytes() * (count + lag as usize),
     }
-    let wide = sizes.iter().filter(|size| size.bits() >= 32);
-    subjects.extend(wide.flat_map(|&size| View::all(size)).map(Repeated::Steps));
-    subjects
 }
 
 /// Values that for a sound source are uniform and independent.
-fn values(sample: &[u8], subject: Repeated, (words, steps): (usize, usize)) -> Vec<u32> {
-    let words = last(sample, 4 * words).as_chunks::<4>().0;
-    let words = words.iter().map(|&word| u32::from_le_bytes(word));
+fn values(sample: &[u8], subject: Repeated) -> Vec<u32> {
+    let words = sample
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| u32::from_le_bytes(word));
     match subject {
         Repeated::Words => words.collect(),
         Repeated::Halves { first } => words.skip(usize::from(!first)).step_by(2).collect(),
-        Repeated::Steps(view) => {
-            let (mut steps_seen, mut words, mut previous) =
-                (Vec::with_capacity(steps), Vec::new(), 0);
-            for piece in last(sample, steps * view.size.bytes()).chunks(4096) {
-                words.clear();
-                read_words(piece, view, &mut words);
-                steps_seen.extend(words.iter().map(|&word| {
-                    let step = word.wrapping_sub(std::mem::replace(&mut previous, word));
-                    (step >> (view.size.bits() - 32)) as u32
+        Repeated::Steps { view, lag } => {
+            let later = sample
+                .get(lag as usize * view.size.bytes()..)
+                .unwrap_or_default();
+            let mut steps = Vec::with_capacity(later.len() / view.size.bytes());
+            let mut words = [Vec::new(), Vec::new()];
+            for (earlier, later) in sample.chunks(PIECE).zip(later.chunks(PIECE)) {
+                for (piece, words) in [earlier, later].into_iter().zip(&mut words) {
+                    words.clear();
+                    read_words(piece, view, words);
+                }
+                let pairs = words[0].iter().zip(&words[1]);
+                steps.extend(pairs.map(|(&earlier, &later)| {
+                    (later.wrapping_sub(earlier) >> (view.size.bits() - 32)) as u32
                 }));
             }
-            steps_seen
+            steps
         }
     }
 }
@@ -80,18 +111,21 @@ impl Search for Collisions {
     const ID: TestId = TestId::Collisions;
 
     fn sample_bytes(&self, level: u32) -> usize {
-        let (words, steps) = reach(level);
-        (4 * words).max(8 * steps)
+        subjects(level, &WordSize::ALL)
+            .into_iter()
+            .map(bytes)
+            .max()
+            .unwrap_or(0)
     }
 
     fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
         // Two at a time, so that memory does not grow with the number of threads.
-        let subjects = subjects(sizes);
+        let subjects = subjects(level, sizes);
         let tried = subjects
             .par_iter()
             .with_min_len(subjects.len() / 2)
-            .filter_map(|&subject| {
-                let values = values(sample, subject, reach(level));
+            .filter_map(|&(subject, count)| {
+                let values = values(last(sample, bytes((subject, count))), subject);
                 if values.len() < 4 {
                     return None;
                 }

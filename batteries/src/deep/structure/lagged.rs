@@ -10,7 +10,7 @@ use randlab_schema::stats::deep::{
 use rayon::prelude::*;
 
 use super::closeness;
-use super::meeting::{Combine, Lags, Meeting, TRAINING_ROWS};
+use super::meeting::{self, Combine, Lags, TRAINING_ROWS, Terms};
 use super::search::{Search, WINDOW, last};
 use crate::deep::test::Look;
 
@@ -34,15 +34,15 @@ impl Reach {
     fn at(level: u32) -> Option<Self> {
         let (bytes, bits, words) = match level {
             10 | 12 => (4_096, 0, 0),
-            13 | 14 => (16_384, 0, 0),
+            14 => (16_384, 0, 0),
             15 => (0, 4_096, 0),
-            16 => (40_000, 0, 0),
+            16 | 20 => (40_000, 0, 0),
             18 => (0, 0, 128),
-            21 => (200_000, 0, 0),
-            23 => (0, 65_536, 320),
-            26 => (1_000_000, 0, 0),
-            29 | 32.. => (1_000_000, 262_144, 1_280),
-            22.. => (40_000, 0, 0),
+            22 => (100_000, 0, 0),
+            24 => (0, 40_000, 320),
+            28 => (360_000, 0, 0),
+            32.. => (1_000_000, 200_000, 1_280),
+            25.. => (40_000, 4_096, 0),
             _ => return None,
         };
         Some(Self { bytes, bits, words })
@@ -106,7 +106,7 @@ struct Rule {
     numbers: Vec<u8>,
     fresh_rows: usize,
     column: usize,
-    terms: Vec<(Operation, usize)>,
+    terms: Terms,
 }
 
 impl Rule {
@@ -115,10 +115,12 @@ impl Rule {
         let wanted = lags.count * lags.step / per_byte + 8 * (2 + TRAINING_ROWS + fresh_rows);
         let numbers = reading.numbers(last(sample, wanted));
         let training = &numbers[..numbers.len() - 8 * per_byte * fresh_rows];
-        let meeting = Meeting::new(training, per_byte, reading.combine);
-        let (column, terms) = COLUMNS
-            .into_iter()
-            .find_map(|column| Some((column, meeting.find(column, lags)?)))?;
+        let (column, terms) = COLUMNS.into_iter().find_map(|column| {
+            Some((
+                column,
+                meeting::find(training, per_byte, column, reading.combine, lags)?,
+            ))
+        })?;
         Some(Self {
             reading,
             numbers,

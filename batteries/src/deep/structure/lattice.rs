@@ -1,16 +1,17 @@
-//! Finds small weights that keep a sum of successive words near a constant, modulo their range.
+//! Finds small weights that keep a sum of nearby words close to a constant, modulo their range.
 //!
 //! Every congruential generator has such weights, whatever its modulus and however it is
 //! truncated, and so do those built on carries, or on sums of rotated words. The state that can be
 //! seen through grows with the number of words in the sum.
 
-use randlab_schema::stats::deep::{Finding, Structure, TestId, View, WordSize};
+use randlab_schema::stats::deep::{Finding, Picture, Structure, TestId, View, WordSize};
 use rayon::prelude::*;
 
 use super::closeness;
 use super::reduction::{centred, short_weights};
-use super::search::{Search, last, strongest};
+use super::search::{Search, WINDOW, last};
 use crate::deep::block::read_words;
+use crate::deep::tails;
 use crate::deep::test::Look;
 
 /// The rule applies to differences of words this far apart. That removes any constant, and lets
@@ -21,40 +22,59 @@ const PERIOD: usize = 4;
 const FRESH: usize = 256;
 const FEWEST_FRESH: usize = 8;
 
-/// A search for weights on `terms` words, fitted to `rows` stretches of the stream.
-#[derive(Clone, Copy)]
-struct Reach {
-    terms: usize,
+/// Which words a sum may take, and how many such sums the weights are fitted to.
+struct Shape {
+    /// Places from the earliest word, in rising order.
+    places: Vec<usize>,
     rows: usize,
-    halves: bool,
 }
 
-impl Reach {
-    /// A state of about `terms` / 2 words is within reach. The cost grows as `terms` cubed.
-    fn at(level: u32) -> Option<Self> {
-        let (terms, rows) = match level {
-            10 | 19 | 21 | 23 => (8, 12),
-            14 | 24 | 25 | 27 | 29 => (12, 16),
-            17 => (20, 22),
-            22 => (28, 32),
-            26 | 28 => (36, 40),
-            30.. => (48, 48),
-            _ => return None,
-        };
-        // A long sum over whole words of half the size covers the halves as well.
-        Some(Self {
-            terms,
+impl Shape {
+    /// Words in a row. They see through a state of about half as many words.
+    fn dense(terms: usize, rows: usize) -> Self {
+        Self {
+            places: (0..terms).collect(),
             rows,
-            halves: terms <= 12,
-        })
+        }
     }
 
-    fn training_words(self) -> usize {
-        PERIOD * self.rows + self.terms
+    /// The words of multiply-with-carry: one, that `lag` before it, and the source of its carry.
+    fn with_carry(lag: usize) -> Self {
+        Self {
+            places: vec![0, 1, lag + 1],
+            rows: 5,
+        }
     }
 
-    fn words(self) -> usize {
-        self.training_words() + FRESH
+    /// Those that are tried on `field` at a level. The cost grows as the terms cubed.
+    fn all(level: u32, field: Field) -> Vec<Self> {
+        let whole = field.bits == field.view.size.bits();
+        let dense = match level {
+            // A long sum over whole words of half the size covers the halves as well.
+            10 | 21 | 25 | 28 => return vec![Self::dense(8, 12)],
+            13 if field.bits == 8 => Self::dense(12, 18),
+            16 => Self::dense(20, 22),
+            23 => Self::dense(28, 32),
+            27 => Self::dense(36, 40),
+            31 | 33.. => Self::dense(48, 48),
+            18 if whole => return (3..=14).map(|power| Self::with_carry(1 << power)).collect(),
+            29 if whole && field.bits == 32 => return (8..=2_048).map(Self::with_carry).collect(),
+            _ => return Vec::new(),
+        };
+        Vec::from_iter(field.is_top().then_some(dense))
+    }
+
+    fn span(&self) -> usize {
+        self.places.last().map_or(0, |last| last + 1)
+    }
+
+    fn training(&self) -> usize {
+        PERIOD * (self.rows - 1) + self.span()
+    }
+
+    /// The words needed to learn a rule and to confirm it on `sums` sums.
+    fn words(&self, sums: usize) -> usize {
+        PERIOD + self.training() + self.span() + sums
     }
 }
 
@@ -67,23 +87,27 @@ struct Field {
 }
 
 impl Field {
-    fn all(sizes: &[WordSize], halves: bool) -> Vec<Self> {
-        let mut fields = Vec::new();
-        for view in sizes.iter().flat_map(|&size| View::all(size)) {
-            let parts: &[(u32, u32)] = match view.size {
-                WordSize::Bits8 => &[(0, 8)],
-                WordSize::Bits16 => &[(0, 16)],
-                WordSize::Bits32 => &[(0, 32), (0, 16), (16, 16)],
-                WordSize::Bits64 => &[(32, 32), (0, 32)],
-            };
-            let parts = if halves { parts } else { &parts[..1] };
-            fields.extend(
+    fn all(sizes: &[WordSize]) -> impl Iterator<Item = Self> {
+        sizes
+            .iter()
+            .flat_map(|&size| View::all(size))
+            .flat_map(|view| {
+                let parts: &[(u32, u32)] = match view.size {
+                    WordSize::Bits8 => &[(0, 8)],
+                    WordSize::Bits16 => &[(0, 16)],
+                    WordSize::Bits32 => &[(0, 32), (0, 16), (16, 16)],
+                    WordSize::Bits64 => &[(32, 32), (0, 32)],
+                };
                 parts
                     .iter()
-                    .map(|&(lowest, bits)| Self { view, lowest, bits }),
-            );
-        }
-        fields
+                    .map(move |&(lowest, bits)| Self { view, lowest, bits })
+            })
+    }
+
+    /// Whether it is as much of the word as can be read.
+    fn is_top(self) -> bool {
+        let size = self.view.size.bits();
+        self.bits == size.min(32) && self.lowest + self.bits == size
     }
 
     /// The differences of this field at [`PERIOD`] words, for the last `words` words.
@@ -103,36 +127,45 @@ impl Field {
 }
 
 /// Weights, and the fresh differences on which they are tried.
-struct Rule {
+struct Rule<'a> {
     field: Field,
-    /// Neither the first nor the last is zero.
-    weights: Vec<i32>,
-    fresh: Vec<u32>,
+    /// Each weight that is not zero, after its place. There is at least one.
+    terms: Vec<(usize, i32)>,
+    fresh: &'a [u32],
+    span: usize,
 }
 
-impl Rule {
-    fn learn(field: Field, differences: &[u32], reach: Reach) -> Option<Self> {
-        let (training, _) = differences.split_at(reach.training_words() - PERIOD);
-        if !closeness::is_spread(differences.iter().copied(), field.bits) {
-            return None;
-        }
-        let rows = training.windows(reach.terms).step_by(PERIOD);
-        let weights = short_weights(&rows.map(<[u32]>::to_vec).collect::<Vec<_>>(), field.bits)?;
-        let first = weights.iter().position(|&weight| weight != 0)?;
-        let last = weights.iter().rposition(|&weight| weight != 0)?;
+impl<'a> Rule<'a> {
+    fn learn(field: Field, differences: &'a [u32], shape: &Shape) -> Option<Self> {
+        let (training, fresh) = differences.split_at(shape.training());
+        let row = |window: &[u32]| shape.places.iter().map(|&place| window[place]).collect();
+        let rows: Vec<_> = training
+            .windows(shape.span())
+            .step_by(PERIOD)
+            .map(row)
+            .collect();
+        let terms = shape
+            .places
+            .iter()
+            .copied()
+            .zip(short_weights(&rows, field.bits)?);
+        let terms = terms.filter(|&(_, weight)| weight != 0).collect();
         Some(Self {
             field,
-            weights: weights[first..=last].to_vec(),
-            fresh: differences[training.len()..].to_vec(),
+            terms,
+            fresh,
+            span: shape.span(),
         })
     }
 
-    fn sums(&self) -> impl Iterator<Item = u32> {
-        self.fresh.windows(self.weights.len()).map(|window| {
-            let terms = window.iter().zip(&self.weights);
-            terms.fold(0u32, |sum, (&x, &weight)| {
-                sum.wrapping_add(x.wrapping_mul(weight as u32))
-            })
+    /// Each fresh sum, and the last of its terms.
+    fn sums(&self) -> impl ExactSizeIterator<Item = (u32, u32)> {
+        self.fresh.windows(self.span).take(FRESH).map(|window| {
+            let terms = self
+                .terms
+                .iter()
+                .map(|&(place, weight)| window[place].wrapping_mul(weight as u32));
+            terms.fold((0u32, 0), |(sum, _), term| (sum.wrapping_add(term), term))
         })
     }
 
@@ -141,36 +174,43 @@ impl Rule {
     /// So the weights' common power of two is divided out.
     fn ln_p(&self) -> f64 {
         let twos = self
-            .weights
+            .terms
             .iter()
-            .fold(0, |any, weight| any | weight)
+            .fold(0, |any, term| any | term.1)
             .trailing_zeros();
-        let errors = self.sums().map(|sum| centred(sum, self.field.bits) >> twos);
+        let errors = self
+            .sums()
+            .map(|(sum, _)| centred(sum, self.field.bits) >> twos);
         closeness::ln_p(errors, self.field.bits - twos)
     }
 
-    fn look(&self, ln_p: f64) -> Look {
-        Look::new(ln_p, || {
-            let Field { view, lowest, bits } = self.field;
-            let (terms, weight) = (self.weights.len(), self.weights[self.weights.len() - 1]);
-            let pairs = self
-                .sums()
-                .zip(&self.fresh[terms - 1..])
-                .map(|(sum, &difference)| {
-                    let seen = difference.wrapping_mul(weight as u32);
-                    [seen, seen.wrapping_sub(sum)]
-                });
-            let subject = format!("The change over {PERIOD} words, times {weight}");
-            let structure = Structure::Lattice {
-                view,
-                bits: lowest..lowest + bits,
-                weights: self.weights.clone(),
-            };
+    /// The evidence in one sum, by which words of different sizes can be compared.
+    fn closeness(&self) -> f64 {
+        -self.ln_p() / self.sums().len() as f64
+    }
+
+    fn describe(&self) -> (Option<Finding>, Option<Picture>) {
+        let Field { view, lowest, bits } = self.field;
+        let (newest, leading) = self.terms[self.terms.len() - 1];
+        let terms = self.terms.iter().rev().map(|&(place, weight)| {
             (
-                Some(Finding::Structure(structure)),
-                Some(closeness::picture(&subject, pairs, bits)),
+                i64::from(weight) * i64::from(leading.signum()),
+                (newest - place) as u64,
             )
-        })
+        });
+        let structure = Structure::Lattice {
+            view,
+            bits: lowest..lowest + bits,
+            terms: terms.collect(),
+        };
+        let subject = format!("The change in x[n] over {PERIOD} words, times {leading}");
+        let pairs = self
+            .sums()
+            .map(|(sum, seen)| [seen, seen.wrapping_sub(sum)]);
+        (
+            Some(Finding::Structure(structure)),
+            Some(closeness::picture(&subject, pairs, bits)),
+        )
     }
 }
 
@@ -179,21 +219,45 @@ pub struct Lattices;
 impl Search for Lattices {
     const ID: TestId = TestId::Lattice;
 
-    fn sample_bytes(&self, level: u32) -> usize {
-        Reach::at(level).map_or(0, |reach| 8 * reach.words())
+    fn sample_bytes(&self, _: u32) -> usize {
+        WINDOW
     }
 
     fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
-        let reach = Reach::at(level)?;
-        let fewest = reach.training_words() + reach.terms + FEWEST_FRESH;
-        let mut fields = Field::all(sizes, reach.halves);
-        fields.retain(|field| sample.len() >= fewest * field.view.size.bytes());
-        let tried = fields.par_iter().map(|&field| {
-            let rule = Rule::learn(field, &field.differences(sample, reach.words()), reach);
-            (rule.as_ref().map_or(0.0, Rule::ln_p), rule)
+        let mut searches = Vec::new();
+        for field in Field::all(sizes) {
+            let mut shapes = Shape::all(level, field);
+            shapes.retain(|shape| {
+                shape.words(FEWEST_FRESH) * field.view.size.bytes() <= sample.len()
+            });
+            if let Some(words) = shapes.iter().map(|shape| shape.words(FRESH)).max() {
+                searches.push((field, field.differences(sample, words), shapes));
+            }
+        }
+        let tries = searches
+            .iter()
+            .map(|(.., shapes)| shapes.len())
+            .reduce(|a, b| a + b)?;
+        searches.retain(|(field, differences, _)| {
+            closeness::is_spread(differences.iter().copied(), field.bits)
         });
-        // Every other word of a generator obeys a rule about as closely as every word does.
-        let (ln_p, rule) = strongest(tried.collect(), 0.75)?;
-        Some(rule.map_or_else(Look::default, |rule| rule.look(ln_p)))
+        let rules = searches
+            .par_iter()
+            .flat_map_iter(|(field, differences, shapes)| {
+                let rules = shapes
+                    .iter()
+                    .filter_map(|shape| Rule::learn(*field, differences, shape));
+                rules.map(|rule| (rule.ln_p(), rule))
+            });
+        let rules: Vec<_> = rules.collect();
+        let least = rules.iter().map(|(ln_p, _)| *ln_p).fold(0.0, f64::min);
+        Some(Look::new(tails::least_of(least, tries as f64), || {
+            // Every other word obeys a rule about as closely as every word, so the first is named.
+            let notable = rules.iter().filter(|(ln_p, _)| *ln_p <= Look::LN_NOTABLE);
+            let mut notable = notable.map(|(_, rule)| rule);
+            let closest = notable.clone().map(Rule::closeness).fold(0.0, f64::max);
+            let named = notable.find(|rule| rule.closeness() >= 0.85 * closest);
+            named.map_or((None, None), Rule::describe)
+        }))
     }
 }

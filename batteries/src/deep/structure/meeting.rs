@@ -4,15 +4,14 @@
 //! The numbers have 8 bits and stand in rows. A key is a number and the seven above it in its
 //! column. Keys are looked up by the top three bits of each number, which a carry seldom changes.
 
+use pulp::{Arch, Simd, WithSimd};
 use randlab_schema::stats::deep::Operation;
-
-use super::closeness;
 
 /// The rows that a key spans.
 const KEY_ROWS: usize = 8;
 
-/// How many keys a rule is sought for. Carries hide it from about one in four.
-const TRIES: usize = 4;
+/// How many keys of a column a rule is sought for. Carries hide it from about one in four.
+const TRIES: usize = 2;
 
 /// The rows of those keys, of one more that checks a match, and of the history of the earliest.
 pub const TRAINING_ROWS: usize = (TRIES + 2) * KEY_ROWS;
@@ -34,137 +33,197 @@ pub struct Lags {
     pub three_terms: bool,
 }
 
-/// The keys of some numbers, which end with a whole row.
-pub struct Meeting {
-    keys: Vec<u64>,
+/// Terms of a rule, each with its lag.
+pub type Terms = Vec<(Operation, usize)>;
+
+/// The terms of a rule for one byte of each row of `numbers`, of which `per_byte` start in each
+/// byte. No lag is under a byte.
+pub fn find(
+    numbers: &[u8],
     per_byte: usize,
+    column: usize,
     combine: Combine,
+    lags: Lags,
+) -> Option<Terms> {
+    let row = 8 * per_byte / lags.step;
+    let numbers = &numbers[..=numbers.len() - (8 - column) * per_byte];
+    let numbers = numbers[(numbers.len() - 1) % lags.step..]
+        .iter()
+        .step_by(lags.step);
+    let mut keys: Vec<u64> = numbers.map(|&number| number.into()).collect();
+    for at in row..keys.len() {
+        keys[at] |= keys[at - row] << 8;
+    }
+    let places: [usize; TRIES + 1] =
+        std::array::from_fn(|index| keys.len() - 1 - index * KEY_ROWS * row);
+    let latest = places.iter().flat_map(|&at| keys[at].to_le_bytes());
+    // Numbers that hardly vary obey every rule, and are left to the tests of bias.
+    if latest.filter(|&number| is_small(number.into())).count() > KEY_ROWS {
+        return None;
+    }
+
+    let meeting = Meeting {
+        table: Table::new(&keys),
+        keys,
+        combine,
+        nearest: per_byte,
+        farthest: lags.count,
+    };
+    let terms = places[1..].iter().find_map(|&at| {
+        Arch::new().dispatch(Try {
+            meeting: &meeting,
+            at,
+            three_terms: lags.three_terms,
+        })
+    })?;
+    Some(
+        terms
+            .into_iter()
+            .map(|(operation, lag)| (operation, lag * lags.step))
+            .collect(),
+    )
+}
+
+/// Keys, and the range of lags among them.
+struct Meeting {
+    keys: Vec<u64>,
+    table: Table,
+    combine: Combine,
+    nearest: usize,
+    farthest: usize,
+}
+
+/// A search for the terms of one key.
+struct Try<'a> {
+    meeting: &'a Meeting,
+    at: usize,
+    three_terms: bool,
+}
+
+impl WithSimd for Try<'_> {
+    type Output = Option<Terms>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> Self::Output {
+        let Self { meeting, at, .. } = self;
+        if !self.three_terms {
+            return meeting.complete(at, &[]);
+        }
+        for lag in meeting.nearest..meeting.farthest.min(at) {
+            for operation in [Operation::Plus, Operation::Minus] {
+                if let Some(terms) = meeting.complete(at, &[(operation, lag)]) {
+                    return Some(terms);
+                }
+            }
+        }
+        None
+    }
 }
 
 impl Meeting {
-    pub fn new(numbers: &[u8], per_byte: usize, combine: Combine) -> Self {
-        let mut keys: Vec<u64> = numbers.iter().map(|&number| number.into()).collect();
-        for at in 8 * per_byte..keys.len() {
-            keys[at] |= keys[at - 8 * per_byte] << 8;
-        }
-        Self {
-            keys,
-            per_byte,
-            combine,
-        }
-    }
-
-    /// The terms of a rule for one byte of each row. No lag is under a byte.
-    pub fn find(&self, column: usize, lags: Lags) -> Option<Vec<(Operation, usize)>> {
-        let key_span = KEY_ROWS * 8 * self.per_byte;
-        let check = self.keys.len() - (8 - column) * self.per_byte;
-        let tries = (1..=TRIES).map(|index| check - index * key_span);
-        let numbers = tries
-            .clone()
-            .chain([check])
-            .flat_map(|at| self.keys[at].to_le_bytes());
-        if !closeness::is_spread(numbers.map(u32::from), 8) {
-            return None;
-        }
-        let table = Table::new(&self.keys[..check], lags.step);
-
-        tries.into_iter().find_map(|at| {
-            let holds = |terms: &[(Operation, usize)]| {
-                let rest = terms
-                    .iter()
-                    .fold(self.keys[check], |rest, &(operation, lag)| {
-                        remove(rest, operation, self.keys[check - lag])
-                    });
-                is_small(rest)
-            };
-            let reach = at.min(lags.count * lags.step);
-            let after = |lag: usize| (lag + lags.step..reach + 1).step_by(lags.step);
-            let all = after(self.per_byte - 1 - (self.per_byte - 1) % lags.step);
-            if !lags.three_terms {
-                return self.pair(&table, at, self.keys[at], all, |pair| {
-                    holds(&pair).then(|| pair.to_vec())
-                });
-            }
-            let mut nearest = all.flat_map(|lag| [(Operation::Plus, lag), (Operation::Minus, lag)]);
-            nearest.find_map(|first @ (operation, lag)| {
-                let rest = remove(self.keys[at], operation, self.keys[at - lag]);
-                self.pair(&table, at, rest, after(lag), |[second, third]| {
-                    let terms = [first, second, third];
-                    holds(&terms).then(|| terms.to_vec())
-                })
-            })
+    /// What `terms` leave of the key at `at`.
+    fn rest(&self, at: usize, terms: &[(Operation, usize)]) -> u64 {
+        terms.iter().fold(self.keys[at], |rest, &(operation, lag)| {
+            remove(rest, operation, self.keys[at - lag])
         })
     }
 
-    /// The first two terms before `at` that make up `sum`, one of them at one of `lags`, and that
-    /// `accept` takes.
+    /// Adds two terms to the `known` ones, so that they make up the key at `at` and the last key.
     #[inline(always)]
-    fn pair<T>(
-        &self,
-        table: &Table,
-        at: usize,
-        sum: u64,
-        mut lags: impl Iterator<Item = usize>,
-        accept: impl Fn([(Operation, usize); 2]) -> Option<T>,
-    ) -> Option<T> {
+    fn complete(&self, at: usize, known: &[(Operation, usize)]) -> Option<Terms> {
         use Operation::{Minus, Plus, Xor};
-        let meet = |lag: usize, first: Operation, second: Operation| {
-            let rest = remove(sum, first, self.keys[at - lag]);
-            let wanted = if second == Minus {
-                subtract(0, rest)
-            } else {
-                rest
-            };
-            let found = table.get(wanted);
-            if is_small(subtract(wanted, self.keys[found])) && found + self.per_byte <= at {
-                return accept([(first, lag), (second, at - found)]);
-            }
-            None
+        // Plus and then minus is met at the other term's lag.
+        let pairs: &[_] = match self.combine {
+            Combine::Xor => &[(Xor, Xor)],
+            Combine::Add => &[(Plus, Plus), (Minus, Plus), (Minus, Minus)],
         };
-        match self.combine {
-            Combine::Xor => lags.find_map(|lag| meet(lag, Xor, Xor)),
-            // Plus and then minus is met at the other term's lag.
-            Combine::Add => lags.find_map(|lag| {
-                meet(lag, Plus, Plus)
-                    .or_else(|| meet(lag, Minus, Plus))
-                    .or_else(|| meet(lag, Minus, Minus))
-            }),
+        let nearest = known.last().map_or(self.nearest, |&(_, lag)| lag + 1);
+        let (start, rest) = (at.saturating_sub(self.farthest), self.rest(at, known));
+        let batches = self.keys[start..=at - nearest]
+            .chunks(BATCH)
+            .zip((start..).step_by(BATCH));
+        for (keys, start) in batches {
+            for &(first, second) in pairs {
+                let (sum, removed) = if second == Minus {
+                    (subtract(0, rest), Plus)
+                } else {
+                    (rest, first)
+                };
+                let mut passed = match removed {
+                    Plus => self.table.sieve(keys, |key| subtract(sum, key)),
+                    Minus => self.table.sieve(keys, |key| add(sum, key)),
+                    Xor => self.table.sieve(keys, |key| sum ^ key),
+                };
+                while passed != 0 {
+                    let index = passed.trailing_zeros() as usize;
+                    passed &= passed - 1;
+                    let wanted = remove(sum, removed, keys[index]);
+                    let found = self.table.position(wanted);
+                    if is_small(subtract(wanted, self.keys[found])) && found + self.nearest <= at {
+                        let terms =
+                            [known, &[(first, at - start - index), (second, at - found)]].concat();
+                        if is_small(self.rest(self.keys.len() - 1, &terms)) {
+                            return Some(terms);
+                        }
+                    }
+                }
+            }
         }
+        None
     }
 }
+
+/// Keys that are looked up together.
+const BATCH: usize = 64;
 
 /// Where keys are. Of those that share a slot only one is kept, and other tries make up for that.
 struct Table {
     positions: Vec<u32>,
+    /// Eight bits for each slot, which stay in the cache and turn most keys away.
+    present: Vec<u8>,
     shift: u32,
 }
 
 impl Table {
-    /// Holds the keys that are a multiple of `step` from the end.
-    fn new(keys: &[u64], step: usize) -> Self {
-        let slots = (3 * keys.len() / step).next_power_of_two().max(2);
-        let first = keys.len() % step;
+    fn new(keys: &[u64]) -> Self {
+        let slots = (3 * keys.len()).next_power_of_two();
         let mut table = Self {
-            positions: vec![first as u32; slots],
-            shift: 64 - slots.ilog2(),
+            positions: vec![0; slots],
+            present: vec![0; slots],
+            shift: 32 - (8 * slots).ilog2(),
         };
-        for at in (first..keys.len()).step_by(step) {
-            let slot = table.slot(keys[at]);
-            table.positions[slot] = at as u32;
+        for (at, &key) in keys.iter().enumerate() {
+            let hash = table.hash(key) as usize;
+            table.positions[hash / 8] = at as u32;
+            table.present[hash / 8] |= 1 << (hash % 8);
         }
         table
     }
 
     #[inline(always)]
-    fn slot(&self, key: u64) -> usize {
-        let tops = key >> 5 & (7 * EACH);
-        (tops.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
+    fn hash(&self, key: u64) -> u32 {
+        let tops = key & (0xe0 * EACH);
+        ((tops >> 5 | tops >> 34) as u32).wrapping_mul(0x9e37_79b1) >> self.shift
+    }
+
+    /// A bit for each of `keys`, set if the table may hold the like of `wanted(key)`.
+    #[inline(always)]
+    fn sieve(&self, keys: &[u64], wanted: impl Fn(u64) -> u64) -> u64 {
+        let mut hashes = [0; BATCH];
+        for (hash, &key) in hashes.iter_mut().zip(keys) {
+            *hash = self.hash(wanted(key));
+        }
+        let mut passed = 0;
+        for &hash in hashes[..keys.len()].iter().rev() {
+            passed = 2 * passed + (u64::from(self.present[hash as usize / 8]) >> (hash % 8) & 1);
+        }
+        passed
     }
 
     /// The position of the key like this one, or else of any key.
     #[inline(always)]
-    fn get(&self, key: u64) -> usize {
-        self.positions[self.slot(key)] as usize
+    fn position(&self, key: u64) -> usize {
+        self.positions[self.hash(key) as usize / 8] as usize
     }
 }
 

@@ -15,6 +15,8 @@ mod reduction;
 mod repeats;
 mod search;
 mod spacings;
+#[cfg(test)]
+mod tests;
 
 use randlab_schema::stats::deep::WordSize;
 

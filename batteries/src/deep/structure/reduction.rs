@@ -6,15 +6,16 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-/// The δ of Lovász's condition. Nearer to 1 is slower, and finds shorter vectors.
-const DELTA: f64 = 0.95;
+/// The δ of Lovász's condition, while rows are taken in and at the end. Nearer to 1 is slower, and
+/// finds shorter vectors.
+const ROUGH: f64 = 0.6;
+const FINE: f64 = 0.99;
 
 /// A vector is reduced against all earlier ones once it may have grown by this factor, which costs
 /// 10 of the 53 bits. Until then it is reduced only against its neighbour, which decides the swaps.
 const GROWTH: f64 = 1024.0;
 
-/// Ends a reduction that rounding keeps going, in swaps for each squared dimension. Sound data
-/// needs under 3.
+/// Ends a reduction that rounding keeps going, in swaps for each squared dimension.
 const SWAP_LIMIT: usize = 50;
 
 /// The weights of a short vector, for `rows` of equal length whose numbers have `bits` bits.
@@ -35,8 +36,9 @@ impl WithSimd for Search<'_> {
         let mut basis = Basis::new(self.rows.first()?.len(), self.rows.len());
         for row in self.rows {
             basis.constrain(row, self.bits);
-            basis.reduce();
+            basis.reduce(ROUGH);
         }
+        basis.reduce(FINE);
         (0..basis.len)
             .map(|index| {
                 basis
@@ -117,7 +119,7 @@ impl Basis {
     }
 
     #[inline(always)]
-    fn reduce(&mut self) {
+    fn reduce(&mut self, delta: f64) {
         let mut swaps_left = SWAP_LIMIT * self.len * self.len;
         let mut at = 1;
         while at < self.len && swaps_left > 0 {
@@ -128,7 +130,7 @@ impl Basis {
             }
             let (along, across) = (self.coordinate(at, at - 1), self.coordinate(at, at));
             let square = along * along + across * across;
-            if square < DELTA * self.coordinate(at - 1, at - 1).powi(2) {
+            if square < delta * self.coordinate(at - 1, at - 1).powi(2) {
                 let scale = square.sqrt().recip();
                 self.swap(at, along * scale, across * scale);
                 at = (at - 1).max(1);

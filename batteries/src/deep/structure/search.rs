@@ -3,10 +3,14 @@
 use randlab_schema::stats::deep::{TestId, WordSize};
 
 use crate::deep::block::{Block, FIRST_BLOCK, LONGEST_BLOCK, block_length};
+use crate::deep::tails;
 use crate::deep::test::{Look, Test};
 
 /// The most that a block's window holds. A longer sample has to be gathered.
 pub const WINDOW: usize = 2 * LONGEST_BLOCK;
+
+/// Long samples are turned into words this many bytes at a time, which stay in the cache.
+pub const PIECE: usize = 4_096;
 
 /// A test of one sample. Its `level` is log2 of the stream's length, rounded up, and at least 10.
 pub trait Search: Send + 'static {
@@ -82,7 +86,7 @@ pub fn last(bytes: &[u8], wanted: usize) -> &[u8] {
 /// allowing for their number. One fault shows in many views, and the plainest should name it.
 pub fn strongest<T>(results: Vec<(f64, T)>, share: f64) -> Option<(f64, T)> {
     let least = results.iter().map(|result| result.0).fold(0.0, f64::min);
-    let ln_p = crate::deep::tails::least_of(least, results.len() as f64);
+    let ln_p = tails::least_of(least, results.len() as f64);
     let (_, first) = results
         .into_iter()
         .find(|result| result.0 <= share * least)?;

@@ -6,7 +6,7 @@ use randlab_schema::stats::deep::{Finding, Structure, TestId, View, WordSize};
 use rayon::prelude::*;
 
 use super::repeats;
-use super::search::{Search, last, strongest};
+use super::search::{PIECE, Search, last, strongest};
 use crate::deep::block::read_words;
 use crate::deep::tails;
 use crate::deep::test::Look;
@@ -22,9 +22,9 @@ fn reach(level: u32) -> Option<(u32, usize)> {
     match level {
         11 => Some((16, 102)),
         15 => Some((24, 645)),
-        19 | 21 | 22 => Some((32, 4_096)),
-        25 | 28 => Some((40, 26_008)),
-        31.. => Some((48, 165_140)),
+        21 | 26 => Some((32, 4_096)),
+        28 => Some((40, 26_008)),
+        33.. => Some((48, 165_140)),
         _ => None,
     }
 }
@@ -77,7 +77,7 @@ impl Search for Spacings {
         let tried = shapes.into_par_iter().map(|(view, words, bits)| {
             let point_bytes = words as usize * view.size.bytes();
             let (mut made, mut values) = (Vec::with_capacity(points), Vec::new());
-            for piece in last(sample, points * point_bytes).chunks(4096) {
+            for piece in last(sample, points * point_bytes).chunks(PIECE) {
                 values.clear();
                 read_words(piece, view, &mut values);
                 let join = |point: u64, word: &u64| {

@@ -22,11 +22,12 @@ pub enum Structure {
         whole: bool,
         terms: Vec<Term>,
     },
-    /// A weighted sum of successive words is nearly constant, modulo their range.
+    /// A weighted sum of nearby words is nearly constant, modulo their range.
     Lattice {
         view: View,
         bits: Range<u32>,
-        weights: Vec<i32>,
+        /// Each weight, and the lag of its word.
+        terms: Vec<(i64, u64)>,
     },
     /// Too many or too few of `values` equal an earlier one.
     Collisions {
@@ -68,8 +69,11 @@ pub enum Repeated {
     Halves {
         first: bool,
     },
-    /// The top 32 bits of the differences of successive words.
-    Steps(View),
+    /// The top 32 bits of the differences of words that are `lag` apart.
+    Steps {
+        view: View,
+        lag: u64,
+    },
 }
 
 impl Structure {
@@ -95,21 +99,23 @@ impl Structure {
                 };
                 format!(
                     "{subject} the rule x[n] = {}, apart from any carry and offset.",
-                    formula(terms)
+                    formula(terms.iter().map(|&term| (1, term)))
                 )
             }
-            Self::Lattice {
-                view,
-                bits,
-                weights,
-            } => {
-                let listed: Vec<_> = weights.iter().map(i32::to_string).collect();
+            Self::Lattice { view, bits, terms } => {
+                let terms = terms.iter().map(|&(weight, lag)| {
+                    let operation = if weight < 0 {
+                        Operation::Minus
+                    } else {
+                        Operation::Plus
+                    };
+                    (weight.unsigned_abs(), Term { operation, lag })
+                });
                 format!(
-                    "{} lie on a lattice: the sum of {} in a row, with weights {}, keeps near fixed values modulo 2^{}.",
+                    "{} lie on a lattice: modulo 2^{}, {} keeps coming near the same values.",
                     capitalised(&part(*view, bits)),
-                    weights.len(),
-                    listed.join(", "),
                     bits.len(),
+                    formula(terms)
                 )
             }
             Self::Collisions {
@@ -122,11 +128,13 @@ impl Structure {
                     Repeated::Words => "32-bit words".to_owned(),
                     Repeated::Halves { first: true } => "first halves of 64-bit words".to_owned(),
                     Repeated::Halves { first: false } => "second halves of 64-bit words".to_owned(),
-                    Repeated::Steps(view) if view.size == WordSize::Bits32 => {
-                        format!("differences of successive {view}s")
-                    }
-                    Repeated::Steps(view) => {
-                        format!("differences of successive {view}s, taken to 32 bits")
+                    Repeated::Steps { view, lag } => {
+                        let top = if view.size == WordSize::Bits32 {
+                            ""
+                        } else {
+                            ", cut to their top 32 bits"
+                        };
+                        format!("differences x[n] - x[n-{lag}] of {view}s{top}")
                     }
                 };
                 format!(
@@ -182,8 +190,8 @@ impl Structure {
                  repeat a value within its period. It is unfit for keys, and for simulations that \
                  draw more than some thousands of values and depend on coincidences."
             }
-            Self::Collisions { subject: Repeated::Steps(_), .. } => {
-                "Each word says something about the next, as when a counter is mixed too weakly. \
+            Self::Collisions { subject: Repeated::Steps { .. }, .. } => {
+                "Each word says something about a later one, as when a counter is mixed too weakly. \
                  The source is unfit for keys, and may skew simulations."
             }
             Self::Collisions { .. } => {
@@ -201,9 +209,9 @@ impl Structure {
     }
 }
 
-/// `x[n-24] - x[n-55]`.
-fn formula(terms: &[Term]) -> String {
-    let written = terms.iter().enumerate().map(|(index, term)| {
+/// `13 x[n] - x[n-55]`, from each term and its weight.
+fn formula(terms: impl Iterator<Item = (u64, Term)>) -> String {
+    let written = terms.enumerate().map(|(index, (weight, term))| {
         let sign = match (index, term.operation) {
             (0, Operation::Minus) => "-",
             (0, _) => "",
@@ -211,7 +219,14 @@ fn formula(terms: &[Term]) -> String {
             (_, Operation::Minus) => " - ",
             (_, Operation::Xor) => " xor ",
         };
-        format!("{sign}x[n-{}]", term.lag)
+        let word = match term.lag {
+            0 => "x[n]".to_owned(),
+            lag => format!("x[n-{lag}]"),
+        };
+        match weight {
+            1 => format!("{sign}{word}"),
+            _ => format!("{sign}{weight} {word}"),
+        }
     });
     written.collect()
 }
