@@ -1,6 +1,6 @@
 //! Confirms a rule by how near its predictions come on fresh data.
 
-use randlab_schema::stats::deep::{Marks, Picture};
+use randlab_schema::stats::deep::{Finding, Marks, Picture, Structure};
 
 use crate::deep::tails;
 
@@ -35,10 +35,28 @@ pub fn is_spread(values: impl IntoIterator<Item = u32>, bits: u32) -> bool {
     quarters.iter().all(|count| 12 * count >= total)
 }
 
-/// Values of `bits` bits, each with its prediction.
-pub fn picture(subject: &str, pairs: impl Iterator<Item = [u32; 2]>, bits: u32) -> Picture {
+/// The finding and its picture, from values of `bits` bits, each with its prediction.
+///
+/// There is none if predictions meant for other values come nearly as close, since it is then the
+/// values' unevenness that shows, and no rule.
+pub fn describe(
+    structure: Structure,
+    subject: &str,
+    pairs: &[[u32; 2]],
+    bits: u32,
+) -> (Option<Finding>, Option<Picture>) {
+    let displaced = |places: usize| {
+        let pairs = pairs.iter().zip(pairs.iter().cycle().skip(places));
+        ln_p(
+            pairs.map(|([seen, _], [_, predicted])| centred(seen.wrapping_sub(*predicted), bits)),
+            bits,
+        )
+    };
+    if displaced(pairs.len() / 3) <= displaced(0) / 8.0 {
+        return (None, None);
+    }
     let fraction = |value: u32| f64::from(value << (32 - bits)) / (1u64 << 32) as f64;
-    Picture {
+    let picture = Picture {
         caption: format!(
             "{subject}, against what the rule predicts from earlier words. The rule was learnt on \
              other data. A sound source would fill the square evenly."
@@ -47,8 +65,16 @@ pub fn picture(subject: &str, pairs: impl Iterator<Item = [u32; 2]>, bits: u32) 
         y_label: "Seen".to_owned(),
         marks: Marks::Dots,
         points: pairs
-            .map(|[seen, predicted]| [predicted, seen].map(fraction))
+            .iter()
+            .map(|&[seen, predicted]| [predicted, seen].map(fraction))
             .collect(),
         band: None,
-    }
+    };
+    (Some(Finding::Structure(structure)), Some(picture))
+}
+
+/// The number nearest zero that equals `value` modulo 2^`bits`.
+#[inline(always)]
+pub fn centred(value: u32, bits: u32) -> i32 {
+    (value << (32 - bits)) as i32 >> (32 - bits)
 }

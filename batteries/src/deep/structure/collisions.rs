@@ -16,45 +16,30 @@ use crate::deep::test::Look;
 
 /// What is compared at a level, each with the most values of it. 2^20 values have 128 repeats.
 fn subjects(level: u32, sizes: &[WordSize]) -> Vec<(Repeated, usize)> {
-    // Log2 of the numbers of words, of halves of 64-bit words, of steps to the next word and of
-    // steps to a far one; 0 for none.
-    let [words, halves, near, far] = match level {
-        10 | 12 => [10, 0, 0, 0],
-        15 => [13, 0, 12, 0],
-        19 => [17, 0, 0, 16],
-        21 => [19, 0, 16, 0],
-        22 => [20, 0, 0, 0],
-        23 => [0, 19, 0, 0],
-        24 => [21, 0, 0, 0],
-        26 => [0, 20, 0, 20],
-        28 => [20, 0, 18, 0],
-        30 => [0, 0, 0, 21],
-        31 => [22, 0, 0, 0],
-        33.. => [23, 21, 21, 21],
+    // Log2 of the numbers of words, of halves of 64-bit words and of steps; 0 for none.
+    let [words, halves, steps] = match level {
+        10 | 12 => [10, 0, 0],
+        15 => [13, 0, 12],
+        19 => [17, 0, 0],
+        21 => [19, 0, 16],
+        22 => [20, 0, 0],
+        23 => [0, 19, 0],
+        24 => [21, 0, 0],
+        26 => [0, 20, 18],
+        28 => [20, 0, 0],
+        30 => [22, 0, 0],
+        33.. => [23, 21, 21],
         _ => return Vec::new(),
     };
     let mut subjects = vec![(Repeated::Words, words)];
     if sizes.contains(&WordSize::Bits64) {
         subjects.extend([true, false].map(|first| (Repeated::Halves { first }, halves)));
     }
-    for view in sizes
+    let views = sizes
         .iter()
         .filter(|size| size.bits() >= 32)
-        .flat_map(|&size| View::all(size))
-    {
-        subjects.push((Repeated::Steps { view, lag: 1 }, near));
-        // Counters that are a large power of two apart agree in most bits, and so mix least. Those
-        // of 32 bits show in the words themselves.
-        if view.size == WordSize::Bits64 {
-            subjects.push((
-                Repeated::Steps {
-                    view,
-                    lag: (1 << far) / 4,
-                },
-                far,
-            ));
-        }
-    }
+        .flat_map(|&size| View::all(size));
+    subjects.extend(views.map(|view| (Repeated::Steps(view), steps)));
     let wanted = subjects.into_iter().filter(|&(_, log2)| log2 > 0);
     wanted.map(|(subject, log2)| (subject, 1 << log2)).collect()
 }
@@ -64,7 +49,7 @@ fn bytes((subject, count): (Repeated, usize)) -> usize {
     match subject {
         Repeated::Words => 4 * count,
         Repeated::Halves { .. } => 8 * count,
-        Repeated::Steps { view, lag } => view.size.bytes() * (count + lag as usize),
+        Repeated::Steps(view) => view.size.bytes() * count,
     }
 }
 
@@ -78,20 +63,15 @@ fn values(sample: &[u8], subject: Repeated) -> Vec<u32> {
     match subject {
         Repeated::Words => words.collect(),
         Repeated::Halves { first } => words.skip(usize::from(!first)).step_by(2).collect(),
-        Repeated::Steps { view, lag } => {
-            let later = sample
-                .get(lag as usize * view.size.bytes()..)
-                .unwrap_or_default();
-            let mut steps = Vec::with_capacity(later.len() / view.size.bytes());
-            let mut words = [Vec::new(), Vec::new()];
-            for (earlier, later) in sample.chunks(PIECE).zip(later.chunks(PIECE)) {
-                for (piece, words) in [earlier, later].into_iter().zip(&mut words) {
-                    words.clear();
-                    read_words(piece, view, words);
-                }
-                let pairs = words[0].iter().zip(&words[1]);
-                steps.extend(pairs.map(|(&earlier, &later)| {
-                    (later.wrapping_sub(earlier) >> (view.size.bits() - 32)) as u32
+        Repeated::Steps(view) => {
+            let mut steps = Vec::with_capacity(sample.len() / view.size.bytes());
+            let (mut words, mut previous) = (Vec::new(), 0);
+            for piece in sample.chunks(PIECE) {
+                words.clear();
+                read_words(piece, view, &mut words);
+                steps.extend(words.iter().map(|&word| {
+                    let step = word.wrapping_sub(std::mem::replace(&mut previous, word));
+                    (step >> (view.size.bits() - 32)) as u32
                 }));
             }
             steps

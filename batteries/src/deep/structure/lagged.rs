@@ -4,9 +4,7 @@
 //! on bytes, and needs neither the size of a word nor its byte order. Eight bits that straddle
 //! two bytes are tried too, which finds sums of shifted and rotated words.
 
-use randlab_schema::stats::deep::{
-    ByteOrder, Finding, Operation, Structure, Term, TestId, WordSize,
-};
+use randlab_schema::stats::deep::{ByteOrder, Operation, Structure, Term, TestId, WordSize};
 use rayon::prelude::*;
 
 use super::closeness;
@@ -174,11 +172,9 @@ impl Rule {
             let pairs = self
                 .predictions(self.column)
                 .map(|pair| pair.map(u32::from));
-            let picture = closeness::picture("The change in one byte of every eight", pairs, 8);
-            (
-                Some(Finding::Structure(Structure::Lagged { size, whole, terms })),
-                Some(picture),
-            )
+            let structure = Structure::Lagged { size, whole, terms };
+            let subject = "The change in one byte of every eight";
+            closeness::describe(structure, subject, &pairs.collect::<Vec<_>>(), 8)
         })
     }
 }

@@ -7,8 +7,8 @@
 use randlab_schema::stats::deep::{Finding, Picture, Structure, TestId, View, WordSize};
 use rayon::prelude::*;
 
-use super::closeness;
-use super::reduction::{centred, short_weights};
+use super::closeness::{self, centred};
+use super::reduction::short_weights;
 use super::search::{Search, WINDOW, last};
 use crate::deep::block::read_words;
 use crate::deep::tails;
@@ -207,10 +207,7 @@ impl<'a> Rule<'a> {
         let pairs = self
             .sums()
             .map(|(sum, seen)| [seen, seen.wrapping_sub(sum)]);
-        (
-            Some(Finding::Structure(structure)),
-            Some(closeness::picture(&subject, pairs, bits)),
-        )
+        closeness::describe(structure, &subject, &pairs.collect::<Vec<_>>(), bits)
     }
 }
 

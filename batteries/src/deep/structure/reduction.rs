@@ -6,6 +6,8 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use super::closeness::centred;
+
 /// The δ of Lovász's condition, while rows are taken in and at the end. Nearer to 1 is slower, and
 /// finds shorter vectors.
 const ROUGH: f64 = 0.6;
@@ -48,12 +50,6 @@ impl WithSimd for Search<'_> {
             })
             .find(|weights| weights.iter().any(|&weight| weight != 0))
     }
-}
-
-/// The number nearest zero that equals `value` modulo 2^`bits`.
-#[inline(always)]
-pub fn centred(value: u32, bits: u32) -> i32 {
-    (value << (32 - bits)) as i32 >> (32 - bits)
 }
 
 /// Numbers that are worked on together; vectors are padded with zeros to a multiple of this.

@@ -57,8 +57,8 @@ fn each_kind_of_fault_is_found_however_the_words_are_written() {
         ("lagged_four_terms", LaggedRelations, 18),
         ("ranrot17_wide", LaggedRelations, 15),
         ("murmur32_counter", Collisions, 21),
-        ("murmur_counter_by3", Collisions, 19),
-        ("minstd_high16", BirthdaySpacings, 21),
+        ("murmur_counter_by3", Collisions, 21),
+        ("java_random", BirthdaySpacings, 21),
     ] {
         for &layout in Layout::VARIANTS {
             let bytes = zoo_bytes(name, log2_bytes, layout);

@@ -69,11 +69,8 @@ pub enum Repeated {
     Halves {
         first: bool,
     },
-    /// The top 32 bits of the differences of words that are `lag` apart.
-    Steps {
-        view: View,
-        lag: u64,
-    },
+    /// The top 32 bits of the differences of successive words.
+    Steps(View),
 }
 
 impl Structure {
@@ -128,13 +125,13 @@ impl Structure {
                     Repeated::Words => "32-bit words".to_owned(),
                     Repeated::Halves { first: true } => "first halves of 64-bit words".to_owned(),
                     Repeated::Halves { first: false } => "second halves of 64-bit words".to_owned(),
-                    Repeated::Steps { view, lag } => {
+                    Repeated::Steps(view) => {
                         let top = if view.size == WordSize::Bits32 {
                             ""
                         } else {
                             ", cut to their top 32 bits"
                         };
-                        format!("differences x[n] - x[n-{lag}] of {view}s{top}")
+                        format!("differences of successive {view}s{top}")
                     }
                 };
                 format!(
@@ -190,8 +187,8 @@ impl Structure {
                  repeat a value within its period. It is unfit for keys, and for simulations that \
                  draw more than some thousands of values and depend on coincidences."
             }
-            Self::Collisions { subject: Repeated::Steps { .. }, .. } => {
-                "Each word says something about a later one, as when a counter is mixed too weakly. \
+            Self::Collisions { subject: Repeated::Steps(_), .. } => {
+                "Each word says something about the next, as when a counter is mixed too weakly. \
                  The source is unfit for keys, and may skew simulations."
             }
             Self::Collisions { .. } => {
