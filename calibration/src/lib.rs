@@ -5,6 +5,8 @@
 //! this process.
 
 pub mod deep;
+mod log;
+mod markdown;
 mod session;
 mod study;
 mod table;

@@ -1,7 +1,7 @@
-//! Running trials, and the log that lets a calibration stop and go on.
+//! Running trials, each in a process of its own.
 
 use std::collections::BTreeSet;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
@@ -15,6 +15,7 @@ use randlab_sources::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::Trial;
+use crate::log::{self, Log};
 
 /// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,19 +31,7 @@ pub struct Record {
 
 /// The records of a log, which may not exist yet. A last line that was cut short is left out.
 pub fn read_log(path: &Path) -> Result<Vec<Record>> {
-    let parse = |(index, line)| {
-        serde_json::from_str(line).with_context(|| format!("{}:{}", path.display(), index + 1))
-    };
-    whole_lines(path)?.lines().enumerate().map(parse).collect()
-}
-
-fn whole_lines(path: &Path) -> Result<String> {
-    let mut text = match fs_err::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        text => text?,
-    };
-    text.truncate(text.rfind('\n').map_or(0, |end| end + 1));
-    Ok(text)
+    log::read(path)
 }
 
 /// Where and for how long trials run.
@@ -61,8 +50,7 @@ impl Session {
     pub fn run(&self, trials: impl Iterator<Item = Trial> + Send) -> Result<()> {
         let done = read_log(&self.log)?.into_iter().map(|record| record.trial);
         let done: BTreeSet<_> = done.collect();
-        let log = File::options().create(true).append(true).open(&self.log)?;
-        log.set_len(whole_lines(&self.log)?.len() as u64)?;
+        let log = Log::open(&self.log)?;
 
         let started = Instant::now();
         let in_time = |_: &Trial| self.budget.is_none_or(|budget| started.elapsed() < budget);
@@ -72,8 +60,7 @@ impl Session {
         let work = || -> Result<()> {
             while let Some(trial) = next() {
                 let record = (self.try_once(&trial)).with_context(|| format!("{trial:?}"))?;
-                // One write a line, so that workers' lines do not mix.
-                (&log).write_all((serde_json::to_string(&record)? + "\n").as_bytes())?;
+                log.append(&record)?;
             }
             Ok(())
         };
