@@ -47,6 +47,19 @@ impl<'a> Block<'a> {
         let length = block_length(self.offset) / thinning.step(self.offset) as usize;
         &self.bytes[..length.min(self.bytes.len())]
     }
+
+    /// As much of the stream as [`Self::sample`] gives, but in few long pieces, which suits a table
+    /// that must first come into the cache. Each `seat` gets other blocks, to spread the work.
+    pub fn turn(&self, thinning: Thinning, seat: usize) -> &'a [u8] {
+        let step = thinning.step(self.offset);
+        // Pieces are short enough that each doubling has one.
+        let parts = step.min((2 * MIB).div_ceil(thinning.whole_until));
+        let length = match (self.offset / MIB + seat as u64) % (step / parts) {
+            0 => block_length(self.offset) / parts as usize,
+            _ => 0,
+        };
+        &self.bytes[..length.min(self.bytes.len())]
+    }
 }
 
 /// How much of a long stream a costly test looks at: every byte up to `whole_until`, then half that

@@ -30,13 +30,10 @@ pub fn excesses(bytes: &[u8], measure: Measure) -> Vec<i32> {
         excesses
     }
     let half = tosses(measure) / 2;
-    vectorized(
-        #[inline(always)]
-        || match measure {
+    vectorized!(|| match measure {
             Measure::Ones => count(bytes, half, |word| word),
             Measure::Changes => count(bytes, half, |word| (word ^ word << 1) & !1),
-        },
-    )
+        })
 }
 
 /// The blocks of one size.
@@ -60,10 +57,7 @@ impl Scales {
             if excesses.is_empty() {
                 break;
             }
-            excesses = vectorized(
-                #[inline(always)]
-                || scale.add(&excesses),
-            );
+            excesses = vectorized!(|| scale.add(&excesses));
         }
     }
 }

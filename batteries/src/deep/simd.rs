@@ -1,105 +1,252 @@
-//! Plain Rust that is compiled once for each instruction set, and the vector that it works on.
+//! Kernels are written once and compiled twice: for AVX2, which is chosen at run time, and portably.
 
 use std::ops::{BitAnd, BitOr, BitXor, Shl, Shr};
 
-use pulp::Arch;
-
-/// The widest instruction set that the machine has.
-#[cfg(not(test))]
-pub fn arch() -> Arch {
-    Arch::new()
-}
-
 #[cfg(test)]
-pub use tests::{arch, on_each_instruction_set};
+pub use tests::on_each_instruction_set;
 
-/// Runs `kernel`, which must be marked `#[inline(always)]` with all that it calls.
-#[inline(always)]
-pub fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
-    arch().dispatch(kernel)
-}
+pub const VECTOR_BYTES: usize = 32;
 
-/// 32 bytes as four little-endian words.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Vector(pub [u64; 4]);
+/// 32 bytes. Shifts work on four little-endian words.
+pub trait Vector:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    /// A vector of the same kind as this one, which proves that the machine has its instructions.
+    fn with(self, bytes: [u8; VECTOR_BYTES]) -> Self;
 
-impl Vector {
-    pub const BYTES: usize = 32;
+    fn bytes(self) -> [u8; VECTOR_BYTES];
 
-    #[inline(always)]
-    pub fn load(bytes: &[u8], at: usize) -> Self {
-        let (words, _) = bytes[at..at + Self::BYTES].as_chunks();
-        let word = u64::from_le_bytes;
-        Self([
-            word(words[0]),
-            word(words[1]),
-            word(words[2]),
-            word(words[3]),
-        ])
-    }
+    fn add_bytes(self, other: Self) -> Self;
 
-    /// Every byte the same.
-    #[inline(always)]
-    pub fn splat(byte: u8) -> Self {
-        Self([u64::from_le_bytes([byte; 8]); 4])
-    }
+    fn sub_bytes(self, other: Self) -> Self;
+
+    /// All ones in each group of four bytes that is equal.
+    fn equal_fours(self, other: Self) -> Self;
+
+    /// A bit for each byte that is equal, the first lowest.
+    fn equal_bytes(self, other: Self) -> u32;
 
     #[inline(always)]
-    pub fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
-        Self([combine(a, e), combine(b, f), combine(c, g), combine(d, h)])
+    fn splat(self, byte: u8) -> Self {
+        self.with([byte; VECTOR_BYTES])
     }
 
     #[inline(always)]
-    pub fn bytes(self) -> [u8; Self::BYTES] {
-        let [a, b, c, d] = self.0;
-        pulp::cast([a.to_le(), b.to_le(), c.to_le(), d.to_le()])
+    fn load(self, bytes: &[u8], at: usize) -> Self {
+        self.with(bytes[at..at + VECTOR_BYTES].as_chunks().0[0])
     }
 }
 
-macro_rules! word_by_word {
-    ($($name:ident $method:ident),*; $($shift:ident $by:ident),*) => {
-        $(impl $name for Vector {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                self.zip(other, u64::$method)
+/// Evaluates the body on the best instruction set, optionally with a [`Vector`] of zeros from which
+/// to make others. What the body calls must be `#[inline(always)]` to share that set.
+macro_rules! vectorized {
+    (|| $body:expr) => {
+        $crate::deep::simd::vectorized!(|_zero| $body)
+    };
+    (|$zero:ident| $body:expr) => {
+        match $crate::deep::simd::Wide::zero() {
+            Some($zero) => $zero.run(
+                #[inline(always)]
+                || $body,
+            ),
+            None => {
+                let $zero = $crate::deep::simd::Portable::default();
+                $zero.run(|| $body)
             }
-        })*
-        $(impl $shift<u32> for Vector {
+        }
+    };
+}
+
+pub(super) use vectorized;
+
+macro_rules! operators {
+    ($type:ty: $($name:ident<$other:ty>::$method:ident = $body:expr;)*) => {
+        $(impl $name<$other> for $type {
             type Output = Self;
 
             #[inline(always)]
-            fn $by(self, bits: u32) -> Self {
-                self.zip(self, |word, _| word.$by(bits))
+            fn $method(self, other: $other) -> Self {
+                apply(self, other, #[inline(always)] $body)
             }
         })*
     };
 }
 
-word_by_word!(BitAnd bitand, BitOr bitor, BitXor bitxor; Shl shl, Shr shr);
+#[inline(always)]
+fn apply<A, B>(a: A, b: B, operation: impl Fn(A, B) -> A) -> A {
+    operation(a, b)
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Portable([u64; 4]);
+
+/// The top bit of each byte.
+const TOPS: u64 = u64::from_le_bytes([0x80; 8]);
+
+impl Portable {
+    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        kernel()
+    }
+
+    #[inline(always)]
+    fn words(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
+        Self([combine(a, e), combine(b, f), combine(c, g), combine(d, h)])
+    }
+}
+
+operators! { Portable:
+    BitAnd<Self>::bitand = |a, b| a.words(b, u64::bitand);
+    BitOr<Self>::bitor = |a, b| a.words(b, u64::bitor);
+    BitXor<Self>::bitxor = |a, b| a.words(b, u64::bitxor);
+    Shl<u32>::shl = |a, bits| a.words(a, |word, _| word << bits);
+    Shr<u32>::shr = |a, bits| a.words(a, |word, _| word >> bits);
+}
+
+impl Vector for Portable {
+    #[inline(always)]
+    fn with(self, bytes: [u8; VECTOR_BYTES]) -> Self {
+        let words = Self(pulp::cast(bytes));
+        words.words(self, |word, _| u64::from_le(word))
+    }
+
+    #[inline(always)]
+    fn bytes(self) -> [u8; VECTOR_BYTES] {
+        pulp::cast(self.words(self, |word, _| word.to_le()).0)
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, other: Self) -> Self {
+        self.words(other, |a, b| ((a & !TOPS) + (b & !TOPS)) ^ ((a ^ b) & TOPS))
+    }
+
+    #[inline(always)]
+    fn sub_bytes(self, other: Self) -> Self {
+        self.words(other, |a, b| ((a | TOPS) - (b & !TOPS)) ^ ((a ^ !b) & TOPS))
+    }
+
+    #[inline(always)]
+    fn equal_fours(self, other: Self) -> Self {
+        const LOW: u64 = u32::MAX as u64;
+        self.words(other, |a, b| {
+            let equal = |half: u64| if (a ^ b) & half == 0 { half } else { 0 };
+            equal(LOW) | equal(!LOW)
+        })
+    }
+
+    #[inline(always)]
+    fn equal_bytes(self, other: Self) -> u32 {
+        let masks = self.words(other, |a, b| {
+            let unequal = (((a ^ b) & !TOPS) + !TOPS) | (a ^ b);
+            gather_low_bits((!unequal & TOPS) >> 7).into()
+        });
+        let [a, b, c, d] = masks.0;
+        (a | b << 8 | c << 16 | d << 24) as u32
+    }
+}
+
+/// Eight bytes that are each 0 or 1, as the bits of one byte, the first lowest.
+#[inline(always)]
+pub fn gather_low_bits(bytes: u64) -> u8 {
+    (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub use Portable as Wide;
+#[cfg(target_arch = "x86_64")]
+pub use avx2::Avx2 as Wide;
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Portable {
+    pub fn zero() -> Option<Self> {
+        None
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::__m256i;
+
+    use pulp::cast;
+    use pulp::x86::V3;
+
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    pub struct Avx2(V3, __m256i);
+
+    impl Avx2 {
+        pub fn zero() -> Option<Self> {
+            #[cfg(test)]
+            if super::tests::PORTABLE.get() {
+                return None;
+            }
+            V3::try_new().map(|simd| Self(simd, cast([0u8; VECTOR_BYTES])))
+        }
+
+        #[inline(always)]
+        pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+            self.0.vectorize(kernel)
+        }
+    }
+
+    operators! { Avx2:
+        BitAnd<Self>::bitand = |a, b| Self(a.0, a.0.avx2._mm256_and_si256(a.1, b.1));
+        BitOr<Self>::bitor = |a, b| Self(a.0, a.0.avx2._mm256_or_si256(a.1, b.1));
+        BitXor<Self>::bitxor = |a, b| Self(a.0, a.0.avx2._mm256_xor_si256(a.1, b.1));
+        Shl<u32>::shl = |a, bits| Self(a.0, a.0.avx2._mm256_sllv_epi64(a.1, cast([u64::from(bits); 4])));
+        Shr<u32>::shr = |a, bits| Self(a.0, a.0.avx2._mm256_srlv_epi64(a.1, cast([u64::from(bits); 4])));
+    }
+
+    impl Vector for Avx2 {
+        #[inline(always)]
+        fn with(self, bytes: [u8; VECTOR_BYTES]) -> Self {
+            Self(self.0, cast(bytes))
+        }
+
+        #[inline(always)]
+        fn bytes(self) -> [u8; VECTOR_BYTES] {
+            cast(self.1)
+        }
+
+        #[inline(always)]
+        fn add_bytes(self, other: Self) -> Self {
+            Self(self.0, self.0.avx2._mm256_add_epi8(self.1, other.1))
+        }
+
+        #[inline(always)]
+        fn sub_bytes(self, other: Self) -> Self {
+            Self(self.0, self.0.avx2._mm256_sub_epi8(self.1, other.1))
+        }
+
+        #[inline(always)]
+        fn equal_fours(self, other: Self) -> Self {
+            Self(self.0, self.0.avx2._mm256_cmpeq_epi32(self.1, other.1))
+        }
+
+        #[inline(always)]
+        fn equal_bytes(self, other: Self) -> u32 {
+            let avx2 = self.0.avx2;
+            avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(self.1, other.1)) as u32
+        }
+    }
+}
 
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
 
-    use pulp::Arch;
-
-    thread_local!(static CHOSEN: Cell<Arch> = Cell::new(Arch::new()));
-
-    pub fn arch() -> Arch {
-        CHOSEN.get()
-    }
+    thread_local!(pub static PORTABLE: Cell<bool> = const { Cell::new(false) });
 
     /// Runs `check` with this thread's kernels on each instruction set that the machine has.
     pub fn on_each_instruction_set(mut check: impl FnMut()) {
-        let mut sets = vec![Arch::Scalar];
-        #[cfg(target_arch = "x86_64")]
-        sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
-        sets.push(Arch::new());
-        for set in sets {
-            CHOSEN.set(set);
+        for portable in [true, false] {
+            PORTABLE.set(portable);
             check();
         }
     }

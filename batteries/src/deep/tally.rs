@@ -4,31 +4,35 @@ use std::ops::Range;
 
 use randlab_schema::stats::deep::{Marks, Picture, Place};
 
-use super::simd::{Vector, vectorized};
+use super::simd::{VECTOR_BYTES, Vector, vectorized};
 use super::tails;
 
 /// The bits of a [`Vector`].
-pub const LANES: usize = 8 * Vector::BYTES;
+pub const LANES: usize = 8 * VECTOR_BYTES;
 
 /// Adds the ones in each bit of `row(0)` to `row(rows - 1)` to `counts`, which are in the order of
 /// the stream: the top bit of the first byte comes first.
 ///
 /// Harley and Seal's carry-save adders turn sixteen rows into one that is worth sixteen.
 #[inline(always)]
-pub fn count_ones(counts: &mut [u64; LANES], rows: usize, row: impl Fn(usize) -> Vector) {
+pub fn count_ones<V: Vector>(
+    zero: V,
+    counts: &mut [u64; LANES],
+    rows: usize,
+    row: impl Fn(usize) -> V,
+) {
     #[inline(always)]
-    fn carry(sum: &mut Vector, a: Vector, b: Vector) -> Vector {
+    fn carry<V: Vector>(sum: &mut V, a: V, b: V) -> V {
         let either = a ^ b;
-        let carry = a & b | *sum & either;
+        let carry = (a & b) | (*sum & either);
         *sum = *sum ^ either;
         carry
     }
     /// Gives each bit of each byte a byte to be counted in.
     #[inline(always)]
-    fn spread(bytes: &mut [Vector; 8], vector: Vector, worth: u32) {
-        for (bit, bytes) in bytes.iter_mut().enumerate() {
-            let ones = vector >> (7 - bit as u32) & Vector::splat(1);
-            *bytes = bytes.zip(ones << worth, u64::wrapping_add);
+    fn spread<V: Vector>(bytes: &mut [V; 8], vector: V, worth: u32) {
+        for (bit, bytes) in (0..).zip(bytes) {
+            *bytes = bytes.add_bytes((vector >> (7 - bit) & vector.splat(1)) << worth);
         }
     }
     // A byte holds up to 255.
@@ -36,8 +40,7 @@ pub fn count_ones(counts: &mut [u64; LANES], rows: usize, row: impl Fn(usize) ->
     for first in (0..rows).step_by(MOST_ROWS) {
         let end = rows.min(first + MOST_ROWS);
         let whole_end = end - (end - first) % 16;
-        let mut sums = [Vector::default(); 4];
-        let (mut sixteens, mut units) = ([Vector::default(); 8], [Vector::default(); 8]);
+        let (mut sums, mut sixteens, mut units) = ([zero; 4], [zero; 8], [zero; 8]);
         for group in (first..whole_end).step_by(16) {
             let [ones, twos, fours, eights] = &mut sums;
             macro_rules! four_rows {
@@ -53,20 +56,26 @@ pub fn count_ones(counts: &mut [u64; LANES], rows: usize, row: impl Fn(usize) ->
             let high = carry(fours, a, b);
             spread(&mut sixteens, carry(eights, low, high), 0);
         }
-        for (worth, sum) in sums.into_iter().enumerate() {
-            spread(&mut units, sum, worth as u32);
+        for (worth, sum) in (0..).zip(sums) {
+            spread(&mut units, sum, worth);
         }
         for index in whole_end..end {
             spread(&mut units, row(index), 0);
         }
-        for bit in 0..8 {
-            let (sixteens, units) = (sixteens[bit].bytes(), units[bit].bytes());
-            for byte in 0..Vector::BYTES {
-                counts[8 * byte + bit] += 16 * u64::from(sixteens[byte]) + u64::from(units[byte]);
-            }
+        add_spread(counts, &sixteens.map(V::bytes), &units.map(V::bytes));
+    }
+}
+
+fn add_spread(counts: &mut [u64; LANES], sixteens: &Spread, units: &Spread) {
+    for (byte, counts) in counts.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        for (bit, count) in counts.iter_mut().enumerate() {
+            *count += 16 * u64::from(sixteens[bit][byte]) + u64::from(units[bit][byte]);
         }
     }
 }
+
+/// A count for each bit of each byte.
+type Spread = [[u8; VECTOR_BYTES]; 8];
 
 /// The ones at each position of a frame, in `bits` bits that start with a frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,19 +104,12 @@ impl Tally {
     pub fn add(&mut self, bytes: &[u8]) {
         let frame = self.counts.len() / 8;
         let (whole, rest) = bytes.split_at(bytes.len() / frame * frame);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (column, counts) in self.counts.as_chunks_mut().0.iter_mut().enumerate() {
-                    count_ones(
-                        counts,
-                        whole.len() / frame,
-                        #[inline(always)]
-                        |row| Vector::load(whole, row * frame + column * Vector::BYTES),
-                    );
-                }
-            },
-        );
+        for (column, counts) in self.counts.as_chunks_mut().0.iter_mut().enumerate() {
+            let first = column * VECTOR_BYTES;
+            vectorized!(|zero| count_ones(zero, counts, whole.len() / frame, #[inline(always)] move |row| {
+                zero.load(whole, first + row * frame)
+            }));
+        }
         for (position, count) in self.counts[..8 * rest.len()].iter_mut().enumerate() {
             *count += u64::from(rest[position / 8] >> (7 - position % 8) & 1);
         }
@@ -118,38 +120,31 @@ impl Tally {
     /// and where there is such a bit. The stride must be [`LANES`].
     pub fn add_agreements(&mut self, window: &[u8], range: Range<usize>, lag: usize) {
         let (bytes, bits) = (lag / 8, lag as u32 % 8);
-        let start = range.start.max((bytes + 1).next_multiple_of(Vector::BYTES));
-        let rows = range.end.saturating_sub(start) / Vector::BYTES;
-        let Some(counts) = self.counts.first_chunk_mut().filter(|_| rows > 0) else {
+        let start = range.start.max((bytes + 1).next_multiple_of(VECTOR_BYTES));
+        let rows = range.end.saturating_sub(start) / VECTOR_BYTES;
+        if rows == 0 {
             return;
-        };
-        let (now, earlier) = (&window[start..], &window[start - bytes - 1..]);
-        let (all, low) = (Vector::splat(u8::MAX), Vector::splat(u8::MAX >> bits));
-        vectorized(
-            #[inline(always)]
-            || match bits {
-                0 => count_ones(
-                    counts,
-                    rows,
-                    #[inline(always)]
-                    |row| {
-                        let at = row * Vector::BYTES;
-                        Vector::load(now, at) ^ Vector::load(earlier, at + 1) ^ all
-                    },
-                ),
-                _ => count_ones(
-                    counts,
-                    rows,
-                    #[inline(always)]
-                    |row| {
-                        let at = row * Vector::BYTES;
-                        let from_this = Vector::load(earlier, at + 1) >> bits & low;
-                        let from_last = Vector::load(earlier, at) << (8 - bits) & (low ^ all);
-                        Vector::load(now, at) ^ from_this ^ from_last ^ all
-                    },
-                ),
-            },
-        );
+        }
+        let mut differences = [0; LANES];
+        let rows_from = |at: usize| &window[at..].as_chunks().0[..rows];
+        let [now, this, last] = [start, start - bytes, start - bytes - 1].map(rows_from);
+        vectorized!(|zero| {
+            let (now, this, last) = (&now[..rows], &this[..rows], &last[..rows]);
+            let (low, high) = (zero.splat(u8::MAX >> bits), zero.splat(!(u8::MAX >> bits)));
+            match bits {
+                0 => count_ones(zero, &mut differences, rows, #[inline(always)] move |row| {
+                    zero.with(now[row]) ^ zero.with(this[row])
+                }),
+                _ => count_ones(zero, &mut differences, rows, #[inline(always)] move |row| {
+                    let from_this = zero.with(this[row]) >> bits & low;
+                    let from_last = zero.with(last[row]) << (8 - bits) & high;
+                    zero.with(now[row]) ^ from_this ^ from_last
+                }),
+            }
+        });
+        for (count, differences) in self.counts.iter_mut().zip(differences) {
+            *count += rows as u64 - differences;
+        }
         self.bits += (rows * LANES) as u64;
     }
 

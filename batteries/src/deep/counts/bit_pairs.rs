@@ -6,7 +6,7 @@
 use randlab_schema::stats::deep::{Imbalance, TestId};
 
 use crate::deep::block::{Block, KIB, Thinning};
-use crate::deep::simd::{Vector, vectorized};
+use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tally::{LANES, Tally, count_ones};
 use crate::deep::test::{Look, Test, strongest};
 
@@ -14,7 +14,7 @@ use crate::deep::test::{Look, Test, strongest};
 const LAGS: [usize; 10] = [0, 1, 2, 4, 8, 16, 32, 64, 256, 2048];
 /// Rotations by 1 to 32 bring every pair of a 64-bit word together.
 const ROTATIONS: u32 = 32;
-const THINNING: Thinning = Thinning::new(256 * KIB, 256);
+const THINNING: Thinning = Thinning::new(128 * KIB, 512);
 /// A piece that stays in the cache while all rotations read it.
 const PIECE: usize = 16 << 10;
 
@@ -36,17 +36,17 @@ impl Test for BitPairs {
     }
 
     fn feed(&mut self, block: &Block) {
-        let (window, end) = (block.window, block.start() + block.sample(THINNING).len());
+        let (window, end) = (block.window, block.start() + block.turn(THINNING, 0).len());
         for (tallies, lag) in self.0.iter_mut().zip(LAGS) {
-            let first = block.start().max(lag.next_multiple_of(Vector::BYTES));
+            let first = block.start().max(lag.next_multiple_of(VECTOR_BYTES));
             for start in (first..end).step_by(PIECE) {
-                let rows = PIECE.min(end - start) / Vector::BYTES;
-                let places = (0..rows).map(|row| start + row * Vector::BYTES);
-                let flips = places.map(|at| match lag {
-                    0 => Vector::load(window, at),
-                    _ => Vector::load(window, at) ^ Vector::load(window, at - lag),
-                });
-                count_pairs(tallies, &flips.collect::<Vec<_>>());
+                let rows = PIECE.min(end - start) / VECTOR_BYTES;
+                let mut flips = window[start..][..rows * VECTOR_BYTES].to_vec();
+                if lag > 0 {
+                    let pairs = flips.iter_mut().zip(&window[start - lag..]);
+                    pairs.for_each(|(byte, earlier)| *byte ^= earlier);
+                }
+                count_pairs(tallies, flips.as_chunks().0);
             }
         }
     }
@@ -68,25 +68,15 @@ impl Test for BitPairs {
     }
 }
 
-fn count_pairs(tallies: &mut [Tally], flips: &[Vector]) {
+fn count_pairs(tallies: &mut [Tally], flips: &[[u8; VECTOR_BYTES]]) {
     for (rotation, tally) in (1..).zip(tallies) {
         let Some(counts) = tally.counts.first_chunk_mut() else {
             continue;
         };
-        vectorized(
-            #[inline(always)]
-            || {
-                count_ones(
-                    counts,
-                    flips.len(),
-                    #[inline(always)]
-                    |row| {
-                        let flips = flips[row];
-                        flips ^ flips >> rotation ^ flips << (64 - rotation)
-                    },
-                )
-            },
-        );
+        vectorized!(|zero| count_ones(zero, counts, flips.len(), #[inline(always)] move |row| {
+            let flips = zero.with(flips[row]);
+            flips ^ flips >> rotation ^ flips << (64 - rotation)
+        }));
         tally.bits += (flips.len() * LANES) as u64;
     }
 }

@@ -18,13 +18,10 @@ pub fn strongest_coefficient(counts: &[u64], values: usize) -> (f64, u32) {
         .iter()
         .map(|&count| (count as f64 - mean) as f32)
         .collect();
-    let mut squares = vectorized(
-        #[inline(always)]
-        || match values.is_power_of_two() {
+    let mut squares = vectorized!(|| match values.is_power_of_two() {
             true => walsh_squares(excesses),
             false => fourier_squares(excesses, values),
-        },
-    );
+        });
     // Those without the newest symbol are others again, a step earlier.
     squares
         .iter_mut()

@@ -7,7 +7,7 @@
 use std::f64::consts::LN_2;
 
 use randlab_schema::stats::deep::{Field, Imbalance, TestId};
-use rayon::prelude::*;
+
 
 use super::symbols::packed;
 use crate::deep::block::{Block, KIB, MIB, Thinning};
@@ -20,10 +20,10 @@ const LONGEST_STRETCH_BITS: usize = 18;
 /// Places are numbered afresh after this many values, so that they fit 32 bits.
 const PLACES: u64 = 1 << 31;
 const NEVER: u32 = u32::MAX;
-const STREAM_THINNING: Thinning = Thinning::new(16 * MIB, 16);
-const FIELD_THINNING: Thinning = Thinning::new(2 * MIB, 64);
+const STREAM_THINNING: Thinning = Thinning::new(16 * MIB, 32);
+const FIELD_THINNING: Thinning = Thinning::new(MIB, 256);
 /// A field has too few values before this to repay its table.
-const FIELDS_FROM: u64 = 64 * KIB;
+const FIELDS_FROM: u64 = 256 * KIB;
 
 pub struct Gaps(Vec<Counter>);
 
@@ -53,13 +53,13 @@ impl Test for Gaps {
     }
 
     fn feed(&mut self, block: &Block) {
-        self.0
-            .par_iter_mut()
-            .for_each(|counter| match counter.field {
-                Field::WHOLE_STREAM => counter.add(block.sample(STREAM_THINNING)),
+        for (seat, counter) in self.0.iter_mut().enumerate() {
+            match counter.field {
+                Field::WHOLE_STREAM => counter.add(block.turn(STREAM_THINNING, seat)),
                 _ if block.offset < FIELDS_FROM => {}
-                field => counter.add(&packed(field, block.sample(FIELD_THINNING))),
-            });
+                field => counter.add(&packed(field, block.turn(FIELD_THINNING, seat))),
+            }
+        }
     }
 
     fn look(&self) -> Option<Look> {
@@ -84,16 +84,13 @@ impl Counter {
             let last_seen = &mut self.last_seen[..VALUES];
             // Several tables, so that equal counts do not wait for each other.
             let mut tables = [[0u32; 32]; 4];
-            vectorized(
-                #[inline(always)]
-                || {
+            vectorized!(|| {
                     for (place, &value) in (first as u32..).zip(taken) {
                         let slot = &mut last_seen[usize::from(u16::from_le_bytes(value))];
                         let differing = std::mem::replace(slot, place) ^ place;
                         tables[place as usize % 4][(differing | 1).ilog2() as usize] += 1;
                     }
-                },
-            );
+                });
             for table in tables {
                 let pairs = self.repeats.iter_mut().zip(table);
                 pairs.for_each(|(count, more)| *count += u64::from(more));

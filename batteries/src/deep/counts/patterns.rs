@@ -5,16 +5,12 @@ use rayon::prelude::*;
 
 use super::fourier::strongest_coefficient;
 use super::symbols;
-use crate::deep::block::{Block, Thinning};
+use crate::deep::block::{Block, KIB, Thinning};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
 
-/// Room for patterns of 16 bits, and of 10, 7, 4 and 4 remainders modulo 3, 5, 15 and 17.
-const MOST_CELLS: usize = 17usize.pow(4);
-/// Weights are counted in patterns of 12, whose table fits the fastest cache.
-const MOST_MAJORITY_CELLS: usize = 1 << 12;
 /// Short streams get short patterns, so that judging a table costs less than filling it.
-const SYMBOLS_PER_CELL: u64 = 16;
+const SYMBOLS_PER_CELL: u64 = 32;
 const FIRST_CELLS: usize = 256;
 /// Symbols are read this many at a time.
 const PIECE: usize = 1 << 13;
@@ -47,9 +43,8 @@ impl Test for Patterns {
     }
 
     fn feed(&mut self, block: &Block) {
-        self.tables
-            .par_iter_mut()
-            .for_each(|table| table.feed(block));
+        let tables = self.tables.iter_mut().enumerate();
+tables.for_each(|(seat, table)| table.feed(block, seat));
     }
 
     fn look(&self) -> Option<Look> {
@@ -59,19 +54,30 @@ impl Test for Patterns {
     }
 }
 
-/// Every table takes its first 2^19 symbols, and at least one symbol for so many bytes. Those that
-/// serve every view of the stream take more.
+fn most_cells(symbol: Symbol) -> u64 {
+    match symbol {
+        // Twelve weights, whose table fits the fastest cache.
+        Symbol::Majority { .. } => 1 << 12,
+        Symbol::Residue { modulus: 17, .. } => 17u64.pow(4),
+        // Sixteen bits, or 10, 6 and 4 remainders modulo 3, 5 and 15.
+        _ => 1 << 16,
+    }
+}
+
+/// Every table takes its first 2^17 words, and then at least one in every kibibyte. Those that
+/// serve every view of the stream take eight times as many.
 fn thinning(symbol: Symbol) -> Thinning {
-    let bytes_per_symbol = match symbol {
-        Symbol::Field(Field::WHOLE_STREAM) | Symbol::Residue { modulus: 3, .. } => 64,
-        Symbol::Majority {
+    let density = match symbol {
+        Symbol::Field(Field::WHOLE_STREAM)
+        | Symbol::Majority {
             field: Field::WHOLE_STREAM,
             ..
-        } => 64,
-        _ => 512,
+        }
+        | Symbol::Residue { modulus: 3, .. } => 8,
+        _ => 1,
     };
-    let bytes = symbols::stream_bytes(symbol) as u64;
-    Thinning::new(bytes.min(8) << 19, (bytes_per_symbol / bytes.min(8)).max(1))
+    let bytes = density * symbols::stream_bytes(symbol).min(8) as u64;
+    Thinning::new(bytes << 17, KIB / bytes)
 }
 
 struct Table {
@@ -85,22 +91,17 @@ struct Table {
 }
 
 impl Table {
-    fn feed(&mut self, block: &Block) {
-        let (values, bytes) = (
+    fn feed(&mut self, block: &Block, seat: usize) { let (values, bytes) = (
             symbols::values(self.symbol),
             symbols::stream_bytes(self.symbol),
         );
-        let most_cells = match self.symbol {
-            Symbol::Majority { .. } => MOST_MAJORITY_CELLS,
-            _ => MOST_CELLS,
-        };
-        let cells = (block.offset / bytes as u64 / SYMBOLS_PER_CELL).min(most_cells as u64);
+        let cells = (block.offset / bytes as u64 / SYMBOLS_PER_CELL).min(most_cells(self.symbol));
         let length = FIRST_CELLS.max(cells as usize).ilog(values);
         if length > self.length {
             (self.length, self.recent_total) = (length, 0);
             self.recent = vec![0; values.pow(length)];
         }
-        for piece in block.sample(thinning(self.symbol)).chunks(PIECE * bytes) {
+        for piece in block.turn(thinning(self.symbol), seat).chunks(PIECE * bytes) {
             let symbols = symbols::read(self.symbol, piece);
             let count = match values {
                 2 => count::<2>,

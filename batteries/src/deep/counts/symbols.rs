@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::deep::{ByteOrder, Field, Symbol, View, WordSize};
 
-use crate::deep::simd::vectorized;
+use crate::deep::simd::{gather_low_bits, vectorized};
 
 /// How many values `symbol` takes.
 pub fn values(symbol: Symbol) -> usize {
@@ -46,14 +46,11 @@ pub fn read(symbol: Symbol, bytes: &[u8]) -> Vec<u8> {
 fn each<const BYTES: usize>(bytes: &[u8], symbol: impl Fn(&[u8; BYTES]) -> u8) -> Vec<u8> {
     let (pieces, _) = bytes.as_chunks();
     let mut symbols = vec![0; pieces.len()];
-    vectorized(
-        #[inline(always)]
-        || {
+    vectorized!(|| {
             for (value, piece) in symbols.iter_mut().zip(pieces) {
                 *value = symbol(piece);
             }
-        },
-    );
+        });
     symbols
 }
 
@@ -77,10 +74,7 @@ fn field_values(field: Field, bytes: &[u8]) -> Vec<u8> {
 pub fn packed(field: Field, bytes: &[u8]) -> Vec<u8> {
     let values = field_values(field, bytes);
     match field.bits {
-        // The product has bit 0 of each byte in its top byte.
-        1 => each(&values, |&bits| {
-            (u64::from_le_bytes(bits).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-        }),
+        1 => each(&values, |&bits| gather_low_bits(u64::from_le_bytes(bits))),
         4 => each(&values, |&[low, high]| low | high << 4),
         _ => values,
     }
@@ -127,9 +121,7 @@ fn residues(view: View, modulus: u8, of_differences: bool, bytes: &[u8]) -> Vec<
             let all_ones = 255 * size_of::<$word>() as u16;
             // A word and the sum of its bytes have the same remainder, as 256 leaves 1.
             let byte_sum = |word: $word| byte_sum(word.into(), size_of::<$word>());
-            vectorized(
-                #[inline(always)]
-                || {
+            vectorized!(|| {
                     let pairs = values.iter_mut().zip(words);
                     match (view.order, view.reversed) {
                         (ByteOrder::Little, false) => {
@@ -163,8 +155,7 @@ fn residues(view: View, modulus: u8, of_differences: bool, bytes: &[u8]) -> Vec<
                             remainder(sum)
                         };
                     }
-                },
-            );
+                });
             symbols
         }};
     }

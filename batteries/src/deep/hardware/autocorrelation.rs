@@ -17,8 +17,8 @@ use crate::deep::test::{Look, Test};
 /// The first 1, 4, 16, 64 and 256 KiB are each one frame. Later frames are as long as the last.
 const FRAME_SIZES: usize = 5;
 const LONGEST_FRAME: usize = FIRST_BLOCK << (2 * (FRAME_SIZES - 1));
-const FRAME_THINNING: Thinning = Thinning::new(2 * MIB, 256);
-const COUNT_THINNING: Thinning = Thinning::new(32 * MIB, 16);
+const FRAME_THINNING: Thinning = Thinning::new(MIB, 512);
+const COUNT_THINNING: Thinning = Thinning::new(32 * MIB, 32);
 const NOMINEES: usize = 4;
 /// The number of points in the picture.
 const SHOWN: usize = 512;
@@ -33,7 +33,8 @@ pub struct Autocorrelation {
     /// The sum of the power spectra of frames of one length, and the number of their bits.
     power: Vec<f32>,
     bits: u64,
-    nominees: Vec<Nominee>,
+    transform: Transform,
+nominees: Vec<Nominee>,
     nominations: usize,
     /// The strongest correlation in each short range of lags: bytes and standard deviations.
     outline: Vec<[f64; 2]>,
@@ -97,13 +98,13 @@ impl Test for Autocorrelation {
 
 impl Autocorrelation {
     fn add_frame(&mut self, frame: &[u8]) {
-        let mut signs = vec![0.0; 8 * frame.len()];
-        for (signs, &byte) in signs.as_chunks_mut::<8>().0.iter_mut().zip(frame) {
-            *signs = SIGNS[usize::from(byte)];
-        }
-        let bins = transform(signs);
+        let bins = self.transform.of(|samples| {
+            for &byte in frame {
+                samples.extend_from_slice(&SIGNS[usize::from(byte)]);
+            }
+        });
         self.power.resize(bins.len(), 0.0);
-        for (power, bin) in self.power.iter_mut().zip(&bins).skip(1) {
+        for (power, bin) in self.power.iter_mut().zip(bins).skip(1) {
             *power += bin.norm_sqr();
         }
         self.bits += 8 * frame.len() as u64;
@@ -112,10 +113,10 @@ impl Autocorrelation {
     /// The transform of the power spectrum is the circular autocorrelation.
     fn nominate(&mut self) {
         let half = self.power.len() - 1;
-        let mut mirrored = Vec::with_capacity(2 * half);
-        mirrored.extend(&self.power);
-        mirrored.extend(self.power[1..half].iter().rev());
-        let sums = transform(mirrored);
+        let sums = self.transform.of(|samples| {
+            samples.extend(&self.power);
+            samples.extend(self.power[1..half].iter().rev());
+        });
         let deviation = 2.0 * half as f64 * (self.bits as f64).sqrt();
         let width = half / SHOWN;
         let ranges = (1..).step_by(width).zip(sums[1..half].chunks(width));
@@ -154,15 +155,29 @@ static SIGNS: [[f32; 8]; 256] = {
     signs
 };
 
-/// The spectrum of as many samples as some frame has bits.
-fn transform(mut samples: Vec<f32>) -> Vec<Complex32> {
-    // A plan takes as long as several transforms, so the runs of a study share them.
-    static PLANS: [OnceLock<Arc<dyn RealToComplex<f32>>>; FRAME_SIZES] =
-        [const { OnceLock::new() }; FRAME_SIZES];
-    let plan = &PLANS[(samples.len() / (8 * FIRST_BLOCK)).ilog(4) as usize];
-    let plan = plan.get_or_init(|| RealFftPlanner::new().plan_fft_forward(samples.len()));
-    let mut bins = plan.make_output_vec();
-    let lengths_match = plan.process(&mut samples, &mut bins).is_ok();
-    debug_assert!(lengths_match);
-    bins
+/// The buffers of a Fourier transform, which are too large to allocate each time.
+#[derive(Default)]
+struct Transform {
+    samples: Vec<f32>,
+    bins: Vec<Complex32>,
+    scratch: Vec<Complex32>,
+}
+
+impl Transform {
+    /// The spectrum of what `fill` gives: as many samples as some frame has bits.
+    fn of(&mut self, fill: impl FnOnce(&mut Vec<f32>)) -> &[Complex32] {
+        // A plan takes as long as several transforms, so the runs of a study share them.
+        static PLANS: [OnceLock<Arc<dyn RealToComplex<f32>>>; FRAME_SIZES] =
+            [const { OnceLock::new() }; FRAME_SIZES];
+        self.samples.clear();
+        fill(&mut self.samples);
+        let length = self.samples.len();
+        let plan = &PLANS[(length / (8 * FIRST_BLOCK)).ilog(4) as usize];
+        let plan = plan.get_or_init(|| RealFftPlanner::new().plan_fft_forward(length));
+        self.bins.resize(plan.complex_len(), Complex32::ZERO);
+        self.scratch.resize(plan.get_scratch_len(), Complex32::ZERO);
+        let outcome = plan.process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch);
+        debug_assert!(outcome.is_ok());
+        &self.bins
+    }
 }

@@ -35,7 +35,7 @@ impl Test for Bias {
 
     fn feed(&mut self, block: &Block) {
         self.words.add(block.bytes);
-        let sample = block.sample(FOLD_THINNING).len();
+        let sample = block.turn(FOLD_THINNING, 2).len();
         for (tally, row) in self.folds.iter_mut().zip(FOLDS) {
             // The rows that end in the sample.
             let begun = (block.offset % row as u64) as usize;

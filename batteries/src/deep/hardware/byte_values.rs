@@ -8,7 +8,7 @@ use crate::deep::block::{Block, MIB, Thinning};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
 
-const THINNING: Thinning = Thinning::new(64 * MIB, 16);
+const THINNING: Thinning = Thinning::new(64 * MIB, 32);
 
 pub struct ByteValues([u64; 256]);
 

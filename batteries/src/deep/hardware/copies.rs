@@ -7,9 +7,9 @@
 use randlab_schema::stats::deep::{Defect, TestId};
 
 use crate::deep::block::{
-    Block, LN_BYTE, MIB, Thinning, common_prefix, common_suffix, distinct_values,
+    Block, KIB, LN_BYTE, MIB, Thinning, common_prefix, common_suffix, distinct_values,
 };
-use crate::deep::simd::{arch, vectorized};
+use crate::deep::simd::{Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
 
@@ -20,15 +20,16 @@ const SCRAMBLE: u8 = 0x5a;
 const LEAST_DISTINCT: usize = 12;
 
 const RANKS: u64 = 1 << 16;
-/// The latest samples are kept more densely: one in 64 bytes, for about a mebibyte.
+/// The latest samples, of about a mebibyte, are never thinned beyond one in 256 bytes.
 const RECENT_SPACING: u64 = 64;
+const RECENT_THINNING: Thinning = Thinning::new(64 * MIB, 4);
 const RECENT_SLOTS: usize = 1 << 13;
 /// 48 MiB.
 const MOST_SLOTS: usize = 1 << 21;
 
 /// The mean distance between the samples that are kept for good.
 fn spacing(offset: u64) -> u64 {
-    let early = 8 * Thinning::new(MIB, 32).step(offset);
+    let early = 8 * Thinning::new(256 * KIB, 32).step(offset);
     early * Thinning::new(512 * MIB, RANKS / 256).step(offset)
 }
 
@@ -89,7 +90,8 @@ impl Test for Copies {
             }
         }
         let from = block.start().saturating_sub(SAMPLE - 1);
-        let places = low_ranks(&block.window[from..], spacing.min(RECENT_SPACING));
+        let recent_spacing = spacing.min(RECENT_SPACING * RECENT_THINNING.step(block.offset));
+let places = vectorized!(|zero| low_ranks(zero, &block.window[from..], recent_spacing));
         let mut for_good = Vec::with_capacity(places.len());
         self.recent.resize(RECENT_SLOTS, Sample::default());
         for at in places.into_iter().map(|at| from + at as usize) {
@@ -199,52 +201,19 @@ impl Copies {
 
 /// The places, one in `spacing` on average, whose byte starts a low rank. Data that is far from
 /// uniform may have many more, of which the first will do.
-fn low_ranks(bytes: &[u8], spacing: u64) -> Vec<u32> {
-    let high_bits = !((256 / spacing - 1) as u8);
-    let most = 2 * bytes.len() / spacing as usize + 64;
-    #[cfg(target_arch = "x86_64")]
-    if !matches!(arch(), pulp::Arch::Scalar)
-        && let Some(simd) = pulp::x86::V3::try_new()
-    {
-        let [high_bits, wanted] =
-            [high_bits, SCRAMBLE & high_bits].map(|byte| pulp::cast([byte; 32]));
-        return simd.vectorize(
-            #[inline(always)]
-            || {
-                places_of_ones(
-                    bytes,
-                    most,
-                    #[inline(always)]
-                    |chunk| {
-                        let avx2 = simd.avx2;
-                        let high = avx2._mm256_and_si256(pulp::cast(chunk), high_bits);
-                        avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(high, wanted)) as u32
-                    },
-                )
-            },
-        );
-    }
-    vectorized(
-        #[inline(always)]
-        || {
-            places_of_ones(bytes, most, |chunk| {
-                let low = chunk.map(|byte| (byte ^ SCRAMBLE) & high_bits == 0);
-                low.iter().rfold(0, |mask, &low| mask << 1 | u32::from(low))
-            })
-        },
-    )
-}
-
-/// The places of the ones in the `mask` of each 32 bytes, until there are `most`.
 #[inline(always)]
-fn places_of_ones(bytes: &[u8], most: usize, mask: impl Fn([u8; 32]) -> u32) -> Vec<u32> {
+fn low_ranks(zero: impl Vector, bytes: &[u8], spacing: u64) -> Vec<u32> {
+    let high_bits = zero.splat(!((256 / spacing - 1) as u8));
+    let wanted = zero.splat(SCRAMBLE) & high_bits;
+    let most = 2 * bytes.len() / spacing as usize + 64;
     let (whole, rest) = bytes.as_chunks::<64>();
     let mut last = [!SCRAMBLE; 64];
     last[..rest.len()].copy_from_slice(rest);
     let (mut places, mut count) = (vec![0; most + 68], 0);
     for (index, chunk) in whole.iter().chain([&last]).enumerate() {
-        let [low, high]: [[u8; 32]; 2] = pulp::cast(*chunk);
-        let mut ones = u64::from(mask(low)) | u64::from(mask(high)) << 32;
+        let low = (zero.load(chunk, 0) & high_bits).equal_bytes(wanted);
+        let high = (zero.load(chunk, 32) & high_bits).equal_bytes(wanted);
+        let mut ones = u64::from(low) | u64::from(high) << 32;
         let end = count + ones.count_ones() as usize;
         // Four at a time, wanted or not: a branch on each would be mispredicted.
         loop {

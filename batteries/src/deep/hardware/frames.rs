@@ -8,7 +8,7 @@ use std::f64::consts::LN_2;
 use randlab_schema::stats::deep::{Defect, Place, TestId};
 
 use crate::deep::block::{Block, LN_BYTE, distinct_values};
-use crate::deep::simd::{Vector, vectorized};
+use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
 
@@ -29,22 +29,22 @@ const RULES: [Rule; 2] = [
     Rule {
         rows: BYTE_ROWS,
         longest_frame: 102_400,
-        pace: 8,
+        pace: 6,
         ln_chance: -LN_BYTE * (BYTE_ROWS - 2) as f64,
         find: counting_byte,
     },
     Rule {
         rows: BIT_ROWS,
         longest_frame: 24_576,
-        pace: 3,
+        pace: 2,
         ln_chance: -LN_2 * (BIT_ROWS - 1 - 3) as f64,
         find: fixed_bit,
     },
 ];
 /// Frames up to this length are tried again at each doubling, in case a header hid them.
-const SHORT_FRAME: usize = 4096;
+const SHORT_FRAME: usize = 1024;
 /// Columns are read in whole vectors, which may reach this far past the last row.
-const SPARE: usize = 2 * Vector::BYTES;
+const SPARE: usize = 2 * VECTOR_BYTES;
 
 #[derive(Default)]
 pub struct Frames {
@@ -105,31 +105,23 @@ fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Defect> {
     };
     let counts =
         |&column: &usize| (1..BYTE_ROWS - 1).all(|row| step(column, row) == step(column, 0));
-    // The first five rows rule out all but one column in 2^24.
-    const CHUNK: usize = 512;
-    let column = vectorized(
-        #[inline(always)]
-        || {
-            for first in (0..frame).step_by(CHUNK) {
-                let columns = CHUNK.min(frame - first);
-                let width = columns.next_multiple_of(Vector::BYTES);
-                let row = |index: usize| &rows[index * frame + first..][..width];
-                let (a, b, c, d, e) = (row(0), row(1), row(2), row(3), row(4));
-                let mut least = u8::MAX;
-                for at in 0..width {
-                    let step = b[at].wrapping_sub(a[at]);
-                    let off = |a: u8, b: u8| b.wrapping_sub(a) ^ step;
-                    least = least.min(off(b[at], c[at]) | off(c[at], d[at]) | off(d[at], e[at]));
-                }
-                if least == 0
-                    && let Some(column) = (first..first + columns).find(counts)
-                {
-                    return Some(column);
-                }
+    let column = vectorized!(|zero| {
+        let width = frame.div_ceil(VECTOR_BYTES);
+        let row = |index: usize| &rows[index * frame..].as_chunks().0[..width];
+        let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+        for at in 0..width {
+            let (a, b, c, d) = (zero.with(a[at]), zero.with(b[at]), zero.with(c[at]), zero.with(d[at]));
+            let step = b.sub_bytes(a);
+            // The first four rows rule out all but one column in 65,536.
+            let off = (c.sub_bytes(b) ^ step) | (d.sub_bytes(c) ^ step);
+            if off.equal_bytes(zero) != 0
+                && let Some(column) = (at * VECTOR_BYTES..frame).take(VECTOR_BYTES).find(counts)
+            {
+                return Some(column);
             }
-            None
-        },
-    )?;
+        }
+        None
+    })?;
     Some(Defect::FrameByte {
         frame_bytes: frame as u64,
         offset: (offset + column as u64) % frame as u64,
@@ -140,28 +132,24 @@ fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Defect> {
 
 /// A bit that is the same in every row.
 fn fixed_bit(rows: &[u8], frame: usize, offset: u64) -> Option<Defect> {
-    let (column, changed) = vectorized(
-        #[inline(always)]
-        || {
-            'columns: for first in (0..frame).step_by(Vector::BYTES) {
-                let top = Vector::load(rows, first);
-                let mut changed = Vector::default();
-                for group in (0..BIT_ROWS).step_by(16) {
-                    for row in group..group + 16 {
-                        changed = changed | top ^ Vector::load(rows, row * frame + first);
-                    }
-                    if changed == Vector::splat(u8::MAX) {
-                        continue 'columns;
-                    }
+    let (column, changed) = vectorized!(|zero| {
+        'columns: for first in (0..frame).step_by(VECTOR_BYTES) {
+            let (top, mut changed) = (zero.load(rows, first), zero);
+            for group in (0..BIT_ROWS).step_by(16) {
+                for row in 0..16 {
+                    changed = changed | (top ^ zero.load(rows, (group + row) * frame + first));
                 }
-                let mut columns = (first..frame).zip(changed.bytes());
-                if let Some(found) = columns.find(|&(_, changed)| changed != u8::MAX) {
-                    return Some(found);
+                if changed.equal_bytes(zero.splat(u8::MAX)) == u32::MAX {
+                    continue 'columns;
                 }
             }
-            None
-        },
-    )?;
+            let mut columns = (first..frame).zip(changed.bytes());
+            if let Some(found) = columns.find(|&(_, changed)| changed != u8::MAX) {
+                return Some(found);
+            }
+        }
+        None
+    })?;
     let from_top = changed.leading_ones();
     Some(Defect::FrameBit {
         place: Place {

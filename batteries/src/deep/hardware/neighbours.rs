@@ -9,8 +9,15 @@ use crate::deep::test::{Look, Test, strongest};
 /// In bits.
 const LAGS: [usize; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 64, 128, 256, 512];
 const STRIDES: [usize; 5] = [1, 8, 16, 32, 64];
-/// For every lag but 1.
-const THINNING: Thinning = Thinning::new(256 * MIB, 16);
+
+/// The lags of sticky bits and of words that lean on the last get most of the stream.
+fn thinning(lag: usize) -> Thinning {
+    match lag {
+        1 => Thinning::new(256 * MIB, 1),
+        2 | 8 | 16 | 32 | 64 => Thinning::new(256 * MIB, 16),
+        _ => Thinning::new(64 * MIB, 64),
+    }
+}
 
 pub struct Neighbours([Tally; LAGS.len()]);
 
@@ -28,14 +35,9 @@ impl Test for Neighbours {
     fn feed(&mut self, block: &Block) {
         // A piece that stays in the cache while all lags read it.
         const PIECE: usize = 1 << 16;
-        let sample_end = block.start() + block.sample(THINNING).len();
         for start in (block.start()..block.window.len()).step_by(PIECE) {
             for (tally, lag) in self.0.iter_mut().zip(LAGS) {
-                let end = if lag == 1 {
-                    block.window.len()
-                } else {
-                    sample_end
-                };
+                let end = block.start() + block.sample(thinning(lag)).len();
                 tally.add_agreements(block.window, start..end.min(start + PIECE), lag);
             }
         }

@@ -18,9 +18,9 @@ const FRAME: usize = 1 << 14;
 /// The blocks of each band are this many times as long as those of the band before.
 const RATIO: usize = 8;
 const BANDS: u32 = 7;
-/// The two finest bands take whole frames from the start of each block of the stream.
-const BYTE_THINNING: Thinning = Thinning::new(MIB, 64);
-const WORD_THINNING: Thinning = Thinning::new(32 * MIB, 8);
+/// For the two finest bands. Their pieces of the stream are whole frames.
+const BYTE_THINNING: Thinning = Thinning::new(MIB, 256);
+const WORD_THINNING: Thinning = Thinning::new(32 * MIB, 32);
 
 struct Band {
     block_bytes: usize,
@@ -57,8 +57,8 @@ impl Test for Spectrum {
     }
 
     fn feed(&mut self, block: &Block) {
-        self.add(0, &weights::<1>(block.sample(BYTE_THINNING)));
-        self.add(1, &weights::<RATIO>(block.sample(WORD_THINNING)));
+        self.add(0, &weights::<1>(block.turn(BYTE_THINNING, 1)));
+        self.add(1, &weights::<RATIO>(block.turn(WORD_THINNING, 0)));
         const { assert!(BASE_BYTES == RATIO * RATIO) };
         let excesses = excesses(block.bytes, Measure::Ones).into_iter();
         self.add(2, &excesses.map(|excess| excess as f32).collect::<Vec<_>>());
@@ -166,13 +166,10 @@ impl Band {
 fn weights<const BYTES: usize>(bytes: &[u8]) -> Vec<f32> {
     let (words, _) = bytes.as_chunks::<BYTES>();
     let mut weights = vec![0.0; words.len()];
-    vectorized(
-        #[inline(always)]
-        || {
+    vectorized!(|| {
             for (weight, word) in weights.iter_mut().zip(words) {
                 *weight = (little_endian(word).count_ones() as i32 - 4 * BYTES as i32) as f32;
             }
-        },
-    );
+        });
     weights
 }

@@ -3,7 +3,7 @@
 use randlab_schema::stats::deep::{Defect, TestId};
 
 use crate::deep::block::{Block, LN_BYTE, common_prefix, common_suffix};
-use crate::deep::simd::vectorized;
+use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
 
@@ -51,10 +51,7 @@ impl Test for Stalls {
         // From a little before the block, so that a stall which has just begun or goes on is seen.
         let mut at = block.start().saturating_sub(8);
         while at + 4 <= window.len() {
-            at = vectorized(
-                #[inline(always)]
-                || skip_varied(window, at),
-            );
+            at = vectorized!(|zero| skip_varied(zero, window, at));
             let chunk_end = window.len().min(at + CHUNK);
             while at + 4 <= chunk_end {
                 let repeats =
@@ -141,19 +138,18 @@ impl Stalls {
 
 /// Moves on from `at`, by whole chunks, while nothing in them repeats.
 #[inline(always)]
-fn skip_varied(window: &[u8], mut at: usize) -> usize {
+fn skip_varied(zero: impl Vector, window: &[u8], mut at: usize) -> usize {
     while at >= LONGEST_LAG
         && let Some(chunk) = window[at - LONGEST_LAG..].first_chunk::<{ LONGEST_LAG + CHUNK }>()
     {
-        let word = |at: usize| u32::from_ne_bytes([0, 1, 2, 3].map(|byte| chunk[at + byte]));
-        let mut least = u32::MAX;
-        for index in 0..CHUNK / 4 {
-            let at = LONGEST_LAG + 4 * index;
+        let mut equal = zero;
+        for row in 0..CHUNK / VECTOR_BYTES {
+            let at = LONGEST_LAG + row * VECTOR_BYTES;
             for lag in LAGS {
-                least = least.min(word(at) ^ word(at - lag));
+                equal = equal | zero.load(chunk, at).equal_fours(zero.load(chunk, at - lag));
             }
         }
-        if least == 0 {
+        if equal.equal_bytes(zero) != u32::MAX {
             break;
         }
         at += CHUNK;

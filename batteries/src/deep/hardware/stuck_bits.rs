@@ -36,9 +36,7 @@ impl Test for StuckBits {
     }
 
     fn feed(&mut self, block: &Block) {
-        vectorized(
-            #[inline(always)]
-            || {
+        vectorized!(|| {
                 for piece in block.bytes.as_chunks::<PIECE>().0 {
                     let words = piece
                         .as_chunks()
@@ -52,8 +50,7 @@ impl Test for StuckBits {
                     }
                     self.pieces += 1;
                 }
-            },
-        );
+            });
     }
 
     fn look(&self) -> Option<Look> {
