@@ -59,6 +59,18 @@ pub fn percent(share: f64) -> String {
     format!("{:.*}%", decimals as usize, 100.0 * share)
 }
 
+/// `64` as `64th`.
+pub fn ordinal(number: u64) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    grouped(number) + ending
+}
+
 /// `text` with a capital first letter.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

@@ -5,6 +5,7 @@
 //! Every p-value is exact or an upper bound, however small.
 
 mod block;
+mod cause;
 mod counts;
 mod engine;
 mod hardware;
@@ -14,5 +15,8 @@ mod structure;
 mod tails;
 mod tally;
 mod test;
+#[cfg(test)]
+mod tests;
 
+pub use cause::describe;
 pub use engine::{Deep, Options};

@@ -31,9 +31,9 @@ pub fn excesses(bytes: &[u8], measure: Measure) -> Vec<i32> {
     }
     let half = tosses(measure) / 2;
     vectorized!(|| match measure {
-            Measure::Ones => count(bytes, half, |word| word),
-            Measure::Changes => count(bytes, half, |word| (word ^ word << 1) & !1),
-        })
+        Measure::Ones => count(bytes, half, |word| word),
+        Measure::Changes => count(bytes, half, |word| (word ^ word << 1) & !1),
+    })
 }
 
 /// The blocks of one size.
@@ -91,5 +91,45 @@ impl Scale {
         self.blocks += excesses.len() as u64;
         self.last = excesses[excesses.len() - 1];
         next
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+    use crate::deep::simd::on_each_instruction_set;
+
+    #[test]
+    fn scales_equal_a_count_bit_by_bit() {
+        let data = Source::Chacha20.bytes(101 * BASE_BYTES, 1);
+        let bit = |index: usize| data[index / 8] >> (index % 8) & 1 == 1;
+        for measure in [Measure::Ones, Measure::Changes] {
+            let counted = |&index: &usize| match measure {
+                Measure::Ones => bit(index),
+                Measure::Changes => index % 64 > 0 && bit(index) != bit(index - 1),
+            };
+            on_each_instruction_set(|| {
+                let mut scales = Scales::default();
+                data.chunks(7 * BASE_BYTES)
+                    .for_each(|piece| scales.add(excesses(piece, measure)));
+                for (level, scale) in scales.0.iter().enumerate().take(5) {
+                    let bits = (8 * BASE_BYTES) << level;
+                    let excess = |block: usize| {
+                        let count = (block * bits..(block + 1) * bits).filter(counted).count();
+                        count as i32 - (tosses(measure) << level) / 2
+                    };
+                    let blocks: Vec<i32> = (0..101 >> level).map(excess).collect();
+                    let squares: i32 = blocks.iter().map(|each| each * each).sum();
+                    assert_eq!(scale.sum_of_squares, f64::from(squares));
+                    let pairs = (0..).zip(blocks.array_windows().map(|[a, b]| a + b));
+                    assert_eq!(
+                        Some(scale.worst_pair),
+                        pairs.min_by_key(|pair| -pair.1.abs())
+                    );
+                }
+            });
+        }
     }
 }

@@ -91,3 +91,40 @@ fn ln_rising(a: f64, n: f64) -> f64 {
     // Stirling's series, arranged so that nothing large cancels. Its next term is below 3e-9.
     (a + n - 0.5) * (n / a).ln_1p() - n + (1.0 / (a + n) - 1.0 / a) / 12.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_binomial_bound_lies_just_above_the_exact_tail() {
+        let ln_factorial = |n: f64| libm::lgamma(n + 1.0);
+        for (least, trials, chance) in [(70, 100, 0.5), (100, 100, 0.5), (30, 1000, 1.0 / 256.0)] {
+            let n = f64::from(trials);
+            let terms = (least..=trials).map(f64::from).map(|k| {
+                let ways = ln_factorial(n) - ln_factorial(k) - ln_factorial(n - k);
+                (ways + k * f64::ln(chance) + (n - k) * f64::ln(1.0 - chance)).exp()
+            });
+            let slack = binomial(least.into(), n, chance) - terms.sum::<f64>().ln();
+            assert!((-1e-9..3.0).contains(&slack), "{slack}");
+        }
+    }
+
+    #[test]
+    fn rising_products_match_on_both_sides_of_the_change_of_method() {
+        for a in [0.25, 64.0, 128.0, 1e12] {
+            let exact: f64 = (0..500).map(|step| (f64::from(step) / a).ln_1p()).sum();
+            assert!((ln_rising(a, 500.0) - exact).abs() < 1e-8);
+        }
+    }
+
+    #[test]
+    fn uneven_rows_never_overstate_a_fair_coin() {
+        // One row of two symbols is a binomial count, whose exact tail is below Chernoff's bound.
+        for heads in [520, 600, 800, 1000] {
+            let ln_p = uneven_rows(&[heads, 1000 - heads], 2);
+            let slack = ln_p - binomial(heads as f64, 1000.0, 0.5);
+            assert!((0.0..12.0).contains(&slack), "{heads}: {slack}");
+        }
+    }
+}

@@ -106,9 +106,13 @@ impl Tally {
         let (whole, rest) = bytes.split_at(bytes.len() / frame * frame);
         for (column, counts) in self.counts.as_chunks_mut().0.iter_mut().enumerate() {
             let first = column * VECTOR_BYTES;
-            vectorized!(|zero| count_ones(zero, counts, whole.len() / frame, #[inline(always)] move |row| {
-                zero.load(whole, first + row * frame)
-            }));
+            vectorized!(|zero| count_ones(
+                zero,
+                counts,
+                whole.len() / frame,
+                #[inline(always)]
+                move |row| { zero.load(whole, first + row * frame) }
+            ));
         }
         for (position, count) in self.counts[..8 * rest.len()].iter_mut().enumerate() {
             *count += u64::from(rest[position / 8] >> (7 - position % 8) & 1);
@@ -132,14 +136,24 @@ impl Tally {
             let (now, this, last) = (&now[..rows], &this[..rows], &last[..rows]);
             let (low, high) = (zero.splat(u8::MAX >> bits), zero.splat(!(u8::MAX >> bits)));
             match bits {
-                0 => count_ones(zero, &mut differences, rows, #[inline(always)] move |row| {
-                    zero.with(now[row]) ^ zero.with(this[row])
-                }),
-                _ => count_ones(zero, &mut differences, rows, #[inline(always)] move |row| {
-                    let from_this = zero.with(this[row]) >> bits & low;
-                    let from_last = zero.with(last[row]) << (8 - bits) & high;
-                    zero.with(now[row]) ^ from_this ^ from_last
-                }),
+                0 => count_ones(
+                    zero,
+                    &mut differences,
+                    rows,
+                    #[inline(always)]
+                    move |row| zero.with(now[row]) ^ zero.with(this[row]),
+                ),
+                _ => count_ones(
+                    zero,
+                    &mut differences,
+                    rows,
+                    #[inline(always)]
+                    move |row| {
+                        let from_this = zero.with(this[row]) >> bits & low;
+                        let from_last = zero.with(last[row]) << (8 - bits) & high;
+                        zero.with(now[row]) ^ from_this ^ from_last
+                    },
+                ),
             }
         });
         for (count, differences) in self.counts.iter_mut().zip(differences) {
@@ -226,6 +240,48 @@ impl Tally {
             marks: Marks::Dots,
             points: points.collect(),
             band: Some([50.0 - margin, 50.0 + margin]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+    use crate::deep::simd::on_each_instruction_set;
+
+    fn plain(stride: usize, bits: Range<usize>, counted: impl Fn(usize) -> bool) -> Tally {
+        let mut tally = Tally::new(stride);
+        for index in bits {
+            tally.counts[index % stride] += u64::from(counted(index));
+            tally.bits += 1;
+        }
+        tally
+    }
+
+    #[test]
+    fn counts_equal_a_count_bit_by_bit() {
+        for (seed, (bytes, ones)) in (0..).zip([(0, 0), (45, 0), (5000, 0), (140_001, 0xf7)]) {
+            let mut data = Source::Chacha20.bytes(bytes, seed);
+            data.iter_mut().for_each(|byte| *byte |= ones);
+            let bit = |index: usize| data[index / 8] << (index % 8) >= 0x80;
+            on_each_instruction_set(|| {
+                for stride in [LANES, 9 * LANES] {
+                    let mut tally = Tally::new(stride);
+                    tally.add(&data);
+                    assert_eq!(tally, plain(stride, 0..8 * bytes, bit));
+                    for divisor in tally.divisors().into_iter().take(4) {
+                        assert_eq!(divisor, plain(divisor.counts.len(), 0..8 * bytes, bit));
+                    }
+                }
+                for lag in [1, 7, 8, 43, 1000] {
+                    let mut tally = Tally::new(LANES);
+                    tally.add_agreements(&data, 128..bytes, lag);
+                    let bits = 1024..8 * bytes / LANES * LANES;
+                    assert_eq!(tally, plain(LANES, bits, |at| bit(at) == bit(at - lag)));
+                }
+            });
         }
     }
 }

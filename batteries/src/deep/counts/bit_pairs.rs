@@ -73,10 +73,16 @@ fn count_pairs(tallies: &mut [Tally], flips: &[[u8; VECTOR_BYTES]]) {
         let Some(counts) = tally.counts.first_chunk_mut() else {
             continue;
         };
-        vectorized!(|zero| count_ones(zero, counts, flips.len(), #[inline(always)] move |row| {
-            let flips = zero.with(flips[row]);
-            flips ^ flips >> rotation ^ flips << (64 - rotation)
-        }));
+        vectorized!(|zero| count_ones(
+            zero,
+            counts,
+            flips.len(),
+            #[inline(always)]
+            move |row| {
+                let flips = zero.with(flips[row]);
+                flips ^ flips >> rotation ^ flips << (64 - rotation)
+            }
+        ));
         tally.bits += (flips.len() * LANES) as u64;
     }
 }

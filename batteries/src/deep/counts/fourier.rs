@@ -19,9 +19,9 @@ pub fn strongest_coefficient(counts: &[u64], values: usize) -> (f64, u32) {
         .map(|&count| (count as f64 - mean) as f32)
         .collect();
     let mut squares = vectorized!(|| match values.is_power_of_two() {
-            true => walsh_squares(excesses),
-            false => fourier_squares(excesses, values),
-        });
+        true => walsh_squares(excesses),
+        false => fourier_squares(excesses, values),
+    });
     // Those without the newest symbol are others again, a step earlier.
     squares
         .iter_mut()
@@ -90,4 +90,32 @@ fn fourier_squares(mut real: Vec<f32>, values: usize) -> Vec<f32> {
         *a = *a * *a + b * b;
     }
     real
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn transforms_equal_their_definition() {
+        for (values, length) in [(2usize, 5), (3, 4), (15, 2)] {
+            let cells = values.pow(length);
+            let table: Vec<f32> = (0..cells).map(|cell| (cell * cell % 11) as f32).collect();
+            let squares = match values {
+                2 => walsh_squares(table.clone()),
+                _ => fourier_squares(table.clone(), values),
+            };
+            for (frequency, square) in squares.into_iter().enumerate() {
+                let (mut real, mut imaginary) = (0.0, 0.0);
+                for (cell, &count) in table.iter().enumerate() {
+                    let places = (0..length).map(|place| values.pow(place));
+                    let steps: usize = places.map(|place| cell / place * (frequency / place)).sum();
+                    let angle = TAU * (steps % values) as f64 / values as f64;
+                    real += f64::from(count) * angle.cos();
+                    imaginary += f64::from(count) * angle.sin();
+                }
+                assert!((f64::from(square).sqrt() - real.hypot(imaginary)).abs() < 0.01);
+            }
+        }
+    }
 }

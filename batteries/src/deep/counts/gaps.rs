@@ -8,7 +8,6 @@ use std::f64::consts::LN_2;
 
 use randlab_schema::stats::deep::{Field, Imbalance, TestId};
 
-
 use super::symbols::packed;
 use crate::deep::block::{Block, KIB, MIB, Thinning};
 use crate::deep::simd::vectorized;
@@ -85,12 +84,12 @@ impl Counter {
             // Several tables, so that equal counts do not wait for each other.
             let mut tables = [[0u32; 32]; 4];
             vectorized!(|| {
-                    for (place, &value) in (first as u32..).zip(taken) {
-                        let slot = &mut last_seen[usize::from(u16::from_le_bytes(value))];
-                        let differing = std::mem::replace(slot, place) ^ place;
-                        tables[place as usize % 4][(differing | 1).ilog2() as usize] += 1;
-                    }
-                });
+                for (place, &value) in (first as u32..).zip(taken) {
+                    let slot = &mut last_seen[usize::from(u16::from_le_bytes(value))];
+                    let differing = std::mem::replace(slot, place) ^ place;
+                    tables[place as usize % 4][(differing | 1).ilog2() as usize] += 1;
+                }
+            });
             for table in tables {
                 let pairs = self.repeats.iter_mut().zip(table);
                 pairs.for_each(|(count, more)| *count += u64::from(more));
@@ -128,4 +127,35 @@ fn moments(draws: u64) -> (f64, f64) {
     let covariance = unseen * unseen * (draws * (-(values - 1.0).powi(-2)).ln_1p()).exp_m1();
     let variance = values * seen * unseen + values * (values - 1.0) * covariance;
     (draws - values * seen, variance.max(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use randlab_sources::Source;
+
+    use super::*;
+
+    #[test]
+    fn repeats_equal_a_count_of_each_stretch_and_scatter_as_due() {
+        let data = Source::Chacha20.bytes(1_000_000, 1);
+        let mut counter = Gaps::new(&[Field::WHOLE_STREAM]).0.remove(0);
+        data.chunks(30_002).for_each(|piece| counter.add(piece));
+        let stretches = data.as_chunks::<2>().0.chunks(1 << 10);
+        let repeats = stretches.map(|each| each.len() - each.iter().collect::<HashSet<_>>().len());
+        let repeats: Vec<f64> = repeats.map(|count| count as f64).collect();
+        assert_eq!(
+            counter.repeats[..10].iter().sum::<u64>() as f64,
+            repeats.iter().sum::<f64>()
+        );
+        let (mean, variance) = moments(1 << 10);
+        let squares = repeats
+            .iter()
+            .map(|count| (count - mean).powi(2) / variance);
+        // Four standard deviations of a mean of 489 squares.
+        assert!((squares.sum::<f64>() / repeats.len() as f64 - 1.0).abs() < 0.26);
+        let (mean, variance) = moments(2);
+        assert!((mean * 65_536.0 - 1.0).abs() < 1e-9 && (variance * 65_536.0 - 1.0).abs() < 1e-4);
+    }
 }

@@ -65,11 +65,14 @@ fn residues(sizes: &[WordSize]) -> impl Iterator<Item = Symbol> {
         let of_words: &[u8] = match (view.order, view.reversed) {
             (ByteOrder::Big, _) => &[],
             (ByteOrder::Little, false) => &[3, 5, 15],
-(ByteOrder::Little, true) => &[5, 15],
-};
-// Its table is large, and so is kept for the generators whose state is smallest.
-let of_bytes = (view.size == WordSize::Bits8).then_some(&17);
-        let kinds = of_words.iter().chain(of_bytes).map(|&modulus| (modulus, false));
+            (ByteOrder::Little, true) => &[5, 15],
+        };
+        // Its table is large, and so is kept for the generators whose state is smallest.
+        let of_bytes = (view.size == WordSize::Bits8).then_some(&17);
+        let kinds = of_words
+            .iter()
+            .chain(of_bytes)
+            .map(|&modulus| (modulus, false));
         kinds
             .chain([(5, true)])
             .map(move |(modulus, of_differences)| Symbol::Residue {

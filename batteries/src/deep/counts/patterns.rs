@@ -44,7 +44,7 @@ impl Test for Patterns {
 
     fn feed(&mut self, block: &Block) {
         let tables = self.tables.iter_mut().enumerate();
-tables.for_each(|(seat, table)| table.feed(block, seat));
+        tables.for_each(|(seat, table)| table.feed(block, seat));
     }
 
     fn look(&self) -> Option<Look> {
@@ -91,7 +91,8 @@ struct Table {
 }
 
 impl Table {
-    fn feed(&mut self, block: &Block, seat: usize) { let (values, bytes) = (
+    fn feed(&mut self, block: &Block, seat: usize) {
+        let (values, bytes) = (
             symbols::values(self.symbol),
             symbols::stream_bytes(self.symbol),
         );
@@ -101,7 +102,10 @@ impl Table {
             (self.length, self.recent_total) = (length, 0);
             self.recent = vec![0; values.pow(length)];
         }
-        for piece in block.turn(thinning(self.symbol), seat).chunks(PIECE * bytes) {
+        for piece in block
+            .turn(thinning(self.symbol), seat)
+            .chunks(PIECE * bytes)
+        {
             let symbols = symbols::read(self.symbol, piece);
             let count = match values {
                 2 => count::<2>,

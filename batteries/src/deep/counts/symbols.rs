@@ -47,10 +47,10 @@ fn each<const BYTES: usize>(bytes: &[u8], symbol: impl Fn(&[u8; BYTES]) -> u8) -
     let (pieces, _) = bytes.as_chunks();
     let mut symbols = vec![0; pieces.len()];
     vectorized!(|| {
-            for (value, piece) in symbols.iter_mut().zip(pieces) {
-                *value = symbol(piece);
-            }
-        });
+        for (value, piece) in symbols.iter_mut().zip(pieces) {
+            *value = symbol(piece);
+        }
+    });
     symbols
 }
 
@@ -122,40 +122,40 @@ fn residues(view: View, modulus: u8, of_differences: bool, bytes: &[u8]) -> Vec<
             // A word and the sum of its bytes have the same remainder, as 256 leaves 1.
             let byte_sum = |word: $word| byte_sum(word.into(), size_of::<$word>());
             vectorized!(|| {
-                    let pairs = values.iter_mut().zip(words);
-                    match (view.order, view.reversed) {
-                        (ByteOrder::Little, false) => {
-                            pairs.for_each(|(value, &word)| *value = <$word>::from_le_bytes(word))
-                        }
-                        (ByteOrder::Big, false) => {
-                            pairs.for_each(|(value, &word)| *value = <$word>::from_be_bytes(word))
-                        }
-                        (ByteOrder::Little, true) => pairs.for_each(|(value, &word)| {
-                            *value = <$word>::from_le_bytes(word).reverse_bits()
-                        }),
-                        (ByteOrder::Big, true) => pairs.for_each(|(value, &word)| {
-                            *value = <$word>::from_be_bytes(word).reverse_bits()
-                        }),
+                let pairs = values.iter_mut().zip(words);
+                match (view.order, view.reversed) {
+                    (ByteOrder::Little, false) => {
+                        pairs.for_each(|(value, &word)| *value = <$word>::from_le_bytes(word))
                     }
-                    if of_differences {
-                        for ((sum, earlier), later) in
-                            sums.iter_mut().zip(&values).zip(values.iter().skip(1))
-                        {
-                            *sum = byte_sum(later.wrapping_sub(*earlier));
-                        }
+                    (ByteOrder::Big, false) => {
+                        pairs.for_each(|(value, &word)| *value = <$word>::from_be_bytes(word))
+                    }
+                    (ByteOrder::Little, true) => pairs.for_each(|(value, &word)| {
+                        *value = <$word>::from_le_bytes(word).reverse_bits()
+                    }),
+                    (ByteOrder::Big, true) => pairs.for_each(|(value, &word)| {
+                        *value = <$word>::from_be_bytes(word).reverse_bits()
+                    }),
+                }
+                if of_differences {
+                    for ((sum, earlier), later) in
+                        sums.iter_mut().zip(&values).zip(values.iter().skip(1))
+                    {
+                        *sum = byte_sum(later.wrapping_sub(*earlier));
+                    }
+                } else {
+                    for (sum, &value) in sums.iter_mut().zip(&values) {
+                        *sum = byte_sum(value);
+                    }
+                }
+                for (symbol, &sum) in symbols.iter_mut().zip(&sums) {
+                    *symbol = if sum == all_ones {
+                        LEFT_OUT
                     } else {
-                        for (sum, &value) in sums.iter_mut().zip(&values) {
-                            *sum = byte_sum(value);
-                        }
-                    }
-                    for (symbol, &sum) in symbols.iter_mut().zip(&sums) {
-                        *symbol = if sum == all_ones {
-                            LEFT_OUT
-                        } else {
-                            remainder(sum)
-                        };
-                    }
-                });
+                        remainder(sum)
+                    };
+                }
+            });
             symbols
         }};
     }
@@ -186,4 +186,74 @@ fn byte_sum(word: u64, bytes: usize) -> u16 {
         pairs
     } as u32;
     (fours + (fours >> 16)) as u16
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+    use crate::deep::block::read_words;
+    use crate::deep::counts::{fields, majorities, residues};
+    use crate::deep::simd::on_each_instruction_set;
+
+    fn field_bits(field: Field, data: &[u8]) -> Vec<u8> {
+        let words = data.chunks_exact(field.size.bytes());
+        let bits = field.shift as usize..(field.shift + field.bits) as usize;
+        words
+            .flat_map(|word| bits.clone().map(|bit| word[bit / 8] >> (bit % 8) & 1))
+            .collect()
+    }
+
+    fn plain(symbol: Symbol, data: &[u8]) -> Vec<u8> {
+        match symbol {
+            Symbol::Field(field) => {
+                let value = |bits: &[u8]| bits.iter().rfold(0, |value, bit| 2 * value + bit);
+                field_bits(field, data)
+                    .chunks(field.bits as usize)
+                    .map(value)
+                    .collect()
+            }
+            Symbol::Majority { field, block_bytes } => {
+                let ones = |bits: &[u8]| bits.iter().filter(|&&bit| bit == 1).count();
+                let majority = |bits: &[u8]| u8::from(2 * ones(&bits[1..]) > bits.len() - 1);
+                field_bits(field, data)
+                    .chunks_exact(8 * block_bytes)
+                    .map(majority)
+                    .collect()
+            }
+            Symbol::Residue {
+                view,
+                modulus,
+                of_differences,
+            } => {
+                let (mut words, all_ones) = (Vec::new(), u64::MAX >> (64 - view.size.bits()));
+                read_words(data, view, &mut words);
+                if of_differences {
+                    words = words
+                        .array_windows()
+                        .map(|[a, b]| b.wrapping_sub(*a) & all_ones)
+                        .collect();
+                }
+                let kept = words.into_iter().filter(|&word| word != all_ones);
+                kept.map(|word| (word % u64::from(modulus)) as u8).collect()
+            }
+        }
+    }
+
+    #[test]
+    fn symbols_equal_their_definitions() {
+        let mut data = Source::Chacha20.bytes(20_003, 1);
+        data[96..120].fill(0xff);
+        data[200..216].fill(0xfe);
+        let fields = fields(&WordSize::ALL);
+        let values = fields.iter().map(|&field| Symbol::Field(field));
+        for symbol in values
+            .chain(majorities(&fields))
+            .chain(residues(&WordSize::ALL))
+        {
+            let expected = plain(symbol, &data);
+            on_each_instruction_set(|| assert_eq!(read(symbol, &data), expected, "{symbol:?}"));
+        }
+    }
 }

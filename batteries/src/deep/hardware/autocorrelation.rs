@@ -34,7 +34,7 @@ pub struct Autocorrelation {
     power: Vec<f32>,
     bits: u64,
     transform: Transform,
-nominees: Vec<Nominee>,
+    nominees: Vec<Nominee>,
     nominations: usize,
     /// The strongest correlation in each short range of lags: bytes and standard deviations.
     outline: Vec<[f64; 2]>,
@@ -176,7 +176,8 @@ impl Transform {
         let plan = plan.get_or_init(|| RealFftPlanner::new().plan_fft_forward(length));
         self.bins.resize(plan.complex_len(), Complex32::ZERO);
         self.scratch.resize(plan.get_scratch_len(), Complex32::ZERO);
-        let outcome = plan.process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch);
+        let outcome =
+            plan.process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch);
         debug_assert!(outcome.is_ok());
         &self.bins
     }

@@ -7,16 +7,16 @@ use crate::deep::tally::{LANES, Tally};
 use crate::deep::test::{Look, Test, strongest};
 
 /// The data is also folded at these lengths in bytes, and every divisor of them in bits is a
-/// stride: powers of two, multiples of 3, 5 and 7, and round decimal numbers.
-const FOLDS: [usize; 3] = [1024, 3360, 4000];
-const FOLD_THINNING: Thinning = Thinning::new(128 * MIB, 16);
-/// A fold of fewer rows could show nothing.
-const LEAST_ROWS: u64 = 2;
+/// stride: powers of two, all up to 16 bits or bytes, and round decimal numbers.
+const FOLDS: [usize; 5] = [288, 1024, 3360, 4000, 4576];
+const FOLD_THINNING: Thinning = Thinning::new(64 * MIB, 32);
+/// A fold of fewer rows shows little that the test of frames does not.
+const LEAST_ROWS: u64 = 8;
 
 pub struct Bias {
     /// Of every byte.
     words: Tally,
-    folds: [Tally; 3],
+    folds: [Tally; FOLDS.len()],
 }
 
 impl Default for Bias {

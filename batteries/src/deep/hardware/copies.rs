@@ -91,7 +91,7 @@ impl Test for Copies {
         }
         let from = block.start().saturating_sub(SAMPLE - 1);
         let recent_spacing = spacing.min(RECENT_SPACING * RECENT_THINNING.step(block.offset));
-let places = vectorized!(|zero| low_ranks(zero, &block.window[from..], recent_spacing));
+        let places = vectorized!(|zero| low_ranks(zero, &block.window[from..], recent_spacing));
         let mut for_good = Vec::with_capacity(places.len());
         self.recent.resize(RECENT_SLOTS, Sample::default());
         for at in places.into_iter().map(|at| from + at as usize) {

@@ -110,7 +110,12 @@ fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Defect> {
         let row = |index: usize| &rows[index * frame..].as_chunks().0[..width];
         let (a, b, c, d) = (row(0), row(1), row(2), row(3));
         for at in 0..width {
-            let (a, b, c, d) = (zero.with(a[at]), zero.with(b[at]), zero.with(c[at]), zero.with(d[at]));
+            let (a, b, c, d) = (
+                zero.with(a[at]),
+                zero.with(b[at]),
+                zero.with(c[at]),
+                zero.with(d[at]),
+            );
             let step = b.sub_bytes(a);
             // The first four rows rule out all but one column in 65,536.
             let off = (c.sub_bytes(b) ^ step) | (d.sub_bytes(c) ^ step);

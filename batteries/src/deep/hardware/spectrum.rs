@@ -69,10 +69,18 @@ impl Test for Spectrum {
         let peaks: Vec<_> = bands.map(|band| (band, band.peak())).collect();
         let (ln_p, _) = strongest(peaks.iter().map(|(_, (ln_p, _))| (*ln_p, ())))?;
         Some(Look::new(ln_p, || {
-            // In a coarser band a line may be an alias.
-            let mut notable = peaks.iter().filter(|(_, peak)| peak.0 <= Look::LN_NOTABLE);
-            let line = notable.find(|(band, (_, index))| band.is_line(*index));
-            let line = line.map(|&(band, (_, index))| {
+            let notable = peaks.iter().filter(|(_, peak)| peak.0 <= Look::LN_NOTABLE);
+            let lines = notable.map(|&(band, (_, index))| (band, index));
+            let lines = lines.filter(|(band, index)| band.is_line(*index));
+            // A coarser band measures a line better, but may show an alias.
+            let line = lines.reduce(|(finer, index), (coarser, other)| {
+                let bin = finer.period_bytes(0) / coarser.period_bytes(other) - 1.0;
+                match (bin - index as f64).abs() <= 1.0 {
+                    true => (coarser, other),
+                    false => (finer, index),
+                }
+            });
+            let line = line.map(|(band, index)| {
                 let period_bytes = band.period_bytes(index);
                 (
                     Defect::SpectralLine { period_bytes }.into(),
@@ -167,9 +175,9 @@ fn weights<const BYTES: usize>(bytes: &[u8]) -> Vec<f32> {
     let (words, _) = bytes.as_chunks::<BYTES>();
     let mut weights = vec![0.0; words.len()];
     vectorized!(|| {
-            for (weight, word) in weights.iter_mut().zip(words) {
-                *weight = (little_endian(word).count_ones() as i32 - 4 * BYTES as i32) as f32;
-            }
-        });
+        for (weight, word) in weights.iter_mut().zip(words) {
+            *weight = (little_endian(word).count_ones() as i32 - 4 * BYTES as i32) as f32;
+        }
+    });
     weights
 }

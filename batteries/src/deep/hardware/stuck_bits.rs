@@ -37,20 +37,19 @@ impl Test for StuckBits {
 
     fn feed(&mut self, block: &Block) {
         vectorized!(|| {
-                for piece in block.bytes.as_chunks::<PIECE>().0 {
-                    let words = piece
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|&word| u64::from_le_bytes(word));
-                    let (any, all) =
-                        words.fold((0, !0), |(any, all), word| (any | word, all & word));
-                    if !any | all != 0 {
-                        self.record(!any, all);
-                    }
-                    self.pieces += 1;
+            for piece in block.bytes.as_chunks::<PIECE>().0 {
+                let words = piece
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&word| u64::from_le_bytes(word));
+                let (any, all) = words.fold((0, !0), |(any, all), word| (any | word, all & word));
+                if !any | all != 0 {
+                    self.record(!any, all);
                 }
-            });
+                self.pieces += 1;
+            }
+        });
     }
 
     fn look(&self) -> Option<Look> {

@@ -1,8 +1,10 @@
 //! What a test found, in the user's terms.
 
 use super::counts::Imbalance;
+use super::gross;
 use super::hardware::Defect;
 use super::structure::Structure;
+use crate::diagnostics::{Fault, Survey};
 
 /// Something about the data that chance cannot explain.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,15 +12,28 @@ pub enum Finding {
     Structure(Structure),
     Defect(Defect),
     Imbalance(Imbalance),
+    /// A fault that is plain in the start of the stream, which `survey` describes.
+    Gross {
+        fault: Fault,
+        survey: Box<Survey>,
+    },
 }
 
 impl Finding {
-    /// What was found: one whole sentence.
+    /// What was found, and then what it means.
+    pub fn text(&self) -> String {
+        format!("{} {}", self.sentence(), self.meaning())
+            .trim_end()
+            .to_owned()
+    }
+
+    /// What was found. Its first sentence can stand as a heading.
     pub fn sentence(&self) -> String {
         match self {
             Self::Structure(structure) => structure.sentence(),
             Self::Defect(defect) => defect.sentence(),
             Self::Imbalance(imbalance) => imbalance.sentence(),
+            Self::Gross { fault, survey } => gross::describe(fault, survey).unwrap_or_default(),
         }
     }
 
@@ -28,6 +43,7 @@ impl Finding {
             Self::Structure(structure) => structure.meaning(),
             Self::Defect(defect) => defect.meaning().to_owned(),
             Self::Imbalance(imbalance) => imbalance.meaning().to_owned(),
+            Self::Gross { fault, .. } => gross::meaning(fault).to_owned(),
         }
     }
 }

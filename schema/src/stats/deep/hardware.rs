@@ -99,8 +99,11 @@ impl std::fmt::Display for Place {
             1 => write!(f, "each bit"),
             8 => write!(f, "bit {bit} of each byte"),
             16 | 32 | 64 => {
-                let bit = 8 * byte + bit;
-                write!(f, "bit {bit} of each little-endian {stride}-bit word")
+                let (little, big) = (8 * byte + bit, stride - 1 - position);
+                write!(
+                    f,
+                    "bit {little} of each little-endian {stride}-bit word (bit {big} if big-endian)"
+                )
             }
             _ if stride.is_multiple_of(8) => {
                 let (byte, bytes) = (grouped(byte), grouped(stride / 8));

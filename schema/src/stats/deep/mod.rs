@@ -2,6 +2,7 @@
 
 mod counts;
 mod finding;
+mod gross;
 mod hardware;
 mod picture;
 mod structure;
@@ -9,6 +10,7 @@ mod word;
 
 pub use counts::*;
 pub use finding::*;
+pub use gross::frame;
 pub use hardware::*;
 pub use picture::*;
 pub use structure::*;
@@ -20,7 +22,7 @@ use crate::Log10P;
 /// `deep` fails when a test's p-value, times the number of tests, is at most this.
 pub const FAIL_LEVEL: f64 = 1e-5;
 
-/// The tests. Where several fail, the first is taken to have found the cause.
+/// The tests. Among those of one family, the first that fails is taken to have found the cause.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, EnumIter, IntoStaticStr,
 )]
@@ -98,7 +100,7 @@ pub struct Checkpoint {
     pub failed: bool,
 }
 
-/// A finding, and the test that made it.
+/// A finding, and a test that failed because of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     pub test: TestId,
