@@ -86,3 +86,16 @@ pub fn late_burst(seed: Seed) -> Stream {
         _ => sound.word(),
     })
 }
+
+/// The last bit of every 32 bytes is the parity of the others.
+pub fn checksum(seed: Seed) -> Stream {
+    let mut sum = 0;
+    laid_over(seed, move |sound, n| {
+        let word = sound.word();
+        sum ^= word;
+        match n % 4 {
+            3 => word ^ u64::from(std::mem::take(&mut sum).count_ones() % 2) << 63,
+            _ => word,
+        }
+    })
+}

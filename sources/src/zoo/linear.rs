@@ -67,3 +67,18 @@ pub fn mt19937(seed: Seed) -> Stream {
         (y ^ y >> 18).into()
     })
 }
+
+/// Xoshiro128+ with the top half of each word folded into the bottom, so that no one bit is linear.
+pub fn xoshiro128_plus_folded(seed: Seed) -> Stream {
+    let [mut a, mut b, mut c, mut d] = seed.narrow();
+    Stream::of::<4>(move |_| {
+        let sum = a.wrapping_add(d);
+        (a, b, c, d) = (
+            a ^ b ^ d,
+            a ^ b ^ c,
+            a ^ c ^ b << 9,
+            (b ^ d).rotate_left(11),
+        );
+        (sum ^ sum >> 16).into()
+    })
+}

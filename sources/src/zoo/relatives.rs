@@ -3,10 +3,10 @@
 use super::arithmetic::{
     congruential, lagged, lehmer, ranrot, subtract_with_borrow, two_with_carry, with_carry,
 };
-use super::linear;
 use super::members::{MULTIPLIER_64, MULTIPLIER_128, Member, flawed};
 use super::mixers::{self, counter32, counter64};
 use super::stream::{Seed, Stream};
+use super::{hardware, linear};
 
 const fn relative(name: &'static str, start: fn(Seed) -> Stream) -> Member {
     flawed(name, None, None, start)
@@ -39,6 +39,8 @@ pub const RELATIVES: &[Member] = &[
     relative("xorshift128_plus_low16", |s| linear::xorshift128_plus::<2>(s, 0)),
     relative("xorshift128_plus_from_bit1", |s| linear::xorshift128_plus::<4>(s, 1)),
     relative("xoshiro256_plus_rotated", |s| linear::xoshiro256(s, |[a, .., d]| a.wrapping_add(d).rotate_left(21))),
+    relative("xoshiro128_plus_folded", linear::xoshiro128_plus_folded),
+    relative("block_checksum", hardware::checksum),
     relative("twisted_44k", |s| lagged::<4, _, _>(s.narrow, [1391, 910, 23], 0, |[a, b, c]| a.rotate_left(1) ^ b >> 3 ^ c ^ c << 9)),
 
     relative("lagged55_high8", |s| lagged::<1, _, _>(s.narrow, [55, 24], 24, |[a, b]| a.wrapping_sub(b))),

@@ -9,7 +9,7 @@ use randlab_schema::stats::deep::{Finding, Repeated, Structure, TestId, View, Wo
 use rayon::prelude::*;
 
 use super::repeats;
-use super::search::{PIECE, Search, last, strongest};
+use super::search::{FULL_REACH, PIECE, Search, last, strongest};
 use crate::deep::block::read_words;
 use crate::deep::tails;
 use crate::deep::test::Look;
@@ -22,13 +22,12 @@ fn subjects(level: u32, sizes: &[WordSize]) -> Vec<(Repeated, usize)> {
         15 => [13, 0, 12],
         19 => [17, 0, 0],
         21 => [19, 0, 16],
-        22 => [20, 0, 0],
-        23 => [0, 19, 0],
+        23 => [20, 19, 0],
         24 => [21, 0, 0],
-        26 => [0, 20, 18],
-        28 => [20, 0, 0],
-        30 => [22, 0, 0],
-        33.. => [23, 21, 21],
+        27 => [0, 20, 18],
+        29 | 33 => [20, 0, 0],
+        31 => [22, 0, 0],
+        FULL_REACH.. => [23, 21, 21],
         _ => return Vec::new(),
     };
     let mut subjects = vec![(Repeated::Words, words)];

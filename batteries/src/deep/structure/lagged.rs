@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::closeness;
 use super::meeting::{self, Combine, Lags, TRAINING_ROWS, Terms};
-use super::search::{Search, WINDOW, last};
+use super::search::{FULL_REACH, Search, WINDOW, last};
 use crate::deep::test::Look;
 
 /// The sample is read in rows of 8 bytes. A rule is confirmed on one byte of each of the last rows.
@@ -38,8 +38,9 @@ impl Reach {
             18 => (0, 0, 128),
             22 => (100_000, 0, 0),
             24 => (0, 40_000, 320),
-            28 => (360_000, 0, 0),
-            32.. => (1_000_000, 200_000, 1_280),
+            28 => (200_000, 0, 0),
+            33 => (360_000, 0, 0),
+            FULL_REACH.. => (1_000_000, 200_000, 1_280),
             25.. => (40_000, 4_096, 0),
             _ => return None,
         };

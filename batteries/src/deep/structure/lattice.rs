@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::closeness::{self, centred};
 use super::reduction::short_weights;
-use super::search::{Search, WINDOW, last};
+use super::search::{FULL_REACH, Search, WINDOW, last};
 use crate::deep::block::read_words;
 use crate::deep::tails;
 use crate::deep::test::Look;
@@ -50,17 +50,17 @@ impl Shape {
     fn all(level: u32, field: Field) -> Vec<Self> {
         let whole = field.bits == field.view.size.bits();
         let dense = match level {
-            // A long sum over whole words of half the size covers the halves as well.
-            10 | 21 | 25 | 28 => return vec![Self::dense(8, 12)],
             13 if field.bits == 8 => Self::dense(12, 18),
             16 => Self::dense(20, 22),
             23 => Self::dense(28, 32),
-            27 => Self::dense(36, 40),
-            31 | 33.. => Self::dense(48, 48),
+            29 => Self::dense(36, 40),
+            33 | FULL_REACH.. => Self::dense(48, 48),
             18 if whole => return (3..=14).map(|power| Self::with_carry(1 << power)).collect(),
-            29 if whole && field.bits == 32 => return (8..=2_048).map(Self::with_carry).collect(),
+            30 if whole && field.bits == 32 => return (8..=2_048).map(Self::with_carry).collect(),
+            10 | 21 | 25.. => return vec![Self::dense(8, 12)],
             _ => return Vec::new(),
         };
+        // A long sum over whole words of half the size covers the halves as well.
         Vec::from_iter(field.is_top().then_some(dense))
     }
 

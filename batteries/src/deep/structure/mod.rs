@@ -10,6 +10,7 @@ mod lagged;
 mod lattice;
 mod massey;
 mod meeting;
+mod rank;
 mod recurrence;
 mod reduction;
 mod repeats;
@@ -30,5 +31,6 @@ pub(super) fn tests(sizes: &[WordSize]) -> Vec<Box<dyn Test>> {
         at_doublings(lattice::Lattices, sizes),
         at_doublings(collisions::Collisions, sizes),
         at_doublings(spacings::Spacings, sizes),
+        at_doublings(rank::Ranks, sizes),
     ]
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::carryless::Multiplier;
 use super::massey::{Streak, longest_streak};
-use super::search::{Search, WINDOW, last, strongest};
+use super::search::{FULL_REACH, Search, WINDOW, last, strongest};
 use crate::deep::tails;
 use crate::deep::test::Look;
 
@@ -39,11 +39,11 @@ impl Reach {
             20 => (0, 0, 45_000),
             // The second bit of a sum of two words of a 128-bit generator has degree 8,256.
             22 => (8_448, 0, 0),
-            23 => (0, 0, 90_000),
+            25 => (0, 0, 90_000),
             // And of a 256-bit generator, 32,896.
-            27 => (33_024, 0, 0),
-            30 => (1_024, 45_000, 131_000),
-            33.. => (33_024, 220_000, 131_000),
+            28 => (33_024, 0, 0),
+            32 => (1_024, 45_000, 131_000),
+            FULL_REACH.. => (33_024, 220_000, 131_000),
             _ => (256, 0, 20_000),
         };
         Self {

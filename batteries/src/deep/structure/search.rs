@@ -9,6 +9,9 @@ use crate::deep::test::{Look, Test};
 /// The most that a block's window holds. A longer sample has to be gathered.
 pub const WINDOW: usize = 2 * LONGEST_BLOCK;
 
+/// From this level, 32 GiB, every search goes as far as it can, which takes some seconds.
+pub const FULL_REACH: u32 = 35;
+
 /// Long samples are turned into words this many bytes at a time, which stay in the cache.
 pub const PIECE: usize = 4_096;
 

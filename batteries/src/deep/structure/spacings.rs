@@ -6,7 +6,7 @@ use randlab_schema::stats::deep::{Finding, Structure, TestId, View, WordSize};
 use rayon::prelude::*;
 
 use super::repeats;
-use super::search::{PIECE, Search, last, strongest};
+use super::search::{FULL_REACH, PIECE, Search, last, strongest};
 use crate::deep::block::read_words;
 use crate::deep::tails;
 use crate::deep::test::Look;
@@ -22,9 +22,9 @@ fn reach(level: u32) -> Option<(u32, usize)> {
     match level {
         11 => Some((16, 102)),
         15 => Some((24, 645)),
-        21 | 26 => Some((32, 4_096)),
-        28 => Some((40, 26_008)),
-        33.. => Some((48, 165_140)),
+        21 => Some((32, 4_096)),
+        29 | 33 => Some((40, 26_008)),
+        FULL_REACH.. => Some((48, 165_140)),
         _ => None,
     }
 }

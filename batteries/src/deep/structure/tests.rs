@@ -58,6 +58,7 @@ fn each_kind_of_fault_is_found_however_the_words_are_written() {
         ("ranrot17_wide", LaggedRelations, 15),
         ("murmur32_counter", Collisions, 21),
         ("murmur_counter_by3", Collisions, 21),
+        ("block_checksum", Rank, 14),
         ("java_random", BirthdaySpacings, 21),
     ] {
         for &layout in Layout::VARIANTS {

@@ -53,6 +53,8 @@ pub enum TestId {
     BlockWeights,
     Gaps,
     Residues,
+    // Structure that many plainer faults have too
+    Rank,
 }
 
 /// A p-value of one test, allowing for the other tests.

@@ -45,6 +45,8 @@ pub enum Structure {
         /// A bound on the mean for a sound source.
         mean: f64,
     },
+    /// In stretches of `bytes` bytes, `lost` bits are each the exclusive or of some others.
+    Rank { bytes: u64, lost: u64 },
 }
 
 /// An earlier word in a rule.
@@ -153,6 +155,12 @@ impl Structure {
                 grouped(*repeats),
                 mean.ceil(),
             ),
+            Self::Rank { bytes, lost } => format!(
+                "Stretches of {} bytes hold at most {} independent bits, not {}: the rest follow from them by exclusive or.",
+                grouped(*bytes),
+                grouped(8 * bytes - lost),
+                grouped(8 * bytes),
+            ),
         }
     }
 
@@ -200,6 +208,10 @@ impl Structure {
                 "Points made from these bits keep to a grid or to part of their range, as with \
                  generators that only add and multiply. The source is unfit for keys, and for \
                  simulations that sample space finely."
+            }
+            Self::Rank { .. } => {
+                "Checksums do this, and so do linear generators, and extractors that give more bits \
+                 than they take. Those bits add no entropy, so the source is unfit for keys as it is."
             }
         }
         .to_owned()
