@@ -68,28 +68,31 @@ impl Bursts {
         let measures = self.scales.iter().zip(MEASURES);
         strongest(measures.flat_map(|(scales, measure)| {
             let filled = (0..).zip(&scales.0).filter(|(_, scale)| scale.blocks >= 2);
-            filled.map(move |(level, scale)| worst_of_scale(scale, level, measure))
+            filled.map(move |(level, scale)| worst_of_scale([&scales.0[0], scale], level, measure))
         }))
     }
 }
 
-fn worst_of_scale(scale: &Scale, level: u32, measure: Measure) -> (f64, Stretch) {
+fn worst_of_scale([finest, scale]: [&Scale; 2], level: u32, measure: Measure) -> (f64, Stretch) {
     let (index, excess) = scale.worst_pair;
     let (blocks, excess) = (scale.blocks as f64, f64::from(excess));
-    let tosses = f64::from(tosses(measure) << (level + 1));
+    let finest_tosses = f64::from(tosses(measure));
+    let tosses = finest_tosses * f64::from(2 << level);
     let ln_p = tails::fair_coin(tosses / 2.0 + excess, tosses);
-    // In units of the variance of one block.
-    let (own, all) = (
-        4.0 * excess * excess / tosses,
-        8.0 * scale.sum_of_squares / tosses,
-    );
+    // A burst raises the sum of squared z-scores by its own, at its scale and at every finer one.
+    let allowed = 4.0 * excess * excess / tosses * (blocks / 4.0).min(8.0);
+    let explains = |scale: &Scale, tosses: f64| {
+        let blocks = scale.blocks as f64;
+        4.0 * scale.sum_of_squares / tosses - blocks <= allowed + 6.0 * blocks.sqrt()
+    };
     let stretch = Stretch {
         measure,
         offset: index * (BASE_BYTES << level) as u64,
         bytes: 2 * (BASE_BYTES << level) as u64,
         share: 0.5 + excess / tosses,
         stands_out: blocks >= 8.0
-            && all - blocks <= own * (blocks / 4.0).min(8.0) + 6.0 * blocks.sqrt(),
+            && explains(scale, tosses / 2.0)
+            && explains(finest, finest_tosses),
     };
     (tails::least_of(ln_p, blocks), stretch)
 }

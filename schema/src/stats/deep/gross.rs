@@ -158,7 +158,7 @@ fn dependence(lag: u64, expected: f64, outliers: &Outliers, survey: &Survey) -> 
     };
     let more = match stride {
         1 if worst.share < expected => {
-            "Feedback that overcorrects does this, and so does a clock that leaks into the output."
+            "A high-pass filter or AC coupling does this, and so does feedback that overcorrects."
                 .to_owned()
         }
         1 => "A source that is sampled faster than it changes does this, and so does a filter."

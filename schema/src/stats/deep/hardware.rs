@@ -272,6 +272,14 @@ impl Defect {
                 "The next bytes can be guessed from those that are overdue. Look for a counter, a \
                  short period, a shuffled table or a step that balances the output."
             }
+            Self::Correlation {
+                lag: ..=512,
+                share: ..0.5,
+                ..
+            } => {
+                "Earlier bits help to predict later ones. A high-pass filter does this, and so does \
+                 feedback that overcorrects."
+            }
             Self::Correlation { lag: ..=512, .. } => {
                 "Earlier bits help to predict later ones. A source that is sampled faster than it \
                  changes does this, and so do filters and crosstalk."

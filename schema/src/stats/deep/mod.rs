@@ -43,7 +43,6 @@ pub enum TestId {
     Bias,
     ByteValues,
     Neighbours,
-
     Spectrum,
     Autocorrelation,
     // Long counts

@@ -1,5 +1,7 @@
 //! The ways in which a stream may have been written as words.
 
+pub use crate::ByteOrder;
+
 /// The size of a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WordSize {
@@ -33,12 +35,6 @@ impl std::fmt::Display for WordSize {
             _ => write!(f, "{}-bit word", self.bits()),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ByteOrder {
-    Little,
-    Big,
 }
 
 /// One way to read bytes as words.
