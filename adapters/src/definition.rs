@@ -26,6 +26,8 @@ pub struct Definition {
     pub in_all: bool,
     /// Whether `example-run` includes it, which suits a built-in suite that takes under a second.
     pub in_example: bool,
+    /// Whether `--restart-data` asks for it.
+    pub reads_restart_data: bool,
 }
 
 impl Definition {
@@ -43,6 +45,7 @@ impl Definition {
         role: Role::DEFAULT,
         in_all: true,
         in_example: false,
+        reads_restart_data: false,
     };
 
     /// The built-in engine if it has one, else the native one.

@@ -114,6 +114,11 @@ impl SuiteRequest {
         self.settings.get(key).map(parse).transpose()
     }
 
+    /// Whether the suite may fit itself to the input: no profile was named, and none of `keys` set.
+    pub(crate) fn leaves_open(&self, keys: &[&str]) -> bool {
+        self.profile == Profile::Auto && !keys.iter().any(|&key| self.settings.contains_key(key))
+    }
+
     /// Refuses the value of a `--set` key.
     pub(crate) fn invalid(&self, key: &str, why: impl Display) -> Refusal {
         let value = self.settings.get(key).map_or("", String::as_str);

@@ -152,7 +152,8 @@ fn run_one(setup: &Setup<'_>, input: Option<Input>, out: &Path) -> Result<Conclu
         for warning in warnings.filter(|warning| !run.file.warnings.contains(warning)) {
             setup.monitor.warn(warning);
         }
-        for warning in randlab_report::suite_warnings(&finished.manifest) {
+        let asked_for = |suite| run.file.selection.asks_for(suite);
+        for warning in randlab_report::suite_warnings(&finished.manifest, asked_for) {
             setup.monitor.warn(warning);
         }
         Ok(Conclusion::Run(Box::new(finished)))

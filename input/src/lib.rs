@@ -238,6 +238,11 @@ impl Input {
         matches!(self.stream.kind, Kind::Device { .. })
     }
 
+    /// The format that was named or recognised.
+    pub fn format(&self) -> Format {
+        self.stream.format
+    }
+
     /// The width of a sample in the packed stream.
     pub fn bit_width(&self) -> u32 {
         self.stream.bit_width()

@@ -4,7 +4,8 @@ use randlab_adapters::Headline;
 use randlab_schema::diagnostics::{Diagnostics, Figures, Walkthrough};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
-    EngineKind, EngineRecord, Judgement, Manifest, Metric, STREAMS_COUNTED, SuiteResult, Verdict,
+    EngineKind, EngineRecord, Judgement, Manifest, Metric, STREAMS_COUNTED, Status, SuiteResult,
+    Verdict,
 };
 
 use super::number;
@@ -61,8 +62,20 @@ pub fn engine_and_version(engine: &EngineRecord) -> String {
     }
 }
 
-/// A suite's result in a few words: how many rows its own rule flagged, or its main figure.
+/// A suite's result in a few words. It says so where the suite failed its own rule only by chance.
 pub fn outcome(result: &SuiteResult) -> String {
+    let words = flags_or_figure(result);
+    match (result.status, result.verdict) {
+        (Status::Failed, Verdict::Pass) if words.ends_with("flagged") => {
+            words + ", as many as chance gives"
+        }
+        (Status::Failed, Verdict::Pass) => words + ", as chance can give",
+        _ => words,
+    }
+}
+
+/// How many rows a suite's own rule flagged, or its main figure, or both.
+fn flags_or_figure(result: &SuiteResult) -> String {
     let metrics = || result.metrics.iter();
     let judged = metrics().filter(|metric| metric.passed.is_some()).count() as u64;
     let flagged = metrics().filter(|metric| metric.has_failed()).count() as u64;

@@ -1,7 +1,7 @@
 //! `summary.json` and `summary.csv`.
 
 use anyhow::Result;
-use randlab_schema::{FailedMetric, Manifest, SuiteResult, Summary};
+use randlab_schema::{FailedMetric, Manifest, SuiteId, SuiteResult, Summary};
 
 use super::table::{Cell, Table};
 
@@ -38,12 +38,15 @@ pub(super) fn warnings(manifest: &Manifest) -> Vec<String> {
     messages(manifest, &manifest.warnings, |result| &result.warnings)
 }
 
-/// The warnings of the suites that ran.
-pub fn suite_warnings(manifest: &Manifest) -> Vec<String> {
-    messages(manifest, &[], |result| match result.skip {
-        Some(_) => &[],
-        None => &result.warnings,
-    })
+/// The warnings worth printing: those of the suites that ran and that the user `asked_for`, unless
+/// the verdict's notes have them. The rest are about choices that the user did not make.
+pub fn suite_warnings(manifest: &Manifest, asked_for: impl Fn(SuiteId) -> bool) -> Vec<String> {
+    let mut warnings = messages(manifest, &[], |result| match result.skip {
+        None if asked_for(result.suite) => &result.warnings,
+        _ => &[],
+    });
+    warnings.retain(|warning| !manifest.judgement.notes.contains(&format!("{warning}.")));
+    warnings
 }
 
 /// The errors of the run, then those of each suite under its name.
@@ -54,7 +57,7 @@ pub(super) fn errors(manifest: &Manifest) -> Vec<String> {
 fn messages(
     manifest: &Manifest,
     of_run: &[String],
-    of_suite: fn(&SuiteResult) -> &[String],
+    of_suite: impl Fn(&SuiteResult) -> &[String],
 ) -> Vec<String> {
     let mut messages = of_run.to_vec();
     for result in &manifest.results {

@@ -36,7 +36,7 @@ impl From<SuiteResult> for SuiteOutcome {
 pub struct Role {
     pub purpose: Purpose,
     pub share: Share,
-    /// Whether it sees so many kinds of fault that a pass without it says little.
+    /// Whether it sees so many kinds of fault that a named profile cannot pass without it.
     pub essential: bool,
     /// Whether it only counts short patterns, so that bytes which it alone read are barely tested.
     pub only_counts: bool,

@@ -52,7 +52,7 @@ pub struct CommandRecord {
 pub struct Skip {
     pub cause: SkipCause,
     pub message: String,
-    /// Whether the suite was asked for by name, which makes the run incomplete.
+    /// Whether the suite was asked for, by name or by a flag, which makes the run incomplete.
     pub requested: bool,
     pub needed_bytes: Option<u64>,
 }

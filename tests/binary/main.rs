@@ -13,6 +13,7 @@ mod input;
 mod library;
 mod native_suites;
 mod report;
+mod requests;
 mod run;
 mod slurm;
 mod store;

@@ -290,6 +290,15 @@ fn dieharder_rows_at_one_pass_as_a_tie_but_not_in_numbers() {
 }
 
 #[test]
+fn tests_that_dieharder_distrusts_cannot_pass_a_source_alone() {
+    let lab = lab_with(Source::Zeros, 1_000_000);
+    answer_steps(&lab, &[]);
+    let run = "run input.bin --suite dieharder --set dieharder.tests=diehard_sums";
+    lab.randlab(run).exits(3).says("Dieharder itself distrusts");
+    lab.randlab(&format!("{run},sts_monobit")).exits(0);
+}
+
+#[test]
 fn a_chosen_dieharder_test_must_run_at_least_one_step() {
     let lab = lab_with(Source::Zeros, 1_000_000);
     answer_steps(&lab, &[]);

@@ -112,7 +112,7 @@ fn the_csv_has_a_row_for_each_metric() {
 
 #[test]
 fn a_suite_that_did_not_run_is_never_a_junit_pass() {
-    let lab = lab_with(Source::Chacha20, 10_000);
+    let lab = lab_with(Source::Chacha20, 2000);
     let case = |name: &str| {
         let xml = lab.randlab("report out --format junit").exits(0).stdout;
         let (_, case) = xml.split_once(&format!("name=\"{name}")).unwrap();

@@ -236,7 +236,7 @@ fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
     let lab = lab(&[]);
     lab.write("a.bin", Source::Chacha20.bytes(500, 1));
     lab.write("b.bin", Source::Chacha20.bytes(500, 2));
-    lab.randlab("run a.bin b.bin --profile quick --out out")
+    lab.randlab("run a.bin b.bin --out out")
         .exits(0)
         .says("only a gross one")
         .says("dieharder did not run on any input: no engine");

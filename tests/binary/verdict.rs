@@ -133,7 +133,8 @@ fn a_copy_or_a_stall_fails_a_run_that_every_suite_passes() {
         lab.write(&format!("study/{name}"), data);
         lab.randlab(&format!("run study/{name} --suite ent,borel"))
             .exits(0);
-        lab.randlab(&format!("run study/{name}"))
+        // On so short an input, the serial test would see these faults too.
+        lab.randlab(&format!("run study/{name} --set nist-sts.tests=frequency"))
             .exits(1)
             .says("a search of the data itself")
             .says(finding);

@@ -28,6 +28,10 @@ fn note(outcome: &SuiteOutcome, roles: Roles) -> Option<String> {
         _ if result.consumed_bits < LEAST_BITS => "too few bits were tested to show any fault",
         _ if !can_pass(outcome, roles) => "none of its statistics can be relied on at this size",
         (Status::Failed, _) => &flagged_by_chance(result, role),
+        // The warning that set the status comes after those about sizes and settings.
+        (Status::Warning, _) => {
+            (result.warnings.last()).filter(|it| !result.not_tested.contains(it))?
+        }
         _ => return None,
     };
     Some(note.to_owned())

@@ -186,14 +186,20 @@ fn a_study_does_not_ease_an_incomplete_run_into_a_pass() {
 }
 
 #[test]
-fn a_pass_says_when_the_input_was_too_short_for_the_strongest_suites() {
-    let mut starved = skipped(false);
-    starved.result.suite = NistSts;
-    starved.result.skip.as_mut().unwrap().cause = SkipCause::TooLittleData;
-    let (verdict, judgement) = judge(&mut [ran(Ent, &[0.5]), starved], &[]);
-    assert_eq!(verdict, Pass);
-    assert!(judgement.headline.contains("nist-sts had too little data"));
+fn a_suite_that_was_asked_for_and_had_too_little_data_says_what_to_do() {
+    let mut short = skipped(true);
+    short.result.skip.as_mut().unwrap().cause = SkipCause::TooLittleData;
+    let (verdict, judgement) = judge(&mut [ran(Ent, &[0.5]), short], &[]);
+    assert_eq!(verdict, Inconclusive);
     assert!(judgement.next_step.unwrap().contains("`--profile auto`"));
+}
+
+#[test]
+fn the_status_warning_is_explained_in_a_note() {
+    let mut outcome = ran(Ent, &[0.5]);
+    outcome.result.status = Status::Warning;
+    outcome.result.warnings = vec!["it is short".to_owned(), "it is uneven".to_owned()];
+    assert_eq!(judge(&mut [outcome], &[]).1.notes, ["ent: it is uneven."]);
 }
 
 #[test]

@@ -53,10 +53,6 @@ impl JudgedRun<'_> {
             Coverage::Slight => {
                 format!("No fault was found, but {bytes} can show only a gross one.")
             }
-            _ if let short @ [_, ..] = self.short_of_data().as_slice() => format!(
-                "No fault was found in {bytes} by {statistics} of {suites}, but {} had too little data, so this says little.",
-                listed(short)
-            ),
             _ => format!(
                 "No fault was found in {bytes} by {statistics} of {suites}. That is not proof of randomness or security."
             ),
@@ -84,9 +80,18 @@ impl JudgedRun<'_> {
         } else if !skipped.is_empty() {
             let by_one = skipped.iter().all(|&suite| self.has_result(suite));
             let engines = if by_one { " by both engines" } else { "" };
+            let mut skips = self.results().filter_map(|result| result.skip.as_ref());
+            let step = match skips
+                .any(|skip| skip.requested && skip.cause == SkipCause::TooLittleData)
+            {
+                true => {
+                    "Supply the data that is listed under \"Not tested\", or leave out the flag that asks for it. With `--profile auto` and no `--set`, each suite takes what the input allows."
+                }
+                false => "Supply what the skipped suites need, or leave them out.",
+            };
             (
                 format!("{} could not be run{engines}", listed(&skipped)),
-                "Supply what the skipped suites need, or leave them out.",
+                step,
             )
         } else if let Some(reason) = unweighed {
             (reason, "Test more data, at the suite's default settings.")
@@ -119,10 +124,7 @@ impl JudgedRun<'_> {
             }
             Verdict::Inconclusive => self.gap().1,
             Verdict::Pass if self.coverage == Coverage::Slight => {
-                "Test at least 1,250,000 bytes, with every suite at its default size. `--set nist-sts.stream_bits=N` lets SP 800-22 test a capture of under 125,000."
-            }
-            Verdict::Pass if !self.short_of_data().is_empty() => {
-                "Supply the data that the profile needs, or use `--profile auto`, which fits each suite to the input."
+                "Test at least 1,250,000 bytes, with every suite at its default size."
             }
             Verdict::Pass => return None,
         };
@@ -172,14 +174,6 @@ impl JudgedRun<'_> {
             .results()
             .filter(|result| tests_uniformity(result, self.roles));
         tests.map(|result| result.consumed_bits).max().unwrap_or(0)
-    }
-
-    /// The essential suites that the input was too short for.
-    fn short_of_data(&self) -> Vec<SuiteId> {
-        self.suites(|result| {
-            let cause = result.skip.as_ref().map(|skip| skip.cause);
-            (self.roles)(result.suite).essential && cause == Some(SkipCause::TooLittleData)
-        })
     }
 
     /// Whether another engine gave this suite's result.

@@ -35,12 +35,15 @@ pub(super) fn of(results: &[TaskRow]) -> Vec<Evidence> {
 }
 
 /// The steps read the same bytes, so their p-values cannot be multiplied into stronger evidence.
-/// Several failures still rule out a pass.
+/// Several failures still rule out a pass, and so does a run without one trusted test.
 pub(super) fn inconclusive_reason(metrics: &[Metric]) -> Option<String> {
     let trusted = json!(Reliability::Good);
-    let failed = (metrics.iter())
-        .filter(|metric| metric.has_failed() && metric.details.get(RELIABILITY) == Some(&trusted))
-        .count();
+    let rows =
+        || (metrics.iter()).filter(|metric| metric.details.get(RELIABILITY) == Some(&trusted));
+    if !metrics.is_empty() && rows().next().is_none() {
+        return Some("every test that ran is one that Dieharder itself distrusts".to_owned());
+    }
+    let failed = rows().filter(|metric| metric.has_failed()).count();
     (failed >= TOO_MANY_FAILED_ROWS)
         .then(|| format!("{failed} rows of trusted tests are FAILED, too many to be chance"))
 }

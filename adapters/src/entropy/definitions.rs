@@ -213,6 +213,7 @@ pub static RESTART: Definition = Definition {
             needs: "1000 restarts of 1000 samples.",
         },
     ],
+    reads_restart_data: true,
     headline_metrics: &["min(H_r, H_c, H_I)"],
     role: Role {
         purpose: Purpose::NoiseTestIf {

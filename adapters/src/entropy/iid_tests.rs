@@ -4,7 +4,7 @@ use randlab_batteries::sp800_90b::Shuffling;
 use randlab_batteries::special::chi_square_tail;
 use randlab_schema::stats::entropy::{ChiSquare, IidTests, Permutation, SHUFFLES, Statistic};
 use randlab_schema::text::counted;
-use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Status};
+use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Status, SuiteId};
 use serde::Serialize;
 
 use super::estimates::TOLERANCE;
@@ -132,8 +132,14 @@ impl IidResults<'_> {
             .len()
             .saturating_sub(tests.permutations.len());
         if left > 0 {
+            let suite = match self.suffix {
+                "" => SuiteId::EntropyIid,
+                _ => SuiteId::EntropyRestart,
+            };
             let why = match complete {
-                true => "the data had already failed; the setting `exhaustive=true` runs them all",
+                true => &format!(
+                    "the data had already failed; `--set {suite}.exhaustive=true` runs them all"
+                ),
                 false => "the engine did not finish",
             };
             let tests = counted(left as u64, "permutation test");

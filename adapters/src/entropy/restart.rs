@@ -49,7 +49,7 @@ impl Params {
             Some(h_i) => Ok(h_i),
             None => estimate()?.min_entropy().ok_or_else(|| {
                 Failure::new(
-                    "H_I could not be estimated; give it with `--set entropy-restart.h_i=`",
+                    "H_I could not be estimated; give it with `--set entropy-restart.h_i=BITS`",
                 )
             }),
         }
@@ -177,7 +177,7 @@ impl Adapter for RestartSuite {
             demand.seconds += estimate_seconds * sampling.scale();
             demand.warnings.push(
                 "H_I is the non-IID estimate of this same input; the standard takes it from a \
-                 separate capture: give that with `--set entropy-restart.h_i=`"
+                 separate capture: give that with `--set entropy-restart.h_i=BITS`"
                     .to_owned(),
             );
         }

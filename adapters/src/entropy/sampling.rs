@@ -47,7 +47,7 @@ impl Sampling {
             Ok(bit_width @ 1..=MAX_WIDTH) => Ok(Self { samples, bit_width }),
             _ => Err(Refusal::Unsupported(format!(
                 "SP 800-90B takes samples of 1 to {MAX_WIDTH} bits, not {}; \
-                 choose the bits to assess with `--keep-bits`",
+                 choose the bits to assess with `--keep-bits`, such as `--keep-bits 0-7`",
                 request.bit_width
             ))),
         }

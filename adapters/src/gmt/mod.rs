@@ -35,7 +35,11 @@ impl Adapter for GmtSts {
     }
 
     fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
+        let is_short = request.supply.bits() < SampleSize::default().bits() as u64;
         let size = match request.setting("sample_bits") {
+            Ok(None) if is_short && request.leaves_open(&["samples"]) => {
+                Some(SampleSize::TwentyThousand)
+            }
             Ok(None) => Some(SampleSize::default()),
             given => given.ok().flatten().and_then(SampleSize::from_bits),
         };

@@ -29,7 +29,7 @@ pub static DEFINITION: Definition = Definition {
         Setting {
             key: "sample_bits",
             value: "20000|1000000|100000000",
-            help: "The bits in each sample (default: 1000000)",
+            help: "The bits in each sample (default: 1000000, or 20000 for a shorter input)",
         },
         Setting {
             key: "samples",

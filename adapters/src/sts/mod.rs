@@ -72,6 +72,7 @@ impl Adapter for NistSts {
             assessment.flag(&gap);
             assessment.not_tested.push(gap);
         }
+        assessment.not_tested.extend(too_long(params));
         let rows = stats.rows.iter().zip(&assessment.metrics);
         let unused = rows.filter(|(_, metric)| metric.passed.is_none());
         let mut unused: Vec<_> = unused.map(|(row, _)| row.test).collect();
@@ -94,6 +95,9 @@ impl Adapter for NistSts {
             return Some(format!(
                 "{test} fails its own rule, which cannot be weighed with these settings"
             ));
+        }
+        if let Some(gap) = too_long(params).filter(|_| params.tests_were_chosen) {
+            return Some(format!("a test that was asked for did not run: {gap}"));
         }
         let chosen = Some(&params.config.tests).filter(|&tests| tests != Test::ALL)?;
         let missing = chosen
@@ -174,6 +178,11 @@ impl Adapter for NistSts {
             }
         }
     }
+}
+
+fn too_long(params: &Params) -> Option<String> {
+    let names: Vec<_> = params.too_long.iter().map(Test::to_string).collect();
+    (!names.is_empty()).then(|| format!("{}: not valid on so short an input", names.join(", ")))
 }
 
 /// The name of a row's metric: `Rank`, `CumulativeSums forward`.

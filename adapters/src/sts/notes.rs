@@ -52,7 +52,7 @@ const SETTINGS: &[Setting] = &[
     Setting {
         key: "stream_bits",
         value: "N",
-        help: "The bits in each stream, from 10 (default: 1000000)",
+        help: "The bits in each stream, from 10 (default: 1000000, or all of a shorter input)",
     },
     Setting {
         key: "alpha",

@@ -2,7 +2,7 @@
 
 use randlab_batteries::sp800_22::{Config, Parameter, Review};
 use randlab_schema::diagnostics::Walkthrough;
-use randlab_schema::stats::sts::{PValue, Row, Stream};
+use randlab_schema::stats::sts::{PValue, Row, Stream, Test};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// The engines' p-values agree to within this.
@@ -35,6 +35,9 @@ pub(crate) struct Params {
     pub review: Review,
     pub streams: u64,
     pub alpha: f64,
+    /// Tests that were dropped from `config` because they need more than a short input holds.
+    pub too_long: Vec<Test>,
+    pub tests_were_chosen: bool,
 }
 
 /// Under the keys that `--set` takes.

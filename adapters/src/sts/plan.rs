@@ -1,6 +1,6 @@
 //! From `--set nist-sts.KEY=VALUE` and the profile to what will be run.
 
-use randlab_batteries::sp800_22::Config;
+use randlab_batteries::sp800_22::{Config, Review};
 use randlab_schema::EngineKind;
 use randlab_schema::stats::sts::{PValue, Test, Variant, rows};
 use randlab_schema::text::{counted, suggestion};
@@ -15,6 +15,9 @@ use crate::{Demand, Refusal, SuiteRequest, Supply};
 const STREAMS: [u64; 3] = [10, 100, 10_000];
 
 const STANDARD_STREAM_BITS: u64 = 1_000_000;
+
+/// The shortest stream that the standard recommends for any test (section 2.1.7).
+const LEAST_STREAM_BITS: u64 = 100;
 
 /// Every p-value is held in memory, so a run may have no more than this.
 const MOST_P_VALUES: u64 = 50_000_000;
@@ -31,7 +34,16 @@ const ALIASES: [(&str, Test); 7] = [
 ];
 
 pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
-    let config = config(request)?;
+    let short_bits = short_input(request).filter(|_| engine == EngineKind::Builtin);
+    let mut config = config(request, short_bits)?;
+    let mut too_long = Vec::new();
+    if short_bits.is_some() {
+        let (valid, others) = (config.tests.iter()).partition(|&&test| is_valid(test, &config));
+        (config.tests, too_long) = (valid, others);
+        if config.tests.is_empty() {
+            request.require_bits(STANDARD_STREAM_BITS)?;
+        }
+    }
     let invalid = |why: String| Refusal::Invalid(format!("{}: {why}", request.suite));
     let review = (config.review()).map_err(|error| invalid(error.to_string()))?;
     if let ([], [first, ..]) = (&*review.runnable, &*review.unrunnable) {
@@ -49,6 +61,8 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         review,
         streams,
         alpha,
+        too_long,
+        tests_were_chosen: request.settings.contains_key("tests"),
     };
     if engine == EngineKind::Native {
         native::check_support(&params).map_err(Refusal::Unsupported)?;
@@ -119,10 +133,41 @@ impl Params {
     }
 }
 
-fn config(request: &SuiteRequest) -> Result<Config, Refusal> {
+/// The length of an input that is shorter than one standard stream, unless the user chose the size.
+fn short_input(request: &SuiteRequest) -> Option<usize> {
+    let bits = request.supply.bits();
+    (bits < STANDARD_STREAM_BITS && request.leaves_open(&["streams", "stream_bits"]))
+        .then_some(bits.max(LEAST_STREAM_BITS) as usize)
+}
+
+/// One stream of `bits` bits, with the nearest block lengths that the standard recommends for it.
+fn shorten(config: &mut Config, bits: usize) {
+    let log_n = bits.ilog2() as usize;
+    config.stream_bits = bits;
+    // Sections 2.2.7, 2.12.7 and 2.11.7.
+    config.block_frequency_bits = (bits / 100 + 1).max(20);
+    config.approximate_entropy_bits = (log_n - 6).clamp(1, config.approximate_entropy_bits);
+    config.serial_bits = (log_n - 3).clamp(2, config.serial_bits);
+}
+
+/// Whether a test meets the standard's recommendations, and the verdict can weigh it.
+fn is_valid(test: Test, config: &Config) -> bool {
+    let is_recommended = |review: Review| {
+        review.runnable.contains(&test)
+            && (review.warnings.iter()).all(|advice| advice.test != test || advice.harmless)
+    };
+    config.review().is_ok_and(is_recommended) && accuracy::of(test, config).is_some()
+}
+
+fn config(request: &SuiteRequest, short_bits: Option<usize>) -> Result<Config, Refusal> {
     let variant: Option<Variant> = (request.setting("variant"))
         .map_err(|_| request.invalid("variant", "choose `arcetri` or `nist`"))?;
+    // Only NIST's own program has the standard's tables of longest runs for short streams.
+    let variant = variant.or(short_bits.map(|_| Variant::Nist));
     let mut config = Config::new(variant.unwrap_or_default());
+    if let Some(bits) = short_bits {
+        shorten(&mut config, bits);
+    }
     if let Some(names) = request.settings.get("tests") {
         config.tests = tests(names).map_err(|why| request.invalid("tests", why))?;
     }
@@ -212,11 +257,14 @@ mod tests {
             (&*demand.size, demand.bytes),
             ("10 streams of 100 bits", 125)
         );
-        let needed_bytes = 125_000;
         assert_eq!(
-            planned(999_999, &[]),
-            Err(Refusal::TooShort { needed_bytes })
+            planned(999_999, &[]).unwrap().size,
+            "1 stream of 999,999 bits"
         );
+        let too_short = |needed_bytes| Err(Refusal::TooShort { needed_bytes });
+        assert_eq!(planned(99, &[]), too_short(13));
+        assert_eq!(planned(999_999, &[("streams", "1")]), too_short(125_000));
+        assert_eq!(planned(9999, &[("tests", "rank")]), too_short(125_000));
         let normative = |bits, settings| planned(bits, settings).unwrap().normative;
         assert!(normative(100_000_000, &[("variant", "nist")]));
         assert!(!normative(99_000_000, &[]) && !normative(100_000_000, &[("tests", "1")]));

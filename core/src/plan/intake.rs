@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use randlab_adapters::{Engine, StreamLimits, Supply, Word};
 use randlab_input::Input;
-use randlab_schema::SuiteId;
+use randlab_schema::{Format, SuiteId};
 
 use super::tasks::{Delivery, Task};
 
@@ -20,6 +20,8 @@ pub struct Extent {
     pub supply: Supply,
     pub bit_width: u32,
     pub word: Option<Word>,
+    /// Whether its format spells out one bit at a time, so that each may be a sample.
+    pub has_single_bits: bool,
     /// Whether it is a generator or device, which can be started again for a suite.
     pub can_restart: bool,
     /// Whether the tasks run in this process, and so can be fed as the input is read.
@@ -32,6 +34,7 @@ impl Extent {
         supply: Supply::Endless,
         bit_width: 8,
         word: None,
+        has_single_bits: false,
         can_restart: false,
         can_share: false,
     };
@@ -47,6 +50,7 @@ impl Extent {
             word: input
                 .word()
                 .map(|(bits, byte_order)| Word { bits, byte_order }),
+            has_single_bits: matches!(input.format(), Format::Bits | Format::BitBytes),
             can_restart: input.feed().is_some(),
             can_share,
         }

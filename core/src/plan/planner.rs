@@ -9,7 +9,9 @@ use randlab_adapters::{
 };
 use randlab_common::places;
 use randlab_schema::text::{counted, roughly};
-use randlab_schema::{EngineKind, EngineRecord, Skip, SkipCause, Status, SuiteId, SuiteResult};
+use randlab_schema::{
+    EngineKind, EngineRecord, Profile, Skip, SkipCause, Status, SuiteId, SuiteResult,
+};
 
 use super::intake::{Extent, Intake};
 use super::selection::Selection;
@@ -82,7 +84,9 @@ impl Planner {
                 match self.attempt(&request, kind) {
                     Ok(engine_and_demand) => runnable.push(engine_and_demand),
                     Err(Obstacle::Refused(Refusal::Invalid(why))) => bail!(why),
-                    Err(obstacle) => plan.skipped.push(self.skipped(&request, kind, obstacle)),
+                    Err(obstacle) => plan
+                        .skipped
+                        .push(self.skipped(&request, extent, kind, obstacle)),
                 }
             }
             let (engines, demands): (Vec<Engine>, Vec<Demand>) = runnable.into_iter().unzip();
@@ -177,7 +181,13 @@ impl Planner {
         ))
     }
 
-    fn skipped(&self, request: &SuiteRequest, kind: EngineKind, obstacle: Obstacle) -> SuiteResult {
+    fn skipped(
+        &self,
+        request: &SuiteRequest,
+        extent: Extent,
+        kind: EngineKind,
+        obstacle: Obstacle,
+    ) -> SuiteResult {
         let id = request.suite;
         let native = suite(id).definition().native;
         let install = native
@@ -193,20 +203,35 @@ impl Planner {
                 let message = "has only a built-in engine; use `--engine auto`".to_owned();
                 (SkipCause::NoEngine, message, None)
             }
-            Obstacle::Missing => (
-                SkipCause::NoEngine,
-                format!("not installed; run `{install}`"),
-                None,
-            ),
+            Obstacle::Missing => {
+                // Installing the engine is not enough if the suite would then refuse the input.
+                let also = match suite(id).demand(request, kind) {
+                    Err(refusal @ Refusal::TooShort { .. }) => format!("; it also {refusal}"),
+                    _ => String::new(),
+                };
+                (
+                    SkipCause::NoEngine,
+                    format!("not installed; run `{install}`{also}"),
+                    None,
+                )
+            }
             Obstacle::Refused(refusal @ Refusal::TooShort { needed_bytes }) => {
-                let message = format!(
-                    "{refusal}; the input has {}",
-                    counted(request.supply.whole_bytes(), "byte")
-                );
+                let bytes = counted(request.supply.whole_bytes(), "byte");
+                let mut message = format!("{refusal}; the input has {bytes}");
+                let as_bits = SuiteRequest {
+                    bit_width: 1,
+                    ..request.clone()
+                };
+                if extent.has_single_bits && suite(id).demand(&as_bits, kind).is_ok() {
+                    message += ", which is enough with `--bit-width 1` if each bit is a sample";
+                }
                 (SkipCause::TooLittleData, message, Some(needed_bytes))
             }
             Obstacle::Refused(refusal) => (SkipCause::Unsupported, refusal.to_string(), None),
         };
+        let misses_profile = request.profile != Profile::Auto
+            && cause == SkipCause::TooLittleData
+            && suite(id).definition().role.essential;
         let absent = || EngineRecord {
             kind: EngineKind::Native,
             name: native.map_or("none", |native| native.name).to_owned(),
@@ -222,7 +247,7 @@ impl Planner {
             skip: Some(Skip {
                 cause,
                 message,
-                requested: self.selection.named.contains(&id),
+                requested: self.selection.asks_for(id) || misses_profile,
                 needed_bytes,
             }),
             ..SuiteResult::empty(id, engine)

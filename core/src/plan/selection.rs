@@ -82,6 +82,13 @@ impl Selection {
                 "the settings of `{id}` have no effect, since `--suite` leaves it out"
             ));
         }
+        for id in suites_where(|suite| choices.restart_data && suite.reads_restart_data) {
+            if !suites.contains(&id) {
+                monitor.warn(format!(
+                    "`--restart-data` has no effect unless you add `--suite {id}`"
+                ));
+            }
+        }
         Ok(Self {
             suites,
             named,
@@ -91,6 +98,13 @@ impl Selection {
             restart_data: choices.restart_data,
             limits: choices.limits,
         })
+    }
+
+    /// Whether the user asked for this suite: by name, by a setting, or by a flag that only it reads.
+    pub fn asks_for(&self, id: SuiteId) -> bool {
+        self.named.contains(&id)
+            || self.settings.contains_key(&id)
+            || self.restart_data && suite(id).definition().reads_restart_data
     }
 
     /// For resuming: `all` goes on meaning the suites that it meant when the run began, although a
