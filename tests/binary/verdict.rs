@@ -122,10 +122,11 @@ fn input_that_only_the_counting_suites_read_is_named() {
 #[test]
 fn a_copy_or_a_stall_fails_a_run_that_every_suite_passes() {
     let lab = Lab::new(RANDLAB);
-    let good = Source::Chacha20.bytes(100_000, 1);
+    let good = Source::Chacha20.bytes(101_000, 1);
     let (mut copied, mut stalled) = (good.clone(), good.clone());
     copied.copy_within(1000..5000, 70_001);
-    stalled[500..570].fill(0x35);
+    // Past the last whole sample of `gmt-sts`, whose poker test would see it.
+    stalled[100_500..100_570].fill(0x35);
     for (name, data, finding) in [
         ("copied", copied, "occur more than once"),
         ("stalled", stalled, "stalls on one byte value"),
