@@ -1,100 +1,78 @@
 //! `raw`, `bit-bytes` and `samples`.
 
-use std::io::Read;
-
 use anyhow::{Result, anyhow};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{ByteOrder, DecodingStep, Format};
 
-use super::hints;
-use super::options::{DEFAULT_WIDTH, Decoding};
-use super::packer::{Packer, low_bits};
-use super::source::Source;
-use super::stream::{Account, BLOCK, Decoder, Packing};
+use crate::decoder::{Decoder, Log, Samples};
+use crate::hints;
+use crate::options::{DEFAULT_WIDTH, Decoding};
+use crate::packer::{Packer, low_bits};
+use crate::reader::Reader;
 
-pub(super) fn decoder(
-    source: Source,
-    format: Format,
-    decoding: &Decoding,
-) -> Result<Box<dyn Decoder>> {
+pub fn decoder(format: Format, decoding: &Decoding) -> Box<dyn Decoder> {
     let word_bits = decoding.word_size.unwrap_or(DEFAULT_WIDTH);
-    let sample_width = decoding.bit_width.unwrap_or(word_bits);
+    let are_packed = format == Format::Raw;
+    let usual_width = if are_packed { DEFAULT_WIDTH } else { word_bits };
+    let width = decoding.bit_width.unwrap_or(usual_width);
+    let samples = Samples { width, are_packed };
     if format == Format::Raw {
-        return Ok(Box::new(Raw {
-            source,
-            sample_width: decoding.bit_width.unwrap_or(DEFAULT_WIDTH),
-            start: Vec::new(),
-        }));
+        let start = Vec::new();
+        return Box::new(Raw { samples, start });
     }
-    Ok(Box::new(Words {
-        source,
+    Box::new(Words {
+        samples,
         format,
         word_bits,
         byte_order: decoding.byte_order.unwrap_or_default(),
         signed: decoding.signed,
-        value_width: if format == Format::BitBytes {
-            1
-        } else {
-            sample_width
-        },
-        sample_width,
-        buffer: vec![0; BLOCK + 8],
-        held: 0,
+        value_width: if format == Format::BitBytes { 1 } else { width },
         offset: 0,
-        ended: false,
-    }))
+        leftover: 0,
+    })
 }
 
 struct Raw {
-    source: Source,
-    sample_width: u32,
+    samples: Samples,
+    /// The first bytes, for hints.
     start: Vec<u8>,
 }
 
 impl Decoder for Raw {
-    fn advance(&mut self, length: usize, out: &mut Packer) -> Result<bool> {
-        let bytes = out.bytes();
-        bytes.resize(length, 0);
-        let count = self.source.read(bytes).inspect_err(|_| bytes.clear())?;
-        bytes.truncate(count);
-        let sample = count.min(hints::SAMPLE - self.start.len());
-        self.start.extend_from_slice(&bytes[..sample]);
-        Ok(count > 0)
+    fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool> {
+        let missing = hints::SAMPLE - self.start.len();
+        self.start.extend(reader.buffer.iter().take(missing));
+        std::mem::swap(out.bytes(), &mut reader.buffer);
+        Ok(false)
     }
 
-    fn sample_width(&self) -> u32 {
-        self.sample_width
+    fn samples(&self) -> Samples {
+        self.samples
     }
 
-    fn packing(&self) -> Packing {
-        Packing::Bytes
-    }
-
-    fn report(&self, account: &mut Account) {
-        account.warnings.extend(hints::about_raw(&self.start));
+    fn describe(&self, log: &mut Log) {
+        log.warnings.extend(hints::about_raw(&self.start));
     }
 }
 
 /// One value in the low bits of each word.
 struct Words {
-    source: Source,
+    samples: Samples,
     format: Format,
     word_bits: u32,
     byte_order: ByteOrder,
     signed: bool,
     value_width: u32,
-    sample_width: u32,
-    buffer: Vec<u8>,
-    /// The bytes in `buffer`, and where in the source they start.
-    held: usize,
+    /// Where in the source the reader's buffer starts.
     offset: u64,
-    ended: bool,
+    /// The bytes after the last whole word.
+    leftover: usize,
 }
 
 impl Words {
-    /// Packs the whole words in the buffer, and returns the bytes that they took.
-    fn pack<const BYTES: usize>(&self, out: &mut Packer) -> Result<usize> {
-        let (words, _) = self.buffer[..self.held].as_chunks::<BYTES>();
+    /// Packs the whole words in `bytes`, and returns how many bytes they took.
+    fn pack<const BYTES: usize>(&self, bytes: &[u8], out: &mut Packer) -> Result<usize> {
+        let (words, _) = bytes.as_chunks::<BYTES>();
         let mask = low_bits(self.value_width);
         // The top bits of a negative value are all set, its sign bit among them.
         let sign_bits = low_bits(self.word_bits) & !(mask >> 1);
@@ -105,7 +83,7 @@ impl Words {
                 ByteOrder::Little => word.iter().rev().fold(0, append),
             };
             if value > mask && !(self.signed && value & sign_bits == sign_bits) {
-                return Err(self.misfit(value, self.offset + (index * BYTES) as u64));
+                return Err(self.too_wide(value, self.offset + (index * BYTES) as u64));
             }
             out.push(value & mask, self.value_width);
         }
@@ -113,7 +91,7 @@ impl Words {
     }
 
     #[cold]
-    fn misfit(&self, value: u64, offset: u64) -> anyhow::Error {
+    fn too_wide(&self, value: u64, offset: u64) -> anyhow::Error {
         let found = format!("the value at byte offset {} is {value}", grouped(offset));
         if self.format == Format::BitBytes {
             let advice = match value {
@@ -136,46 +114,41 @@ impl Words {
 }
 
 impl Decoder for Words {
-    fn advance(&mut self, length: usize, out: &mut Packer) -> Result<bool> {
-        let count = self.source.read(&mut self.buffer[self.held..][..length])?;
-        self.held += count;
+    fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool> {
         let used = match self.word_bits {
-            8 => self.pack::<1>(out),
-            16 => self.pack::<2>(out),
-            32 => self.pack::<4>(out),
-            _ => self.pack::<8>(out),
+            8 => self.pack::<1>(&reader.buffer, out),
+            16 => self.pack::<2>(&reader.buffer, out),
+            32 => self.pack::<4>(&reader.buffer, out),
+            _ => self.pack::<8>(&reader.buffer, out),
         }?;
-        self.buffer.copy_within(used..self.held, 0);
-        self.held -= used;
+        reader.buffer.drain(..used);
         self.offset += used as u64;
-        self.ended = count == 0;
-        Ok(!self.ended)
+        if reader.has_ended {
+            self.leftover = reader.buffer.len();
+        }
+        Ok(false)
     }
 
-    fn sample_width(&self) -> u32 {
-        self.sample_width
+    fn samples(&self) -> Samples {
+        self.samples
     }
 
-    fn packing(&self) -> Packing {
-        Packing::Samples
-    }
-
-    fn report(&self, account: &mut Account) {
+    fn describe(&self, log: &mut Log) {
         if self.word_bits > 8 {
-            account.steps.push(DecodingStep::Words {
+            log.steps.push(DecodingStep::Words {
                 bits: self.word_bits,
                 byte_order: self.byte_order,
             });
         }
         if self.format == Format::Samples {
-            account.steps.push(DecodingStep::Values {
+            log.steps.push(DecodingStep::Values {
                 bit_width: self.value_width,
                 signed: self.signed,
             });
         }
-        if self.ended && self.held > 0 {
-            let bytes = counted(self.held as u64, "byte");
-            account.warnings.push(format!(
+        if self.leftover > 0 {
+            let bytes = counted(self.leftover as u64, "byte");
+            log.warnings.push(format!(
                 "left out {bytes} at the end, less than a word; check `--word-size`"
             ));
         }

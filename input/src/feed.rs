@@ -6,44 +6,33 @@ use randlab_schema::text::counted;
 use randlab_supervisor::Cancel;
 use serde::{Deserialize, Serialize};
 
-use super::stream::Stream;
-use super::{Decoding, Origin};
+use crate::options::Decoding;
+use crate::origin::Origin;
+use crate::stream::Stream;
 
 /// A generator or device that can be started again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Feed {
-    pub(super) origin: Origin,
-    pub(super) decoding: Decoding,
+    pub(crate) origin: Origin,
+    pub(crate) decoding: Decoding,
 }
 
 impl Feed {
     /// The decoded stream. Dropping it ends the source; the calling thread must outlive it.
     pub fn start(&self, cancel: &Cancel) -> io::Result<Box<dyn Read + Send>> {
-        let stream = self
-            .origin
-            .stream(&self.decoding, cancel)
-            .map_err(read_error)?;
-        Ok(Box::new(Reader(stream)))
+        let stream = self.origin.open(&self.decoding, cancel);
+        Ok(Box::new(stream.map_err(read_error)?))
     }
 }
 
-struct Reader(Stream);
-
-impl Read for Reader {
+impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let stream = &mut self.0;
-        let mut count = stream
-            .next(buffer.len())
-            .map_err(read_error)?
-            .read(buffer)?;
-        // An engine must not test padding.
-        if stream.padding() > 0 {
-            count = count.saturating_sub(1);
-        }
-        match stream.watch.demise() {
-            Some(demise) if demise.is_fault() && count == 0 && !buffer.is_empty() => {
-                let when = format!("after {}", counted(stream.watch.bytes_read(), "byte"));
-                Err(io::Error::other(demise.describe(&when)))
+        let mut chunk = self.next(buffer.len()).map_err(read_error)?;
+        let count = chunk.whole_bytes.read(buffer)?;
+        match self.reader.generator_exit() {
+            Some(exit) if exit.is_failure() && count == 0 && !buffer.is_empty() => {
+                let when = format!("after {}", counted(self.reader.bytes_read(), "byte"));
+                Err(io::Error::other(exit.describe(&when)))
             }
             _ => Ok(count),
         }

@@ -4,10 +4,12 @@
 
 use randlab_schema::text::grouped;
 
-use super::text::{HEAD_LENGTH, invisible, is_printable, is_text};
+use crate::text::{HEAD_LENGTH, describe_invisible, is_printable, is_text};
 
-/// How much of the input a hint goes by, and the least that says anything by its values.
-pub(super) const SAMPLE: usize = HEAD_LENGTH;
+/// How much of the input a hint goes by.
+pub const SAMPLE: usize = HEAD_LENGTH;
+
+/// This many random bytes all lack their top bit once in 2^64 times.
 const ENOUGH: usize = 64;
 
 /// The kind of file that begins with `start`. Random bytes match each at most once in 2^32 times.
@@ -48,7 +50,7 @@ const SIGNATURES: [(&[u8], &str); 13] = [
 ];
 
 /// A warning about raw input that begins with `start`.
-pub(super) fn about_raw(start: &[u8]) -> Option<String> {
+pub fn about_raw(start: &[u8]) -> Option<String> {
     if let Some(kind) = container(start) {
         return Some(format!(
             "THE INPUT IS NOT RAW DATA: it looks like {kind}, whose bytes say nothing about the \
@@ -70,13 +72,13 @@ pub(super) fn about_raw(start: &[u8]) -> Option<String> {
     }
     let printable = start.iter().filter(|&&byte| is_printable(byte)).count();
     let zeros = start.iter().filter(|&&byte| byte == 0).count();
-    let width = 8 - start
-        .iter()
-        .fold(0, |used, byte| used | byte)
-        .leading_zeros();
+    let used_bits = start.iter().fold(0, |used, byte| used | byte);
+    let width = 8 - used_bits.leading_zeros();
     let text_length = start.iter().take_while(|&&byte| is_printable(byte)).count();
     let is_nearly_text = printable * 100 >= start.len() * 99;
-    if let Some(what) = start.get(text_length).and_then(|&byte| invisible(byte))
+    if let Some(what) = start
+        .get(text_length)
+        .and_then(|&byte| describe_invisible(byte))
         && (is_nearly_text || text_length >= ENOUGH)
     {
         return Some(format!(
@@ -89,31 +91,21 @@ pub(super) fn about_raw(start: &[u8]) -> Option<String> {
     let valid = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let is_utf8 = valid.len() + 4 > start.len()
         && !valid.contains(|c: char| c.is_control() && !c.is_whitespace());
+    let as_samples = format!("if each is one sample, give `--format samples --bit-width {width}`");
     let (finding, advice) = if is_nearly_text {
-        (
-            "are nearly all text",
-            "if it is text, give its `--format` to be shown the first stray byte".to_owned(),
-        )
+        let advice = "if it is text, give its `--format` to be shown the first stray byte";
+        ("are nearly all text", advice)
     } else if is_utf8 {
-        (
-            "are UTF-8 text",
-            "if it is two symbols, give `--format symbols`".to_owned(),
-        )
+        let advice = "if it is two symbols, give `--format symbols`";
+        ("are UTF-8 text", advice)
     } else if printable + zeros == start.len() && printable.abs_diff(zeros) <= 1 {
-        (
-            "look like UTF-16 with no byte order mark",
-            "if it is text, save it as UTF-8".to_owned(),
-        )
+        let advice = "if it is text, save it as UTF-8";
+        ("look like UTF-16 with no byte order mark", advice)
     } else if width == 1 {
-        (
-            "are all 0 or 1",
-            "if each is one bit, give `--format bit-bytes`".to_owned(),
-        )
+        let advice = "if each is one bit, give `--format bit-bytes`";
+        ("are all 0 or 1", advice)
     } else if width < 8 {
-        (
-            "never have their top bit set",
-            format!("if each is one sample, give `--format samples --bit-width {width}`"),
-        )
+        ("never have their top bit set", as_samples.as_str())
     } else {
         return None;
     };

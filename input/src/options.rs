@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 /// The width of a sample unless something says otherwise.
-pub(super) const DEFAULT_WIDTH: u32 = 8;
+pub const DEFAULT_WIDTH: u32 = 8;
 
 /// How to turn an input into bits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Decoding {
     pub bit_width: Option<u32>,
     /// The column of a table: its name, its number from 1, or `all`.
     pub column: Option<String>,
+    /// How many lines at the top of a text to leave out.
+    pub skip_lines: Option<u64>,
     /// The symbol that stands for 1.
     pub one: Option<String>,
     /// The bits in a binary word: 8, 16, 32 or 64.
@@ -35,20 +37,28 @@ pub struct Decoding {
 }
 
 impl Decoding {
+    /// The same options for a caller that wants the source's values themselves as samples.
+    pub fn values_as_they_are(self) -> Self {
+        self
+    }
+
+    /// Whether an option is given that only text has a use for.
+    pub(crate) fn needs_text(&self) -> bool {
+        self.column.is_some() || self.skip_lines.is_some()
+    }
+
     /// Whether the bits of each sample are picked or reordered.
-    pub(super) fn reshapes(&self) -> bool {
+    pub(crate) fn selects_bits(&self) -> bool {
         self.keep_bits.is_some() || self.bit_order == Some(BitOrder::Lsb)
     }
 
     /// Refuses a flag that would have no effect on `format`.
-    pub(super) fn check(&self, format: Format) -> Result<()> {
+    pub(crate) fn check(&self, format: Format) -> Result<()> {
         use Format::*;
-        let flags: [(&str, bool, &[Format]); 5] = [
-            (
-                "--column",
-                self.column.is_some(),
-                &[Ints, Symbols, Bits, Hex, Base64],
-            ),
+        let text = &[Ints, Symbols, Bits, Hex, Base64];
+        let flags: [(&str, bool, &[Format]); _] = [
+            ("--column", self.column.is_some(), text),
+            ("--skip-lines", self.skip_lines.is_some(), text),
             ("--one", self.one.is_some(), &[Symbols]),
             ("--word-size", self.word_size.is_some(), &[Samples, Raw]),
             ("--byte-order", self.byte_order.is_some(), &[Samples, Raw]),
@@ -100,7 +110,7 @@ pub enum BitOrder {
 
 /// Some of the bits of a sample, at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BitMask(pub(super) u64);
+pub struct BitMask(pub(crate) u64);
 
 impl FromStr for BitMask {
     type Err = &'static str;

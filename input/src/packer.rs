@@ -1,12 +1,12 @@
 //! Bits into bytes, top bit first.
 
 /// A number whose lowest `width` bits are set, for a width of 1 to 64.
-pub(super) fn low_bits(width: u32) -> u64 {
+pub fn low_bits(width: u32) -> u64 {
     u64::MAX >> (64 - width)
 }
 
 #[derive(Default)]
-pub(super) struct Packer {
+pub struct Packer {
     bytes: Vec<u8>,
     /// The lowest `held` bits, fewer than 64, follow `bytes`.
     word: u64,

@@ -1,188 +1,163 @@
-//! The packed bit stream of a source, decoded as it is read.
+//! The packed bits of an input, decoded as they are read.
 
-use std::sync::Arc;
-
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
 
-use super::options::Decoding;
-use super::packer::Packer;
-use super::reshape::Reshape;
-use super::source::{Kind, Source, Watch};
-use super::{binary, text};
+use crate::decoder::{BLOCK, Decoder, Log};
+use crate::options::Decoding;
+use crate::packer::Packer;
+use crate::reader::Reader;
+use crate::select::BitSelection;
+use crate::{binary, text};
 
-/// The most that is read at a time: enough to make system calls cheap, and to stay in the cache.
-pub(super) const BLOCK: usize = 128 << 10;
-
-/// What there is to tell about a decoding.
-#[derive(Default)]
-pub(super) struct Account {
-    pub steps: Vec<DecodingStep>,
-    pub warnings: Vec<String>,
-}
-
-/// What the source filled with bits, and so what `--bit-order` is the order of.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Packing {
-    Bytes,
-    Samples,
-}
-
-/// A format's way from a source to bits.
-pub(super) trait Decoder: Send {
-    /// Decodes about `length` more bytes of the source, 1 to [`BLOCK`]. False at its end.
-    fn advance(&mut self, length: usize, out: &mut Packer) -> Result<bool>;
-
-    /// The width of the source's samples.
-    fn sample_width(&self) -> u32;
-
-    fn packing(&self) -> Packing;
-
-    /// Adds what has been done so far.
-    fn report(&self, account: &mut Account);
-}
-
-pub(super) struct Stream {
+pub struct Stream {
     pub format: Format,
-    pub kind: Kind,
-    pub watch: Arc<Watch>,
-    detected: bool,
+    pub reader: Reader,
+    /// The number of bits that have been handed out.
+    pub bits: u64,
+    /// Whether a call of `next` has found nothing left.
+    pub is_exhausted: bool,
+    is_detected: bool,
     decoder: Box<dyn Decoder>,
-    decoded: Packer,
-    reshape: Option<Reshape>,
-    reshaped: Packer,
+    selection: Option<BitSelection>,
+    packed: Packer,
     /// How many of the packed bytes have been handed out.
     taken: usize,
-    /// Kept until the bytes before it are out, since those may be all that is wanted.
-    fault: Option<anyhow::Error>,
-    ended: bool,
-    is_finished: bool,
-    padding: u32,
+    state: State,
+}
+
+enum State {
+    /// The decoder has more to give from what has been read.
+    Decoding,
+    Reading,
+    /// The last byte was filled up with this many zeros.
+    Ended {
+        padding: u32,
+    },
+    /// The error waits until the bytes before it are out, since those may be all that is wanted.
+    Failed(Error),
+}
+
+/// A piece of the stream.
+pub struct Chunk<'a> {
+    pub bytes: &'a [u8],
+    /// `bytes`, less a last one that is padded.
+    pub whole_bytes: &'a [u8],
 }
 
 impl Stream {
-    pub fn open(mut source: Source, decoding: &Decoding) -> Result<Self> {
-        let (kind, watch) = (source.kind.clone(), Arc::clone(&source.watch));
-        let format = match decoding.format {
-            Some(format) => format,
-            None => text::detect(&mut source, decoding)?,
-        };
-        decoding.check(format)?;
-        let decoder = match format {
-            Format::Raw | Format::BitBytes | Format::Samples => {
-                binary::decoder(source, format, decoding)
-            }
-            _ => text::decoder(source, format, decoding),
-        }?;
+    pub fn open(mut reader: Reader, decoding: &Decoding) -> Result<Self> {
+        let (format, decoder) =
+            decoder(&mut reader, decoding).map_err(|error| explain(error, &reader))?;
         Ok(Self {
             format,
-            kind,
-            watch,
-            detected: decoding.format.is_none() && format != Format::Raw,
-            reshape: Reshape::new(decoding, decoder.sample_width(), decoder.packing())?,
+            reader,
+            bits: 0,
+            is_exhausted: false,
+            is_detected: decoding.format.is_none() && format != Format::Raw,
+            selection: BitSelection::new(decoding, decoder.samples())?,
             decoder,
-            decoded: Packer::default(),
-            reshaped: Packer::default(),
+            packed: Packer::default(),
             taken: 0,
-            fault: None,
-            ended: false,
-            is_finished: false,
-            padding: 0,
+            state: State::Decoding,
         })
     }
 
     pub fn bit_width(&self) -> u32 {
-        (self.reshape.as_ref()).map_or(self.decoder.sample_width(), |reshape| reshape.kept_width)
+        let selected = self.selection.as_ref().map(|selection| selection.width);
+        selected.unwrap_or(self.decoder.samples().width)
     }
 
     /// Whether the stream is the source's own bytes.
     pub fn is_verbatim(&self) -> bool {
-        self.format == Format::Raw && self.reshape.is_none()
+        self.format == Format::Raw && self.selection.is_none()
     }
 
-    /// Up to `limit` more bytes, for which no more of the source is read than is needed. Empty at
-    /// the end.
-    pub fn next(&mut self, limit: usize) -> Result<&[u8]> {
-        Ok(self.next_with_padding(limit)?.0)
-    }
-
-    /// Whether a read has found nothing left.
-    pub fn is_finished(&self) -> bool {
-        self.is_finished
-    }
-
-    pub fn next_with_padding(&mut self, limit: usize) -> Result<(&[u8], u32)> {
-        while limit > 0 && self.taken == self.packed().len() {
-            if let Some(fault) = self.fault.take() {
-                return Err(fault);
+    /// Up to `limit` more bytes, or none at the end. It reads no more than those need.
+    pub fn next(&mut self, limit: usize) -> Result<Chunk<'_>> {
+        while limit > 0 && self.taken == self.packed.bytes().len() {
+            match &self.state {
+                State::Failed(error) => return Err(anyhow!("{error:#}")),
+                State::Ended { .. } => {
+                    self.is_exhausted = true;
+                    break;
+                }
+                _ => self.refill(limit.min(BLOCK)),
             }
-            if self.ended {
-                self.is_finished = true;
-                break;
-            }
-            self.packed().clear();
-            self.taken = 0;
-            self.refill(limit.min(BLOCK));
         }
-        let start = self.taken;
-        let end = self.packed().len().min(start.saturating_add(limit));
-        self.taken = end;
-        let padding = self.padding();
-        Ok((&self.packed()[start..end], padding))
-    }
-
-    fn packed(&mut self) -> &mut Vec<u8> {
-        match self.reshape {
-            Some(_) => self.reshaped.bytes(),
-            None => self.decoded.bytes(),
-        }
+        let rest = &self.packed.bytes()[self.taken..];
+        let bytes = &rest[..limit.min(rest.len())];
+        let padding = match self.state {
+            State::Ended { padding } if (1..=limit).contains(&rest.len()) => padding,
+            _ => 0,
+        };
+        self.taken += bytes.len();
+        self.bits += 8 * bytes.len() as u64 - u64::from(padding);
+        let whole_bytes = &bytes[..bytes.len() - usize::from(padding > 0)];
+        Ok(Chunk { bytes, whole_bytes })
     }
 
     fn refill(&mut self, length: usize) {
-        let more = self.decoder.advance(length, &mut self.decoded);
-        let complete = matches!(more, Ok(false));
-        self.ended = !matches!(more, Ok(true));
-        self.fault = more.err();
-        let pad = |packer: &mut Packer| if complete { packer.pad() } else { 0 };
-        self.padding = pad(&mut self.decoded);
-        if let Some(reshape) = &mut self.reshape {
-            reshape.apply(self.decoded.bytes(), self.padding, &mut self.reshaped);
-            self.decoded.bytes().clear();
-            self.padding = pad(&mut self.reshaped);
-        }
+        self.packed.bytes().clear();
+        self.taken = 0;
+        let state = self.decode(length);
+        self.state = state.unwrap_or_else(|error| State::Failed(explain(error, &self.reader)));
     }
 
-    /// The zeros that were added to the last byte handed out.
-    pub fn padding(&mut self) -> u32 {
-        if self.taken == self.packed().len() {
-            self.padding
-        } else {
-            0
+    fn decode(&mut self, length: usize) -> Result<State> {
+        if matches!(self.state, State::Reading) {
+            self.reader.read_more(length)?;
         }
+        let selection = self.selection.as_mut();
+        let out = selection.map_or(&mut self.packed, |selection| &mut selection.input);
+        let has_more = self.decoder.decode(&mut self.reader, out);
+        let has_ended = self.reader.has_ended && matches!(has_more, Ok(false));
+        if let Some(selection) = &mut self.selection {
+            selection.apply(has_ended, &mut self.packed);
+        }
+        Ok(match has_more? {
+            true => State::Decoding,
+            false if has_ended => State::Ended {
+                padding: self.packed.pad(),
+            },
+            false => State::Reading,
+        })
     }
 
-    pub fn account(&mut self) -> Account {
-        let mut account = Account::default();
-        account
-            .steps
-            .extend(self.detected.then_some(DecodingStep::Detect));
-        self.decoder.report(&mut account);
-        if let Some(reshape) = &self.reshape {
-            account.steps.extend_from_slice(&reshape.steps);
-            if self.ended && reshape.leftover_bits() > 0 {
-                let bits = counted(reshape.leftover_bits().into(), "bit");
-                account
-                    .warnings
-                    .push(format!("left out {bits} at the end, less than a sample"));
-            }
+    pub fn describe(&self) -> Log {
+        let mut log = Log::default();
+        log.steps
+            .extend(self.is_detected.then_some(DecodingStep::Detect));
+        self.decoder.describe(&mut log);
+        if let Some(selection) = &self.selection {
+            selection.describe(self.is_exhausted, &mut log);
         }
-        if let padding @ 1.. = self.padding() {
-            account.warnings.push(format!(
+        if let padding @ 1.. = self.bits.wrapping_neg() % 8 {
+            log.warnings.push(format!(
                 "the bits do not fill the last byte, so it was padded on the right with {}",
-                counted(padding.into(), "zero")
+                counted(padding, "zero")
             ));
         }
-        account
+        log
+    }
+}
+
+fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<dyn Decoder>)> {
+    let format = match decoding.format {
+        Some(format @ (Format::Raw | Format::BitBytes | Format::Samples)) => format,
+        None if !decoding.needs_text() && !text::starts_with_text(reader)? => Format::Raw,
+        _ => return text::decoder(reader, decoding),
+    };
+    decoding.check(format)?;
+    Ok((format, binary::decoder(format, decoding)))
+}
+
+/// A generator's failure says more than an error in the half-written text that it left.
+fn explain(error: Error, reader: &Reader) -> Error {
+    match reader.generator_exit().filter(|exit| exit.is_failure()) {
+        Some(exit) if reader.bytes_read() == 0 => anyhow!(exit.describe("without giving any data")),
+        Some(exit) => error.context(exit.describe("early")),
+        None => error,
     }
 }

@@ -90,6 +90,10 @@ pub enum DecodingStep {
         line: u64,
         text: String,
     },
+    /// `--skip-lines` left out this many lines at the top.
+    SkipTop {
+        lines: u64,
+    },
     SkipComments {
         count: u64,
     },
@@ -130,6 +134,7 @@ impl fmt::Display for DecodingStep {
             Self::SkipLine { line, text } => {
                 write!(f, "skipped line {line} as a heading: `{text}`")
             }
+            Self::SkipTop { lines } => write!(f, "skipped the first {}", counted(*lines, "line")),
             Self::SkipComments { count } => write!(f, "skipped {}", counted(*count, "comment")),
             Self::HexDump => f.write_str("left out the offsets and text of a hex dump"),
             Self::Column { number, name: None } => write!(f, "read column {number}"),

@@ -21,6 +21,10 @@ pub struct DecodingArgs {
     #[arg(long, value_name = "NAME|N")]
     column: Option<String>,
 
+    /// Leave out this many lines at the top of a text
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<u64>,
+
     /// For `symbols`: the value that stands for 1 [default: the greater]
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     one: Option<String>,
@@ -53,6 +57,7 @@ impl From<DecodingArgs> for Decoding {
             format: args.format,
             bit_width: args.bit_width,
             column: args.column,
+            skip_lines: args.skip_lines,
             one: args.one,
             word_size: args.word_size,
             byte_order: args.byte_order,

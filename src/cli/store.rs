@@ -67,7 +67,7 @@ impl LoadArgs {
         );
         let prepared = input.save(self.bytes, draft.folder())?;
         cancel.check()?;
-        let store = draft.commit(prepared)?;
+        let store = draft.commit(prepared.record, prepared.warnings)?;
         store.warnings().iter().for_each(ui::warn);
         Ok(ui::print(describe(&store)?)?)
     }

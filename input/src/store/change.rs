@@ -6,20 +6,21 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use tempfile::TempDir;
-
-use super::{
-    RECORD_VERSION, Record, Store, entries, existing_record, is_name_character, record_path, root,
-};
-use crate::Prepared;
 use randlab_common::files;
+use randlab_schema::InputRecord;
+use tempfile::{TempDir, TempPath};
+
+use super::record::{
+    DECODED_FILE, LONGEST_NAME, RECORD_SUFFIX, RECORD_VERSION, Record, Store, entries,
+    existing_record, is_name_character, record_path, root,
+};
 
 const FOLDER_PREFIX: &str = "capture-";
 
 /// Where a record is written before it is moved into place.
 const DRAFT_RECORD: &str = "record.draft";
 
-/// Held shared by every load, and alone by whoever clears away what killed loads left.
+/// Every load holds a shared lock on this file, so that `remove_orphans` leaves its folder alone.
 const LOCK: &str = ".lock";
 
 /// What a new store is called.
@@ -37,7 +38,7 @@ impl Naming {
     pub fn name_from(text: &str) -> String {
         let name = text.replace(|c| !is_name_character(c), "-");
         let name = name.trim_matches(|c: char| !c.is_alphanumeric());
-        match &name[..name.floor_char_boundary(super::LONGEST_NAME - 20)] {
+        match &name[..name.floor_char_boundary(LONGEST_NAME - 20)] {
             "" => "capture".to_owned(),
             name => name.to_owned(),
         }
@@ -48,7 +49,7 @@ impl Naming {
 pub struct Draft {
     naming: Naming,
     folder: TempDir,
-    lock: File,
+    _lock: File,
 }
 
 impl Draft {
@@ -57,9 +58,9 @@ impl Draft {
         if record_path(name)?.exists() && matches!(naming, Naming::New(_)) {
             bail!(taken(name));
         }
-        sweep()?;
+        remove_orphans()?;
         let lock = lock_file()?;
-        // Where there are no locks, `sweep` does nothing either.
+        // Where there are no locks, `remove_orphans` does nothing either.
         let _ = lock.lock_shared();
         let folder = tempfile::Builder::new()
             .prefix(FOLDER_PREFIX)
@@ -68,7 +69,7 @@ impl Draft {
         Ok(Self {
             naming,
             folder,
-            lock,
+            _lock: lock,
         })
     }
 
@@ -77,69 +78,46 @@ impl Draft {
         self.folder.path()
     }
 
-    pub fn commit(self, prepared: Prepared) -> Result<Store> {
-        fs_err::File::open(&prepared.path)?.sync_all()?;
+    /// Makes the store, once its data has been written.
+    pub fn commit(self, input: InputRecord, warnings: Vec<String>) -> Result<Store> {
+        fs_err::File::open(self.folder().join(DECODED_FILE))?.sync_all()?;
+        let folder = self.folder().file_name().unwrap_or_default();
         let record = Record {
             schema_version: RECORD_VERSION,
             loaded_at: humantime::format_rfc3339_nanos(SystemTime::now()).to_string(),
-            folder: self
-                .folder()
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
-            input: prepared.record,
-            warnings: prepared.warnings,
+            folder: folder.to_string_lossy().into_owned(),
+            input,
+            warnings,
         };
         let draft = self.folder().join(DRAFT_RECORD);
         files::write_json(&draft, &record)?;
-        let draft = tempfile::TempPath::try_from_path(draft)?;
-        let (name, replaced) = match &self.naming {
+        let draft = TempPath::try_from_path(draft)?;
+        let name = match &self.naming {
             Naming::Overwrite(name) => {
-                let replaced = Store::open(name).ok();
+                let replaced = Store::open(name);
                 draft.persist(record_path(name)?)?;
-                (name.clone(), replaced)
+                replaced.iter().for_each(|store| discard(&store.folder));
+                name.clone()
             }
-            Naming::New(name) => (
-                claim(draft, [name.clone()])?.with_context(|| taken(name))?,
-                None,
-            ),
-            Naming::Generated(name) => {
-                let names = std::iter::once(name.clone())
-                    .chain((2u64..).map(|copy| format!("{name}-{copy}")));
-                (claim(draft, names)?.with_context(|| taken(name))?, None)
-            }
+            Naming::New(name) => persist_if_free(draft, name, 1)?,
+            Naming::Generated(name) => persist_if_free(draft, name, u64::MAX)?,
         };
-        let folder = self.folder.keep();
-        if let Some(replaced) = replaced {
-            discard(&replaced.folder);
-        }
-        drop(self.lock);
-        Ok(Store {
-            name,
-            folder,
-            record,
-        })
+        let _ = self.folder.keep();
+        Store::open(&name)
     }
 }
 
-/// Moves `draft` into place under the first of `names` that is free.
-fn claim(
-    mut draft: tempfile::TempPath,
-    names: impl IntoIterator<Item = String>,
-) -> Result<Option<String>> {
-    for name in names {
+/// Moves `draft` into place as `name`, `name-2` and so on, and returns the first name that is free.
+fn persist_if_free(mut draft: TempPath, name: &str, attempts: u64) -> Result<String> {
+    let numbered = (2..=attempts).map(|copy| format!("{name}-{copy}"));
+    for name in std::iter::once(name.to_owned()).chain(numbered) {
         match draft.persist_noclobber(record_path(&name)?) {
-            Ok(()) => return Ok(Some(name)),
-            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => {
-                draft = refusal.path
-            }
-            Err(refusal) => {
-                return Err(refusal.error).with_context(|| format!("cannot save store `{name}`"));
-            }
+            Ok(()) => return Ok(name),
+            Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => draft = failed.path,
+            Err(failed) => return Err(failed.error).context(format!("cannot save store `{name}`")),
         }
     }
-    Ok(None)
+    bail!(taken(name))
 }
 
 fn taken(name: &str) -> String {
@@ -150,22 +128,22 @@ fn taken(name: &str) -> String {
 
 /// Removes stores, damaged or not, and their runs. If any name is unknown, none is removed.
 pub fn remove(names: &[String]) -> Result<()> {
-    let records: Result<Vec<_>> = names.iter().map(|name| existing_record(name)).collect();
-    for (name, record) in names
+    let records: Vec<_> = names
         .iter()
-        .zip(records?)
-        .filter(|(_, record)| record.exists())
-    {
+        .map(|name| existing_record(name))
+        .collect::<Result<_>>()?;
+    for (name, record) in names.iter().zip(records) {
         let store = Store::open(name);
-        fs_err::remove_file(record)?;
-        if let Ok(store) = store {
-            discard(&store.folder);
+        // A name may have been given twice.
+        if record.exists() {
+            fs_err::remove_file(record)?;
         }
+        store.iter().for_each(|store| discard(&store.folder));
     }
-    sweep()
+    remove_orphans()
 }
 
-/// What cannot be removed now is left for a later `sweep`.
+/// What cannot be removed now is left for a later `remove_orphans`.
 fn discard(folder: &Path) {
     let _ = fs_err::remove_dir_all(folder);
 }
@@ -173,33 +151,24 @@ fn discard(folder: &Path) {
 fn lock_file() -> Result<File> {
     fs_err::create_dir_all(root()?)?;
     let mut options = fs_err::File::options();
-    Ok(options
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(root()?.join(LOCK))?
-        .into_file())
+    options.read(true).append(true).create(true);
+    Ok(options.open(root()?.join(LOCK))?.into_file())
 }
 
 /// Removes the folders that no store owns, unless a load is under way or some record cannot be read.
-fn sweep() -> Result<()> {
+fn remove_orphans() -> Result<()> {
     let lock = lock_file()?;
     if lock.try_lock().is_err() {
         return Ok(());
     }
-    let stores: Result<Vec<Store>> = Store::names()?
-        .iter()
-        .map(|name| Store::open(name))
-        .collect();
-    let Ok(stores) = stores else {
+    let (root, names) = (root()?, Store::names()?);
+    let owned = names.iter().map(|name| Ok(Store::open(name)?.folder));
+    let Ok(owned) = owned.collect::<Result<Vec<_>>>() else {
         return Ok(());
     };
-    let root = root()?;
     for entry in entries(&root)? {
-        if entry.starts_with(FOLDER_PREFIX)
-            && !entry.ends_with(super::RECORD_SUFFIX)
-            && stores.iter().all(|store| store.record.folder != entry)
-        {
+        let is_capture = entry.starts_with(FOLDER_PREFIX) && !entry.ends_with(RECORD_SUFFIX);
+        if is_capture && !owned.contains(&root.join(&entry)) {
             discard(&root.join(entry));
         }
     }

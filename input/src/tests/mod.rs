@@ -1,4 +1,4 @@
-//! Every format against a bit-by-bit account of what it means, however the input is cut into reads.
+//! Every format against a bit-by-bit definition of what it means, however the input is cut into reads.
 
 mod cases;
 
@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::options::{BitMask, Decoding};
-use super::source::{Kind, Source};
+use super::reader::{Kind, Reader};
 use super::stream::Stream;
 
 /// Gives at most `step` bytes a read.
@@ -41,21 +41,22 @@ fn options(flags: &str) -> Decoding {
 
 fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
     let decoding = options(flags);
-    let source = Source::new(
+    let source = Reader::new(
         Kind::Pipe,
         Trickle {
             bytes: io::Cursor::new(bytes.to_vec()),
             step,
         },
+        &Default::default(),
     );
     let read = || {
         let mut stream = Stream::open(source, &decoding)?;
         let mut bits = Vec::new();
-        while let piece @ [_, ..] = stream.next(step)? {
+        while let piece @ [_, ..] = stream.next(step)?.bytes {
             bits.extend(bits_of_bytes(piece));
         }
-        bits.truncate(bits.len() - stream.padding() as usize);
-        stream.account();
+        bits.truncate(stream.bits as usize);
+        stream.describe();
         anyhow::Ok(bits)
     };
     read().map_err(|error| format!("{error:#}"))

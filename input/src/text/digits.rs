@@ -3,20 +3,21 @@
 //! One pass without branches drops the separators, and a second packs eight digits at a time, so
 //! the speed does not depend on how the text is laid out.
 
-use anyhow::{Result, anyhow};
 use memchr::memchr;
 
-use super::{Fault, Notation, Unit, is_separator, shown};
+use super::numbers::FLOAT_ADVICE;
+use super::parser::{ParseError, Parser, Unit};
+use super::syntax::{is_separator, shown};
 use crate::packer::Packer;
 
-/// What a stray byte adds to a tally, whose low 16 bits count the digits.
+/// Digits are counted in 16 bits. A stray byte adds this, so that one test finds it afterwards.
 const STRAY: i32 = 1 << 16;
 
 /// How much text is taken at a time, so that its digits stay in the nearest cache.
 const PIECE: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Alphabet {
+pub enum Alphabet {
     Bits,
     Hex,
     Base64,
@@ -67,38 +68,35 @@ impl Alphabet {
         }
     }
 
-    pub fn spells(self, token: &str) -> bool {
+    pub fn accepts(self, token: &str) -> bool {
         let is_padding = |byte| byte == b'=' && self.prefix().is_none();
         self.digits(token.as_bytes())
             .iter()
             .all(|&byte| self.value(byte).is_some() || is_padding(byte))
     }
 
-    fn stray(self, text: &[u8], at: usize) -> Fault {
-        let character = String::from_utf8_lossy(&text[at..text.len().min(at + 4)])
-            .chars()
-            .next();
+    fn stray(self, text: &[u8], at: usize) -> ParseError {
+        let rest = String::from_utf8_lossy(&text[at..text.len().min(at + 4)]);
+        let character = rest.chars().next();
         let expected = match self {
             Self::Bits => "0 or 1",
             Self::Hex => "a hex digit",
             Self::Base64 | Self::Base64Url => "base64",
         };
         let advice = match character {
-            Some('.') if text.get(at + 1).is_some_and(u8::is_ascii_digit) => {
-                super::numbers::FLOAT_ADVICE
-            }
+            Some('.') if text.get(at + 1).is_some_and(u8::is_ascii_digit) => FLOAT_ADVICE,
             _ => "remove it, put `#` before a remark, or check `--format`",
         };
-        let character = shown(String::from_iter(character).as_bytes());
-        Fault::new(at, format!("{character} is not {expected}; {advice}"))
+        let character = shown(String::from_iter(character));
+        ParseError(at, format!("{character} is not {expected}; {advice}"))
     }
 }
 
-pub(super) struct Digits {
+pub struct Digits {
     alphabet: Alphabet,
-    /// For each byte, its value as a digit, and above those 8 bits how it changes the tally. The
-    /// letter of a prefix takes its `0` back.
-    effects: [i32; 256],
+    /// For each byte: its value as a digit in the low 8 bits, and above them what it adds to the
+    /// count of digits. The `x` of `0x` adds -1, which drops the `0` before it.
+    table: [i32; 256],
     /// Longer than needed, so that a 16-bit index needs no bounds check.
     digits: Box<[u8; 1 << 16]>,
     /// The digits of a base64 group that is not yet whole.
@@ -108,7 +106,7 @@ pub(super) struct Digits {
 impl Digits {
     pub fn new(alphabet: Alphabet) -> Self {
         let is_prefix = |byte: u8| Some(byte.to_ascii_lowercase()) == alphabet.prefix();
-        let effect = |byte: u8| match alphabet.value(byte) {
+        let entry = |byte: u8| match alphabet.value(byte) {
             Some(value) => 1 << 8 | i32::from(value),
             None if is_separator(byte) => 0,
             None if is_prefix(byte) => -1 << 8,
@@ -116,14 +114,14 @@ impl Digits {
         };
         Self {
             alphabet,
-            effects: std::array::from_fn(|byte| effect(byte as u8)),
+            table: std::array::from_fn(|byte| entry(byte as u8)),
             digits: Box::new([0; 1 << 16]),
             held: 0,
         }
     }
 
-    fn stride(&self, byte: u8) -> i32 {
-        self.effects[usize::from(byte)] >> 8
+    fn count_change(&self, byte: u8) -> i32 {
+        self.table[usize::from(byte)] >> 8
     }
 
     /// Where the letter of a prefix first stands anywhere but after the `0` that starts a value.
@@ -147,18 +145,21 @@ impl Digits {
         while start < text.len() {
             let mut end = text.len().min(start + PIECE);
             // A prefix stays with its `0`.
-            end += usize::from(text.get(end).is_some_and(|&next| self.stride(next) < 0));
+            end += usize::from(
+                text.get(end)
+                    .is_some_and(|&next| self.count_change(next) < 0),
+            );
             let piece = &text[start..end];
             let Some(count) = self.gather(piece) else {
-                let is_sound = |byte: &&u8| self.stride(**byte) != STRAY;
-                let sound = piece.iter().take_while(is_sound).count();
-                self.pack(&piece[..sound], out);
-                return Some(start + sound);
+                let is_valid = |byte: &&u8| self.count_change(**byte) != STRAY;
+                let valid = piece.iter().take_while(is_valid).count();
+                self.pack(&piece[..valid], out);
+                return Some(start + valid);
             };
             match self.alphabet.bits() {
-                1 => self.emit::<1>(count, out),
-                4 => self.emit::<4>(count, out),
-                _ => self.emit::<6>(count, out),
+                1 => self.pack_digits::<1>(count, out),
+                4 => self.pack_digits::<4>(count, out),
+                _ => self.pack_digits::<6>(count, out),
             }
             start = end;
         }
@@ -167,22 +168,22 @@ impl Digits {
 
     /// Appends the digits of `piece`. Returns how many there are now, unless a byte was stray.
     fn gather(&mut self, piece: &[u8]) -> Option<usize> {
-        let (mut tally, digits) = (self.held as i32, &mut *self.digits);
-        let effect = |byte: u8| self.effects[usize::from(byte)];
-        let mut take = |effect: i32| {
-            digits[usize::from(tally as u16)] = effect as u8;
-            tally += effect >> 8;
+        let (mut count, digits) = (self.held as i32, &mut *self.digits);
+        let entry = |byte: u8| self.table[usize::from(byte)];
+        let mut take = |entry: i32| {
+            digits[usize::from(count as u16)] = entry as u8;
+            count += entry >> 8;
         };
         let (eights, rest) = piece.as_chunks::<8>();
         // Eight loads and then their stores are a third faster than loads and stores in turn.
         for eight in eights {
-            eight.map(effect).into_iter().for_each(&mut take);
+            eight.map(entry).into_iter().for_each(&mut take);
         }
-        rest.iter().copied().map(effect).for_each(take);
-        u16::try_from(tally).ok().map(usize::from)
+        rest.iter().copied().map(entry).for_each(take);
+        u16::try_from(count).ok().map(usize::from)
     }
 
-    fn emit<const BITS: u32>(&mut self, count: usize, out: &mut Packer) {
+    fn pack_digits<const BITS: u32>(&mut self, count: usize, out: &mut Packer) {
         // Neighbours merge three times: into 2, 4 and then 8 digits.
         let merge = |word: u64, lane: u32, mask: u64| {
             (word & mask) | (word >> lane & mask) << (lane / 8 * BITS)
@@ -206,33 +207,14 @@ impl Digits {
         }
         self.digits.copy_within(count - self.held..count, 0);
     }
-
-    /// Ends a run of base64, whose last digit has spare bits.
-    fn end_group(&mut self, out: &mut Packer) -> Result<(), &'static str> {
-        let held = std::mem::take(&mut self.held);
-        let group = self.digits[..held]
-            .iter()
-            .fold(0, |group, &digit| group << 6 | u64::from(digit));
-        match held {
-            0 => {}
-            1 => {
-                return Err(
-                    "the base64 ends with a lone character, so some of it is missing or is not data",
-                );
-            }
-            2 => out.push(group >> 4, 8),
-            _ => out.push(group >> 2, 16),
-        }
-        Ok(())
-    }
 }
 
-impl Notation for Digits {
+impl Parser for Digits {
     fn unit(&self) -> Unit {
-        Unit::Digit
+        Unit::Character
     }
 
-    fn decode(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, Fault> {
+    fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
         let mut start = 0;
         loop {
             let rest = &text[start..];
@@ -247,13 +229,22 @@ impl Notation for Digits {
             if self.alphabet.prefix().is_some() || text[at] != b'=' {
                 return Err(self.alphabet.stray(text, at));
             }
-            self.end_group(out)
-                .map_err(|problem| Fault::new(at, problem))?;
+            self.finish(out)
+                .map_err(|problem| ParseError(at, problem))?;
             start = at + 1;
         }
     }
 
-    fn finish(&mut self, out: &mut Packer) -> Result<()> {
-        self.end_group(out).map_err(|problem| anyhow!(problem))
+    /// Ends a run of base64, whose last digit has spare bits.
+    fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
+        let held = &self.digits[..std::mem::take(&mut self.held)];
+        let group = (held.iter()).fold(0, |group, &digit| group << 6 | u64::from(digit));
+        match held.len() {
+            0 => {}
+            1 => return Err("the base64 ends with a lone character, so some is missing".into()),
+            2 => out.push(group >> 4, 8),
+            _ => out.push(group >> 2, 16),
+        }
+        Ok(())
     }
 }

@@ -1,43 +1,49 @@
 //! Digits in groups whose ends matter.
 
-use anyhow::Result;
 use randlab_schema::text::counted;
 
 use super::digits::{Alphabet, Digits};
-use super::{Fault, Notation, Unit, each_token, is_separator, pieces, shown};
+use super::parser::{ParseError, Parser, Unit, each_token, pieces};
+use super::syntax::{is_separator, shown};
 use crate::packer::Packer;
 
-/// Groups of one length. One of another would shift all that follows, so only the last may be short.
-pub(super) struct Even {
-    digits: Digits,
-    alphabet: Alphabet,
-    length: usize,
-    /// The characters of a usual group, with its prefix.
-    span: usize,
+/// Groups of one length. A group of another length would shift all the bits that follow it, so
+/// only the last may be short.
+#[derive(Clone, Copy)]
+pub struct GroupFormat {
+    pub alphabet: Alphabet,
+    /// The digits in a group.
+    pub length: usize,
+    /// Whether each starts with `0x` or `0b`.
+    pub is_prefixed: bool,
     /// Whether they are lines of a run of hex, where any number of whole bytes shifts nothing.
-    is_run: bool,
-    /// What to say of the latest group, should another follow it.
+    pub is_run: bool,
+}
+
+pub struct FixedGroups {
+    format: GroupFormat,
+    digits: Digits,
+    /// The error for the latest group, which was short, should another follow it.
     short: Option<String>,
+    /// Scratch space: 1 for each byte of the text that is in a group.
     marks: Vec<u8>,
 }
 
-impl Even {
-    pub fn new(alphabet: Alphabet, length: usize, prefix: usize, is_run: bool) -> Self {
+impl FixedGroups {
+    pub fn new(format: GroupFormat) -> Self {
         Self {
-            digits: Digits::new(alphabet),
-            alphabet,
-            length,
-            span: prefix + length,
-            is_run,
+            format,
+            digits: Digits::new(format.alphabet),
             short: None,
             marks: Vec::new(),
         }
     }
 
-    /// Whether a group ends `span` after each place where one starts, and nowhere else. It has no
-    /// branches, so that it keeps up with the digits.
+    /// Whether every group has the right length: one ends `span` bytes after each place where one
+    /// starts, and nowhere else. It has no branches, so that it keeps up with the digits.
     fn is_even(&mut self, text: &[u8]) -> bool {
-        let (marks, span) = (&mut self.marks, self.span);
+        let span = self.format.length + 2 * usize::from(self.format.is_prefixed);
+        let marks = &mut self.marks;
         let mark = |&byte: &u8| {
             u8::from((byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26))
         };
@@ -51,26 +57,26 @@ impl Even {
     }
 }
 
-impl Notation for Even {
+impl Parser for FixedGroups {
     fn unit(&self) -> Unit {
         Unit::Group
     }
 
-    fn decode(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, Fault> {
+    fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
         if self.short.is_none() && self.is_even(text) {
-            return self.digits.decode(text, out);
+            return self.digits.parse(text, out);
         }
         let mut short_at = None;
-        for (at, group) in pieces(text, is_separator).filter(|(_, group)| !group.is_empty()) {
+        for (at, group) in pieces(text, is_separator) {
             if let Some(problem) = self.short.take() {
                 return Err(match short_at {
-                    Some(at) => Fault::new(at, problem),
-                    None => Fault::new(at, format!("just before this, {problem}")),
+                    Some(at) => ParseError(at, problem),
+                    None => ParseError(at, format!("just before this, {problem}")),
                 });
             }
-            (self.digits.decode(group, out)).map_err(|fault| fault.after(at))?;
-            let length = self.alphabet.digits(group).len();
-            if length == self.length || (self.is_run && length.is_multiple_of(2)) {
+            (self.digits.parse(group, out)).map_err(|error| error.after(at))?;
+            let length = self.format.alphabet.digits(group).len();
+            if length == self.format.length || (self.format.is_run && length.is_multiple_of(2)) {
                 continue;
             }
             let problem = format!(
@@ -78,37 +84,33 @@ impl Notation for Even {
                  if the values vary in length, write them with their leading zeros",
                 shown(group),
                 counted(length as u64, "digit"),
-                self.length
+                self.format.length
             );
-            if length > self.length {
-                return Err(Fault::new(at, problem + " or give their `--bit-width`"));
+            if length > self.format.length {
+                return Err(ParseError(at, problem + " or give their `--bit-width`"));
             }
             (self.short, short_at) = (Some(problem), Some(at));
         }
         Ok(text.len())
     }
 
-    fn finish(&mut self, out: &mut Packer) -> Result<()> {
+    fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
         self.digits.finish(out)
     }
 }
 
 /// Pieces of base64 that each end as if they were padded.
-pub(super) struct StandAlone(pub Digits);
+pub struct Base64Pieces(pub Digits);
 
-impl Notation for StandAlone {
+impl Parser for Base64Pieces {
     fn unit(&self) -> Unit {
         Unit::Group
     }
 
-    fn decode(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, Fault> {
+    fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
         each_token(text, |piece| {
-            self.0.decode(piece, out).map_err(|fault| fault.problem)?;
-            self.0.finish(out).map_err(|error| error.to_string())
+            self.0.parse(piece, out).map_err(|error| error.1)?;
+            self.0.finish(out)
         })
-    }
-
-    fn finish(&mut self, _: &mut Packer) -> Result<()> {
-        Ok(())
     }
 }

@@ -1,186 +1,201 @@
-//! The start of an input, from which its format and layout are worked out.
+//! The start of a text, from which its format and layout are worked out.
 
 use std::io::{self, Read};
 
 use anyhow::{Result, ensure};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memchr2;
 
-use super::punctuation::Mark;
-use super::reader::is_comment;
-use super::tokens;
-use crate::source::Source;
+use super::syntax::{Line, full_lines, is_comment, is_line_end, is_printable, is_separator};
+use super::table::{Column, EVERY_COLUMN, Table};
+use crate::decoder::BLOCK;
+use crate::options::Decoding;
+use crate::reader::Reader;
 
 /// How much is looked at. It is the same for files and pipes, so that both are read alike.
-pub(crate) const LENGTH: usize = 16 << 10;
+pub const HEAD_LENGTH: usize = 16 << 10;
 
-/// How far that is stretched to get past comments, or to see enough rows of a wide table.
-const LONGEST: usize = 1 << 20;
+/// The head grows up to this length to get past comments, or to hold `ENOUGH_ROWS` of a wide table.
+const LONGEST_HEAD: usize = 1 << 20;
 const ENOUGH_ROWS: usize = 8;
 
-/// UTF-8 without a byte order mark.
-pub(super) fn utf8<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes)
-}
-
-pub(crate) fn is_printable(byte: u8) -> bool {
-    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
+/// Gives UTF-8 without a byte order mark.
+fn utf8<R: Read>(bytes: R) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
 /// Whether `bytes`, which may be cut anywhere, are text. Titles and comments may be in any script.
-pub(crate) fn is_text(bytes: &[u8]) -> bool {
+pub fn is_text(bytes: &[u8]) -> bool {
     let mut text = Vec::new();
-    if utf8(bytes).read_to_end(&mut text).is_err()
-        || text
-            .iter()
-            .any(|&byte| byte.is_ascii() && !is_printable(byte))
-    {
+    let is_control = |&byte: &u8| byte.is_ascii() && !is_printable(byte);
+    if utf8(bytes).read_to_end(&mut text).is_err() || text.iter().any(is_control) {
         return false;
     }
-    let foreign = text.iter().filter(|byte| !byte.is_ascii()).count();
-    let is_utf8 = str::from_utf8(&text)
-        .err()
-        .is_none_or(|error| error.error_len().is_none());
-    foreign * 20 <= text.len() || (is_utf8 && foreign * 4 <= text.len() * 3)
+    let non_ascii = text.iter().filter(|byte| !byte.is_ascii()).count();
+    let is_utf8 = !str::from_utf8(&text).is_err_and(|error| error.error_len().is_some());
+    non_ascii * 20 <= text.len() || (is_utf8 && non_ascii * 4 <= text.len() * 3)
 }
 
-/// Whether `source` starts with text. Binary data is known after a few bytes, so a slow device is
+/// Whether the input starts with text. Binary data is known after a few bytes, so a slow device is
 /// not waited for.
-pub(super) fn starts_with_text(source: &mut Source) -> io::Result<bool> {
-    let is_control = |byte: &u8| matches!(byte, 1..=8 | 14..=31);
-    let first = source.peek(64)?;
+pub fn starts_with_text(reader: &mut Reader) -> io::Result<bool> {
+    let first = reader.peek(64)?;
     let is_utf16 = matches!(first, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    if !is_utf16 && (first.contains(&0) || first.iter().any(is_control)) {
+    if first.is_empty() || !is_utf16 && first.iter().any(|byte| matches!(byte, 0..=8 | 14..=31)) {
         return Ok(false);
     }
-    Ok(is_text(source.peek(LENGTH)?))
+    // A source that is stuck at a byte such as 0x55 only happens to give a letter.
+    let head = reader.peek(HEAD_LENGTH)?;
+    let is_stuck = head.len() >= 64 && head.trim_ascii_end().iter().all(|&byte| byte == head[0]);
+    let is_data = b"01abcdfABCDF".contains(&head[0]) || is_separator(head[0]);
+    Ok(is_text(head) && (is_data || !is_stuck))
 }
 
-/// A line that holds more than separators.
-pub(super) struct Line {
-    /// From 1.
-    pub number: u64,
-    /// Its offset in the UTF-8 text.
-    pub start: usize,
-    pub text: String,
-}
-
-impl Line {
-    /// The line less any comment at its end.
-    pub fn content(&self) -> &str {
-        let starts_comment = |&at: &usize| {
-            self.text[..at].ends_with([' ', '\t']) && is_comment(&self.text.as_bytes()[at..])
-        };
-        let comment = self
-            .text
-            .match_indices('#')
-            .map(|(at, _)| at)
-            .find(starts_comment);
-        &self.text[..comment.unwrap_or(self.text.len())]
-    }
-}
-
-/// All but the last, which may be short, unless it is the only one.
-pub(super) fn full_rows(lines: &[Line]) -> &[Line] {
-    match lines {
-        [full @ .., _] if !full.is_empty() => full,
-        _ => lines,
-    }
-}
-
-pub(super) struct Head {
-    /// Comments aside. The last one is cut short unless the head `is_whole`.
+#[derive(Default)]
+pub struct Head {
+    /// Those that hold more than separators and comments. The last may be cut short.
     pub lines: Vec<Line>,
     pub comments: Vec<Line>,
-    /// Whether there is no more to the input.
-    pub is_whole: bool,
     /// The byte that lines are counted by.
     pub newline: u8,
-    /// It has been blanked in `lines`.
-    pub mark: Option<Mark>,
+    /// Bytes that separate values in this text only. In `lines` they have become spaces.
+    pub extra_separators: Vec<u8>,
+    /// Whether `--column` was given, be it only to read every cell.
+    pub is_table: bool,
+    pub column: Option<Column>,
 }
 
 impl Head {
-    pub fn read(source: &mut Source, wants_rows: bool) -> Result<Self> {
-        let mut length = LENGTH;
+    /// Makes `reader` give UTF-8 from below any skipped lines, and looks at the start of that.
+    pub fn read(reader: &mut Reader, decoding: &Decoding) -> Result<Self> {
+        reader.wrap(utf8);
+        let (skipped, is_table) = (decoding.skip_lines.unwrap_or(0), decoding.column.is_some());
+        skip_lines(reader, skipped)?;
+        let mut length = HEAD_LENGTH;
         let mut head = loop {
-            let bytes = source.peek(length)?;
-            let (mut text, has_ended) = (Vec::new(), bytes.len() < length);
-            utf8(bytes).read_to_end(&mut text)?;
-            let head = Self::of(&text, has_ended && !source.watch.has_died());
+            let seen = reader.peek(length)?.len();
+            let head = Self::split(&reader.buffer[..seen], skipped, reader.has_ended_cleanly());
             let content: usize = head.lines.iter().map(|line| line.text.len() + 1).sum();
-            let suffices = content >= LENGTH / 8 && (!wants_rows || head.lines.len() > ENOUGH_ROWS);
-            if suffices || has_ended || length >= LONGEST {
-                break head;
+            let has_rows = !is_table || head.lines.len() > ENOUGH_ROWS;
+            if (content >= HEAD_LENGTH / 8 && has_rows) || seen < length || length >= LONGEST_HEAD {
+                break Self { is_table, ..head };
             }
             length *= 2;
         };
+        let is_pem = |line: &Line| line.text.starts_with("-----BEGIN ");
         ensure!(
-            !head
-                .lines
-                .iter()
-                .any(|line| line.text.starts_with("-----BEGIN ")),
+            !head.lines.iter().any(is_pem),
             "it is PEM, and a key or certificate is not random data; if this does hold random \
              data, remove its `-----BEGIN` and `-----END` lines"
         );
-        head.mark = Mark::find(&head.lines, wants_rows);
-        if let Some(mark) = head.mark {
-            for line in head.lines.iter_mut().filter(|line| mark.divides(line)) {
-                line.text = line.text.replace(char::from(mark as u8), " ");
-            }
+        head.find_extra_separator();
+        if let Some(name) = decoding.column.as_ref().filter(|_| !head.lines.is_empty()) {
+            head.choose_column(name, reader.has_ended_cleanly())?;
         }
         Ok(head)
     }
 
-    fn of(text: &[u8], is_whole: bool) -> Self {
-        let newline = if text.contains(&b'\n') || !text.contains(&b'\r') {
-            b'\n'
-        } else {
-            b'\r'
-        };
+    fn split(text: &[u8], lines_above: u64, is_whole: bool) -> Self {
+        let mut head = Self::default();
+        let is_cr_only = text.contains(&b'\r') && !text.contains(&b'\n');
+        head.newline = if is_cr_only { b'\r' } else { b'\n' };
         // Half a value would mislead, unless the value is a long run of digits.
-        let last_value = text
-            .iter()
-            .rev()
-            .take(80)
-            .position(|&byte| super::is_separator(byte));
+        let last_value = (text.iter().rev().take(80)).position(|&byte| is_separator(byte));
         let text = &text[..text.len() - last_value.filter(|_| !is_whole).unwrap_or(0)];
 
-        let mut head = Self {
-            lines: Vec::new(),
-            comments: Vec::new(),
-            is_whole,
-            newline,
-            mark: None,
-        };
-        let (mut number, mut start) = (1, 0);
-        for bytes in text.split_inclusive(|&byte| super::is_line_end(byte)) {
+        let (mut number, mut end) = (lines_above + 1, 0);
+        for bytes in text.split_inclusive(|&byte| is_line_end(byte)) {
+            end += bytes.len();
+            let text = String::from_utf8_lossy(bytes).replace(['\r', '\n'], "");
+            let comment = text.match_indices('#').find(|&(at, _)| {
+                text[..at].ends_with([' ', '\t']) && is_comment(&text.as_bytes()[at..])
+            });
+            let data = text[..comment.map_or(text.len(), |(at, _)| at)].to_owned();
             let line = Line {
                 number,
-                start,
-                text: String::from_utf8_lossy(bytes)
-                    .trim_end_matches(['\r', '\n'])
-                    .to_owned(),
+                end,
+                text,
+                data,
             };
             if is_comment(bytes.trim_ascii()) {
                 head.comments.push(line);
-            } else if tokens(line.content()).next().is_some() {
+            } else if line.tokens().next().is_some() {
                 head.lines.push(line);
             }
-            number += u64::from(bytes.ends_with(&[newline]));
-            start += bytes.len();
+            number += u64::from(bytes.ends_with(&[head.newline]));
         }
         head
     }
 
-    /// The lines that are not cut short, if there are any.
-    pub fn whole_lines(&self) -> &[Line] {
-        if self.is_whole {
-            &self.lines
-        } else {
-            full_rows(&self.lines)
+    /// Finds the `'` of `['a3', 'f1']`, the `:` of `a3:f1` or the `-` of `A3-F1`. Elsewhere these
+    /// belong to a value, as in `1'234`, `12:30` and `-a3`, and must stay errors.
+    fn find_extra_separator(&mut self) {
+        let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let divides = |mark: char, line: &Line| match Vec::from_iter(line.tokens())[..] {
+            ref all if mark == '\'' => all
+                .iter()
+                .all(|token| token.starts_with(mark) && token.ends_with(mark)),
+            // The head may end within a byte.
+            [token] => token.rsplit_once(mark).is_some_and(|(bytes, last)| {
+                let mut bytes = bytes.split(mark);
+                bytes.all(|byte| byte.len() == 2 && is_hex(byte)) && last.len() <= 2 && is_hex(last)
+            }),
+            _ => false,
+        };
+        // The later lines decide, since a title may hold anything.
+        let sample = full_lines(&self.lines[self.lines.len() / 2..]);
+        let has_letter = |line: &Line| line.data.contains(char::is_alphabetic);
+        let may_be_hex = !self.is_table && sample.iter().any(has_letter);
+        let mut marks = if may_be_hex { "':-" } else { "'" }.chars();
+        let is_used = |&mark: &char| sample.iter().all(|line| divides(mark, line));
+        if let Some(mark) = marks.find(is_used).filter(|_| !sample.is_empty()) {
+            self.extra_separators.push(mark as u8);
+            for line in self.lines.iter_mut().filter(|line| divides(mark, line)) {
+                line.text = line.text.replace(mark, " ");
+                line.data = line.data.replace(mark, " ");
+            }
         }
     }
+
+    /// Makes the data of each line its cell in the column `name`.
+    fn choose_column(&mut self, name: &str, is_whole: bool) -> Result<()> {
+        let lines = if is_whole {
+            &self.lines
+        } else {
+            full_lines(&self.lines)
+        };
+        let (table, mut rows) = Table::of(lines);
+        let column = match table.column(name, &rows, &self.comments) {
+            // A header may have a column called `All`.
+            found
+                if name == EVERY_COLUMN
+                    || name.eq_ignore_ascii_case(EVERY_COLUMN) && found.is_err() =>
+            {
+                return Ok(());
+            }
+            found => found?,
+        };
+        column.select_cells(&mut rows);
+        (self.extra_separators).extend((table.delimiter == b' ').then_some(b'\t'));
+        (self.lines, self.column) = (rows, Some(column));
+        Ok(())
+    }
+}
+
+fn skip_lines(reader: &mut Reader, mut count: u64) -> io::Result<()> {
+    while count > 0 && !reader.peek(2)?.is_empty() {
+        match memchr2(b'\n', b'\r', &reader.buffer) {
+            Some(at) => {
+                let is_crlf = reader.peek(at + 2)?.ends_with(b"\r\n");
+                reader.buffer.drain(..=at + usize::from(is_crlf));
+                count -= 1;
+            }
+            None => {
+                reader.buffer.clear();
+                reader.read_more(BLOCK / 64)?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -4,20 +4,19 @@ use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
 use randlab_schema::text::{counted, grouped};
 
-use super::digits::Alphabet;
-use super::head::Line;
-use super::{Fault, Notation, Unit, each_token, shown};
+use super::parser::{ParseError, Parser, Unit, each_token};
+use super::syntax::{Line, shown, tokens};
+use crate::decoder::Log;
 use crate::packer::{Packer, low_bits};
-use crate::stream::Account;
 
-pub(super) const FLOAT_ADVICE: &str = "floats are not tested, as their bits are not uniform: save \
+pub const FLOAT_ADVICE: &str = "floats are not tested, as their bits are not uniform: save \
     the integers that they were made from, or map [0, 1) by floor(x * 2^N) for `--format ints --bit-width N`";
 
 /// With this many values, a top bit that is never set is no accident.
 const ENOUGH_VALUES: u64 = 64;
 
 /// An integer of any size; one that 128 bits cannot hold comes out as the largest that they can.
-pub(super) fn parse(token: &[u8], radix: u32) -> Option<i128> {
+pub fn parse(token: &[u8], radix: u32) -> Option<i128> {
     let (sign, digits) = match token {
         [b'-', digits @ ..] => (-1, digits),
         [b'+', digits @ ..] | digits => (1, digits),
@@ -31,21 +30,19 @@ pub(super) fn parse(token: &[u8], radix: u32) -> Option<i128> {
         let digit = char::from(byte).to_digit(radix)?;
         Some(value.min(1 << 100) * u128::from(radix) + u128::from(digit))
     };
-    let value = digits
-        .iter()
-        .try_fold(0, append)
-        .filter(|_| !digits.is_empty())?;
-    Some(sign * value.cast_signed())
+    let value = digits.iter().try_fold(0, append)?;
+    (!digits.is_empty()).then_some(sign * value.cast_signed())
 }
 
 /// Whether it has a decimal point, a decimal comma or an exponent.
-pub(super) fn is_float(token: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(token).replace(',', ".");
+pub fn is_float(token: &str) -> bool {
+    let text = token.replace(',', ".");
     text.contains(['.', 'e', 'E']) && text.parse::<f64>().is_ok()
 }
 
-/// The flags that `values` suggest, and why: "the values so far run from 0 to 9, which suggests …".
-pub(super) fn suggest_width(values: impl Iterator<Item = i128> + Clone) -> Option<String> {
+/// The flags that the integers in `lines` suggest, and why.
+pub fn suggest_width(lines: &[Line]) -> Option<String> {
+    let values = tokens(lines).filter_map(|token| parse(token.as_bytes(), 10));
     let (least, most) = (values.clone().min()?, values.max()?);
     let length = |value: i128| 128 - value.max(0).leading_zeros();
     let (width, signed) = match least {
@@ -56,7 +53,7 @@ pub(super) fn suggest_width(values: impl Iterator<Item = i128> + Clone) -> Optio
 }
 
 /// The three lines at the top of one of Dieharder's ASCII files.
-pub(super) struct DieharderHeader {
+pub struct DieharderHeader {
     kind: String,
     pub count: u64,
     pub width: u32,
@@ -67,16 +64,10 @@ impl DieharderHeader {
 
     pub fn find(lines: &[Line]) -> Option<Self> {
         let field = |key: &str| {
-            let mut fields = lines
-                .iter()
-                .take(Self::LINES)
-                .filter_map(|line| line.content().split_once(':'));
-            Some(
-                fields
-                    .find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?
-                    .1
-                    .trim(),
-            )
+            let lines = lines.get(..Self::LINES)?.iter();
+            let mut fields = lines.filter_map(|line| line.data.split_once(':'));
+            let (_, value) = fields.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
+            Some(value.trim())
         };
         Some(Self {
             kind: field("type")?.to_owned(),
@@ -97,87 +88,80 @@ impl DieharderHeader {
     }
 }
 
-pub(super) struct Numbers {
-    radix: u32,
-    width: u32,
-    signed: bool,
+/// How integers are written, and how many bits each fills.
+#[derive(Clone, Copy)]
+pub struct NumberFormat {
+    pub radix: u32,
+    /// Without one, any value of up to 64 bits will do.
+    pub width: Option<u32>,
+    pub signed: bool,
     /// How many values a header promised.
-    promised: Option<u64>,
-    /// Whether to warn if no value needs the whole width.
-    expects_full_width: bool,
+    pub count: Option<u64>,
+}
+
+impl NumberFormat {
+    pub fn new(radix: u32, width: Option<u32>) -> Self {
+        Self {
+            radix,
+            width,
+            signed: false,
+            count: None,
+        }
+    }
+}
+
+pub struct Numbers {
+    format: NumberFormat,
+    width: u32,
     count: u64,
+    /// The bits that are set in any value so far.
     bits_used: u64,
-    finished: bool,
+    has_finished: bool,
 }
 
 impl Numbers {
-    /// Without a `width`, any value of up to 64 bits will do.
-    pub fn new(
-        radix: u32,
-        width: Option<u32>,
-        signed: bool,
-        promised: Option<u64>,
-    ) -> Result<Self> {
-        if let Some(width @ (0 | 65..)) = width {
-            bail!("values are 1 to 64 bits wide, not {width}; check `--bit-width`");
-        }
-        Ok(Self {
-            radix,
-            width: width.unwrap_or(64),
-            signed,
-            promised,
-            expects_full_width: width.is_some() && !signed,
+    pub fn new(format: NumberFormat) -> Self {
+        Self {
+            format,
+            width: format.width.unwrap_or(64),
             count: 0,
             bits_used: 0,
-            finished: false,
-        })
-    }
-
-    pub fn in_alphabet(alphabet: Alphabet, width: u32) -> Result<Self> {
-        Self::new(1 << alphabet.bits(), Some(width), false, None)
-    }
-
-    pub fn width(&self) -> u32 {
-        self.width
+            has_finished: false,
+        }
     }
 
     #[cold]
-    fn complaint(&self, token: &[u8]) -> String {
-        let (text, bits) = (shown(token), counted(self.width.into(), "bit"));
-        match parse(token, self.radix) {
-            Some(..0) if !self.signed => {
-                format!("{text} is negative; give `--signed` to pack values in two's complement")
+    fn problem(&self, token: &[u8]) -> String {
+        let bits = counted(self.width.into(), "bit");
+        let problem = match (parse(token, self.format.radix), self.format.signed) {
+            (Some(..0), false) => "is negative; give `--signed` to pack values in two's complement",
+            (Some(_), false) => &format!("does not fit in {bits}; check `--bit-width`"),
+            (Some(_), true) => {
+                &format!("does not fit in {bits} with a sign; check `--bit-width` and `--signed`")
             }
-            Some(_) if self.signed => format!(
-                "{text} does not fit in {bits} with a sign; check `--bit-width` and `--signed`"
-            ),
-            Some(_) => format!("{text} does not fit in {bits}; check `--bit-width`"),
-            None if is_float(token) => {
-                format!("{text} is not written as an integer; {FLOAT_ADVICE}")
+            _ if str::from_utf8(token).is_ok_and(is_float) => {
+                &format!("is not written as an integer; {FLOAT_ADVICE}")
             }
-            None => format!(
-                "{text} is not an integer; write digits only, put `#` before a remark, \
+            _ => {
+                "is not an integer; write digits only, put `#` before a remark, \
                  or pick a column of a table with `--column`"
-            ),
-        }
+            }
+        };
+        format!("{} {problem}", shown(token))
     }
 }
 
-impl Notation for Numbers {
+impl Parser for Numbers {
     fn unit(&self) -> Unit {
-        Unit::Token
+        Unit::Value
     }
 
-    fn decode(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, Fault> {
-        let least = if self.signed {
-            -1i128 << (self.width - 1)
-        } else {
-            0
-        };
+    fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
+        let least = -i128::from(self.format.signed) << (self.width - 1);
         let range = least..least + (1 << self.width);
         each_token(text, |token| {
-            let value = parse(token, self.radix).filter(|value| range.contains(value));
-            let bits = value.ok_or_else(|| self.complaint(token))? as u64 & low_bits(self.width);
+            let value = parse(token, self.format.radix).filter(|value| range.contains(value));
+            let bits = value.ok_or_else(|| self.problem(token))? as u64 & low_bits(self.width);
             out.push(bits, self.width);
             self.count += 1;
             self.bits_used |= bits;
@@ -185,32 +169,28 @@ impl Notation for Numbers {
         })
     }
 
-    fn finish(&mut self, _: &mut Packer) -> Result<()> {
-        self.finished = true;
+    fn finish(&mut self, _: &mut Packer) -> Result<(), String> {
+        self.has_finished = true;
         Ok(())
     }
 
-    fn report(&self, account: &mut Account) {
-        account.steps.push(DecodingStep::Values {
-            bit_width: self.width,
-            signed: self.signed,
-        });
+    fn describe(&self, log: &mut Log) {
+        let (bit_width, signed) = (self.width, self.format.signed);
+        log.steps.push(DecodingStep::Values { bit_width, signed });
         let used = 64 - self.bits_used.leading_zeros();
-        if self.expects_full_width && self.count >= ENOUGH_VALUES && (1..self.width).contains(&used)
-        {
-            account.warnings.push(format!(
-                "no value needs more than {used} of its {} bits; unless the others are stuck, give `--bit-width {used}`",
-                self.width
+        let should_fill = self.format.width.is_some() && !signed && self.count >= ENOUGH_VALUES;
+        if should_fill && (1..bit_width).contains(&used) {
+            log.warnings.push(format!(
+                "no value needs more than {used} of its {bit_width} bits; unless the others are stuck, give `--bit-width {used}`"
             ));
         }
-        if let Some(promised) = self
-            .promised
-            .filter(|&promised| self.finished && promised != self.count)
+        if let Some(promised) = self.format.count
+            && self.has_finished
+            && promised != self.count
         {
-            account.warnings.push(format!(
-                "the header promises {}, and there are {}",
-                counted(promised, "value"),
-                grouped(self.count)
+            let (promised, found) = (counted(promised, "value"), grouped(self.count));
+            (log.warnings).push(format!(
+                "the header promises {promised}, and there are {found}"
             ));
         }
     }

@@ -178,7 +178,7 @@ fn doubtful_input_stops_with_one_line_that_names_the_cause() {
             "`--keep-bits 0-3`",
         ),
         ("\x00\x01".into(), "--keep-bits 8", "beyond bit 7"),
-        ("\x00\x01".into(), "--word-size 16", "`--format samples`"),
+        ("\x00\x01".into(), "--signed", "`--format ints|samples"),
     ];
     for (content, flags, cause) in cases {
         let ran = run(&lab, content, flags)

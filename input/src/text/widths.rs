@@ -1,16 +1,15 @@
-//! Whether groups of digits are one run, or numbers that each fill a sample.
+//! Whether groups of digits are one run of bits, or numbers that each fill a sample.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::digits::{Alphabet, Digits};
-use super::groups::{Even, StandAlone};
-use super::layout::Layout;
-use super::numbers::{Numbers, parse};
-use super::{Notation, Reading};
+use super::digits::Alphabet;
+use super::groups::GroupFormat;
+use super::numbers::{NumberFormat, parse};
+use super::syntax::{Line, tokens};
+use crate::decoder::Samples;
 use crate::options::{DEFAULT_WIDTH, Decoding};
-use crate::stream::Packing;
 
 /// A pattern in fewer groups than this may be chance.
 const ENOUGH: usize = 32;
@@ -20,6 +19,26 @@ const WIDEST: u32 = 64;
 
 /// Lines of more digits than this were not wrapped to a length.
 const LONGEST_LINE: usize = 1024;
+
+/// How the values of a text are written.
+#[derive(Clone)]
+pub enum Notation {
+    /// Digits that form one run, wherever it is broken.
+    Run(Alphabet),
+    Groups(GroupFormat),
+    /// Pieces of base64 that each stand alone, without padding.
+    Base64Pieces(Alphabet),
+    /// A hex listing, whose offsets have this radix.
+    Listing {
+        radix: u32,
+    },
+    Numbers(NumberFormat),
+    /// Two words, or if `joined` two characters.
+    Symbols {
+        joined: bool,
+        one: Option<String>,
+    },
+}
 
 /// The groups of digits in the head of a text.
 struct Groups<'a> {
@@ -34,11 +53,11 @@ struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    fn of(layout: &Layout<'a>, alphabet: Alphabet) -> Self {
+    fn of(lines: &'a [Line], alphabet: Alphabet) -> Self {
         let bare = |token: &'a str| alphabet.digits(token.as_bytes());
-        let mut digits: Vec<&[u8]> = layout.tokens().map(bare).collect();
-        let all_prefixed = layout.tokens().all(|token| bare(token).len() < token.len());
-        let one_a_line = digits.len() <= layout.body.len();
+        let mut digits: Vec<&[u8]> = tokens(lines).map(bare).collect();
+        let all_prefixed = tokens(lines).all(|token| bare(token).len() < token.len());
+        let one_a_line = digits.len() <= lines.len();
         let is_wide = |group: &&[u8]| group.len() as u32 * alphabet.bits() > WIDEST;
         if !all_prefixed || digits.iter().any(is_wide) {
             digits.pop();
@@ -67,8 +86,8 @@ impl<'a> Groups<'a> {
     /// Python's `bin` write them. Run together, those would lose bits.
     fn unpadded_bits(&self, width: Option<u32>) -> Option<u32> {
         // A group with a stray character says nothing of lengths; the decoder will name it.
-        let is_sound = |group: &&&[u8]| group.iter().all(|&c| self.alphabet.value(c).is_some());
-        let lengths = || self.digits.iter().filter(is_sound).map(|group| group.len());
+        let is_valid = |group: &&&[u8]| group.iter().all(|&c| self.alphabet.value(c).is_some());
+        let lengths = || self.digits.iter().filter(is_valid).map(|group| group.len());
         let (shortest, longest) = (lengths().min()?, lengths().max()?);
         let is_padded_beyond = |length: usize| {
             (self.digits.iter()).any(|group| group.len() > length && group[0] == b'0')
@@ -78,10 +97,10 @@ impl<'a> Groups<'a> {
                 Alphabet::Hex => lengths().any(|length| length % 2 == 1),
                 _ => self.digits.len() >= ENOUGH && !(self.is_regular && self.usual == 1),
             };
-        let is_slip = longest > self.usual
+        let is_typo = longest > self.usual
             && is_padded_beyond(1)
             && width.is_none_or(|width| width <= self.bits(self.usual));
-        (is_numbers && shortest < longest && !is_padded_beyond(shortest) && !is_slip)
+        (is_numbers && shortest < longest && !is_padded_beyond(shortest) && !is_typo)
             .then(|| self.bits(longest))
     }
 
@@ -134,20 +153,22 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// How to read `bits` or `hex`.
-pub(super) fn reading(
-    layout: &Layout,
+/// The notation of `bits` or `hex`. It may show that `samples` are other than was assumed.
+pub fn digits(
+    lines: &[Line],
     alphabet: Alphabet,
     decoding: &Decoding,
+    samples: &mut Samples,
     warnings: &mut Vec<String>,
-) -> Result<Reading> {
-    let groups = Groups::of(layout, alphabet);
+) -> Result<Notation> {
+    let groups = Groups::of(lines, alphabet);
     if let Some(width) = groups.number_width(decoding.bit_width)? {
-        return Ok(Numbers::in_alphabet(alphabet, width)?.into());
+        let radix = 1 << alphabet.bits();
+        return Ok(Notation::Numbers(NumberFormat::new(radix, Some(width))));
     }
     let value_bits = Some(groups.bits(groups.usual))
         .filter(|bits| groups.is_regular && (2..=WIDEST).contains(bits));
-    let implied = value_bits.filter(|_| decoding.reshapes());
+    let implied = value_bits.filter(|_| decoding.selects_bits());
     let width = decoding.bit_width.or(implied).unwrap_or(DEFAULT_WIDTH);
     let is_hex = alphabet == Alphabet::Hex;
     warnings.extend(match (value_bits, decoding.bit_width) {
@@ -168,35 +189,21 @@ pub(super) fn reading(
 
     let are_samples = value_bits == Some(width);
     let is_checked = are_samples || (is_hex && (1..=LONGEST_LINE).contains(&groups.usual));
-    let notation: Box<dyn Notation> = if is_checked {
-        let prefix = if groups.all_prefixed { "0x".len() } else { 0 };
-        Box::new(Even::new(
+    (samples.width, samples.are_packed) = (width, is_hex && !are_samples);
+    Ok(match is_checked {
+        true => Notation::Groups(GroupFormat {
             alphabet,
-            groups.usual,
-            prefix,
-            value_bits.is_none(),
-        ))
-    } else {
-        Box::new(Digits::new(alphabet))
-    };
-    Ok(Reading {
-        notation,
-        width,
-        packing: if is_hex && !are_samples {
-            Packing::Bytes
-        } else {
-            Packing::Samples
-        },
+            length: groups.usual,
+            is_prefixed: groups.all_prefixed,
+            is_run: value_bits.is_none(),
+        }),
+        false => Notation::Run(alphabet),
     })
 }
 
 /// Unpadded base64 is one wrapped run, unless the spare bits that end each piece are all zero.
-pub(super) fn base64(
-    layout: &Layout,
-    alphabet: Alphabet,
-    warnings: &mut Vec<String>,
-) -> Box<dyn Notation> {
-    let mut pieces: Vec<&str> = layout.tokens().collect();
+pub fn base64(lines: &[Line], alphabet: Alphabet, warnings: &mut Vec<String>) -> Notation {
+    let mut pieces: Vec<&str> = tokens(lines).collect();
     let is_even = pieces.windows(2).all(|pair| pair[0].len() == pair[1].len());
     pieces.pop();
     pieces.retain(|piece| !piece.len().is_multiple_of(4) && !piece.ends_with('='));
@@ -207,12 +214,12 @@ pub(super) fn base64(
     };
     if !pieces.is_empty() && pieces.iter().all(could_end) {
         if is_even || pieces.len() >= ENOUGH / 4 {
-            return Box::new(StandAlone(Digits::new(alphabet)));
+            return Notation::Base64Pieces(alphabet);
         }
         warnings.push(
             "the lines were joined into one run of base64; if each stands alone, end each with `=`"
                 .to_owned(),
         );
     }
-    Box::new(Digits::new(alphabet))
+    Notation::Run(alphabet)
 }

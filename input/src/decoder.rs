@@ -1,0 +1,36 @@
+//! What every format implements.
+
+use anyhow::Result;
+use randlab_schema::DecodingStep;
+
+use crate::packer::Packer;
+use crate::reader::Reader;
+
+/// The most that is read at a time: enough to make system calls cheap, and to stay in the cache.
+pub const BLOCK: usize = 128 << 10;
+
+/// What was done to an input, and what the user should check.
+#[derive(Clone, Default)]
+pub struct Log {
+    pub steps: Vec<DecodingStep>,
+    pub warnings: Vec<String>,
+}
+
+/// How the decoded bits divide into samples.
+#[derive(Clone, Copy)]
+pub struct Samples {
+    pub width: u32,
+    /// Whether the source packed its bits into bytes, so that `--bit-order` applies to each byte.
+    pub are_packed: bool,
+}
+
+pub trait Decoder: Send {
+    /// Consumes what it can of the reader's buffer, and adds the bits to `out`, which is empty.
+    /// Returns true if it should be called again before more is read.
+    fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool>;
+
+    fn samples(&self) -> Samples;
+
+    /// Adds what has been done so far.
+    fn describe(&self, log: &mut Log);
+}

@@ -1,0 +1,151 @@
+//! `--keep-bits` and `--bit-order`: the same change to every sample of a packed stream.
+
+use anyhow::{Result, ensure};
+use randlab_schema::text::counted;
+use randlab_schema::{DecodingStep, InputRecord};
+
+use crate::decoder::{Log, Samples};
+use crate::options::{BitOrder, Decoding};
+use crate::packer::{Packer, low_bits};
+
+/// Cuts bytes into samples.
+#[derive(Default)]
+struct Unpacker {
+    width: u32,
+    /// The lowest `held` bits are the start of the next sample.
+    bits: u128,
+    held: u32,
+    /// Whether bytes and samples are both filled from their lowest bit.
+    low_first: bool,
+}
+
+impl Unpacker {
+    /// The last `padding` bits of `bytes` are no part of any sample.
+    fn unpack(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
+        for (index, &byte) in bytes.iter().enumerate() {
+            let unused = if index + 1 == bytes.len() { padding } else { 0 };
+            let byte = match self.low_first {
+                true => (byte >> unused).reverse_bits(),
+                false => byte,
+            };
+            self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
+            self.held += 8 - unused;
+            while self.held >= self.width {
+                self.held -= self.width;
+                let sample = (self.bits >> self.held) as u64 & low_bits(self.width);
+                take(reverse_if(self.low_first, sample, self.width));
+            }
+        }
+    }
+}
+
+fn reverse_if(condition: bool, value: u64, width: u32) -> u64 {
+    match condition {
+        true => value.reverse_bits() >> (64 - width),
+        false => value,
+    }
+}
+
+/// The whole samples in the first `bits` of `bytes`; none if they are wider than 64 bits.
+pub fn unpack(bytes: &[u8], bits: u64, width: u32) -> Vec<u64> {
+    let mut samples = Vec::new();
+    if (1..=64).contains(&width) {
+        let mut unpacker = Unpacker {
+            width,
+            ..Unpacker::default()
+        };
+        unpacker.unpack(bytes, 0, |sample| samples.push(sample));
+        samples.truncate((bits / u64::from(width)) as usize);
+    }
+    samples
+}
+
+/// The samples at the `start` of a packed stream, with their signs if they had any.
+pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
+    let (width, last_step) = (record.bit_width, record.steps.last());
+    let signed = matches!(last_step, Some(DecodingStep::Values { signed: true, .. }));
+    let with_sign = |sample: u64| {
+        let is_negative = signed && sample >> (width - 1) == 1;
+        i128::from(sample) - (i128::from(is_negative) << width)
+    };
+    Vec::from_iter(unpack(start, record.bits, width).into_iter().map(with_sign))
+}
+
+/// Keeps some bits of each sample, reverses them, or both.
+pub struct BitSelection {
+    /// Where the decoder puts the whole samples.
+    pub input: Packer,
+    /// The number of bits that are kept of each.
+    pub width: u32,
+    unpacker: Unpacker,
+    /// The lowest bit and length of each run of kept bits, highest run first.
+    runs: Vec<(u32, u32)>,
+    reversed: bool,
+    steps: Vec<DecodingStep>,
+}
+
+impl BitSelection {
+    /// `None` if the samples stay as they are.
+    pub fn new(decoding: &Decoding, samples: Samples) -> Result<Option<Self>> {
+        if !decoding.selects_bits() {
+            return Ok(None);
+        }
+        let sample_width = samples.width;
+        let reversed = decoding.bit_order == Some(BitOrder::Lsb);
+        ensure!(
+            sample_width <= 64,
+            "`--keep-bits` and `--bit-order` take samples of up to 64 bits"
+        );
+        ensure!(
+            !reversed || sample_width > 1 || samples.are_packed,
+            "`--bit-order lsb` changes nothing in samples of 1 bit; leave it out, or give the \
+             `--bit-width` of the groups that were written lowest bit first"
+        );
+        let all = low_bits(sample_width);
+        let mask = decoding.keep_bits.map_or(all, |mask| mask.0);
+        ensure!(
+            (1..=all).contains(&mask),
+            "`--keep-bits` goes beyond bit {}, the highest of each sample; \
+             give the whole sample's `--bit-width`",
+            sample_width - 1
+        );
+        let bits: Vec<u32> = (0..64).filter(|bit| mask >> bit & 1 == 1).collect();
+        let runs = bits.chunk_by(|low, high| low + 1 == *high).rev();
+        let runs = runs.map(|run| (run[0], run.len() as u32)).collect();
+        let kept = DecodingStep::KeepBits { bits, sample_width };
+        let mut steps = Vec::from_iter(decoding.keep_bits.map(|_| kept));
+        steps.extend(reversed.then_some(DecodingStep::ReverseBits));
+        Ok(Some(Self {
+            input: Packer::default(),
+            width: mask.count_ones(),
+            unpacker: Unpacker {
+                width: sample_width,
+                low_first: reversed && samples.are_packed,
+                ..Unpacker::default()
+            },
+            runs,
+            reversed,
+            steps,
+        }))
+    }
+
+    /// Moves the kept bits from `input` to `out`.
+    pub fn apply(&mut self, has_ended: bool, out: &mut Packer) {
+        let padding = if has_ended { self.input.pad() } else { 0 };
+        self.unpacker.unpack(self.input.bytes(), padding, |sample| {
+            let kept = self.runs.iter().fold(0u64, |kept, &(lowest, length)| {
+                kept.unbounded_shl(length) | (sample >> lowest & low_bits(length))
+            });
+            out.push(reverse_if(self.reversed, kept, self.width), self.width);
+        });
+        self.input.bytes().clear();
+    }
+
+    pub fn describe(&self, has_ended: bool, log: &mut Log) {
+        log.steps.extend_from_slice(&self.steps);
+        if has_ended && self.unpacker.held > 0 {
+            let bits = counted(self.unpacker.held.into(), "bit");
+            (log.warnings).push(format!("left out {bits} at the end, less than a sample"));
+        }
+    }
+}
