@@ -25,12 +25,27 @@ public final class RandlabAis31 extends Evaluator {
     /** Never called: Evaluator's constructor opens a window. */
     private RandlabAis31() throws Throwable {}
 
-    public static void main(String[] args) throws Exception {
+    /** This hides Evaluator's main, so like that one it may not declare an exception. */
+    public static void main(String[] args) {
         int procedure = args.length == 3 ? Arrays.asList("t0", "t1-t5", "p2").indexOf(args[1]) : -1;
         if (procedure < 0) {
             System.err.println("usage: randlab-ais31 FILE t0|t1-t5|p2 WIDTH");
             System.exit(2);
         }
+        int exitCode = 0;
+        try {
+            runProcedure(args[0], procedure, args[2]);
+        } catch (Throwable crash) {
+            crash.printStackTrace();
+            System.err.println(crash);
+            exitCode = 1;
+        }
+        endFlood();
+        // Swing may have started threads that would keep the process alive.
+        System.exit(exitCode != 0 || out.checkError() ? 1 : 0);
+    }
+
+    private static void runProcedure(String file, int procedure, String width) throws Exception {
         out = new PrintStream(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), true, "UTF-8");
 
@@ -39,23 +54,12 @@ public final class RandlabAis31 extends Evaluator {
         Evaluator.byteformat = false;
         Evaluator.geschwaetzig = true;
         Evaluator.normalertest = true;
-        evaluator.dateieingabe = new JTextField(args[0]);
-        evaluator.bitbreiteeingabe = new JTextField(args[2]);
+        evaluator.dateieingabe = new JTextField(file);
+        evaluator.bitbreiteeingabe = new JTextField(width);
         // Left at 0, T1 to T5 start one bit late.
         evaluator.letzteselement = -1;
         evaluator.logbuffer = new BufferedWriter(new StringWriter());
-
-        int exitCode = 0;
-        try {
-            new Tester(evaluator).run();
-        } catch (Throwable crash) {
-            crash.printStackTrace();
-            System.err.println(crash);
-            exitCode = 1;
-        }
-        endFlood();
-        // Swing may have started threads that would keep the process alive.
-        System.exit(out.checkError() ? 1 : exitCode);
+        new Tester(evaluator).run();
     }
 
     private static Evaluator withoutConstructor() throws ReflectiveOperationException {
