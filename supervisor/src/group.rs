@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -67,20 +67,20 @@ impl fmt::Display for ExitReason {
 
 /// A process group. Dropping it kills whatever is left of the group.
 pub(crate) struct ProcessGroup {
-    pub(crate) leader: Child,
+    leader: Child,
+    /// Absent only if it could not be started, which is no reason to give up the work.
+    watchdog: Option<Child>,
 }
 
 impl ProcessGroup {
-    /// On Linux the leader is killed when the calling thread ends, so that thread must outlive it.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         command.process_group(0);
-        #[cfg(target_os = "linux")]
-        die_with_parent(command);
         let leader = command.spawn().map_err(|error| {
             let program = command.get_program().display();
             io::Error::new(error.kind(), format!("cannot start `{program}`: {error}"))
         })?;
-        Ok(Self { leader })
+        let watchdog = start_watchdog(&leader).ok();
+        Ok(Self { leader, watchdog })
     }
 
     /// Waits for the leader. As soon as `stop_reason` returns one, the group is asked to stop.
@@ -122,16 +122,21 @@ impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.signal(Signal::SIGKILL);
         let _ = self.leader.wait();
+        let _ = self.watchdog.as_mut().map(Child::wait);
     }
 }
 
-/// Keeps `kill -9` of randlab from leaving an engine running for hours.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn die_with_parent(command: &mut Command) {
-    // SAFETY: between fork and exec the closure makes one async-signal-safe system call and does
-    // not allocate.
-    unsafe {
-        command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?));
-    }
+/// Keeps `kill -9` of randlab from leaving an engine, or anything that it started, running.
+///
+/// The watchdog is a shell in the leader's group. It waits on a pipe that only randlab holds, and
+/// kills the group when the pipe closes. It ignores the SIGTERM that asks the group to stop.
+fn start_watchdog(leader: &Child) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", "trap '' TERM HUP; read -r line; kill -s KILL 0"])
+        .env_clear()
+        .process_group(leader.id().cast_signed())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
 }

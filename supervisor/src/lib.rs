@@ -2,7 +2,8 @@
 //!
 //! A [`Job`] runs to its end under a time limit, with its output on disk under a cap. A
 //! [`Producer`] runs for as long as its output is read. Both live in a process group of their own,
-//! which is ended as a whole, and both obey a [`Cancel`]. An [`ExitReason`] says how either ended.
+//! which is ended as a whole, even if randlab itself is killed. Both obey a [`Cancel`], and an
+//! [`ExitReason`] says how either ended.
 
 mod cancel;
 mod group;

@@ -23,7 +23,7 @@ pub struct Producer {
 }
 
 impl Producer {
-    /// Starts `command` and returns its standard output. The calling thread must outlive it.
+    /// Starts `command` and returns its standard output.
     pub fn start(
         mut command: Command,
         cancel: &Cancel,

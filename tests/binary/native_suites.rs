@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source, fixture, metric};
+use randlab_testkit::{Lab, Source, eventually, fixture, is_running, metric};
 use serde_json::Value;
 
 const QUICK: &str = "--profile quick";
@@ -159,6 +159,23 @@ fn practrand_takes_a_length_as_typed() {
     );
     let bare_power = lab.randlab("run input.bin --suite practrand --set practrand.tlmax=30");
     bare_power.exits(2).says("`2^N`");
+}
+
+#[test]
+fn killing_randlab_ends_all_that_an_engine_started() {
+    let lab = lab_with(Source::Zeros, 1 << 20);
+    lab.stand_in(
+        "RNG_test",
+        r#"sleep 300 & echo $! > "$LAB/id"; mv "$LAB/id" "$LAB/grandchild"; wait"#,
+    );
+    let arguments = ["run", "input.bin", "--suite", "practrand"];
+    let mut randlab = lab.command().args(arguments).spawn().unwrap();
+    eventually("the engine runs", || lab.path("grandchild").exists());
+    let grandchild = lab.read("grandchild");
+    assert!(is_running(&grandchild));
+    randlab.kill().unwrap();
+    randlab.wait().unwrap();
+    eventually("the grandchild ends", || !is_running(&grandchild));
 }
 
 #[test]
