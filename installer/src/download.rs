@@ -150,7 +150,7 @@ fn classify(error: reqwest::Error) -> AttemptError {
     let (is_connect, is_request) = (error.is_connect(), error.is_request());
     let cause = Error::from(error).root_cause().to_string();
     match (is_connect, is_request) {
-        (true, _) => AttemptError::Permanent(anyhow!("no connection: {cause}")),
+        (true, _) => AttemptError::Transient(anyhow!("no connection: {cause}")),
         (_, true) => AttemptError::Transient(anyhow!(cause)),
         _ => AttemptError::Permanent(anyhow!(cause)),
     }

@@ -1,5 +1,6 @@
 //! Obtains the source of an entry, from a local path, the cache or its publisher, and unpacks it.
 
+use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -53,6 +54,20 @@ impl Fetcher<'_> {
     pub fn uses_git(&self) -> bool {
         matches!(self.recipe().source, Upstream::Git { .. })
             && self.local.is_none_or(|path| git_dir(path).is_some())
+    }
+
+    /// Fails if the publisher's source does not build on this processor. A local copy may be a
+    /// port, so it is tried anywhere.
+    pub fn check_architecture(&self) -> Result<()> {
+        let supported = &self.recipe().architectures;
+        ensure!(
+            self.local.is_some()
+                || supported.is_empty()
+                || supported.iter().any(|name| name == ARCH),
+            "it builds only on {}, and this machine is {ARCH}",
+            supported.join(" and ")
+        );
+        Ok(())
     }
 
     /// Fails if the source would have to be fetched, and may not be.

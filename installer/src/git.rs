@@ -15,12 +15,15 @@ use crate::hash::Hash;
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// What git says when trying again may help.
-const TRANSIENT_ERRORS: [&str; 5] = [
+const TRANSIENT_ERRORS: [&str; 8] = [
     "returned error: 5",
     "returned error: 429",
     "early EOF",
     "RPC failed",
     "Connection reset",
+    "Could not resolve",
+    "Failed to connect",
+    "unable to connect",
 ];
 
 pub struct Repository<'a> {

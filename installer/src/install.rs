@@ -98,7 +98,8 @@ impl<'a> Installer<'a> {
 
     /// Whether the install as a whole fails without this recipe.
     pub fn is_required(&self, recipe: &Recipe) -> bool {
-        !recipe.optional || self.is_named(recipe)
+        let can_build = self.fetcher(recipe).check_architecture().is_ok();
+        (!recipe.optional && can_build) || self.is_named(recipe)
     }
 
     fn fetcher<'s>(&'s self, recipe: &'s Recipe) -> Fetcher<'s> {
@@ -150,8 +151,9 @@ impl<'a> Installer<'a> {
     pub fn preview(&self) -> Vec<(&'a Recipe, Result<()>)> {
         let mut failed = Vec::new();
         let check = |&recipe: &&'a Recipe| {
-            let result =
-                check_base(recipe, &failed).and_then(|()| self.fetcher(recipe).check_cache());
+            let result = check_base(recipe, &failed)
+                .and_then(|()| self.fetcher(recipe).check_architecture())
+                .and_then(|()| self.fetcher(recipe).check_cache());
             failed.extend(result.is_err().then_some(recipe));
             (recipe, result)
         };
@@ -232,6 +234,7 @@ impl<'a> Installer<'a> {
         missing: &Packages<'_>,
         lock: &RootLock<'_>,
     ) -> Result<Unpacked> {
+        self.fetcher(recipe).check_architecture()?;
         self.root.ensure_replaceable(&recipe.name)?;
         let mut lacking = self.packages(recipe);
         lacking.retain(|package| missing.contains(package));

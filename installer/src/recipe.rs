@@ -41,6 +41,9 @@ pub struct Recipe {
     /// Whether an install of everything may succeed without it.
     #[serde(default)]
     pub optional: bool,
+    /// The processors that its source builds on, as Rust names them. Empty means any.
+    #[serde(default)]
+    pub architectures: Vec<String>,
     #[serde(default)]
     pub packages: Vec<String>,
     /// The package whose probe prints the compiler's version.
@@ -250,6 +253,18 @@ mod tests {
                 assert_eq!(checked.dependency, recipe.name);
             }
         }
+    }
+
+    #[test]
+    fn recipes_state_what_their_sources_need_and_print() {
+        let recipes = Recipes::load(None).unwrap();
+        let [entropy, gmt, practrand] =
+            ["sp800-90b", "gmt-randomness", "practrand"].map(|name| recipes.named(name).unwrap());
+        assert_eq!([&entropy.version, &gmt.version], ["1.1.7", "1.5.2"]);
+        let needs = |package: &str| entropy.packages.iter().any(|listed| listed == package);
+        assert!(needs("libgomp1") && needs("libjsoncpp-dev"));
+        assert!(!needs("libmpfr-dev") && !needs("libgmp-dev"));
+        assert_eq!(practrand.architectures, ["x86_64", "x86"]);
     }
 
     #[test]

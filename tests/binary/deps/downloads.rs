@@ -66,6 +66,19 @@ fn a_transfer_that_is_always_cut_off_is_given_up() {
 }
 
 #[test]
+fn an_engine_for_another_processor_is_refused_before_its_download() {
+    let server = Server::serving(&release());
+    let lab = lab_with(&(pinned(&server.url, &release()) + "\narchitectures = ['vax']"));
+    assert_refused(&lab, "ent", "builds only on vax");
+    assert_refused(&lab, "ent --dry-run", "would fail: it builds only on vax");
+    install(&lab, "").exits(0).says("builds only on vax");
+    assert!(server.requests().is_empty());
+
+    lab.write("port/engine.sh", engine());
+    install(&lab, "--source ent=port").exits(0);
+}
+
+#[test]
 fn a_missing_file_is_not_asked_for_twice() {
     let server = Server::start(vec![reply("404 Not Found", b"")]);
     assert_refused(&lab_for(&server), "", "404 Not Found");
@@ -123,8 +136,8 @@ fn a_cache_from_another_machine_serves_offline() {
         .says("hash mismatch");
 }
 
-/// Every entry must fail with one line that holds `complaint`.
-fn assert_one_line_each(url: &str, complaint: &str) {
+/// Every entry must fail with one line that holds all `complaints`.
+fn assert_one_line_each(url: &str, complaints: &[&str]) {
     let lab = lab();
     let git = format!(
         "source.git = {{ url = '{url}', commit = '{}' }}",
@@ -138,7 +151,8 @@ fn assert_one_line_each(url: &str, complaint: &str) {
     assert_eq!(lines.len(), 11, "{ran:#?}");
     for (n, line) in lines[..10].iter().enumerate() {
         assert!(
-            line.contains(&format!("toy{n}: ")) && line.contains(complaint),
+            line.contains(&format!("toy{n}: "))
+                && complaints.iter().all(|words| line.contains(words)),
             "{line}"
         );
     }
@@ -150,19 +164,19 @@ fn a_network_that_hangs_is_waited_for_only_once() {
     let started = std::time::Instant::now();
     assert_one_line_each(
         &format!("http://{}", silent.local_addr().unwrap()),
-        "timed out",
+        &["timed out"],
     );
     // Waiting for each in turn would take 150 s.
     assert!(started.elapsed().as_secs() < 60);
 }
 
 #[test]
-fn a_network_that_refuses_gives_one_line_an_engine() {
+fn a_network_that_refuses_is_tried_again_and_gives_one_line_an_engine() {
     // The port of a connected socket stays taken, and nothing listens on it.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     assert_one_line_each(
         &format!("http://{}", client.local_addr().unwrap()),
-        "connect",
+        &["connect", "tried 4 times"],
     );
 }
