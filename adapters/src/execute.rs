@@ -117,12 +117,12 @@ fn run_engine<A: Adapter>(
         }
     };
     result.settings = details_of(&params);
-    result.warnings = demand.warnings;
+    result.warnings.clone_from(&demand.warnings);
 
     // A streaming engine goes at its source's pace, which no estimate knows.
     let time_limit = task.time_limit.unwrap_or(match engine {
         Engine::Builtin if demand.streamed => Duration::MAX,
-        _ => default_time_limit(demand.seconds),
+        _ => default_time_limit(&demand),
     });
     let context = EngineContext::new(task, raw, time_limit, request.limits, result);
     // A bug in one engine or parser must cost only its own suite.
@@ -206,6 +206,8 @@ fn record_consumption(result: &mut SuiteResult, bits: u64, supply: Supply) {
     };
 }
 
-fn default_time_limit(estimated_seconds: f64) -> Duration {
-    Duration::from_secs((estimated_seconds * TIME_LIMIT_FACTOR) as u64).max(LEAST_TIME_LIMIT)
+fn default_time_limit(demand: &Demand) -> Duration {
+    // The worst case is itself an estimate, so it gets a margin too.
+    let seconds = (demand.seconds * TIME_LIMIT_FACTOR).max(2.0 * demand.longest_seconds());
+    Duration::from_secs(seconds as u64).max(LEAST_TIME_LIMIT)
 }

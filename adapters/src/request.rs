@@ -170,13 +170,26 @@ pub struct Demand {
     pub normative: bool,
     /// Rough CPU time on one core.
     pub seconds: f64,
+    /// The same on the slowest data, where the data can make it many times longer.
+    #[serde(default)]
+    pub worst_seconds: Option<f64>,
     /// Rough peak memory for each thread.
     pub memory_bytes: u64,
     /// Whether more threads make it faster.
     pub parallel: bool,
     /// Whether a live source should be piped to it rather than stored first.
     pub streamed: bool,
+    /// The tests that this engine will leave out and the other would run, each with the reason.
+    #[serde(default)]
+    pub left_out: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+impl Demand {
+    /// Rough CPU time on one core, on the slowest data.
+    pub fn longest_seconds(&self) -> f64 {
+        self.worst_seconds.unwrap_or(self.seconds)
+    }
 }
 
 /// Why a suite will not run.

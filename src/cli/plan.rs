@@ -2,7 +2,9 @@
 
 use anyhow::{Result, ensure};
 use randlab_common::files;
-use randlab_core::plan::{Entry, Planner, Preview, ProfileSize, Selection, Sizes, SuiteSizes};
+use randlab_core::plan::{
+    Entry, Planner, Preview, ProfileSize, Selection, Sizes, SuiteSizes, time_range,
+};
 use randlab_core::request::StreamLimits;
 use randlab_core::{Request, study};
 use randlab_report::text::{parts, section};
@@ -146,7 +148,7 @@ fn preview_text(preview: &Preview) -> String {
             engines.join(", "),
             work.size.clone(),
             normative.to_owned(),
-            ui::roughly(work.estimated_seconds),
+            time_range(work.estimated_seconds, work.worst_case_seconds),
         ]
     };
     if running().next().is_some() {
@@ -156,7 +158,7 @@ fn preview_text(preview: &Preview) -> String {
         );
         text += &format!(
             "\nThe run would take {}.\n",
-            ui::roughly(preview.estimated_seconds)
+            time_range(preview.estimated_seconds, preview.worst_case_seconds)
         );
     } else {
         text += "Nothing would run.\n";

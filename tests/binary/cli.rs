@@ -98,10 +98,17 @@ fn a_slow_native_engine_is_pointed_out_with_both_estimates() {
             .json()
     };
     assert!(
-        plan("")["advice"][0]
+        plan("--profile nist-minimum")["advice"][0]
             .as_str()
             .unwrap()
             .contains("with `--engine builtin`")
+    );
+    let hours = plan("");
+    assert_eq!(hours["suites"][0]["engines"][0]["kind"], "builtin");
+    assert!(
+        hours["advice"][0]
+            .to_string()
+            .contains("the native one about 3.6 h")
     );
     assert_eq!(plan("--profile quick")["advice"], json!([]));
     assert_eq!(plan("--engine native")["advice"], json!([]));

@@ -14,6 +14,7 @@ fn stand_in(lab: &Lab, streams: u32, bits: u32, script: &str) {
     let checks = format!(
         r#"[ "$1" = -h ] && echo 'Version: 3.2.7' >&2 && exit
         case "$*" in "-T 1 -i {streams} -S {bits} "*"-w "*" -m i "*) ;; *) exit 1 ;; esac
+        case "$*" in *[\ ,]2=[2-7][\ ,]* | *[\ ,]2=16*) exit 1 ;; *[\ ,]2=1[2-5]*) kill -SEGV $$ ;; esac
         while [ "$1" != -w ]; do shift; done
         cmp "$5" "$LAB/input.bin"
         OUT="$2/sts.0000.{streams}.{bits}.pvalues" RECORDED="$FIXTURES/nist-sts"
@@ -174,11 +175,47 @@ fn what_arcetri_cannot_do_is_not_asked_of_it() {
         "variant=nist",
         "stream_bits=1001",
         "linear_complexity_m=1000",
+        "non_overlapping_m=7",
+        "non_overlapping_m=12",
+        "serial_m=17 --test serial",
     ] {
         let arguments = format!("--engine native --set nist-sts.{setting}");
         let (code, result) = lab.run_suite("nist-sts", &arguments);
         assert_eq!((code, &result["skip"]["cause"]), (3, &json!("unsupported")));
     }
+}
+
+#[test]
+fn auto_avoids_arcetri_just_past_each_of_its_limits() {
+    let lab = replay(Source::Biased, 3);
+    // The last value that it takes, and the first that it does not.
+    for (test, key, within, past) in [
+        ("rank", "stream_bits", 38_912, 38_904),
+        ("overlapping-template", "stream_bits", 1_000_000, 999_992),
+        ("linear-complexity", "stream_bits", 1_000_000, 999_992),
+        ("random-excursions", "stream_bits", 1_000_000, 999_992),
+        (
+            "random-excursions-variant",
+            "stream_bits",
+            1_000_000,
+            999_992,
+        ),
+        ("block-frequency", "stream_bits", 1_638_392, 1_638_400),
+        ("serial", "serial_m", 16, 17),
+        ("approximate-entropy", "approximate_entropy_m", 13, 14),
+        ("non-overlapping-template", "non_overlapping_m", 8, 7),
+        ("non-overlapping-template", "non_overlapping_m", 11, 12),
+    ] {
+        for (value, kind, notes) in [(within, "native", 0), (past, "builtin", 1)] {
+            let flags = format!("--test frequency,{test} --set nist-sts.{key}={value}");
+            let plan = lab.randlab(&format!("plan input.bin --suite nist-sts --json {flags}"));
+            let plan = plan.exits(0).json();
+            assert_eq!(plan["suites"][0]["engines"][0]["kind"], kind, "{flags}");
+            assert_eq!(plan["advice"].as_array().unwrap().len(), notes, "{flags}");
+        }
+    }
+    lab.randlab("plan input.bin --suite nist-sts --engine native --set nist-sts.serial_m=17")
+        .says("will leave out tests: Serial needs m < floor(log2 n) - 2");
 }
 
 #[test]

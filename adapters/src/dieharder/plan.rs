@@ -69,6 +69,7 @@ pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
         parallel: !full,
         streamed: full,
         warnings: Vec::new(),
+        ..Demand::default()
     };
     let mut tests: Vec<u32> = chosen.iter().map(|step| step.id).collect();
     tests.dedup();

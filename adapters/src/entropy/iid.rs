@@ -10,7 +10,7 @@ use super::definitions;
 use super::estimates::{self, EstimateList};
 use super::iid_tests::{self, IidResults, Shuffles};
 use super::measured::Measured;
-use super::native::Call;
+use super::native::{Call, seconds_if_not_iid};
 use super::sampling::Sampling;
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
@@ -68,6 +68,8 @@ impl Adapter for IidSuite {
         let millions = sampling.samples as f64 / 1e6;
         let demand = Demand {
             seconds: seconds * millions,
+            worst_seconds: (engine == EngineKind::Native)
+                .then(|| seconds * millions + seconds_if_not_iid(sampling.samples)),
             memory_bytes: (memory * millions) as u64,
             parallel: true,
             ..sampling.demand(request, 1)?

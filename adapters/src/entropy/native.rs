@@ -1,5 +1,7 @@
 //! Running NIST's three programs.
 
+use std::collections::BTreeSet;
+
 use randlab_batteries::sp800_90b::Samples;
 use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, Track};
@@ -22,6 +24,19 @@ pub const ENGINE: NativeEngine = NativeEngine {
 
 /// How the programs exit after an error, but also on constant data and a failed restart test.
 const ERROR_EXIT: ExitReason = ExitReason::Exited(255);
+
+/// The CPU seconds that the programs can take on `samples` that repeat. The time of their LRS
+/// estimate grows with the square of the longest repeat: two recorded runs on repeating data
+/// extrapolate to an hour for a million samples.
+pub fn seconds_on_repeats(samples: usize) -> f64 {
+    3600.0 * (samples as f64 / 1e6).powi(2)
+}
+
+/// The same for the IID tests on `samples` that are not IID, which can need all 10,000 shuffles.
+/// A run on a million such samples took 160 times the 25 s of IID ones.
+pub fn seconds_if_not_iid(samples: usize) -> f64 {
+    4000.0 * samples as f64 / 1e6
+}
 
 /// One run of one program. Its files under `raw/` start with `prefix`.
 pub struct Call<'a> {
@@ -70,6 +85,16 @@ impl<'a> Call<'a> {
             Track::NonIid => "-n",
             Track::Iid => "-i",
         };
+        let distinct = BTreeSet::from_iter(self.samples.values()).len();
+        // The program deals with constant data before it comes to this limit.
+        if distinct > 1 && h_i.exp2() > distinct as f64 {
+            return Err(Failure::new(format!(
+                "`ea_restart` aborts unless the data has at least 2^H_I distinct values. H_I is \
+                 {h_i}, but {distinct} values can hold at most {:.3} bits; check H_I, or use \
+                 `--engine builtin`",
+                (distinct as f64).log2()
+            )));
+        }
         let finished = self.run("ea_restart", &[mode], Some(h_i))?;
         let parsed = parser::restart(&finished.stdout, self.samples.width(), h_i, track);
         self.conclude(&finished, parsed, |restart| {

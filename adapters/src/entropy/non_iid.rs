@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::definitions;
 use super::estimates::{self, EstimateList};
 use super::measured::{Measured, StepProgress};
-use super::native::Call;
+use super::native::{Call, seconds_on_repeats};
 use super::sampling::Sampling;
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
@@ -168,8 +168,11 @@ impl Adapter for NonIidSuite {
             }
         };
         let (seconds, memory) = cost(engine);
+        let block_seconds = seconds * sampling.scale();
         let demand = Demand {
-            seconds: seconds * sampling.scale() * blocks as f64,
+            seconds: block_seconds * blocks as f64,
+            worst_seconds: (engine == EngineKind::Native)
+                .then(|| (block_seconds + seconds_on_repeats(sampling.samples)) * blocks as f64),
             memory_bytes: (memory * sampling.scale()) as u64,
             parallel: engine == EngineKind::Builtin,
             ..sampling.demand(request, blocks)?

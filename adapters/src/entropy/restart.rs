@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::estimates::{self, EstimateList, Series, TOLERANCE};
 use super::iid_tests::{self, IidResults, Shuffles};
 use super::measured::{Measured, StepProgress};
-use super::native::Call;
+use super::native::{Call, seconds_if_not_iid, seconds_on_repeats};
 use super::sampling::Sampling;
 use super::{definitions, non_iid};
 use crate::adapter::{Adapter, Assessment, Planned};
@@ -180,6 +180,15 @@ impl Adapter for RestartSuite {
                  separate capture: give that with `--set entropy-restart.h_i=BITS`"
                     .to_owned(),
             );
+        }
+        if engine == EngineKind::Native {
+            // Rows and columns are each assessed, and `ea_restart` shuffles the rows twice.
+            let of_matrix = match track {
+                Track::NonIid => 2.0 * seconds_on_repeats(STANDARD_SAMPLES),
+                Track::Iid => 3.0 * seconds_if_not_iid(STANDARD_SAMPLES),
+            };
+            let of_h_i = h_i.map_or(seconds_on_repeats(STANDARD_SAMPLES), |_| 0.0);
+            demand.worst_seconds = Some(demand.seconds + of_matrix + of_h_i);
         }
         if !request.restart_data {
             demand.warnings.push(format!(

@@ -74,6 +74,7 @@ impl Adapter for GmtSts {
             parallel: samples > 1,
             streamed: false,
             warnings: params.warnings(),
+            ..Demand::default()
         };
         Ok((params, demand))
     }

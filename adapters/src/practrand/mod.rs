@@ -75,6 +75,7 @@ impl Adapter for Practrand {
             parallel: false,
             streamed: asked.is_some(),
             warnings: rounded.into_iter().collect(),
+            ..Demand::default()
         };
         Ok((params, demand))
     }

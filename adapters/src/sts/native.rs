@@ -1,5 +1,7 @@
 //! Running arcetri/sts.
 
+use std::ops::RangeInclusive;
+
 use randlab_batteries::sp800_22::Config;
 use randlab_parsers::sts::{Expected, Output, parse};
 use randlab_schema::stats::sts::{Test, Variant};
@@ -13,6 +15,9 @@ use crate::streams::{Batch, in_batches, result_file};
 /// About two minutes of work for one child.
 const BATCH_BITS: u64 = 100_000_000;
 
+/// It refuses shorter templates. It accepts those of 12 to 15 bits, and then crashes.
+const TEMPLATE_BITS: RangeInclusive<usize> = 8..=11;
+
 /// Says why arcetri cannot do what is asked, or would do it wrongly.
 pub fn check_support(params: &Params) -> Result<(), String> {
     let (config, usual) = (&params.config, Config::new(Variant::Arcetri));
@@ -23,9 +28,13 @@ pub fn check_support(params: &Params) -> Result<(), String> {
         "needs streams of whole bytes and at least 1000 bits"
     } else if runs(Test::BlockFrequency)
         && config.block_frequency_bits != usual.block_frequency_bits
-        && !runs_block_frequency(config)
+        && unmet_need(config, Test::BlockFrequency).is_some()
     {
         "needs `block_frequency_m` above a hundredth of the stream"
+    } else if runs(Test::NonOverlappingTemplate)
+        && !TEMPLATE_BITS.contains(&config.non_overlapping_template_bits)
+    {
+        "works only with `non_overlapping_m` from 8 to 11"
     } else if runs(Test::OverlappingTemplate)
         && config.overlapping_template_bits != usual.overlapping_template_bits
     {
@@ -34,15 +43,46 @@ pub fn check_support(params: &Params) -> Result<(), String> {
         && config.linear_complexity_bits != usual.linear_complexity_bits
     {
         "is known to be right only for `linear_complexity_m` 500"
+    } else if left_out(params).len() == params.review.runnable.len() {
+        &format!(
+            "would run none of these tests: {}",
+            left_out(params).join("; ")
+        )
     } else {
         return Ok(());
     };
     Err(format!("arcetri/sts {limit}; use `--engine builtin`"))
 }
 
-/// arcetri drops the test otherwise.
-pub fn runs_block_frequency(config: &Config) -> bool {
-    config.block_frequency_bits * 100 > config.stream_bits
+/// The tests that arcetri will drop although they can be computed, each with what it needs.
+pub fn left_out(params: &Params) -> Vec<String> {
+    let describe = |&test| {
+        Some(format!(
+            "{test} needs {}",
+            unmet_need(&params.config, test)?
+        ))
+    };
+    params.review.runnable.iter().filter_map(describe).collect()
+}
+
+/// arcetri makes limits of these recommendations of SP 800-22.
+fn unmet_need(config: &Config, test: Test) -> Option<&'static str> {
+    let (n, log_n) = (config.stream_bits, config.stream_bits.ilog2() as usize);
+    let (is_met, need) = match test {
+        Test::BlockFrequency => (config.block_frequency_bits * 100 > n, "M > n/100"),
+        Test::Rank => (n >= 38 * 32 * 32, "38 matrices (38,912 bits)"),
+        Test::OverlappingTemplate
+        | Test::LinearComplexity
+        | Test::RandomExcursions
+        | Test::RandomExcursionsVariant => (n >= 1_000_000, "streams of 1,000,000 bits"),
+        Test::Serial => (config.serial_bits + 2 < log_n, "m < floor(log2 n) - 2"),
+        Test::ApproximateEntropy => (
+            config.approximate_entropy_bits + 5 < log_n,
+            "m < floor(log2 n) - 5",
+        ),
+        _ => return None,
+    };
+    (!is_met).then_some(need)
 }
 
 pub fn batch_streams(config: &Config) -> u64 {

@@ -78,19 +78,23 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         }
         EngineKind::Native => (1.3, 50 * stream_bits),
     };
+    let left_out = match engine {
+        EngineKind::Builtin => Vec::new(),
+        EngineKind::Native => native::left_out(&params),
+    };
     let demand = Demand {
         bytes: bits.div_ceil(8),
         size: size_in_words(streams, "stream", stream_bits),
-        normative: params.is_normative()
-            && (engine == EngineKind::Builtin || native::runs_block_frequency(&params.config)),
+        normative: params.is_normative() && left_out.is_empty(),
         seconds: seconds_a_stream * bits as f64 / STANDARD_STREAM_BITS as f64,
         memory_bytes: working_bytes + streams * row_count * size_of::<PValue>() as u64,
         parallel: match engine {
             EngineKind::Builtin => streams > 1,
             EngineKind::Native => streams > native::batch_streams(&params.config),
         },
-        streamed: false,
+        left_out,
         warnings: params.warnings(),
+        ..Demand::default()
     };
     Ok((params, demand))
 }

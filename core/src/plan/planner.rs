@@ -15,11 +15,15 @@ use randlab_schema::{
 
 use super::intake::{Extent, Intake};
 use super::selection::Selection;
-use super::tasks::{Delivery, Plan, Task};
+use super::tasks::{Delivery, Plan, Task, time_range};
 use crate::request::Engine as EngineChoice;
 
 /// The saving, in seconds, above which the built-in engine is recommended.
 const WORTH_MENTIONING: f64 = 60.0;
+
+/// `auto` takes the built-in engine if the native one may take this many seconds longer. Both give
+/// the same numbers, so nothing is gained by the wait.
+const LONGEST_EXTRA_WAIT: f64 = 600.0;
 
 /// A selection and the native engines that were found for it.
 pub struct Planner {
@@ -102,23 +106,59 @@ impl Planner {
         Ok(plan)
     }
 
-    /// Says where the built-in engine would be much faster than the native one that was chosen.
+    /// Says where an installed native engine was passed over, will leave tests out, or is much
+    /// slower than the built-in one.
     pub fn advice(&self, plan: &Plan) -> Vec<String> {
         let advise = |task: &Task| {
-            let id = task.suite();
-            let chosen_for_the_user = self.selection.engine == EngineChoice::Auto
-                && suite(id).definition().has_builtin
-                && task.engines != [Engine::Builtin];
+            let (id, demand) = (task.suite(), &task.demand);
+            if !demand.left_out.is_empty() {
+                let tests = demand.left_out.join("; ");
+                return Some(format!(
+                    "{id}: the native engine will leave out tests: {tests}"
+                ));
+            }
+            if self.selection.engine != EngineChoice::Auto || !suite(id).definition().has_builtin {
+                return None;
+            }
+            if task.engines == [Engine::Builtin] {
+                let why = self.reason_to_avoid_native(&task.request)?;
+                return Some(format!("{id} uses the built-in engine, since {why}"));
+            }
             let builtin = suite(id).demand(&task.request, EngineKind::Builtin).ok()?;
-            (chosen_for_the_user && task.demand.seconds - builtin.seconds > WORTH_MENTIONING).then(|| {
+            (demand.longest_seconds() - builtin.seconds > WORTH_MENTIONING).then(|| {
                 format!(
                     "{id} will take {} with its native engine, and would take {} with `--engine builtin`",
-                    roughly(task.demand.seconds),
+                    time_range(demand.seconds, demand.worst_seconds),
                     roughly(builtin.seconds)
                 )
             })
         };
         plan.tasks.iter().filter_map(advise).collect()
+    }
+
+    /// Why `auto` should not take the native engine, though it is installed.
+    fn reason_to_avoid_native(&self, request: &SuiteRequest) -> Option<String> {
+        let native = match self.attempt(request, EngineKind::Native) {
+            Ok((_, demand)) => demand,
+            Err(Obstacle::Missing) => return None,
+            Err(Obstacle::Refused(refusal)) => {
+                let refusal = refusal.to_string();
+                let why = refusal.trim_end_matches("; use `--engine builtin`");
+                return Some(format!("the native one cannot run this: {why}"));
+            }
+        };
+        let (_, builtin) = self.attempt(request, EngineKind::Builtin).ok()?;
+        if !native.left_out.is_empty() {
+            let tests = native.left_out.join("; ");
+            return Some(format!("the native one would leave out tests: {tests}"));
+        }
+        (native.longest_seconds() - builtin.longest_seconds() > LONGEST_EXTRA_WAIT).then(|| {
+            format!(
+                "it takes {}, and the native one {}. For that one, give `--engine native`",
+                roughly(builtin.seconds),
+                time_range(native.seconds, native.worst_seconds)
+            )
+        })
     }
 
     fn request(&self, id: SuiteId, extent: Extent) -> SuiteRequest {
@@ -149,7 +189,11 @@ impl Planner {
                 vec![Builtin]
             }
             EngineChoice::Both if has_builtin => vec![Native, Builtin],
-            EngineChoice::Auto if has_builtin && self.attempt(request, Native).is_err() => {
+            EngineChoice::Auto
+                if has_builtin
+                    && (self.engine(request.suite, Native).is_none()
+                        || self.reason_to_avoid_native(request).is_some()) =>
+            {
                 vec![Builtin]
             }
             _ => vec![Native],
@@ -259,6 +303,8 @@ fn one_after_the_other(first: Demand, second: Demand) -> Demand {
     Demand {
         bytes: first.bytes.max(second.bytes),
         seconds: first.seconds + second.seconds,
+        worst_seconds: (first.worst_seconds.or(second.worst_seconds))
+            .map(|_| first.longest_seconds() + second.longest_seconds()),
         memory_bytes: first.memory_bytes.max(second.memory_bytes),
         parallel: first.parallel && second.parallel,
         ..first

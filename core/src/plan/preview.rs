@@ -105,6 +105,8 @@ pub struct Preview {
     /// The most that would be read from a live source.
     pub bytes_to_read: Option<u64>,
     pub estimated_seconds: f64,
+    /// The same on the slowest data; null unless the data makes much difference.
+    pub worst_case_seconds: Option<f64>,
     pub suites: Vec<Entry>,
     pub advice: Vec<String>,
 }
@@ -116,6 +118,8 @@ pub struct Work {
     pub normative: bool,
     /// On one core.
     pub estimated_seconds: f64,
+    /// The same on the slowest data; null unless the data makes much difference.
+    pub worst_case_seconds: Option<f64>,
     pub warnings: Vec<String>,
 }
 
@@ -137,6 +141,7 @@ fn entries(plan: Plan) -> Vec<Entry> {
             bytes: task.demand.bytes,
             normative: task.demand.normative,
             estimated_seconds: task.demand.seconds,
+            worst_case_seconds: task.demand.worst_seconds,
             warnings: task.demand.warnings,
         },
         skip: None,
@@ -180,7 +185,12 @@ impl Preview {
                     .map(|task| task.demand.bytes)
                     .fold(intake.stored_bytes, u64::max)
             }),
-            estimated_seconds: plan.seconds(request.threads()),
+            estimated_seconds: plan.seconds(request.threads(), |demand| demand.seconds),
+            worst_case_seconds: (plan
+                .tasks
+                .iter()
+                .any(|task| task.demand.worst_seconds.is_some()))
+            .then(|| plan.seconds(request.threads(), |demand| demand.longest_seconds())),
             advice: planner.advice(&plan),
             suites: entries(plan),
         })

@@ -1,6 +1,7 @@
 //! A plan: the tasks that will run, and the suites that will not.
 
 use randlab_adapters::{Demand, Engine, SuiteRequest, Supply, suite};
+use randlab_schema::text::roughly;
 use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
 use serde::{Deserialize, Serialize};
 
@@ -83,13 +84,25 @@ impl Plan {
         }
     }
 
-    /// Rough wall-clock seconds on `jobs` cores.
-    pub fn seconds(&self, jobs: usize) -> f64 {
+    /// Rough wall-clock seconds on `jobs` cores, if each task takes `seconds` of CPU time.
+    pub fn seconds(&self, jobs: usize, seconds: impl Fn(&Demand) -> f64) -> f64 {
         let demands = || self.tasks.iter().map(|task| &task.demand);
-        let shared = demands().map(|demand| demand.seconds).sum::<f64>() / jobs as f64;
+        let shared = demands().map(&seconds).sum::<f64>() / jobs as f64;
         demands()
             .filter(|demand| !demand.parallel)
-            .map(|demand| demand.seconds)
+            .map(&seconds)
             .fold(shared, f64::max)
+    }
+}
+
+/// An estimate in words: `about 25 s`, or `about 25 s to 67 min, depending on the data`.
+pub fn time_range(seconds: f64, worst_seconds: Option<f64>) -> String {
+    let usual = roughly(seconds);
+    match worst_seconds.map(roughly).filter(|worst| *worst != usual) {
+        Some(worst) => {
+            let worst = worst.trim_start_matches("about ");
+            format!("{usual} to {worst}, depending on the data")
+        }
+        None => usual,
     }
 }

@@ -98,6 +98,26 @@ fn non_iid_takes_the_first_million_samples_and_both_engines_agree() {
 }
 
 #[test]
+fn auto_avoids_programs_that_bad_data_can_keep_busy_for_an_hour() {
+    let lab = native_lab(Source::Sticky, MILLION);
+    for suite in ["entropy-iid", "entropy-non-iid", "entropy-restart"] {
+        let plan = |flags: &str| lab.randlab(&format!("plan input.bin --suite {suite} {flags}"));
+        plan("")
+            .says(&format!("{suite} uses the built-in engine"))
+            .says("`--engine native`");
+        plan("--engine native").says("depending on the data");
+        let native = plan("--engine native --json").json();
+        assert!(native["suites"][0]["worst_case_seconds"].as_f64() >= Some(3600.0));
+    }
+    let few =
+        lab.randlab("plan input.bin --suite entropy-iid --set entropy-iid.samples=10000 --json");
+    assert_eq!(few.json()["suites"][0]["engines"][0]["kind"], "native");
+    lab.randlab("run input.bin --suite entropy-iid")
+        .exits(1)
+        .says("entropy-iid uses the built-in engine");
+}
+
+#[test]
 fn narrow_samples_are_unpacked_for_the_native_engine() {
     let lab = native_lab(Source::Noise4, MILLION);
     let samples = Source::Noise4.bytes(MILLION, 1);

@@ -57,6 +57,24 @@ fn a_failed_restart_test_is_told_from_a_broken_one() {
 }
 
 #[test]
+fn ea_restart_is_not_given_more_entropy_than_the_values_can_hold() {
+    let lab = native_lab(Source::Zeros, 1);
+    lab.write("input.bin", [0, 1, 2, 3, 4].repeat(MILLION / 5));
+    stand_in(
+        &lab,
+        "ea_restart",
+        "-n",
+        "input.bin",
+        "4 2.33",
+        "kill -ABRT $$",
+    );
+    let flags = format!("{NOISE4} --engine native --set entropy-restart.h_i=2.33");
+    let (code, result) = lab.run_suite("entropy-restart", &flags);
+    assert_eq!((code, &result["commands"]), (3, &json!([])));
+    assert_says(&result, "errors", "5 values can hold at most 2.322 bits");
+}
+
+#[test]
 fn the_native_iid_track_hands_the_columns_to_ea_iid() {
     let lab = native_lab(Source::Chacha20, MILLION);
     let rows = Source::Chacha20.bytes(MILLION, 1);
