@@ -17,29 +17,44 @@ pub struct Expected<'a> {
     pub psamples: u32,
 }
 
+impl Expected<'_> {
+    pub fn matches(&self, row: &Row) -> bool {
+        (self.name, self.psamples) == (&row.name, row.psamples)
+            && self.ntuple.is_none_or(|ntuple| ntuple == row.ntuple)
+    }
+}
+
 /// Reads a run that should have given exactly the `expected` rows, in that order.
+///
+/// On some data a test's p-value is `nan`, which Dieharder grades `PASSED`. Such a row is left out
+/// and is an error, but the rows after it are still read.
 pub fn parse(stdout: &str, stderr: &str, expected: &[Expected<'_>]) -> Partial<Vec<Row>> {
     gather(|rows: &mut Vec<Row>| {
+        let mut without_result = Vec::new();
         for line in whole_lines(stdout).filter(|line| !is_preamble(line)) {
             let row = row(line)
-                .filter(grade_matches)
+                .filter(|row| row.p_value.is_nan() || grade_matches(row))
                 .ok_or_else(|| unexpected_line(line))?;
-            let was_asked_for = expected.get(rows.len()).is_some_and(|wanted| {
-                (wanted.name, wanted.psamples) == (&row.name, row.psamples)
-                    && wanted.ntuple.is_none_or(|ntuple| ntuple == row.ntuple)
-            });
-            if !was_asked_for {
+            let wanted = expected.get(rows.len() + without_result.len());
+            if !wanted.is_some_and(|wanted| wanted.matches(&row)) {
                 return Err(ParseError::NotUnderstood(format!(
                     "`{line:.120}` is not the row that was asked for"
                 )));
             }
-            rows.push(row);
+            match row.p_value.is_nan() {
+                true => without_result.push(row.name),
+                false => rows.push(row),
+            }
         }
         match stderr.lines().find(|line| line.contains("Error")) {
             Some(line) if line.contains("EOF") => Err(ParseError::Reported(
                 "the input ran out; bad data can make a test read without end".to_owned(),
             )),
             Some(line) => Err(ParseError::Reported(format!("{:.300}", line.trim()))),
+            None if !without_result.is_empty() => Err(ParseError::Reported(format!(
+                "`nan` as the p-value of {}, which is not a result",
+                without_result.join(", ")
+            ))),
             None if rows.len() < expected.len() => Err(ParseError::CutShort(format!(
                 "it has {} of {} rows",
                 rows.len(),
@@ -75,7 +90,7 @@ fn row(line: &str) -> Option<Row> {
         ntuple: ntuple.parse().ok()?,
         tsamples: tsamples.parse().ok()?,
         psamples: psamples.parse().ok()?,
-        p_value: probability(p_value)?,
+        p_value: probability(p_value).or(p_value.parse().ok().filter(|p: &f64| p.is_nan()))?,
         grade: grade.parse().ok()?,
     })
 }

@@ -4,7 +4,7 @@
 use std::process::Command;
 
 use randlab_testkit::{Lab, Source, eventually, fixture, is_running, metric};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const QUICK: &str = "--profile quick";
 
@@ -159,6 +159,105 @@ fn practrand_takes_a_length_as_typed() {
     );
     let bare_power = lab.randlab("run input.bin --suite practrand --set practrand.tlmax=30");
     bare_power.exits(2).says("`2^N`");
+}
+
+#[test]
+fn practrand_gets_the_sources_own_words() {
+    let lab = lab_with(Source::Chacha20, 1024);
+    let bytes = Source::Chacha20.bytes(1024, 1);
+    for bits in [8, 16, 32, 64] {
+        let words = bytes.chunks(bits / 8);
+        let swapped = Vec::from_iter(words.flat_map(|word| word.iter().rev().copied()));
+        for format in ["raw", "samples"] {
+            // PractRand runs only on x86, which is little-endian.
+            for (order, expected) in [("little", &bytes), ("big", &swapped)] {
+                lab.write("expected.bin", expected);
+                let arguments = format!("stdin{bits} -tlmin 1KB -tlmax 1KB -a");
+                let checks = r#"cmp - "$LAB/expected.bin""#;
+                replay(
+                    &lab,
+                    "RNG_test",
+                    &arguments,
+                    checks,
+                    "practrand/good-1KB",
+                    0,
+                );
+                let flags = format!("--format {format} --word-size {bits} --byte-order {order}");
+                gives(&lab, "practrand", &flags, "passed pass");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_generator_is_planned_to_its_full_length_and_its_early_end_is_the_only_error() {
+    let lab = lab_with(Source::Chacha20, 600_000);
+    lab.stand_in("generator", r#"cat "$LAB/input.bin""#);
+    let (arguments, checks) = (
+        "stdin -tlmin 256KB -tlmax 1MB -a",
+        holds_input("-", 600_000),
+    );
+    replay(
+        &lab,
+        "RNG_test",
+        arguments,
+        &checks,
+        "practrand/short-600000",
+        0,
+    );
+    for length in ["--set practrand.tlmax=1MB", "--bytes 1MiB"] {
+        let flags = format!("--generator generator --suite practrand {length}");
+        lab.randlab(&format!("plan {flags}"))
+            .says("would read 1,048,576 bytes");
+        lab.randlab(&format!("run {flags} --out out --force"))
+            .exits(3);
+        let result = &lab.json("out/manifest.json")["results"][0];
+        let error = "the input ran out after 600,000 bytes, and this suite needs 1,048,576 bytes";
+        assert_eq!(result["errors"], json!([error]));
+        assert_eq!(result["consumed_bytes"], 512 << 10);
+    }
+}
+
+#[test]
+fn an_engine_that_explains_its_failure_gets_one_error() {
+    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let arguments = "rabbit input.bin 1048576";
+    replay(
+        &lab,
+        "randlab-testu01",
+        arguments,
+        "",
+        "testu01/rabbit-short",
+        1,
+    );
+    let result = gives(&lab, "testu01-rabbit", QUICK, "error inconclusive");
+    let errors = result["errors"].as_array().unwrap();
+    assert!(
+        errors.len() == 1 && errors[0].to_string().contains("Not enough bits"),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_dieharder_row_with_nan_is_no_result_and_costs_no_other_row() {
+    let lab = lab_with(Source::Zeros, 1);
+    lab.use_real("yes");
+    lab.write("table", dieharder_table("short-default-2500MB"));
+    lab.stand_in(
+        "dieharder",
+        r#"sed -E '/diehard_operm5/s/\|[0-9.]{10}\|.*/|      -nan|  PASSED/' "$LAB/table""#,
+    );
+    lab.randlab(
+        "run --generator yes --format raw --suite dieharder --set dieharder.full=true --out out",
+    )
+    .exits(3)
+    .says("`nan` as the p-value of diehard_operm5");
+    let result = &lab.json("out/manifest.json")["results"][0];
+    assert_eq!(rows(result), 2 + 5);
+    assert_eq!(
+        metric(result, "diehard_rank_32x32")["details"]["test_id"],
+        2
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod plan;
 mod rows;
 mod steps;
 
+use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 
 use notes::PROGRAM;
@@ -112,14 +113,20 @@ fn run_all(
 ) -> Result<Vec<TaskRow>, Failure> {
     let mut command = engine.command(PROGRAM);
     command.arg("-a").args(RAW_STDIN);
-    let child = run_fed(context, command, params.bytes)?;
     let (tasks, expected): (Vec<_>, Vec<_>) = (params.tasks.iter())
         .flat_map(|&task| task.expected_rows().map(move |row| (task, row)))
         .unzip();
-    let parsed = parse(&child.stdout, &child.stderr, &expected);
-    let rows = finished_rows(parsed, &child, |error| context.error(error));
-    let pairs = tasks.into_iter().zip(rows);
-    Ok(pairs.map(|(task, row)| TaskRow { task, row }).collect())
+    let input: Box<dyn Read + Send> = context.reader(params.bytes)?;
+    let rows = run_fed(context, command, (input, params.bytes), |child| {
+        parse(&child.stdout, &child.stderr, &expected)
+    })?;
+    // The rows are in order, but those without a result are missing.
+    let mut pending = tasks.into_iter().zip(expected);
+    let with_task = |row| {
+        let (task, _) = pending.find(|(_, expected)| expected.matches(&row))?;
+        Some(TaskRow { task, row })
+    };
+    Ok(rows.into_iter().filter_map(with_task).collect())
 }
 
 fn run_steps(

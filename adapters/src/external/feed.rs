@@ -3,48 +3,87 @@
 use std::io::{self, Read};
 use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use randlab_batteries::Control;
+use randlab_parsers::{ParseError, Partial};
+use randlab_schema::text::counted;
 use randlab_supervisor::Stdin;
 
+use super::finished_rows;
 use crate::context::{EngineContext, Failure, Finished};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Runs `command` on at most `bytes` bytes from the start of the input.
-pub(crate) fn run_fed(
+/// Runs `command` on `input`, which should hold `bytes` bytes, and returns the rows that finished.
+///
+/// If the input ends early and leaves the result incomplete, that is the error. What the engine
+/// says about it, such as `error reading from file`, would only mislead.
+pub(crate) fn run_fed<T>(
     context: &EngineContext,
     command: Command,
-    bytes: u64,
-) -> Result<Finished, Failure> {
-    let taken = Arc::new(AtomicU64::new(0));
-    let reader = Counted {
-        inner: context.reader(bytes)?,
-        taken: Arc::clone(&taken),
-    };
-    thread::scope(|scope| {
+    (input, bytes): (Box<dyn Read + Send>, u64),
+    parse: impl FnOnce(&Finished) -> Partial<T>,
+) -> Result<T, Failure> {
+    let meter = Arc::new(Meter::default());
+    let reader = Metered(input, Arc::clone(&meter));
+    let taken = || meter.taken.load(Ordering::Relaxed);
+    let child = thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
             while ended.recv_timeout(PROGRESS_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                context.progress(taken.load(Ordering::Relaxed) as f64 / bytes as f64);
+                context.progress(taken() as f64 / bytes as f64);
             }
         });
         context.run(command, Stdin::Feed(Box::new(reader)), "")
-    })
+    })?;
+    let mut parsed = parse(&child);
+    if let Some(&end) = meter.end.get()
+        && taken() < bytes
+        && matches!(
+            parsed.error,
+            Some(ParseError::Reported(_) | ParseError::CutShort(_))
+        )
+    {
+        parsed.error = None;
+        // `EngineContext::run` has reported a failure to read.
+        if end == End::OfData {
+            let [given, needed] = [taken(), bytes].map(|bytes| counted(bytes, "byte"));
+            context.error(format!(
+                "the input ran out after {given}, and this suite needs {needed}"
+            ));
+        }
+    }
+    Ok(finished_rows(parsed, &child, |error| context.error(error)))
 }
 
-struct Counted {
-    inner: Box<dyn Read + Send>,
-    taken: Arc<AtomicU64>,
+/// How much of the input has been read, and whether it has ended.
+#[derive(Default)]
+struct Meter {
+    taken: AtomicU64,
+    end: OnceLock<End>,
 }
 
-impl Read for Counted {
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    OfData,
+    ReadError,
+}
+
+struct Metered(Box<dyn Read + Send>, Arc<Meter>);
+
+impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        self.taken.fetch_add(count as u64, Ordering::Relaxed);
-        Ok(count)
+        let Self(input, meter) = self;
+        let read = input.read(buffer);
+        match &read {
+            Ok(0) => _ = meter.end.set(End::OfData),
+            Ok(count) => _ = meter.taken.fetch_add(*count as u64, Ordering::Relaxed),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(_) => _ = meter.end.set(End::ReadError),
+        }
+        read
     }
 }

@@ -4,7 +4,7 @@ mod feed;
 mod tails;
 
 pub(crate) use feed::run_fed;
-use randlab_parsers::Partial;
+use randlab_parsers::{ParseError, Partial};
 pub(crate) use tails::{TailQuality, Tails};
 
 use crate::context::{Failure, Finished};
@@ -15,10 +15,13 @@ pub(crate) fn finished_rows<T>(
     child: &Finished,
     mut report: impl FnMut(String),
 ) -> T {
+    // Once the engine has said what went wrong, its exit code adds nothing.
+    let is_explained =
+        matches!(parsed.error, Some(ParseError::Reported(_))) && child.reason.code().is_some();
     if let Some(error) = parsed.error {
         report(error.to_string());
     }
-    if let Err(Failure(error)) = child.require_success() {
+    if !is_explained && let Err(Failure(error)) = child.require_success() {
         report(error);
     }
     parsed.finished

@@ -6,7 +6,7 @@ use std::str::FromStr;
 /// The engine tests whole blocks of this size.
 pub(super) const BLOCK: u64 = 1024;
 /// Far more than any run will read, and its bits still fit a `u64`.
-const MOST: u64 = 1 << 60;
+pub(super) const MOST: u64 = 1 << 60;
 const UNITS: [&str; 6] = ["", "K", "M", "G", "T", "P"];
 
 /// A number of bytes.

@@ -2,6 +2,7 @@
 
 mod length;
 mod notes;
+mod words;
 
 use length::{BLOCK, Length};
 use notes::{PROGRAM, TLMAX};
@@ -14,19 +15,22 @@ use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{TailQuality, finished_rows, numbered, run_fed};
-use crate::{Definition, Demand, Installed, SuiteRequest};
+use crate::external::{TailQuality, numbered, run_fed};
+use crate::{Definition, Demand, Installed, SuiteRequest, Supply, Word};
 
 const PROFILE_BYTES: [u64; 3] = [1 << 20, 1 << 26, 1 << 28];
 const LEAST_TLMIN: u64 = 256 << 10;
 
 pub(crate) struct Practrand;
 
-/// The lengths of the first and the last checkpoint, in bytes.
 #[derive(Serialize)]
 pub(crate) struct Params {
+    /// The lengths of the first and the last checkpoint, in bytes.
     tlmin: u64,
     tlmax: u64,
+    /// Recorded in the command line.
+    #[serde(skip)]
+    word: Option<Word>,
 }
 
 impl Params {
@@ -51,10 +55,20 @@ impl Adapter for Practrand {
     fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
         let asked = request.setting(TLMAX)?.map(|Length(bytes)| bytes);
         let by_profile = request.size(PROFILE_BYTES, BLOCK, request.supply.whole_bytes());
-        let tlmax = asked.unwrap_or(by_profile) / BLOCK * BLOCK;
+        // With `--bytes`, the supply of a file is already cut to that length.
+        let by_limit = match request.supply {
+            Supply::Bits(bits) => request.limits.bytes.map(|_| bits / 8),
+            Supply::Endless => request.limits.exact_bytes(),
+        };
+        let length = asked.or(by_limit.map(|bytes| bytes.clamp(BLOCK, length::MOST)));
+        let tlmax = length.unwrap_or(by_profile) / BLOCK * BLOCK;
         request.require_bytes(tlmax)?;
         let tlmin = (tlmax / 8 / BLOCK * BLOCK).max(LEAST_TLMIN).min(tlmax);
-        let params = Params { tlmin, tlmax };
+        let params = Params {
+            tlmin,
+            tlmax,
+            word: request.word,
+        };
         let rounded = asked.filter(|&asked| asked != tlmax).map(|_| {
             format!(
                 "PractRand tests whole kilobytes, so `tlmax` is cut to {}",
@@ -73,7 +87,7 @@ impl Adapter for Practrand {
                 160 << 20
             },
             parallel: false,
-            streamed: asked.is_some(),
+            streamed: length.is_some(),
             warnings: rounded.into_iter().collect(),
             ..Demand::default()
         };
@@ -88,10 +102,12 @@ impl Adapter for Practrand {
     ) -> Result<Self::Stats, Failure> {
         let [tlmin, tlmax] = [params.tlmin, params.tlmax].map(|bytes| Length(bytes).to_string());
         let mut command = engine.command(PROGRAM);
-        command.args(["stdin", "-tlmin", &tlmin, "-tlmax", &tlmax, "-a"]);
-        let child = run_fed(context, command, params.tlmax)?;
-        let parsed = parse(&child.stdout, &child.stderr, &params.lengths());
-        Ok(finished_rows(parsed, &child, |error| context.error(error)))
+        command.arg(words::stdin_name(params.word));
+        command.args(["-tlmin", &tlmin, "-tlmax", &tlmax, "-a"]);
+        let input = words::in_native_order(context.reader(params.tlmax)?, params.word);
+        run_fed(context, command, (input, params.tlmax), |child| {
+            parse(&child.stdout, &child.stderr, &params.lengths())
+        })
     }
 
     fn assess(&self, params: &Params, checkpoints: &Self::Stats) -> Assessment {
