@@ -11,7 +11,6 @@ use anstyle::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use randlab_common::{Event, Monitor, Progress, Unit};
 pub use randlab_report::style::{BAD, BOLD, DOUBTFUL, GOOD, paint, printable, table};
-pub use randlab_schema::text::roughly;
 use randlab_supervisor::{Cancel, Interruptible};
 
 /// Progress bars, which are drawn only on a terminal.

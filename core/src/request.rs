@@ -65,7 +65,8 @@ pub struct Choices {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Engine {
-    /// The native engine where it is installed, else the built-in one.
+    /// The native engine where it is installed, can do all that is asked and cannot take ten
+    /// minutes longer than the built-in one. Otherwise the built-in one.
     #[default]
     Auto,
     /// Only randlab's own engines.

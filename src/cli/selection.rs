@@ -25,8 +25,8 @@ pub struct SelectionArgs {
     #[arg(value_parser = one_of::<Profile>())]
     profile: Profile,
 
-    /// Whose code computes the statistics: `auto` prefers an installed native engine, and `both`
-    /// reports any disagreement as an error
+    /// Whose code computes the statistics: `auto` prefers an installed native engine unless it
+    /// cannot do the job or may be much slower, and `both` reports any disagreement as an error
     #[arg(value_parser = one_of::<Engine>())]
     #[arg(
         long,

@@ -1,4 +1,4 @@
-//! The stdout of NIST's `ea_non_iid`, `ea_iid` and `ea_restart` 1.1.8 under `-vv`.
+//! The stdout of NIST's `ea_non_iid`, `ea_iid` and `ea_restart` (tag v1.1.8) under `-vv`.
 //!
 //! Their JSON lacks the counts and the restart cutoff, so it is not read. Each figure that the tool
 //! derives from others is derived again here, which reveals a missing line.

@@ -76,7 +76,7 @@ fn periodic_data_aborts_the_native_engine_and_fails_the_built_in_one() {
     let lab = native_lab(Source::Repeat, MILLION);
     let abort = r#"cat "$CASES/iid-repeat/stderr.txt" >&2; ulimit -c 0; kill -ABRT $$"#;
     stand_in(&lab, "ea_iid", "-i -a", "input.bin", "8", abort);
-    let (_, result) = lab.run_suite("entropy-iid", "");
+    let (_, result) = lab.run_suite("entropy-iid", "--engine native");
     assert_status(&result, "error");
     assert_says(&result, "errors", "--engine builtin");
 

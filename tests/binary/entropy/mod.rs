@@ -134,7 +134,7 @@ fn narrow_samples_are_unpacked_for_the_native_engine() {
         "4",
         &replay("non-iid-noise4", 0),
     );
-    let (code, result) = lab.run_suite("entropy-non-iid", "--bit-width 4");
+    let (code, result) = lab.run_suite("entropy-non-iid", "--bit-width 4 --engine native");
     assert_eq!((code, &result["consumed_bytes"]), (0, &json!(500_000)));
     assert_near(&result, "min_entropy", 1.2327811896727716);
     assert!(!result.to_string().contains(ALIAS));
@@ -145,7 +145,7 @@ fn output_cut_short_keeps_its_estimates_but_gives_no_result() {
     let lab = native_lab(Source::Chacha20, MILLION);
     let half = r#"head -n 40 "$CASES/non-iid-chacha20/stdout.txt""#;
     stand_in(&lab, "ea_non_iid", "-i -a", "input.bin", "8", half);
-    let (code, result) = lab.run_suite("entropy-non-iid", "");
+    let (code, result) = lab.run_suite("entropy-non-iid", "--engine native");
     assert_eq!(code, 3);
     assert_says(&result, "errors", "cut short");
     assert_near(&result, "markov_bitstring", 0.9992421786342697);

@@ -45,13 +45,16 @@ fn a_failed_restart_test_is_told_from_a_broken_one() {
     assert_eq!((code, &result["normative"]), (1, &json!(true)));
     assert_eq!(metric(&result, AWARDED)["value"], Value::Null);
     assert_eq!(result["warnings"], json!([]));
-    assert_eq!(run(&fails, "").1["verdict"], "inconclusive");
+    assert_eq!(run(&fails, "--engine native").1["verdict"], "inconclusive");
 
-    let (_, result) = run(&replay("restart-short", 255), "--restart-data");
+    let (_, result) = run(
+        &replay("restart-short", 255),
+        "--restart-data --engine native",
+    );
     assert_status(&result, "error");
     assert_says(&result, "errors", "does not contain 1000000 samples");
     assert_status(
-        &run(&replay("restart-noise4-sanity-fails", 1), "").1,
+        &run(&replay("restart-noise4-sanity-fails", 1), "--engine native").1,
         "error",
     );
 }
@@ -93,7 +96,7 @@ fn the_native_iid_track_hands_the_columns_to_ea_iid() {
     let one_fails = r#"sed 's/ 55       0       6/ 9999 0 1/; $s/Passed/Failed/' "$CASES/iid-chacha20/stdout.txt""#;
     stand_in(&lab, "ea_iid", "-i -a", "columns.bin", "8", one_fails);
     let options = "--restart-data --set entropy-restart.h_i=8 --set entropy-restart.track=iid";
-    let (_, result) = lab.run_suite("entropy-restart", options);
+    let (_, result) = lab.run_suite("entropy-restart", &format!("{options} --engine native"));
     assert_status(&result, "failed");
     assert_eq!(
         metric(&result, "permutation_increases_decreases_rows")["passed"],
