@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 use std::process::Command;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ pub(crate) fn run_fed<T>(
         context.run(command, Stdin::Feed(Box::new(reader)), "")
     })?;
     let mut parsed = parse(&child);
-    if let Some(&end) = meter.end.get()
+    if meter.has_ended.load(Ordering::Relaxed)
         && taken() < bytes
         && matches!(
             parsed.error,
@@ -48,13 +48,10 @@ pub(crate) fn run_fed<T>(
         )
     {
         parsed.error = None;
-        // `EngineContext::run` has reported a failure to read.
-        if end == End::OfData {
-            let [given, needed] = [taken(), bytes].map(|bytes| counted(bytes, "byte"));
-            context.error(format!(
-                "the input ran out after {given}, and this suite needs {needed}"
-            ));
-        }
+        let [given, needed] = [taken(), bytes].map(|bytes| counted(bytes, "byte"));
+        context.error(format!(
+            "the input ran out after {given}, and this suite needs {needed}"
+        ));
     }
     Ok(finished_rows(parsed, &child, |error| context.error(error)))
 }
@@ -63,13 +60,7 @@ pub(crate) fn run_fed<T>(
 #[derive(Default)]
 struct Meter {
     taken: AtomicU64,
-    end: OnceLock<End>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum End {
-    OfData,
-    ReadError,
+    has_ended: AtomicBool,
 }
 
 struct Metered(Box<dyn Read + Send>, Arc<Meter>);
@@ -79,10 +70,9 @@ impl Read for Metered {
         let Self(input, meter) = self;
         let read = input.read(buffer);
         match &read {
-            Ok(0) => _ = meter.end.set(End::OfData),
-            Ok(count) => _ = meter.taken.fetch_add(*count as u64, Ordering::Relaxed),
+            Ok(count @ 1..) => _ = meter.taken.fetch_add(*count as u64, Ordering::Relaxed),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(_) => _ = meter.end.set(End::ReadError),
+            Ok(0) | Err(_) => meter.has_ended.store(true, Ordering::Relaxed),
         }
         read
     }
