@@ -1,7 +1,7 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
-//! `cargo bench --bench whole_run [-- PART...]`, where a part is `ent`, `ais31`, `streams`,
-//! `entropy`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 3 GB of temporary space.
+//! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `ais31`, `streams`,
+//! `entropy`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 5 GB of temporary space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -22,7 +22,8 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
+        ("deep", deep),
         ("ent", ent),
         ("ais31", ais31),
         ("streams", streams),
@@ -107,6 +108,36 @@ fn row(what: &str, figure: f64, target: &str, met: bool) {
         "  {what:62}{figure:10.2}  {target:14}{}",
         if met { "" } else { "MISSED" }
     );
+}
+
+fn deep(bench: &Bench) {
+    const ONE_THREAD: &str = "--suite deep --jobs 1";
+    for (what, bytes, target) in [("4 kB", 4096, 20.0), ("1 MiB", 1 << 20, 200.0)] {
+        let used = bench.typical(&bench.input(Source::Chacha20, bytes, 1), ONE_THREAD);
+        at_most(
+            &format!("{what}, yardsticks"),
+            bench.yardsticks(used),
+            target,
+        );
+    }
+    let input = bench.input(Source::Chacha20, 4 << 30, 1);
+    let [one, two] = [ONE_THREAD, "--suite deep --jobs 2"].map(|flags| bench.run(&input, flags));
+    at_most(
+        "4 GiB, yardsticks a GiB",
+        bench.yardsticks(one) / 4.0,
+        800.0,
+    );
+    // Even with `--jobs 1` a second thread reads and hashes, so one thread's time is the CPU time.
+    at_least(
+        "two threads against one",
+        one.cpu.div_duration_f64(two.wall),
+        1.7,
+    );
+    let long = bench.run(
+        Path::new("/dev/urandom"),
+        "--suite deep --jobs 2 --bytes 64GiB --keep-going",
+    );
+    at_most("MB at 64 GiB", megabytes(long), 300.0);
 }
 
 fn ent(bench: &Bench) {

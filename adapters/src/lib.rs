@@ -25,6 +25,7 @@ mod whole_input;
 
 mod ais31;
 mod borel;
+mod deep;
 mod dieharder;
 mod ent;
 mod entropy;

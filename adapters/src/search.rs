@@ -1,43 +1,62 @@
-//! Describing the start of the input and searching it for faults, outside any suite.
+//! Describing the start of the input, and naming what is wrong with it in a run without `deep`.
 
 use std::io::{self, Read};
 
-pub use randlab_batteries::survey::Search;
-use randlab_schema::diagnostics::{Fault, Survey};
-use randlab_schema::{Evidence, Log10P};
+use randlab_batteries::deep::{self, Deep, Options};
+use randlab_schema::Evidence;
+use randlab_schema::diagnostics::{Figures, Survey};
 
-/// The most that is read for the report's pictures alone, and for the search.
+/// The most that is read for the report's pictures, and to name a cause.
 const PICTURED_BYTES: u64 = 2_000_000;
-const SEARCHED_BYTES: u64 = 4_000_000;
+const SEARCHED_BYTES: u64 = 4 << 20;
 
-/// Bounds on the chance that any of the searches finds such a fault in perfect data.
-const STRUCTURE_BY_CHANCE: f64 = 1e-12;
-const COUNTS_BY_CHANCE: f64 = 1e-6;
+/// What `deep` makes of the start of the input.
+#[derive(Default)]
+pub struct Search {
+    /// Empty unless it failed, and already allowing for its share of the error budget.
+    pub evidence: Vec<Evidence>,
+    pub findings: Vec<String>,
+    pub figures: Figures,
+}
 
 /// Describes the start of the packed stream `input`, and no more than `bits` of it.
-pub fn survey(input: impl Read, bits: u64, bit_width: u32, search: Search) -> io::Result<Survey> {
-    let limit = match search {
-        Search::Nothing => PICTURED_BYTES,
-        Search::Repeats | Search::Everything => SEARCHED_BYTES,
-    };
+pub fn survey(input: impl Read, bits: u64, bit_width: u32) -> io::Result<Survey> {
+    Ok(deep::describe(
+        &start(input, bits, PICTURED_BYTES)?,
+        bit_width,
+    ))
+}
+
+/// Runs `deep`, on one thread, on the start of `input` and no more than `bits` of it.
+pub fn search(input: impl Read, bits: u64, bit_width: u32) -> io::Result<Search> {
+    let start = start(input, bits, SEARCHED_BYTES)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let stats = pool.map_err(io::Error::other)?.install(|| {
+        let mut deep = Deep::new(Options {
+            bit_width,
+            ..Options::default()
+        });
+        deep.feed(&start);
+        deep.finish()
+    });
+    if stats.failed_at_bytes.is_none() {
+        return Ok(Search::default());
+    }
+    let mut evidence = crate::deep::evidence(&stats);
+    for each in &mut evidence {
+        each.log10_p = each.log10_p.times(1.0 / crate::deep::SHARE);
+    }
+    Ok(Search {
+        evidence,
+        findings: crate::deep::findings(&stats),
+        figures: crate::deep::figures(&stats),
+    })
+}
+
+fn start(input: impl Read, bits: u64, limit: u64) -> io::Result<Vec<u8>> {
     // A padded last byte is not all data.
     let length = limit.min(bits / 8);
     let mut start = Vec::with_capacity(length as usize);
     input.take(length).read_to_end(&mut start)?;
-    Ok(randlab_batteries::survey::survey(&start, bit_width, search))
-}
-
-/// The least likely fault of a survey, as one statistic.
-pub fn evidence(survey: &Survey) -> Option<Evidence> {
-    use Fault::*;
-    let by_chance = |fault: &Fault| match fault {
-        Text | Cycle { .. } | Stalls { .. } | Copies { .. } | BitCycles { .. } | Linear { .. } => {
-            STRUCTURE_BY_CHANCE
-        }
-        OddBytes { .. } | Skew(_) | Dependence { .. } | UnevenValues { .. } | TooEven { .. } => {
-            COUNTS_BY_CHANCE
-        }
-    };
-    let least = survey.faults.iter().map(by_chance).reduce(f64::min)?;
-    Some(Evidence::new("search", Log10P::of(least), None))
+    Ok(start)
 }

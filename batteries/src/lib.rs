@@ -18,6 +18,5 @@ mod kernels;
 pub mod sp800_22;
 pub mod sp800_90b;
 pub mod special;
-pub mod survey;
 
 pub use control::{Control, Stopped, Unattended};

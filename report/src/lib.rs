@@ -9,7 +9,7 @@
 pub mod chart;
 pub mod compare;
 mod export;
-mod findings;
+
 mod html;
 mod junit;
 pub mod number;
@@ -23,7 +23,7 @@ mod terminal;
 pub mod text;
 
 pub use export::{latex, markdown};
-pub use findings::findings;
+
 pub use html::html;
 pub use junit::junit;
 pub use page::PAGE_FILE;

@@ -34,6 +34,7 @@ macro_rules! list_suites {
             Ais31P2 => ais31::P2,
             GmtSts => gmt::GmtSts,
             Dieharder => dieharder::Dieharder,
+            Deep => deep::DeepSuite,
         }
     };
 }

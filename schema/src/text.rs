@@ -27,6 +27,16 @@ pub fn roughly(seconds: f64) -> String {
     }
 }
 
+/// `64 MiB` for a whole number of some binary unit, else `1,250,000 bytes`.
+pub fn binary_size(bytes: u64) -> String {
+    let units = (1..).zip(["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);
+    let whole = units.filter(|(power, _)| bytes > 0 && bytes.trailing_zeros() >= 10 * power);
+    match whole.last() {
+        Some((power, unit)) => format!("{} {unit}", grouped(bytes >> (10 * power))),
+        None => counted(bytes, "byte"),
+    }
+}
+
 /// `value` to this many significant digits, without trailing zeros.
 pub fn significant(value: f64, digits: usize) -> String {
     let size = value.abs();

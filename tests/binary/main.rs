@@ -3,6 +3,7 @@
 mod browser;
 mod classic;
 mod cli;
+mod deep;
 mod deps;
 mod deps_real;
 mod entropy;

@@ -204,15 +204,8 @@ fn the_status_warning_is_explained_in_a_note() {
 
 #[test]
 fn a_finding_settles_a_suspect_run_unless_only_entropy_was_assessed() {
-    let survey = diagnostics::Survey {
-        faults: vec![diagnostics::Fault::Text],
-        ..Default::default()
-    };
     let mut searched = context(role);
-    searched
-        .search
-        .evidence
-        .extend(randlab_adapters::search::evidence(&survey));
+    searched.search.evidence = vec![Evidence::new("stalls", Log10P::of(1e-12), None)];
     for (suite, expected) in [(Ent, Fail), (SuiteId::EntropyIid, Suspect)] {
         let mut outcomes = [ran(suite, &[0.01])];
         assert_eq!(judge(&mut outcomes, &[]).0, Suspect);

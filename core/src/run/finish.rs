@@ -10,7 +10,7 @@ use randlab_input::Recorded;
 use randlab_report as report;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
 use randlab_schema::{
-    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
+    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteId, SuiteResult, Summary,
 };
 use randlab_verdict::{self as verdict, Context, SearchOutcome};
 
@@ -36,16 +36,20 @@ impl Run {
             input_errors: &input.errors,
             search: SearchOutcome::default(),
         };
-        let survey = self
-            .survey(&input.record, &after_stored, &outcomes, &context)
-            .unwrap_or_else(|error| {
-                // The pictures are not worth losing a verdict for.
-                let line = format!("the data itself was not pictured or searched: {error}");
-                context.search.not_tested = Some(line);
-                Survey::default()
-            });
-        context.search.evidence.extend(search::evidence(&survey));
-        context.search.findings = report::findings(&survey);
+        let described = self.describe(&input.record, &after_stored, &outcomes, &context);
+        let (survey, mut search) = described.unwrap_or_else(|error| {
+            // The pictures are not worth losing a verdict for.
+            let line = format!("the data itself was not pictured or searched: {error}");
+            context.search.not_tested = Some(line);
+            Default::default()
+        });
+        (context.search.evidence, context.search.findings) = (search.evidence, search.findings);
+        let (mut fault_survey, mut fault_picture) = (None, None);
+        let figures = outcomes.iter_mut().map(|outcome| &mut outcome.figures);
+        for figures in figures.chain([&mut search.figures]) {
+            fault_survey = fault_survey.or(figures.fault_survey.take());
+            fault_picture = fault_picture.or(figures.fault_picture.take());
+        }
         let (verdict, judgement) = verdict::judge(&mut outcomes, &context);
 
         let split = |SuiteOutcome {
@@ -64,7 +68,8 @@ impl Run {
             outcomes.into_iter().map(split).unzip();
         let diagnostics = Diagnostics {
             schema_version: SCHEMA_VERSION,
-            survey,
+            survey: fault_survey.unwrap_or(survey),
+            fault_picture,
             suites,
         };
         let manifest = Manifest {
@@ -140,35 +145,29 @@ impl Run {
         Ok((input, first_bytes))
     }
 
-    /// Describes the data that was tested. Unusual evidence gets a search for its cause. Suites can
-    /// miss a buffer that came twice, so a run of `all` is always searched for repeats.
-    fn survey(
+    /// Describes the data that was tested. If the evidence is unusual and `deep` has not had its
+    /// say, it searches the start of that data for the cause.
+    fn describe(
         &self,
         input: &InputRecord,
         after_stored: &[u8],
         outcomes: &[SuiteOutcome],
         context: &Context<'_>,
-    ) -> std::io::Result<Survey> {
-        let selection = &self.file.selection;
-        let coverage = verdict::coverage(outcomes, context);
-        let search = if verdict::is_unusual(outcomes, context.roles) {
-            Search::Everything
-        } else if selection.named != selection.suites && coverage >= Coverage::Slight {
-            Search::Repeats
-        } else {
-            Search::Nothing
+    ) -> std::io::Result<(Survey, Search)> {
+        let mut results = outcomes.iter().map(|outcome| &outcome.result);
+        let tested = results.clone().map(|result| result.consumed_bits).max();
+        let tested = tested.unwrap_or(0);
+        let start = || self.stored().map(|stored| stored.chain(after_stored));
+        let is_searched = results.any(|result| result.suite == SuiteId::Deep && result.has_run());
+        let search = match !is_searched && verdict::is_unusual(outcomes, context.roles) {
+            true => search::search(start()?, tested, input.bit_width)?,
+            false => Search::default(),
         };
-        let tested = outcomes.iter().map(|outcome| outcome.result.consumed_bits);
-        let bits = match (search, coverage) {
-            (Search::Nothing, Coverage::Incomplete) => input.bits,
-            _ => tested.max().unwrap_or(0),
+        let pictured = match verdict::coverage(outcomes, context) {
+            Coverage::Incomplete => input.bits,
+            _ => tested,
         };
-        search::survey(
-            self.stored()?.chain(after_stored),
-            bits,
-            input.bit_width,
-            search,
-        )
+        Ok((search::survey(start()?, pictured, input.bit_width)?, search))
     }
 
     /// One outcome for each selected suite and engine, in the order in which they are shown.

@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 use randlab_schema::InputRecord;
 use randlab_schema::diagnostics::{BitCycle, Bitmap, Fault, Shares, Survey};
+use randlab_schema::stats::deep::frame;
 use randlab_schema::text::{counted, grouped};
 
 use super::bitmap;
 use crate::chart::{Bar, Plot, Point, Span, ranking};
-use crate::findings::frame;
+
 use crate::number::{ordinal, percent, significant};
 use crate::page::figure;
 use crate::table::Tone;

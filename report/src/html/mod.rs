@@ -2,6 +2,7 @@
 //! reproduces the run.
 
 mod bitmap;
+mod evidence;
 mod input;
 mod suite;
 mod walkthrough;
@@ -10,7 +11,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use maud::{Markup, html};
-use randlab_schema::diagnostics::{Diagnostics, Survey};
+use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Manifest, Verdict};
 
@@ -28,8 +29,8 @@ pub fn html(manifest: &Manifest, diagnostics: &Diagnostics) -> String {
     };
     let day = manifest.started_at.split('T').next().unwrap_or_default();
     let body = html! {
-        (page::verdict_panel(manifest.verdict, verdict(manifest, &diagnostics.survey)))
-        (evidence(manifest))
+        (page::verdict_panel(manifest.verdict, verdict(manifest, diagnostics)))
+        (reasons(manifest))
         (section("suites", "Suites", suites(manifest)))
         @if diagnostics.survey.bytes > 0 {
             (section("input", "The input", input::overview(&diagnostics.survey, input)))
@@ -51,7 +52,7 @@ pub fn html(manifest: &Manifest, diagnostics: &Diagnostics) -> String {
 }
 
 /// What is wrong if that is plain, with its picture; else the verdict in words and figures.
-fn verdict(manifest: &Manifest, survey: &Survey) -> Markup {
+fn verdict(manifest: &Manifest, diagnostics: &Diagnostics) -> Markup {
     let judgement = &manifest.judgement;
     let mut statements = judgement.findings.iter().chain([&judgement.headline]);
     let first = statements.next().map_or("", String::as_str);
@@ -63,7 +64,14 @@ fn verdict(manifest: &Manifest, survey: &Survey) -> Markup {
         @if judgement.findings.is_empty() {
             .tiles { (page::facts(key_figures(manifest))) }
         } @else {
-            .figures { (input::fault(survey)) }
+            .figures {
+                (input::fault(&diagnostics.survey))
+                @if let Some(picture) = &diagnostics.fault_picture { (evidence::fault(picture)) }
+                // A gross fault fails at once, and has pictures enough.
+                @if diagnostics.survey.faults.is_empty() {
+                    @for suite in &diagnostics.suites { (evidence::by_length(&suite.figures.evidence_by_length)) }
+                }
+            }
         }
         @if let Some(step) = &judgement.next_step { p.next { b { "Next: " } (prose(step)) } }
     }
@@ -97,7 +105,7 @@ fn key_figures(manifest: &Manifest) -> Vec<(&'static str, String)> {
     figures
 }
 
-fn evidence(manifest: &Manifest) -> Markup {
+fn reasons(manifest: &Manifest) -> Markup {
     let judgement = &manifest.judgement;
     let title = match manifest.verdict {
         Verdict::Fail => "The evidence",

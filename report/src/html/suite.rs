@@ -5,6 +5,7 @@ use randlab_schema::diagnostics::{Checkpoint, Estimate, Figures, RowSpread};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Metric, SuiteResult};
 
+use super::evidence;
 use super::walkthrough::walkthrough;
 use crate::chart::{Bar, Plot, ranking, ticks};
 use crate::number::significant;
@@ -86,6 +87,7 @@ fn pictures(result: &SuiteResult, figures: &Figures) -> Markup {
         @if !rows.is_empty() { (proportions(result, &rows)) (spreads(result, &rows)) }
         @if !figures.estimates.is_empty() { (estimates(&figures.estimates)) }
         @if !figures.checkpoints.is_empty() { (checkpoints(&figures.checkpoints)) }
+        (evidence::by_length(&figures.evidence_by_length))
     } }
 }
 

@@ -1,7 +1,9 @@
 //! `diagnostics.json`: what the report's pictures need beyond the manifest.
 
+mod picture;
 mod survey;
 
+pub use picture::*;
 use serde::{Deserialize, Serialize};
 pub use survey::*;
 
@@ -12,6 +14,9 @@ use crate::{EngineKind, SuiteId};
 pub struct Diagnostics {
     pub schema_version: u32,
     pub survey: Survey,
+    /// The fault that was named, where `survey` does not show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault_picture: Option<Picture>,
     pub suites: Vec<SuiteDiagnostics>,
 }
 
@@ -31,6 +36,15 @@ pub struct Figures {
     pub walkthroughs: Vec<Walkthrough>,
     pub estimates: Vec<Estimate>,
     pub checkpoints: Vec<Checkpoint>,
+    /// Checkpoints whose `worst_assessment` names a test, and whose p-values can be plotted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence_by_length: Vec<Checkpoint>,
+    /// The fault that the suite named, as a picture or as a description of the stream's start. The
+    /// run moves these to its [`Diagnostics`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault_picture: Option<Picture>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault_survey: Option<Survey>,
 }
 
 /// How one row's p-values fell over many streams or samples.

@@ -20,7 +20,7 @@ pub struct Survey {
     pub bitmap: Bitmap,
     /// Bits cut out so that the first fault can be seen, where it can.
     pub close_up: Option<Bitmap>,
-    /// Causes, without their consequences. Looked for only when the tests found something.
+    /// Causes, without their consequences. Looked for only when `deep` has failed.
     pub faults: Vec<Fault>,
 }
 
@@ -76,7 +76,8 @@ pub enum Fault {
         period_bytes: u64,
         first_value: u8,
     },
-    /// Long stretches of one byte value in data that otherwise varies.
+    /// Long stretches of one byte value in data that otherwise varies. This, `Copies` and `Linear`
+    /// occur only in runs that release 0.1.0 stored: `deep` has findings of its own for them.
     Stalls {
         count: u64,
         bytes: u64,

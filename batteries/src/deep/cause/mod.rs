@@ -46,7 +46,11 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
         Finding::Defect(Defect::StuckBit { bytes, .. }) if gross.is_none() || *bytes >= 4096 => {
             Some(0)
         }
-        Finding::Structure(_) if !gross.is_some_and(explains_structure) => Some(1),
+        Finding::Structure(_)
+            if cause.test != TestId::Rank && !gross.is_some_and(explains_structure) =>
+        {
+            Some(1)
+        }
         Finding::Defect(Defect::FrameByte { .. })
             if !matches!(gross, Some(Fault::BitCycles { .. })) =>
         {

@@ -4,7 +4,7 @@ mod counts;
 mod finding;
 mod gross;
 mod hardware;
-mod picture;
+
 mod structure;
 mod word;
 
@@ -12,12 +12,13 @@ pub use counts::*;
 pub use finding::*;
 pub use gross::frame;
 pub use hardware::*;
-pub use picture::*;
+
 pub use structure::*;
 use strum::{Display, EnumCount, EnumIter, IntoStaticStr};
 pub use word::*;
 
 use crate::Log10P;
+pub use crate::diagnostics::{Marks, Picture};
 
 /// `deep` fails when a test's p-value, times the number of tests, is at most this.
 pub const FAIL_LEVEL: f64 = 1e-5;

@@ -1,0 +1,260 @@
+//! `deep`, the streaming battery.
+
+mod notes;
+
+use randlab_batteries::deep::{Deep, Options};
+use randlab_schema::diagnostics::{self, Figures};
+use randlab_schema::stats::deep::{
+    Checkpoint, Defect, Finding, Stats, TestId, WordSize, among_tests, is_failure,
+};
+use randlab_schema::text::{binary_size, counted};
+use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role, Share};
+use serde::Serialize;
+use strum::EnumCount;
+
+use crate::adapter::{Adapter, Assessment, Planned};
+use crate::context::{EngineContext, Failure};
+use crate::streaming::{self, StreamingEngine};
+use crate::{Definition, Demand, Headline, StreamLimits, SuiteRequest};
+
+/// Its part of the run's error budget. At a tenth, its own failure and the run's `fail` coincide.
+pub(crate) const SHARE: f64 = 0.1;
+
+/// Fewer bytes could not fail even if all were zeros.
+const LEAST_BYTES: u64 = 16;
+/// What it reads of a live source when it runs alone.
+const DEFAULT_BYTES: u64 = 1 << 30;
+const BYTES_A_SECOND: f64 = 3e8;
+/// The memory of a short stream, and how it grows until the tables are full.
+const LEAST_MEMORY: u64 = 20 << 20;
+const MEMORY_PER_BYTE: u64 = 32;
+const MOST_MEMORY: u64 = 280_000_000;
+
+static DEFINITION: Definition = Definition {
+    title: "randlab deep",
+    about: "Reads the whole stream once and looks for anything that tells it from random: the \
+            rules that weak generators obey, small surpluses of patterns, and the faults of \
+            hardware, wherever they lie. It tries words of 8, 16, 32 and 64 bits in either byte \
+            order, reports at each doubling of the length, and says what it found.",
+    rule: "`failed` when a p-value is at most 0.00001 after allowing for every test and every \
+           checkpoint, so a perfect source fails less than one run in 100,000 at any length. It \
+           stops there unless `--keep-going` is given.",
+    has_builtin: true,
+    tests: notes::TESTS,
+    headline_metrics: &["tested_bytes", "failed_at_bytes"],
+    headline: Headline::Figure,
+    in_example: true,
+    role: Role {
+        share: Share::Fixed(SHARE),
+        ..Role::DEFAULT
+    },
+    ..Definition::DEFAULT
+};
+
+pub(crate) struct DeepSuite;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    /// The most that is read, if there is a limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    word_size: Option<u32>,
+    keep_going: bool,
+    #[serde(skip)]
+    bit_width: u32,
+}
+
+impl Adapter for DeepSuite {
+    type Params = Params;
+    type Stats = Stats;
+
+    fn definition(&self) -> &'static Definition {
+        &DEFINITION
+    }
+
+    fn plan(&self, request: &SuiteRequest, _engine: EngineKind) -> Planned<Params> {
+        request.require_bytes(LEAST_BYTES)?;
+        let demand = streaming::demand(request, DEFAULT_BYTES, BYTES_A_SECOND);
+        let growth = demand.bytes.saturating_mul(MEMORY_PER_BYTE);
+        let params = Params {
+            bytes: Some(demand.bytes).filter(|&bytes| bytes != StreamLimits::ALL),
+            word_size: request.word.map(|word| word.bits),
+            keep_going: request.limits.keep_going,
+            bit_width: request.bit_width,
+        };
+        let demand = Demand {
+            parallel: true,
+            normative: true,
+            memory_bytes: growth.saturating_add(LEAST_MEMORY).min(MOST_MEMORY),
+            ..demand
+        };
+        Ok((params, demand))
+    }
+
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
+        let deep = Deep::new(Options {
+            word_size: params.word_size.and_then(WordSize::from_bits),
+            bit_width: params.bit_width,
+            keep_going: params.keep_going,
+        });
+        let mut stats = streaming::run(deep, params.bytes.unwrap_or(StreamLimits::ALL), context)?;
+        for cause in &mut stats.causes {
+            measure_copy(&mut cause.finding, stats.tested_bytes, context);
+        }
+        Ok(stats)
+    }
+
+    fn assess(&self, _params: &Params, stats: &Stats) -> Assessment {
+        let failed_at = Metric::new("failed_at_bytes");
+        let mut metrics = vec![
+            Metric::new("tested_bytes").count(stats.tested_bytes),
+            match stats.failed_at_bytes {
+                Some(bytes) => failed_at.count(bytes),
+                None => failed_at,
+            },
+        ];
+        let mut too_short = Vec::new();
+        for result in &stats.tests {
+            let metric = Metric::new(result.test.to_string());
+            metrics.push(match result.log10_p {
+                Some(log10_p) => metric
+                    .real(log10_p.p_value())
+                    .p_value(log10_p.p_value())
+                    .passed(!is_failure(log10_p))
+                    .detail("log10_p", log10_p)
+                    .detail("at_bytes", result.at_bytes),
+                None => {
+                    too_short.push(result.test.to_string());
+                    metric
+                }
+            });
+        }
+        let mut assessment = Assessment::of(metrics, stats.tested_bytes.saturating_mul(8));
+        assessment.findings = findings(stats);
+        if !too_short.is_empty() && stats.failed_at_bytes.is_none() {
+            let (tests, bytes) = (too_short.join(", "), counted(stats.tested_bytes, "byte"));
+            let line = format!("{tests}, for which {bytes} are too few");
+            assessment.not_tested.push(line);
+        }
+        assessment
+    }
+
+    fn evidence(&self, _params: &Params, stats: &Stats) -> Vec<Evidence> {
+        evidence(stats)
+    }
+
+    fn figures(&self, _params: &Params, stats: &Stats) -> Figures {
+        figures(stats)
+    }
+}
+
+impl StreamingEngine for Deep {
+    type Stats = Stats;
+
+    fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
+        let reported = self.stats().checkpoints.len();
+        Deep::feed(self, bytes);
+        let new = &self.stats().checkpoints[reported..];
+        new.iter().map(checkpoint_line).collect()
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        Deep::has_seen_enough(self)
+    }
+
+    fn finish(self) -> Stats {
+        Deep::finish(self)
+    }
+}
+
+fn checkpoint_line(checkpoint: &Checkpoint) -> String {
+    let length = binary_size(checkpoint.bytes);
+    match checkpoint.strongest {
+        Some((test, p)) if checkpoint.failed => format!("{length}: failed {test}, p-value {p}"),
+        _ => format!("{length}: no fault"),
+    }
+}
+
+pub(crate) fn findings(stats: &Stats) -> Vec<String> {
+    let causes = stats.causes.iter();
+    causes.map(|cause| cause.finding.text()).collect()
+}
+
+/// The verdict multiplies by the number of these. Tests that had too little data keep their part
+/// of the budget, as they do in the battery's own rule.
+pub(crate) fn evidence(stats: &Stats) -> Vec<Evidence> {
+    let results = stats.tests.iter();
+    let ran: Vec<_> = results
+        .filter_map(|each| Some((each, each.log10_p?)))
+        .collect();
+    let unused = TestId::COUNT as f64 / ran.len() as f64;
+    let evidence = ran.iter().map(|(result, log10_p)| {
+        let note = format!("in the first {}", counted(result.at_bytes, "byte"));
+        Evidence::new(result.test.to_string(), log10_p.times(unused), note)
+    });
+    evidence.collect()
+}
+
+pub(crate) fn figures(stats: &Stats) -> Figures {
+    let points = stats.checkpoints.iter().filter_map(|checkpoint| {
+        let alone = || checkpoint.alone.iter();
+        let &(test, worst_log10_p) = alone().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let unusual = alone().filter(|(_, p)| among_tests(*p) <= Log10P::of(0.001));
+        Some(diagnostics::Checkpoint {
+            bytes: checkpoint.bytes,
+            results: checkpoint.alone.len() as u64,
+            anomalies: unusual.count() as u64,
+            worst_log10_p,
+            worst_assessment: test.to_string(),
+            failed: checkpoint.failed,
+        })
+    });
+    let cause = stats.causes.first();
+    Figures {
+        evidence_by_length: points.collect(),
+        fault_picture: cause.and_then(|cause| cause.picture.clone()),
+        fault_survey: cause.and_then(|cause| match &cause.finding {
+            Finding::Gross { survey, .. } => Some(survey.as_ref().clone()),
+            _ => None,
+        }),
+        ..Figures::default()
+    }
+}
+
+/// The battery keeps only samples of what lies far back, so it knows part of a distant copy. Where
+/// the input is stored, the bytes on both sides can be compared to find its ends.
+fn measure_copy(finding: &mut Finding, tested_bytes: u64, context: &EngineContext) {
+    // Many times the distance between samples in a file of some terabytes.
+    const REACH: u64 = 1 << 20;
+    let Finding::Defect(Defect::Copy {
+        offset,
+        original,
+        bytes,
+        exact: exact @ false,
+    }) = finding
+    else {
+        return;
+    };
+    let equal_bytes = |from: u64, length: u64| {
+        let read = |from: u64| {
+            let mut buffer = vec![0; length as usize];
+            context.read_at(from, &mut buffer).ok().map(|()| buffer)
+        };
+        let pairs = read(from)?
+            .into_iter()
+            .zip(read(from - (*offset - *original))?);
+        Some(pairs.map(|(a, b)| a == b).collect::<Vec<bool>>())
+    };
+    let (back, end) = (REACH.min(*original), *offset + *bytes);
+    let ahead = REACH.min(tested_bytes.saturating_sub(end));
+    if let (Some(before), Some(after)) =
+        (equal_bytes(*offset - back, back), equal_bytes(end, ahead))
+    {
+        let before = before.iter().rev().take_while(|&&equal| equal).count() as u64;
+        let after = after.iter().take_while(|&&equal| equal).count() as u64;
+        (*offset, *original) = (*offset - before, *original - before);
+        *bytes += before + after;
+        *exact = before < REACH && after < ahead;
+    }
+}

@@ -1,0 +1,121 @@
+//! The streaming battery, as its users run it.
+
+use randlab_sources::zoo;
+use randlab_testkit::{Lab, Source, metric};
+use serde_json::Value;
+
+const RANDLAB: &str = env!("CARGO_BIN_EXE_randlab");
+
+fn lab_with(member: &str, bytes: usize) -> Lab {
+    let lab = Lab::new(RANDLAB);
+    lab.write("input.bin", zoo::find(member).unwrap().bytes(bytes, 1));
+    lab
+}
+
+fn finding(summary: &Value) -> &str {
+    summary["judgement"]["findings"][0].as_str().unwrap()
+}
+
+#[test]
+fn a_sound_source_passes_with_a_line_for_each_doubling_and_a_row_for_each_test() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Chacha20, 300_001);
+    let (code, result) = lab.run_suite("deep", "input.bin");
+    assert_eq!((code, &result["status"]), (0, &"passed".into()));
+    assert_eq!(metric(&result, "tested_bytes")["value"], 300_001);
+    assert!(metric(&result, "failed_at_bytes")["value"].is_null());
+    assert!(metric(&result, "lattice")["p_value"].as_f64().unwrap() > 1e-4);
+    lab.randlab("run input.bin --suite deep --out run")
+        .exits(0)
+        .says("256 KiB: no fault");
+    assert!(
+        lab.read("run/report.html")
+            .contains("Evidence against length")
+    );
+    lab.randlab("explain deep/residues")
+        .exits(0)
+        .says("It thins");
+}
+
+#[test]
+fn a_weak_generator_fails_early_and_is_named() {
+    let lab = lab_with("xorshift128_plus", 400_000);
+    let summary = lab
+        .randlab("run input.bin --suite deep --json")
+        .exits(1)
+        .json();
+    for words in [
+        "little-endian 64-bit word",
+        "linear recurrence of degree 128",
+    ] {
+        assert!(finding(&summary).contains(words), "{}", finding(&summary));
+    }
+    let lengths = |flags: &str| {
+        let (code, result) = lab.run_suite("deep", &format!("input.bin{flags}"));
+        assert_eq!((code, &result["status"]), (1, &"failed".into()));
+        ["failed_at_bytes", "tested_bytes"]
+            .map(|name| metric(&result, name)["value"].as_u64().unwrap())
+    };
+    let [failed_at, tested] = lengths("");
+    assert!(failed_at <= 1 << 16 && tested == failed_at);
+    assert_eq!(lengths(" --keep-going"), [failed_at, 400_000]);
+}
+
+#[test]
+fn a_run_of_other_suites_that_fails_gets_its_cause_named() {
+    let lab = Lab::new(RANDLAB);
+    lab.input(Source::Xorshift32, 125_000);
+    let summary = lab
+        .randlab("run input.bin --suite nist-sts --json")
+        .exits(1)
+        .json();
+    assert!(finding(&summary).contains("linear recurrence of degree 32"));
+}
+
+#[test]
+fn a_distant_copy_in_a_file_is_measured_to_the_byte() {
+    let lab = Lab::new(RANDLAB);
+    let mut data = Source::Chacha20.bytes(2_600_000, 1);
+    data.copy_within(70_008..74_104, 2_500_000);
+    lab.write("input.bin", data);
+    let summary = lab
+        .randlab("run input.bin --suite deep --json")
+        .exits(1)
+        .json();
+    let expected = ": 4,096 bytes at offset 2,500,000 repeat those at 70,008";
+    assert!(
+        finding(&summary).contains(expected),
+        "{}",
+        finding(&summary)
+    );
+}
+
+#[test]
+fn the_report_draws_the_fault() {
+    let lab = Lab::new(RANDLAB);
+    let mut data = Source::Chacha20.bytes(100_000, 1);
+    (40_960..43_008).for_each(|at| data[at] |= 1 << (at % 7));
+    lab.write("input.bin", data);
+    lab.randlab("run input.bin --suite deep --out run").exits(1);
+    let page = lab.read("run/report.html");
+    for words in [
+        "There is a burst",
+        "Bytes from the start of the burst",
+        "fails at 64 KiB",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn what_it_finds_fails_the_run_though_another_engine_broke() {
+    let lab = lab_with("lcg64_high32", 50_000);
+    lab.stand_in("ent", "exit 9");
+    let ran = lab.randlab("run input.bin --suite deep,ent --engine both --json");
+    let summary = ran.exits(1).json();
+    assert!(
+        summary.to_string().contains(r#""status":"error""#),
+        "{summary}"
+    );
+    assert!(finding(&summary).contains("32-bit word"));
+}
