@@ -20,7 +20,7 @@ fn finding(summary: &Value) -> &str {
 fn a_sound_source_passes_with_a_line_for_each_doubling_and_a_row_for_each_test() {
     let lab = Lab::new(RANDLAB);
     lab.input(Source::Chacha20, 300_001);
-    let (code, result) = lab.run_suite("deep", "input.bin");
+    let (code, result) = lab.run_suite("deep", "");
     assert_eq!((code, &result["status"]), (0, &"passed".into()));
     assert_eq!(metric(&result, "tested_bytes")["value"], 300_001);
     assert!(metric(&result, "failed_at_bytes")["value"].is_null());
@@ -51,7 +51,7 @@ fn a_weak_generator_fails_early_and_is_named() {
         assert!(finding(&summary).contains(words), "{}", finding(&summary));
     }
     let lengths = |flags: &str| {
-        let (code, result) = lab.run_suite("deep", &format!("input.bin{flags}"));
+        let (code, result) = lab.run_suite("deep", flags);
         assert_eq!((code, &result["status"]), (1, &"failed".into()));
         ["failed_at_bytes", "tested_bytes"]
             .map(|name| metric(&result, name)["value"].as_u64().unwrap())
