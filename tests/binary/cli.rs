@@ -50,7 +50,7 @@ fn mistakes_are_refused_in_one_line_before_anything_is_written() {
 #[test]
 fn plan_states_the_size_of_every_profile() {
     let sizes = lab().randlab("plan --json").exits(0).json();
-    assert_eq!(sizes["suites"].as_array().unwrap().len(), 16);
+    assert_eq!(sizes["suites"].as_array().unwrap().len(), 17);
     for (suite, needed) in [
         ("nist-sts", [1_250_000, 12_500_000, 1_250_000_000]),
         ("entropy-restart", [1_000_000; 3]),

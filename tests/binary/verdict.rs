@@ -114,13 +114,13 @@ fn input_that_no_suite_read_is_named() {
 fn input_that_only_the_counting_suites_read_is_named() {
     let lab = Lab::new(RANDLAB);
     lab.input(Source::Chacha20, 240_000);
-    lab.randlab("run input.bin")
+    lab.randlab("run input.bin --suite nist-sts,ent,borel")
         .exits(0)
         .says("the last 115,000 bytes of the input, which only ent and borel read");
 }
 
 #[test]
-fn a_copy_or_a_stall_fails_a_run_that_every_suite_passes() {
+fn a_copy_or_a_stall_fails_a_run_that_every_other_suite_passes() {
     let lab = Lab::new(RANDLAB);
     let good = Source::Chacha20.bytes(101_000, 1);
     let (mut copied, mut stalled) = (good.clone(), good.clone());
@@ -137,7 +137,7 @@ fn a_copy_or_a_stall_fails_a_run_that_every_suite_passes() {
         // On so short an input, the serial test would see these faults too.
         lab.randlab(&format!("run study/{name} --set nist-sts.tests=frequency"))
             .exits(1)
-            .says("a search of the data itself")
+            .says("Clear evidence of a fault, from deep")
             .says(finding);
     }
     lab.write("study/good", good);
