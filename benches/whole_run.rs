@@ -1,7 +1,8 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
 //! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `ais31`, `streams`,
-//! `entropy`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 5 GB of temporary space.
+//! `entropy`, `assess`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 5 GB of
+//! temporary space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -22,16 +23,17 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, Part); 7] = [
+    let parts: &[(&str, Part)] = &[
         ("deep", deep),
         ("ent", ent),
         ("ais31", ais31),
         ("streams", streams),
         ("entropy", entropy),
+        ("assess", assess),
         ("memory", memory),
         ("study", study),
     ];
-    for (name, part) in parts {
+    for &(name, part) in parts {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             let bench = Bench {
                 folder: tempfile::tempdir().unwrap(),
@@ -207,6 +209,56 @@ fn streams(bench: &Bench) {
         "gmt-sts, MB for a sample of 10^8 bits",
         megabytes(large),
         2500.0,
+    );
+}
+
+fn assess(bench: &Bench) {
+    let assess = |input: &Path, flags: &str| {
+        let out = tempfile::tempdir_in(bench.folder.path()).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
+        command
+            .current_dir(bench.folder.path())
+            .arg("assess")
+            .arg(input)
+            .arg("--out")
+            .arg(out.path());
+        let used = usage(command.args(flags.split(' ')).args(["--jobs", "1"]));
+        assert_eq!(used.exit_code, 0, "the assessment did not pass: {flags}");
+        used
+    };
+    fs::write(
+        bench.folder.path().join("restarts.bin"),
+        Source::Chacha20.bytes(1_000_000, 2),
+    )
+    .unwrap();
+    let whole = assess(
+        &bench.input(Source::Chacha20, 1_000_000, 1),
+        "--claim 6 --restart restarts.bin",
+    );
+    at_most(
+        "raw data, restarts and health tests, yardsticks",
+        bench.yardsticks(whole),
+        700.0,
+    );
+    let sweep = assess(
+        &bench.input(Source::Chacha20, 2_000_000, 1),
+        "--format samples --word-size 16",
+    );
+    at_most(
+        "a sweep of 16-bit samples, yardsticks",
+        bench.yardsticks(sweep),
+        3000.0,
+    );
+    let [few, many] = [2, 20].map(|blocks| {
+        megabytes(assess(
+            &bench.input(Source::Chacha20, blocks * 125_000, 1),
+            "--bit-width 1",
+        ))
+    });
+    at_most(
+        &format!("memory for 20 blocks, as a multiple of {few:.0} MB for 2"),
+        many / few,
+        1.2,
     );
 }
 

@@ -40,7 +40,7 @@ pub use context::{Data, TaskContext};
 pub use definition::{
     Definition, Headline, LENGTH_SETTINGS, NativeEngine, Setting, TestNote, VersionProbe,
 };
-pub use entropy::MIN_ENTROPY;
+pub use entropy::{Assessor, Estimated, MIN_ENTROPY};
 pub use execute::Suite;
 pub use randlab_schema::SuiteOutcome;
 use randlab_schema::{Role, SuiteId};

@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 
 use randlab_batteries::deep::{self, Deep, Options};
-use randlab_schema::Evidence;
 use randlab_schema::diagnostics::{Figures, Survey};
+use randlab_schema::{Evidence, SuiteId, SuiteResult};
 
 /// The most that is read for the report's pictures, and to name a cause.
 const PICTURED_BYTES: u64 = 2_000_000;
@@ -17,6 +17,11 @@ pub struct Search {
     pub evidence: Vec<Evidence>,
     pub findings: Vec<String>,
     pub figures: Figures,
+}
+
+/// Whether this result already holds what [`search`] would find.
+pub fn is_made_by(result: &SuiteResult) -> bool {
+    result.suite == SuiteId::Deep && result.has_run()
 }
 
 /// Describes the start of the packed stream `input`, and no more than `bits` of it.

@@ -64,6 +64,7 @@ pub(crate) fn run<E: StreamingEngine>(
         done: 0,
         total: bytes,
         time: limits.time,
+        last_checkpoint: Default::default(),
     };
     while pace.done < bytes && !engine.has_seen_enough() && !pace.is_time_up() {
         let so_far = || counted(pace.done, "byte");
@@ -101,11 +102,11 @@ pub(crate) fn run<E: StreamingEngine>(
         let (checkpoints, length) = (engine.feed(chunk), chunk.len());
         input.consume(length);
         pace.done += length as u64;
-        for line in checkpoints {
-            context.checkpoint(&format!(
-                "{line} ({})",
-                pace.describe(engine.has_seen_enough())
-            ));
+        if !checkpoints.is_empty() {
+            let speed = pace.describe(engine.has_seen_enough());
+            for line in checkpoints {
+                context.checkpoint(&(line + &speed));
+            }
         }
         context.progress(pace.share_done());
     }
@@ -121,6 +122,8 @@ struct Pace {
     done: u64,
     total: u64,
     time: Option<Duration>,
+    /// The time taken and the bytes done.
+    last_checkpoint: (Duration, u64),
 }
 
 impl Pace {
@@ -133,17 +136,49 @@ impl Pace {
         by_time.max(self.done as f64 / self.total as f64).min(1.0)
     }
 
-    /// The speed so far and, if there is more to do and an end in sight, the time left.
-    fn describe(&self, is_ending: bool) -> String {
-        let seconds = self.started.elapsed().as_secs_f64();
-        let speed = match self.done as f64 / seconds {
-            speed @ ..1e6 => format!("{:.0} kB/s", speed / 1e3),
-            speed => format!("{:.0} MB/s", speed / 1e6),
-        };
-        let share = self.share_done();
-        if is_ending || share == 1.0 || (self.total == StreamLimits::ALL && self.time.is_none()) {
-            return speed;
+    /// The speed since the last checkpoint and, if an end is in sight, the time left at that speed.
+    /// Nothing at the start, where an engine's setting up would make both misleading.
+    fn describe(&mut self, is_ending: bool) -> String {
+        const SETTLED_BYTES: u64 = 4 << 20;
+        const SETTLED_TIME: Duration = Duration::from_secs(2);
+        let elapsed = self.started.elapsed();
+        let (then, done_then) = std::mem::replace(&mut self.last_checkpoint, (elapsed, self.done));
+        if self.done < SETTLED_BYTES && elapsed < SETTLED_TIME {
+            return String::new();
         }
-        format!("{speed}, {} left", roughly(seconds * (1.0 - share) / share))
+        let rate = (self.done - done_then) as f64 / (elapsed - then).as_secs_f64();
+        let speed = match rate {
+            ..1e6 => format!("{:.0} kB/s", rate / 1e3),
+            _ => format!("{:.0} MB/s", rate / 1e6),
+        };
+        let by_length =
+            (self.total != StreamLimits::ALL).then(|| (self.total - self.done) as f64 / rate);
+        let by_time = self
+            .time
+            .map(|time| time.saturating_sub(elapsed).as_secs_f64());
+        match by_length.into_iter().chain(by_time).reduce(f64::min) {
+            Some(left) if left > 0.0 && !is_ending => format!(" ({speed}, {} left)", roughly(left)),
+            _ => format!(" ({speed})"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_the_latest_speed() {
+        let ago = |seconds| Instant::now() - Duration::from_secs(seconds);
+        let mut pace = Pace {
+            started: ago(20),
+            done: 3_000_000_000,
+            total: 63_000_000_000,
+            time: None,
+            last_checkpoint: (Duration::from_secs(10), 2_000_000_000),
+        };
+        assert_eq!(pace.describe(false), " (100 MB/s, about 10 min left)");
+        (pace.started, pace.done, pace.last_checkpoint) = (ago(0), 1024, Default::default());
+        assert_eq!(pace.describe(false), "");
     }
 }

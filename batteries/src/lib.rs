@@ -15,6 +15,8 @@ pub mod deep;
 pub mod ent;
 pub mod gmt;
 mod kernels;
+pub mod linear_prediction;
+pub mod signal;
 pub mod sp800_22;
 pub mod sp800_90b;
 pub mod special;

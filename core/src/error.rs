@@ -21,6 +21,16 @@ pub enum Error {
     Cancelled,
 }
 
+impl Error {
+    /// The kind that `error` was given on its way up. One that has none concerns the output.
+    pub(crate) fn of(error: anyhow::Error, monitor: &randlab_common::Monitor) -> Self {
+        if monitor.cancel.is_requested() {
+            return Self::Cancelled;
+        }
+        (error.downcast()).unwrap_or_else(|error| Self::Output(format!("{error:#}")))
+    }
+}
+
 /// Says which kind of [`Error`] a failure is, on its way up through `anyhow`.
 pub(crate) trait Classify<T> {
     fn classify(self, kind: fn(String) -> Error) -> anyhow::Result<T>;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use randlab_common::Monitor;
 use randlab_input::store::Store;
 use randlab_input::{Input, Origin};
@@ -56,12 +56,20 @@ pub enum Conclusion {
     Unfinished(anyhow::Error),
 }
 
-/// How the run or study in `folder` was started, and what it selected.
-pub fn earlier_invocation(folder: &Path) -> Option<(Invocation, Selection)> {
-    let of_study = StudyFolder::at(folder).plan();
-    let of_study = of_study.map(|plan| (plan.invocation, plan.selection));
-    let of_run = || (RunFolder::at(folder).plan()).map(|plan| (plan.invocation, plan.selection));
-    of_study.or_else(|_| of_run()).ok()
+/// How the run or study in `folder` was started, and what it selected. None if there is none.
+pub fn earlier_invocation(folder: &Path) -> Result<Option<(Invocation, Selection)>> {
+    let (study, run) = (StudyFolder::at(folder), RunFolder::at(folder));
+    let earlier = if study.has_plan() {
+        study
+            .plan()
+            .map(|plan| Some((plan.invocation, plan.selection)))
+    } else if run.has_plan() {
+        run.plan()
+            .map(|plan| Some((plan.invocation, plan.selection)))
+    } else {
+        Ok(None)
+    };
+    earlier.context("cannot resume; to start again, give the first command with another `--out`")
 }
 
 impl Job {
@@ -72,12 +80,8 @@ impl Job {
 
     /// Tests `input`, which the caller has opened, or else the request's inputs.
     pub fn run_on(self, input: Option<Input>) -> Result<Outcome, Error> {
-        self.try_run(input).map_err(|error| {
-            if self.monitor.cancel.is_requested() {
-                return Error::Cancelled;
-            }
-            (error.downcast()).unwrap_or_else(|error| Error::Output(format!("{error:#}")))
-        })
+        self.try_run(input)
+            .map_err(|error| Error::of(error, &self.monitor))
     }
 
     fn try_run(&self, input: Option<Input>) -> Result<Outcome> {
@@ -111,7 +115,7 @@ impl Job {
     fn setup(&self) -> Result<Setup<'_>> {
         let mut selection = Selection::of(&self.request, &self.monitor)?;
         if let (IfTaken::Resume, Destination::Folder(out)) = (self.if_taken, &self.destination)
-            && let Some((_, earlier)) = earlier_invocation(out)
+            && let Some((_, earlier)) = earlier_invocation(out)?
         {
             selection.keep_meaning_of_all(&earlier);
         }
@@ -122,7 +126,8 @@ impl Job {
             planner: Planner::new(selection, self.request.tools_root.clone())?,
             if_taken: self.if_taken,
             detach: self.detach,
-            is_study: study::is_study(&self.request.located_inputs()),
+            is_study: !self.request.seeds.is_empty()
+                || study::is_study(&self.request.located_inputs()),
             monitor: &self.monitor,
         })
     }

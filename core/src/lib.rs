@@ -8,9 +8,12 @@
 //! 2. **Execute.** An [`executor`] runs the tasks, here or on Slurm. Each saves its own results.
 //! 3. **Finish.** The verdict and the reports are made from the saved results.
 //!
+//! [`assess`] answers another question, whether a noise source holds the entropy that is claimed.
+//!
 //! Nothing here prints, exits, handles signals or changes the working directory. Progress and
 //! cancellation go through the job's monitor.
 
+pub mod assess;
 mod error;
 pub mod executor;
 mod job;

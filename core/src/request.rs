@@ -20,7 +20,11 @@ pub struct Request {
     pub inputs: Vec<Origin>,
     /// Where relative inputs are found and generators start, if not in the working directory.
     pub directory: Option<PathBuf>,
+    /// With these, the one input is a generator that is run for each seed.
+    pub seeds: Vec<u64>,
     pub decoding: Decoding,
+    /// The flags that gave `decoding`, for hints that name a command.
+    pub decoding_flags: Vec<String>,
     pub choices: Choices,
     pub engine: Engine,
     /// For each suite and engine.
@@ -207,6 +211,12 @@ impl Invocation {
     /// so a run on such a path resumes only when the path is named again.
     pub(crate) fn asking(&self, request: &Request, inputs: &[Origin]) -> Self {
         let text = |path: &PathBuf| PathBuf::from(&*path.to_string_lossy());
+        // A run within a study of seeds has its own seed in its command.
+        let seeds = if inputs == request.inputs {
+            request.seeds.clone()
+        } else {
+            Vec::new()
+        };
         let inputs = inputs.iter().map(|origin| match origin {
             Origin::Path(path) => Origin::Path(text(path)),
             other => other.clone(),
@@ -214,6 +224,7 @@ impl Invocation {
         Self {
             request: Some(Request {
                 inputs: inputs.collect(),
+                seeds,
                 tools_root: request.tools_root.as_ref().map(text),
                 ..request.clone()
             }),

@@ -112,6 +112,13 @@ pub enum BitOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BitMask(pub(crate) u64);
 
+impl BitMask {
+    /// Bit 0 stands for the lowest bit of a sample.
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+}
+
 impl FromStr for BitMask {
     type Err = &'static str;
 

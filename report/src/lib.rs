@@ -3,9 +3,10 @@
 //! words from its definition.
 //!
 //! [`terminal()`], [`html()`], [`markdown`], [`latex`], [`junit()`], [`csv()`] and [`summary()`] render
-//! one run; [`study`] and [`compare`] render several. They are built from [`table::Table`], which
+//! one run; [`study`] and [`compare`] render several, and [`assessment`] what `assess` found. They are built from [`table::Table`], which
 //! escapes text for each format, and from [`page`], [`chart`] and [`number`].
 
+pub mod assessment;
 pub mod chart;
 pub mod compare;
 mod export;

@@ -3,6 +3,7 @@
 //! Whatever here is serialised is stored in run folders and read by other people's scripts: a field
 //! may be added, with a default, but never renamed, retyped or removed.
 
+pub mod assessment;
 pub mod diagnostics;
 mod input;
 mod metric;

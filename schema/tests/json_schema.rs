@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::Path;
 
+use randlab_schema::assessment::Assessment;
 use randlab_schema::{Manifest, StudySummary, Summary};
 use schemars::schema_for;
 
@@ -13,6 +14,7 @@ fn the_published_schemas_match_the_types() {
     for (name, schema) in [
         ("manifest", schema_for!(Manifest)),
         ("summary", schema_for!(Summary)),
+        ("assessment", schema_for!(Assessment)),
         ("study", schema_for!(StudySummary)),
     ] {
         let path = folder.join(format!("{name}.schema.json"));

@@ -93,6 +93,26 @@ pub fn command_line() -> Vec<String> {
         .collect()
 }
 
+/// Those of a command's words that say how its input is decoded.
+pub fn decoding_flags(command: &[String]) -> Vec<String> {
+    let known = <DecodingArgs as clap::Args>::augment_args(clap::Command::default());
+    let (mut words, mut flags) = (command.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let name = word
+            .strip_prefix("--")
+            .and_then(|flag| flag.split('=').next());
+        if let Some(flag) = known
+            .get_arguments()
+            .find(|flag| name.is_some() && flag.get_long() == name)
+        {
+            let has_next_word = flag.get_action().takes_values() && !word.contains('=');
+            flags.push(word.clone());
+            flags.extend(has_next_word.then(|| words.next().cloned()).flatten());
+        }
+    }
+    flags
+}
+
 pub fn store_candidates() -> Vec<CompletionCandidate> {
     Store::names()
         .unwrap_or_default()

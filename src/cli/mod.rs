@@ -1,5 +1,6 @@
 //! The command line: one module a command, and the one place that turns errors into exit codes.
 
+mod assess;
 mod check;
 mod compare;
 mod completions;
@@ -35,6 +36,7 @@ Examples:
   randlab example-run                      see a good and a flawed source side by side
   randlab run capture.bin                  test a file with every suite that can run
   randlab run --input /dev/urandom --profile quick
+  randlab assess noise.bin --claim 0.8     test a noise source's entropy claim
   randlab plan --input capture.bin         see what would run, and for how long
   randlab deps install                     add the native engines";
 
@@ -51,6 +53,12 @@ enum Command {
     /// Test a file, a device, a pipe or a program's output
     #[command(alias = "local-run")]
     Run(Box<run::RunArgs>),
+    /// Estimate a noise source's min-entropy by SP 800-90B, and test a claim against it
+    Assess(Box<assess::AssessArgs>),
+    /// Give the cutoffs of SP 800-90B's health tests for a claim, and run them on an input
+    Health(Box<assess::HealthArgs>),
+    /// Give the entropy that comes out of a conditioning component
+    Conditioning(assess::ConditioningArgs),
     /// Show what each suite needs, or what would run on an input
     Plan(Box<plan::PlanArgs>),
     /// Show which engines are installed, where, and in which version
@@ -85,6 +93,9 @@ impl Command {
     fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
         match self {
             Self::Run(args) => return args.execute(cancel).map(ExitCode::from),
+            Self::Assess(args) => return args.execute(cancel).map(ExitCode::from),
+            Self::Health(args) => return args.execute(cancel).map(ExitCode::from),
+            Self::Conditioning(args) => args.execute()?,
             Self::Plan(args) => args.execute(cancel)?,
             Self::Check(args) => return args.execute(cancel),
             Self::Deps(args) => return args.execute(cancel),

@@ -70,6 +70,11 @@ pub struct RunArgs {
     #[command(flatten)]
     inputs: InputArgs,
 
+    /// With `{seed}` in `--generator`: test the stream of each of these seeds, and all of them
+    /// interleaved word by word: `1,2,7` or `1..8`
+    #[arg(long, value_name = "LIST", value_parser = values::seeds, help_heading = "Input")]
+    seeds: Option<values::Seeds>,
+
     #[command(flatten)]
     selection: SelectionArgs,
 
@@ -79,7 +84,11 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
-        let mut request = self.request();
+        let command = inputs::command_line();
+        let mut request = Request {
+            decoding_flags: inputs::decoding_flags(&command),
+            ..self.request()
+        };
         let resumed = self.out.as_deref().filter(|_| self.resume);
         if let Some(out) = resumed.filter(|_| request.inputs.is_empty()) {
             request = resume(request, out)?;
@@ -106,7 +115,7 @@ impl RunArgs {
                 _ => IfTaken::Refuse,
             },
             detach: self.executor.detach,
-            command: inputs::command_line(),
+            command,
             monitor: ui::monitor(cancel),
         };
         let Outcome {
@@ -178,6 +187,7 @@ impl RunArgs {
 
     fn request(&self) -> Request {
         Request {
+            seeds: self.seeds.clone().unwrap_or_default(),
             time_limit: self.timeout,
             tools_root: self.tools_root.tools_root.clone(),
             executor: self.executor.executor,
@@ -191,7 +201,7 @@ impl RunArgs {
 
 /// `request`, completed from the request of the run in `out` if there is one.
 fn resume(request: Request, out: &Path) -> Result<Request> {
-    let Some((invocation, selection)) = earlier_invocation(out) else {
+    let Some((invocation, selection)) = earlier_invocation(out)? else {
         return Ok(request);
     };
     let earlier = match invocation.request.clone() {

@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use randlab_supervisor::Cancel;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use super::exit::Exit;
 
+/// Also makes a write past the limit on file sizes an ordinary error, where it would kill silently.
 pub fn cancel_on_interrupt(cancel: &Cancel) -> Result<()> {
+    signal_hook::flag::register(SIGXFSZ, Default::default())?;
     cancel_on(&[SIGINT, SIGTERM], cancel)
 }
 

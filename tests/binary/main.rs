@@ -1,5 +1,6 @@
 //! Tests that drive the binary. They are one crate, so that they link once and run side by side.
 
+mod assess;
 mod browser;
 mod classic;
 mod cli;
@@ -15,10 +16,12 @@ mod library;
 mod native_suites;
 mod report;
 mod requests;
+mod resume;
 mod run;
 mod slurm;
 mod store;
 mod stored_v1;
+mod streaming;
 mod sts;
 mod study;
 mod verdict;

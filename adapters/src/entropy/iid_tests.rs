@@ -21,6 +21,15 @@ const INDEPENDENCE: &str = "chi_square_independence";
 const GOODNESS_OF_FIT: &str = "chi_square_goodness_of_fit";
 const LONGEST_REPEAT: &str = "longest_repeated_substring";
 
+/// Whether a metric is one of the IID tests.
+pub fn is_iid_test(metric: &str) -> bool {
+    let permutations = Statistic::ALL.map(permutation_name);
+    let mut tests = [INDEPENDENCE, GOODNESS_OF_FIT, LONGEST_REPEAT]
+        .into_iter()
+        .chain(permutations.iter().map(String::as_str));
+    tests.any(|test| metric.starts_with(test))
+}
+
 /// How the permutation tests are run.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Shuffles {

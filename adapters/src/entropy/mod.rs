@@ -1,5 +1,6 @@
 //! NIST SP 800-90B: the non-IID track, the IID track and the restart tests.
 
+mod assessor;
 mod definitions;
 mod estimates;
 mod iid;
@@ -10,5 +11,6 @@ mod non_iid;
 mod restart;
 mod sampling;
 
+pub use assessor::{Assessor, Estimated};
 pub use definitions::MIN_ENTROPY;
 pub(crate) use {iid::IidSuite, non_iid::NonIidSuite, restart::RestartSuite};

@@ -3,7 +3,7 @@
 use randlab_batteries::sp800_90b::{self, sanity_tail};
 use randlab_schema::diagnostics::Figures;
 use randlab_schema::stats::entropy::{
-    Assessed, Estimates, Origin, RESTARTS, Reading, Restart, STANDARD_SAMPLES, Track,
+    Assessed, Estimates, Origin, RESTARTS, Reading, Restart, STANDARD_SAMPLES, Sanity, Track,
 };
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
@@ -19,8 +19,8 @@ use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Installed, SuiteRequest};
 
-const RESULT: &str = "min(H_r, H_c, H_I)";
-const SANITY: &str = "sanity_check";
+pub(super) const RESULT: &str = "min(H_r, H_c, H_I)";
+pub(super) const SANITY: &str = "sanity_check";
 const VALIDATION: &str = "validation";
 
 const SERIES: [(Series, &str); 2] = [(Series::Rows, "_rows"), (Series::Columns, "_columns")];
@@ -123,7 +123,8 @@ impl Measured<Restart> {
             Metric::new(SANITY)
                 .count(sanity.highest_count.into())
                 .passed(sanity.passed())
-                .detail("cutoff", sanity.cutoff),
+                .detail("cutoff", sanity.cutoff)
+                .details(&sanity.peak),
             Metric::new(VALIDATION)
                 .real(self.min_entropy())
                 .passed(self.validated())
@@ -132,6 +133,22 @@ impl Measured<Restart> {
                 .real(h_i)
                 .detail("given", params.h_i.is_some()),
         ]
+    }
+}
+
+/// The sanity check's count, its place and its cutoff, in words.
+fn seen(
+    Sanity {
+        highest_count,
+        cutoff,
+        peak,
+    }: Sanity,
+) -> String {
+    match peak {
+        Some(peak) => peak.describe(highest_count, cutoff),
+        None => format!(
+            "one value occurs {highest_count} times in a row or column, and the cutoff is {cutoff}"
+        ),
     }
 }
 
@@ -216,6 +233,9 @@ impl Adapter for RestartSuite {
         let rows = params.sampling.read(0, context)?;
         let h_i = params.h_i(|| Call::new(engine, context, &rows, "h_i-").non_iid(Origin::Raw))?;
         let mut stats = Call::new(engine, context, &rows, "").restart(h_i, params.track)?;
+        if let Assessed::Varied(restart) = &mut stats.found {
+            restart.sanity.peak = Some(sp800_90b::restart_peak(&rows)?.1);
+        }
         // `ea_restart` shuffles the rows twice and the columns never, so `ea_iid` gets the columns.
         if let Assessed::Varied(Restart {
             readings: Some([_, reading]),
@@ -255,10 +275,16 @@ impl Adapter for RestartSuite {
         let mut assessment = Assessment::of(stats.metrics(params), params.sampling.bits());
         let warning = estimates::warning(stats.varied().is_none(), stats.min_entropy());
         assessment.warnings.extend(warning);
-        if stats
-            .varied()
-            .is_some_and(|restart| !restart.sanity.passed())
-        {
+        if let Some(restart) = stats.varied().filter(|restart| !restart.sanity.passed()) {
+            if params.restart_data {
+                assessment.findings.push(format!(
+                    "The restart sanity check of SP 800-90B fails: {}.",
+                    seen(restart.sanity)
+                ));
+                assessment
+                    .warnings
+                    .push(format!("the sanity check fails: {}", seen(restart.sanity)));
+            }
             let reason = "the row and column estimates: the sanity check failed first";
             assessment.not_tested.push(reason.to_owned());
         }
@@ -292,13 +318,12 @@ impl Adapter for RestartSuite {
         let (h_i, count) = (restart.h_i, restart.sanity.highest_count);
         // The tail for a source of entropy H_I is no lighter than a perfect source's.
         let tail = Log10P::of(sanity_tail(h_i, count)).times(2.0 * RESTARTS as f64);
-        let seen = format!("one value occurs {count} times in a row or column");
         let failed = stats.validated() == Some(false);
         let chance = Log10P::of(if failed { FAILED_VALIDATION } else { 1.0 });
         let loss = failed.then(|| "rows or columns have less than half of H_I".to_owned());
         let mut evidence = vec![
             entropy,
-            Evidence::new(SANITY, tail, seen),
+            Evidence::new(SANITY, tail, seen(restart.sanity)),
             Evidence::new(VALIDATION, chance, loss),
         ];
         evidence.extend(stats.tested().flat_map(|tested| tested.evidence()));

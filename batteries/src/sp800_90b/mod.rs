@@ -1,11 +1,13 @@
-//! NIST SP 800-90B: min-entropy estimates, the IID tests and the restart tests.
+//! NIST SP 800-90B: min-entropy estimates, the IID, restart and health tests, and conditioning.
 //!
 //! Sections cited are the standard's. Where it leaves a choice open, such as how a tie is broken,
 //! the choice is that of NIST's tool, so that the two give the same figures.
 
 mod binary;
 mod bound;
+mod conditioning;
 mod estimates;
+mod health;
 mod iid;
 mod predictors;
 mod repeats;
@@ -15,9 +17,11 @@ mod samples;
 mod strategies;
 mod suffixes;
 
+pub use conditioning::conditioning;
 pub use estimates::non_iid;
+pub use health::{HealthTests, cutoffs as health_cutoffs};
 pub use iid::{Shuffling, iid};
-pub use restart::{restart, sanity_cutoff, sanity_tail};
+pub use restart::{restart, restart_peak, sanity_cutoff, sanity_tail};
 pub use samples::{MAX_SAMPLES, MAX_WIDTH, MIN_SAMPLES, Samples};
 
 use crate::Stopped;

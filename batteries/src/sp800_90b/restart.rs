@@ -1,6 +1,8 @@
 //! The restart tests (3.1.4).
 
-use randlab_schema::stats::entropy::{Assessed, RESTARTS, Reading, Restart, Sanity, Track};
+use randlab_schema::stats::entropy::{
+    Assessed, Line, Peak, RESTARTS, Reading, Restart, Sanity, Track,
+};
 
 use super::samples::{Samples, histogram};
 use super::{Error, Shuffling, estimates, iid};
@@ -23,11 +25,11 @@ pub fn restart(
     if alphabet == 1 {
         return Ok(Assessed::Constant);
     }
-    let lines = [rows, &columns].map(|samples| samples.values().chunks(RESTARTS));
-    let counts = lines.into_iter().flatten().flat_map(histogram);
+    let (highest_count, peak) = restart_peak(rows)?;
     let sanity = Sanity {
-        highest_count: counts.max().unwrap_or(0) as u32,
+        highest_count,
         cutoff: sanity_cutoff(h_i),
+        peak: Some(peak),
     };
 
     let mut readings = None;
@@ -53,6 +55,37 @@ pub fn restart(
         sanity,
         readings,
     }))
+}
+
+/// The highest count of one value in any row or column, and the first place that has it.
+pub fn restart_peak(rows: &Samples) -> Result<(u32, Peak), Error> {
+    let columns = rows.columns()?;
+    let mut highest = (
+        0,
+        Peak {
+            value: 0,
+            line: Line::Row(1),
+        },
+    );
+    for (samples, line) in [
+        (rows, Line::Row as fn(usize) -> Line),
+        (&columns, Line::Column),
+    ] {
+        for (values, number) in samples.values().chunks(RESTARTS).zip(1..) {
+            for (count, value) in histogram(values).into_iter().zip(0..=u8::MAX) {
+                if count as u32 > highest.0 {
+                    highest = (
+                        count as u32,
+                        Peak {
+                            value,
+                            line: line(number),
+                        },
+                    );
+                }
+            }
+        }
+    }
+    Ok(highest)
 }
 
 /// The highest count of one value that a row or column may have if `h_i` is true (3.1.4.3).

@@ -51,6 +51,21 @@ impl Samples {
         &self.values
     }
 
+    /// The inverse of [`Self::cut`]: the samples one after another, top bit first.
+    pub fn packed(&self) -> Vec<u8> {
+        let mut packed = Vec::with_capacity(self.values.len());
+        let (mut buffer, mut held) = (0u16, 0);
+        for &value in &self.values {
+            (buffer, held) = (buffer << self.width | u16::from(value), held + self.width);
+            if held >= 8 {
+                held -= 8;
+                packed.push((buffer >> held) as u8);
+            }
+        }
+        packed.extend((held > 0).then(|| (buffer << (8 - held)) as u8));
+        packed
+    }
+
     pub fn width(&self) -> u8 {
         self.width
     }
@@ -153,6 +168,7 @@ mod tests {
             let samples = Samples::cut(&packed, skip, width, count).unwrap();
             let expected = &bits_of(&packed)[skip..][..count * usize::from(width)];
             assert_eq!(samples.bitstring().symbols, expected);
+            assert_eq!(&bits_of(&samples.packed())[..expected.len()], expected);
 
             let (needed, found) = (count + 1, count);
             let too_many = Samples::cut(&packed, skip, width, needed);

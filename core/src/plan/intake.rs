@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use randlab_adapters::{Engine, StreamLimits, Supply, Word};
+use randlab_adapters::{StreamLimits, Supply, Word};
 use randlab_input::Input;
 use randlab_schema::{Format, SuiteId};
 
@@ -68,7 +68,7 @@ impl Intake {
     /// For a live source, given the `tasks` that would run if it never ended.
     pub(super) fn of_live_source(tasks: &[Task], extent: Extent, limits: StreamLimits) -> Self {
         let (builtin, others): (Vec<&Task>, Vec<&Task>) =
-            tasks.iter().partition(|task| is_streaming_engine(task));
+            tasks.iter().partition(|task| task.is_streaming_engine());
         let mut intake = Self::default();
         for task in others {
             let bytes = task.demand.bytes;
@@ -98,7 +98,7 @@ impl Intake {
         if !(extent.can_share
             && is_long
             && !tasks.is_empty()
-            && tasks.iter().all(is_streaming_engine))
+            && tasks.iter().all(Task::is_streaming_engine))
         {
             return Self {
                 stored_bytes: limits.cap(u64::MAX),
@@ -121,8 +121,4 @@ impl Intake {
             _ => self.stored_bytes = self.stored_bytes.max(task.demand.bytes),
         }
     }
-}
-
-fn is_streaming_engine(task: &Task) -> bool {
-    task.demand.streamed && task.engines == [Engine::Builtin]
 }

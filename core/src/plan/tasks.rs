@@ -34,6 +34,11 @@ impl Task {
         self.request.suite
     }
 
+    /// Whether it is built in and is fed a stream, so that it can end at any length.
+    pub fn is_streaming_engine(&self) -> bool {
+        self.demand.streamed && self.engines == [Engine::Builtin]
+    }
+
     pub fn delivery(&self) -> Delivery {
         match (self.shared, self.request.supply) {
             (true, _) => Delivery::Shared,

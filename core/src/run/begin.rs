@@ -142,51 +142,31 @@ impl Setup<'_> {
         folder: RunFolder,
     ) -> Result<Run> {
         let file = self.read_and_plan(&mut input, origins, earlier.as_ref(), &folder);
-        let file = file.and_then(|file| Self::replace_plan(file, earlier, &folder));
-        let file = file.inspect_err(|_| folder.clear_scratch())?;
-        let sharing = || file.plan.tasks.iter().filter(|task| task.shared);
+        let run = file.and_then(|file| match earlier {
+            Some(earlier) => resume(folder.clone(), file, earlier, input.is_live()),
+            None => {
+                folder.clear()?;
+                files::write_json(&folder.path().join(PLAN), &file)?;
+                Ok(Run::new(folder.clone(), file))
+            }
+        });
+        let mut run = run.inspect_err(|_| folder.clear_scratch())?;
+        let file = &run.file;
+        let sharing = || {
+            file.plan
+                .tasks
+                .iter()
+                .filter(|task| task.shared && !run.is_finished)
+        };
         let shared = sharing().map(|task| task.demand.bytes).max().map(|bytes| {
             let suites: Vec<_> = sharing().map(Task::suite).collect();
             // The hash of a file should cover it all, unless time is limited.
             let stop =
                 (input.is_live() || self.planner.selection.limits.time.is_some()).then_some(stop);
-            SharedInput::new(input, bytes.saturating_sub(file.input.bytes), &suites, stop)
+            SharedInput::new(input, file.input.bytes..bytes, &suites, stop)
         });
-        Ok(Run {
-            folder,
-            file,
-            shared,
-        })
-    }
-
-    fn replace_plan(
-        mut file: PlanFile,
-        earlier: Option<PlanFile>,
-        folder: &RunFolder,
-    ) -> Result<PlanFile> {
-        let shown = folder.path().display();
-        match earlier {
-            Some(earlier) => {
-                let (was, is) = (&earlier.input, &file.input);
-                ensure!(
-                    (&was.sha256, was.bits, was.bit_width) == (&is.sha256, is.bits, is.bit_width),
-                    "cannot resume: the run in `{shown}` tested other input ({} in {}-bit samples, SHA-256 {}); start again with `--force`",
-                    counted(was.bits, "bit"),
-                    was.bit_width,
-                    was.sha256
-                );
-                file.invocation = earlier.invocation;
-                file.plan.keep_tasks_of(earlier.plan);
-                folder.clear_results()?;
-                // Nothing shows that these would get the same bytes again.
-                for task in file.plan.tasks.iter().filter(|task| task.shared) {
-                    folder.clear_task(task.suite())?;
-                }
-            }
-            None => folder.clear()?,
-        }
-        files::write_json(&folder.path().join(PLAN), &file)?;
-        Ok(file)
+        run.shared = shared;
+        Ok(run)
     }
 
     fn read_and_plan(
@@ -250,10 +230,16 @@ impl Setup<'_> {
                 counted(asked, "byte")
             ));
         }
-        if limits.time.is_some() && !plan.tasks.iter().any(|task| task.demand.streamed) {
-            prepared
-                .warnings
-                .push("`--for` has no effect, since none of these suites streams".to_owned());
+        if limits.time.is_some() {
+            // A suite that takes a fixed amount is over soon anyway, unless it is all that runs.
+            let has_effect = plan.tasks.iter().any(Task::is_streaming_engine);
+            let goes_on = plan.tasks.iter().filter(|task| {
+                !task.is_streaming_engine() && (task.demand.streamed || !has_effect)
+            });
+            let suites = Vec::from_iter(goes_on.map(|task| task.suite().as_str())).join(", ");
+            prepared.warnings.extend((!suites.is_empty()).then(|| {
+                format!("`--for` does not end {suites}; limit the length with `--bytes`")
+            }));
         }
         for task in plan
             .tasks
@@ -279,4 +265,39 @@ impl Setup<'_> {
             plan,
         })
     }
+}
+
+/// Takes up the run in `folder`, whose input has been read again for `file`. Nothing that it has
+/// written is removed: a finished run is left alone, and an unfinished one replaces its files when
+/// it has new ones.
+fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile, is_live: bool) -> Result<Run> {
+    let (was, is) = (&earlier.input, &file.input);
+    ensure!(
+        (&was.sha256, was.bits, was.bit_width) == (&is.sha256, is.bits, is.bit_width),
+        "cannot resume: the run in `{}` tested other input ({} in {}-bit samples, SHA-256 {}); start again with `--force`",
+        folder.path().display(),
+        counted(was.bits, "bit"),
+        was.bit_width,
+        was.sha256
+    );
+    // Of a file that is hashed beside its suites, only the start has been compared.
+    let has_changed =
+        !is_live && file.packed != earlier.packed && file.plan.tasks.iter().any(|task| task.shared);
+    // Resumed from another folder, the input keeps the name that the user gave it.
+    let request = file.invocation.request.as_ref();
+    if request.is_some_and(|request| request.directory.is_some()) {
+        file.input.path = earlier.input.path;
+    }
+    file.invocation = earlier.invocation;
+    file.plan.keep_tasks_of(earlier.plan);
+    let mut run = Run::new(folder, file);
+    run.is_finished = !has_changed && run.has_current_results();
+    if !run.is_finished {
+        // What these read was not stored, so nothing shows that it is what the input holds now.
+        for task in run.file.plan.tasks.iter().filter(|task| task.shared) {
+            run.folder.clear_task(task.suite())?;
+        }
+        files::write_json(&run.folder.path().join(PLAN), &run.file)?;
+    }
+    Ok(run)
 }

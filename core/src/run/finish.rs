@@ -10,12 +10,13 @@ use randlab_input::Recorded;
 use randlab_report as report;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
 use randlab_schema::{
-    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteId, SuiteResult, Summary,
+    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 };
 use randlab_verdict::{self as verdict, Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
-use super::shared::{Remainder, SharedInput};
+use super::raw_noise::point_to_assess;
+use super::shared::Remainder;
 use super::state::{Losses, Run};
 
 /// A run with its verdict.
@@ -28,6 +29,14 @@ pub struct Finished {
 impl Run {
     /// Judges what is on disk and writes the run's files. A task that left no results is an error.
     pub fn finish(&self, losses: &Losses, interrupted: bool) -> Result<Finished> {
+        if self.is_finished {
+            let folder = &self.folder;
+            return Ok(Finished {
+                manifest: folder.manifest()?,
+                diagnostics: folder.diagnostics()?,
+                summary: folder.summary()?,
+            });
+        }
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
         let (input, after_stored) = self.input_read(&mut outcomes)?;
@@ -50,7 +59,11 @@ impl Run {
             fault_survey = fault_survey.or(figures.fault_survey.take());
             fault_picture = fault_picture.or(figures.fault_picture.take());
         }
-        let (verdict, judgement) = verdict::judge(&mut outcomes, &context);
+        let survey = fault_survey.unwrap_or(survey);
+        let (verdict, mut judgement) = verdict::judge(&mut outcomes, &context);
+        if let Some(request) = &file.invocation.request {
+            point_to_assess(verdict, &mut judgement, &survey, request);
+        }
 
         let split = |SuiteOutcome {
                          result, figures, ..
@@ -68,7 +81,7 @@ impl Run {
             outcomes.into_iter().map(split).unzip();
         let diagnostics = Diagnostics {
             schema_version: SCHEMA_VERSION,
-            survey: fault_survey.unwrap_or(survey),
+            survey,
             fault_picture,
             suites,
         };
@@ -112,6 +125,29 @@ impl Run {
         })
     }
 
+    /// As [`Self::finish`], for a study, which needs no more of a run than this.
+    pub fn manifest(&self, losses: &Losses) -> Result<Manifest> {
+        match self.is_finished {
+            true => self.folder.manifest(),
+            false => Ok(self.finish(losses, false)?.manifest),
+        }
+    }
+
+    /// Whether no task is pending, and the folder's files were made from these very results.
+    pub(super) fn has_current_results(&self) -> bool {
+        let key = |result: &SuiteResult| (result.suite, result.status, result.timings.clone());
+        let is_current = |manifest: Manifest| {
+            let outcomes = self.outcomes(&Losses::default());
+            !manifest.interrupted
+                && manifest.errors == self.file.errors
+                && (manifest.results.iter().map(key))
+                    .eq(outcomes.iter().map(|outcome| key(&outcome.result)))
+        };
+        self.folder.has_results()
+            && self.pending().next().is_none()
+            && self.folder.manifest().is_ok_and(is_current)
+    }
+
     /// All that was read of the input, and the first of the bytes that were not stored.
     fn input_read(&self, outcomes: &mut [SuiteOutcome]) -> Result<(Recorded, Vec<u8>)> {
         let file = &self.file;
@@ -120,12 +156,22 @@ impl Run {
             warnings: file.warnings.clone(),
             errors: file.errors.clone(),
         };
-        let Some(remainder) = self.shared.as_ref().and_then(SharedInput::finish) else {
+        let tested = outcomes
+            .iter()
+            .map(|outcome| outcome.result.consumed_bytes)
+            .max()
+            .unwrap_or(0);
+        let Some(remainder) = self
+            .shared
+            .as_ref()
+            .and_then(|shared| shared.finish(tested))
+        else {
             return Ok((input, Vec::new()));
         };
         let Remainder {
             recorded,
             first_bytes,
+            is_live,
         } = remainder?;
         for (known, more) in [
             (&mut input.warnings, recorded.warnings),
@@ -138,9 +184,10 @@ impl Run {
             known.extend(news);
         }
         input.record = recorded.record;
+        // What was read ahead of the suites is no part of a capture that they left untested.
+        let length = if is_live { tested } else { input.record.bytes };
         for SuiteOutcome { result, .. } in outcomes {
-            result.untested_remainder_bytes =
-                input.record.bytes.saturating_sub(result.consumed_bytes);
+            result.untested_remainder_bytes = length.saturating_sub(result.consumed_bytes);
         }
         Ok((input, first_bytes))
     }
@@ -158,7 +205,7 @@ impl Run {
         let tested = results.clone().map(|result| result.consumed_bits).max();
         let tested = tested.unwrap_or(0);
         let start = || self.stored().map(|stored| stored.chain(after_stored));
-        let is_searched = results.any(|result| result.suite == SuiteId::Deep && result.has_run());
+        let is_searched = results.any(search::is_made_by);
         let search = match !is_searched && verdict::is_unusual(outcomes, context.roles) {
             true => search::search(start()?, tested, input.bit_width)?,
             false => Search::default(),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use randlab_common::{Monitor, files};
 use randlab_input::store::Store;
 use randlab_schema::diagnostics::Diagnostics;
-use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId};
+use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId, Summary};
 
 use super::records::{PlanFile, TaskFile};
 
@@ -72,7 +72,7 @@ impl RunFolder {
     pub fn manifest(&self) -> Result<Manifest> {
         let (folder, manifest) = (self.0.display(), self.0.join(MANIFEST));
         ensure!(
-            manifest.exists() || !self.0.join(PLAN).exists(),
+            manifest.exists() || !self.has_plan(),
             "the run in `{folder}` is not finished; finish it with `randlab run --resume --out {folder}`"
         );
         ensure!(
@@ -82,8 +82,21 @@ impl RunFolder {
         files::read_json(&manifest, SCHEMA_VERSION)
     }
 
+    /// Whether every file that a finished run writes is there.
+    pub fn has_results(&self) -> bool {
+        RESULT_FILES.iter().all(|name| self.0.join(name).exists())
+    }
+
+    pub fn summary(&self) -> Result<Summary> {
+        files::read_json(&self.0.join(SUMMARY), SCHEMA_VERSION)
+    }
+
     pub fn diagnostics(&self) -> Result<Diagnostics> {
         files::read_json(&self.0.join(DIAGNOSTICS), SCHEMA_VERSION)
+    }
+
+    pub fn has_plan(&self) -> bool {
+        self.0.join(PLAN).exists()
     }
 
     pub fn plan(&self) -> Result<PlanFile> {
@@ -151,7 +164,7 @@ impl RunFolder {
     }
 
     /// Removes what [`RESULT_FILES`] names, so that a stale verdict never stands beside new work.
-    pub fn clear_results(&self) -> Result<()> {
+    fn clear_results(&self) -> Result<()> {
         RESULT_FILES
             .iter()
             .rev()

@@ -5,6 +5,7 @@ mod begin;
 mod finish;
 pub mod folder;
 mod out;
+mod raw_noise;
 mod records;
 mod shared;
 mod state;

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, ErrorKind, Read};
+use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -26,10 +27,13 @@ const WAKE_INTERVAL: Duration = Duration::from_millis(100);
 
 type Chunk = Arc<[u8]>;
 
+/// All that was read, and of a live source also the record at each power of two.
+type Reading = (Remainder, Vec<Recorded>);
+
 /// The reading thread, and the listeners that no task has taken yet.
 pub struct SharedInput {
     listeners: Mutex<HashMap<SuiteId, Listener>>,
-    reader: Mutex<Option<JoinHandle<Result<Remainder>>>>,
+    reader: Mutex<Option<JoinHandle<Result<Reading>>>>,
     stop: Option<Cancel>,
 }
 
@@ -38,12 +42,13 @@ pub struct Remainder {
     /// Describes the whole input, stored bytes included.
     pub recorded: Recorded,
     pub first_bytes: Vec<u8>,
+    pub is_live: bool,
 }
 
 impl SharedInput {
-    /// Prepares to read up to `bytes` more of `input` for `suites`. With `stop`, which `input` must
+    /// Prepares to read these `bytes` of `input` for `suites`. With `stop`, which `input` must
     /// obey, reading ends when the last suite has; without, it goes on so that the hash covers all.
-    pub fn new(input: Input, bytes: u64, suites: &[SuiteId], stop: Option<Cancel>) -> Self {
+    pub fn new(input: Input, bytes: Range<u64>, suites: &[SuiteId], stop: Option<Cancel>) -> Self {
         let (start, started) = mpsc::channel();
         let (mut senders, mut listeners) = (Vec::new(), HashMap::new());
         for &suite in suites {
@@ -62,7 +67,7 @@ impl SharedInput {
         let reader_stop = stop.clone();
         let reader = thread::spawn(move || {
             // A study holds many inputs open, and only those being tested should fill memory.
-            let bytes = started.recv().map_or(0, |()| bytes);
+            let bytes = started.recv().map_or(0..0, |()| bytes);
             broadcast(input, bytes, senders, reader_stop)
         });
         Self {
@@ -81,7 +86,10 @@ impl SharedInput {
     }
 
     /// Ends the reading, and with it a generator. Only the first call returns what was read.
-    pub fn finish(&self) -> Option<Result<Remainder>> {
+    ///
+    /// How far the reader ran ahead of the suites is a matter of timing. So where they stopped at a
+    /// checkpoint of a live source, after `tested` bytes, the record is of just those.
+    pub fn finish(&self, tested: u64) -> Option<Result<Remainder>> {
         self.listeners
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -92,29 +100,49 @@ impl SharedInput {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .take()?;
-        Some(reader.join().unwrap_or_else(|_| {
+        let read = reader.join().unwrap_or_else(|_| {
             Err(anyhow!(
                 "randlab hit a bug of its own while reading the input; please report it"
             ))
+        });
+        Some(read.map(|(mut remainder, prefixes)| {
+            if let Some(prefix) = prefixes
+                .into_iter()
+                .find(|prefix| prefix.record.bytes == tested)
+            {
+                remainder.recorded.record = prefix.record;
+            }
+            remainder
         }))
     }
 }
 
 impl Drop for SharedInput {
     fn drop(&mut self) {
-        self.finish();
+        self.finish(0);
     }
 }
 
 fn broadcast(
     mut input: Input,
-    mut bytes: u64,
+    Range {
+        start: mut offset,
+        end,
+    }: Range<u64>,
     mut listeners: Vec<SyncSender<Chunk>>,
     stop: Option<Cancel>,
-) -> Result<Remainder> {
-    let (mut first_bytes, mut failure) = (Vec::new(), None);
-    while bytes > 0 && (stop.is_none() || !listeners.is_empty()) {
-        let chunk = match input.next_chunk(usize::try_from(bytes).unwrap_or(usize::MAX)) {
+) -> Result<Reading> {
+    let (mut first_bytes, mut failure, mut prefixes) = (Vec::new(), None, Vec::new());
+    while offset < end && (stop.is_none() || !listeners.is_empty()) {
+        if offset.is_power_of_two() && input.is_live() {
+            prefixes.push(input.record()?);
+        }
+        let boundary = (offset + 1)
+            .checked_next_power_of_two()
+            .unwrap_or(end)
+            .min(end);
+        let chunk = match input.next_chunk(usize::try_from(boundary - offset).unwrap_or(usize::MAX))
+        {
             Ok([]) => break,
             Ok(chunk) => chunk,
             Err(_) if stop.as_ref().is_some_and(Cancel::is_requested) => break,
@@ -123,7 +151,7 @@ fn broadcast(
                 break;
             }
         };
-        bytes -= chunk.len() as u64;
+        offset += chunk.len() as u64;
         first_bytes
             .extend_from_slice(&chunk[..chunk.len().min(PICTURED_BYTES - first_bytes.len())]);
         let chunk = Chunk::from(chunk);
@@ -131,10 +159,16 @@ fn broadcast(
     }
     let mut recorded = input.record()?;
     recorded.errors.extend(failure);
-    Ok(Remainder {
-        recorded,
-        first_bytes,
-    })
+    // A source that ended exactly there must keep the account of its ending.
+    prefixes.retain(|prefix| prefix.record.bytes < offset);
+    Ok((
+        Remainder {
+            recorded,
+            first_bytes,
+            is_live: input.is_live(),
+        },
+        prefixes,
+    ))
 }
 
 /// One suite's end of the stream. While the source is silent, reads fail with `Interrupted`.

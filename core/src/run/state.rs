@@ -16,6 +16,8 @@ pub struct Run {
     pub file: PlanFile,
     /// Present while an input is being read for the tasks that share it.
     pub(super) shared: Option<SharedInput>,
+    /// Whether an earlier command finished it, so that its files are left as they are.
+    pub(super) is_finished: bool,
 }
 
 /// A task that has yet to give results, and its run.
@@ -26,21 +28,32 @@ pub struct Pending<'a> {
 }
 
 impl Run {
-    pub fn open(folder: RunFolder) -> anyhow::Result<Self> {
-        Ok(Self {
-            file: folder.plan()?,
+    pub fn new(folder: RunFolder, file: PlanFile) -> Self {
+        Self {
             folder,
+            file,
             shared: None,
-        })
+            is_finished: false,
+        }
     }
 
-    /// The tasks that have no results yet, or only those of an error or an interruption.
+    pub fn open(folder: RunFolder) -> anyhow::Result<Self> {
+        folder.plan().map(|file| Self::new(folder, file))
+    }
+
+    /// The tasks that have no results yet, ended in an error, were interrupted or have lost a file.
     pub fn pending(&self) -> impl Iterator<Item = Pending<'_>> {
-        let tasks = self.file.plan.tasks.iter();
-        let unfinished = tasks.filter(|task| {
-            self.results_of(task)
-                .is_none_or(|record| record.interrupted || record.has_error())
-        });
+        let is_done = |record: TaskFile| {
+            let mut artifacts = record
+                .outcomes
+                .iter()
+                .flat_map(|outcome| &outcome.result.artifacts);
+            !record.interrupted
+                && !record.has_error()
+                && artifacts.all(|artifact| self.folder.path().join(artifact).exists())
+        };
+        let tasks = self.file.plan.tasks.iter().filter(|_| !self.is_finished);
+        let unfinished = tasks.filter(move |task| !self.results_of(task).is_some_and(is_done));
         unfinished.map(|task| Pending { run: self, task })
     }
 

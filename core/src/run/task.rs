@@ -85,7 +85,7 @@ impl Run {
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
         let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;
-        if !task.demand.streamed || outcomes.iter().any(has_error) {
+        if !task.is_streaming_engine() || outcomes.iter().any(has_error) {
             cancel.check()?;
         }
 
@@ -108,7 +108,7 @@ impl Run {
             input_sha256: self.file.input.sha256.clone(),
             request: task.request.clone(),
             outcomes,
-            interrupted: task.demand.streamed && cancel.is_requested(),
+            interrupted: task.is_streaming_engine() && cancel.is_requested(),
         };
         let path = self.folder.task_path(id);
         create_parent(&path)?;

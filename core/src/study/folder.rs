@@ -46,6 +46,10 @@ impl StudyFolder {
         OWN_NAMES.iter().any(|name| self.0.join(name).exists())
     }
 
+    pub fn has_plan(&self) -> bool {
+        self.0.join(PLAN).exists()
+    }
+
     pub fn plan(&self) -> Result<StudyPlan> {
         files::read_json(&self.0.join(PLAN), SCHEMA_VERSION)
     }
@@ -86,7 +90,7 @@ impl StudyFolder {
             .collect())
     }
 
-    pub fn clear_results(&self) -> Result<()> {
+    fn clear_results(&self) -> Result<()> {
         [JSON, CSV, HTML]
             .into_iter()
             .try_for_each(|name| self.remove(name))

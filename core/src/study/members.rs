@@ -9,6 +9,7 @@ use randlab_input::Origin;
 use walkdir::{DirEntry, WalkDir};
 
 use super::folder::{OWN_NAMES, StudyFolder};
+use super::seeds::{self, INTERLEAVED};
 use crate::request::Request;
 use crate::run::{RunFolder, folder};
 
@@ -34,6 +35,19 @@ pub fn is_study(origins: &[Origin]) -> bool {
 
 /// Replaces each folder by the files in it, at any depth, and names them all.
 pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
+    if let generators @ [_, others @ ..] = seeds::generators(request)?.as_slice() {
+        let alone = generators.iter().map(|(seed, origin)| Member {
+            name: format!("seed-{seed}"),
+            shown: shown(origin),
+            origin: origin.clone(),
+        });
+        let together = (!others.is_empty()).then(|| Member {
+            name: INTERLEAVED.to_owned(),
+            shown: "all seeds, word by word".to_owned(),
+            origin: Origin::Reader(INTERLEAVED.to_owned()),
+        });
+        return Ok(alone.chain(together).collect());
+    }
     let mut inputs = Vec::new();
     for origin in &request.inputs {
         match request.locate(origin) {
@@ -53,6 +67,7 @@ pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
                 );
             }
             Origin::Path(_) | Origin::Store(_) => inputs.push(origin.clone()),
+            _ if request.inputs.len() == 1 => inputs.push(origin.clone()),
             Origin::Stdin | Origin::Generator(_) | Origin::Reader(_) => {
                 bail!(
                     "a study takes files, folders and stores; save the output of a pipe or generator to a file first"
@@ -60,11 +75,6 @@ pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
             }
         }
     }
-    let shown = |origin: &Origin| match origin {
-        Origin::Path(path) => path.display().to_string(),
-        Origin::Store(name) | Origin::Generator(name) | Origin::Reader(name) => name.clone(),
-        Origin::Stdin => "-".to_owned(),
-    };
     let shown: Vec<String> = inputs.iter().map(shown).collect();
     let names = distinct_names(
         &shown.iter().map(Path::new).collect::<Vec<_>>(),
@@ -78,6 +88,14 @@ pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
             origin,
         })
         .collect())
+}
+
+fn shown(origin: &Origin) -> String {
+    match origin {
+        Origin::Path(path) => path.display().to_string(),
+        Origin::Store(name) | Origin::Generator(name) | Origin::Reader(name) => name.clone(),
+        Origin::Stdin => "-".to_owned(),
+    }
 }
 
 /// Hidden files and results are passed over. What cannot be read is listed, to be reported.

@@ -1,9 +1,11 @@
 //! Many inputs in one command: an ordinary run for each, and one table and verdict for them all.
 
 mod folder;
-mod members;
+pub(crate) mod members;
 mod runs;
+mod seeds;
 
 pub use folder::{HTML, StudyFolder};
 pub use members::{distinct_names, is_study};
 pub use runs::Study;
+pub use seeds::MOST_SEEDS;

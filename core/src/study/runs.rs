@@ -13,6 +13,7 @@ use randlab_verdict as verdict;
 
 use super::folder::{CSV, HTML, JSON, StudyFolder, StudyPlan};
 use super::members::{self, Member};
+use super::seeds;
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
 
 /// A study whose runs have been begun.
@@ -57,7 +58,11 @@ impl Study {
         };
         for member in members {
             let folder = RunFolder::at(study.folder.path().join(&member.name));
-            let run = setup.begin(&member.origin, folder.clone());
+            let run = match &member.origin {
+                Origin::Reader(_) => seeds::open_interleaved(setup.request, setup.monitor)
+                    .and_then(|input| setup.begin_on(input, folder.clone())),
+                origin => setup.begin(origin, folder.clone()),
+            };
             if let Err(error) = &run {
                 let _ = fs_err::remove_dir(folder.path());
                 if !setup.monitor.cancel.is_requested() {
@@ -65,11 +70,8 @@ impl Study {
                 }
             }
             // An earlier study is touched only once an input of this one has been read.
-            if run.is_ok() && !std::mem::replace(&mut is_recorded, true) {
-                match is_resumed {
-                    true => study.folder.clear_results()?,
-                    false => study.folder.replace(&plan, &folder)?,
-                }
+            if run.is_ok() && !std::mem::replace(&mut is_recorded, true) && !is_resumed {
+                study.folder.replace(&plan, &folder)?;
             }
             study.members.push((member, run));
             step.add(1);
@@ -90,8 +92,8 @@ impl Study {
     pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
         let digest = |run: &Result<Run>| match run {
             Ok(run) => run
-                .finish(losses, false)
-                .map(|finished| compare::digest(&finished.manifest))
+                .manifest(losses)
+                .map(|manifest| compare::digest(&manifest))
                 .map_err(|error| format!("{error:#}")),
             Err(error) => Err(format!("{error:#}")),
         };
@@ -111,7 +113,20 @@ impl Study {
                 .ok()
                 .and_then(|digest| digest.adjusted_log10_p),
         });
-        let judgement = verdict::judge_study(&alone.collect::<Vec<_>>());
+        let mut judgement = verdict::judge_study(&alone.collect::<Vec<_>>());
+        let has_failed = |run: &StudiedRun| run.verdict == Verdict::Fail;
+        if let (
+            Some(Member {
+                origin: Origin::Reader(_),
+                ..
+            }),
+            [alone @ .., together],
+        ) = (members().next_back(), judgement.runs.as_slice())
+            && has_failed(together)
+            && !alone.iter().any(has_failed)
+        {
+            judgement.notes.push("No seed's stream fails alone, yet they fail when interleaved. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
+        }
 
         let rows = members().zip(judgement.runs).zip(digests);
         let runs: Vec<StudyRun> = rows

@@ -56,6 +56,7 @@ pub fn restart(stdout: &str, width: u8, h_i: f64, track: Track) -> Parsed<Restar
             .lines()
             .find_map(|line| line.split_once("X_cutoff: "));
         let sanity = Sanity {
+            peak: None,
             cutoff: number("X_cutoff", cutoff.ok_or_else(|| missing("X_cutoff"))?.1)?,
             highest_count: fields.nth("X_max", 0)?,
         };

@@ -108,7 +108,7 @@ pub enum Distribution {
 }
 
 /// One estimator's min-entropy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Estimate {
     /// The estimator and what it looked at: `Lag, bit string`.
     pub label: String,

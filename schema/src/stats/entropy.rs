@@ -1,7 +1,8 @@
 //! NIST SP 800-90B: entropy estimates, IID tests and restart tests. Sections cited are its own.
 
-use serde::Serialize;
-use strum::{Display, EnumString, VariantArray};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// The least count of samples that the standard accepts (3.1.1).
 pub const STANDARD_SAMPLES: usize = 1_000_000;
@@ -24,7 +25,20 @@ pub enum Assessed<T> {
 }
 
 /// Whether a source is claimed to be independent and identically distributed (3.1.2).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Track {
@@ -321,6 +335,42 @@ pub struct Sanity {
     /// The highest count of one value in any row or column.
     pub highest_count: u32,
     pub cutoff: u32,
+    /// Where that count is. NIST's tool does not tell.
+    pub peak: Option<Peak>,
+}
+
+/// The value that is most common in any row or column of the restart matrix, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Peak {
+    pub value: u8,
+    #[serde(flatten)]
+    pub line: Line,
+}
+
+/// A row or column of the restart matrix, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Line {
+    /// The samples of one restart.
+    Row(usize),
+    /// The same sample of every restart.
+    Column(usize),
+}
+
+impl Peak {
+    /// The sanity check's numbers, in words.
+    pub fn describe(self, count: u32, cutoff: u32) -> String {
+        let line = match self.line {
+            Line::Row(row) => format!("row {row} (the samples of restart {row}, counting from 1)"),
+            Line::Column(column) => {
+                format!("column {column} (sample {column} of each restart, counting from 1)")
+            }
+        };
+        format!(
+            "the value {} occurs {count} times in {line}, and the cutoff is {cutoff}",
+            self.value
+        )
+    }
 }
 
 impl Sanity {

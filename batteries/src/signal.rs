@@ -1,0 +1,177 @@
+//! Samples as a signal: their course, histogram, autocorrelation and spectrum.
+
+use std::f64::consts::PI;
+
+use randlab_schema::assessment::Signal;
+use realfft::RealFftPlanner;
+
+use crate::special::chi_square_tail;
+
+/// How much of each picture fits a chart 400 units wide.
+const FIRST_VALUES: usize = 200;
+const STRETCHES: usize = 200;
+const BINS: f64 = 256.0;
+const LAGS: usize = 100;
+const SEGMENT: usize = 1024;
+
+/// Single bits are counted in groups of this many, since two bars would show little.
+const BIT_GROUP: usize = 4;
+
+/// Data counts as featureless unless a check is this far out, which chance does once in 10^7.
+const FAR_SIGMAS: f64 = 5.5;
+const FAR_P: f64 = 1e-7;
+
+/// Describes samples of `width` bits. `signed` ones are in two's complement.
+pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
+    let values = values_of(samples, width, signed);
+    let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len().max(1) as f64;
+    let overall = mean(&values);
+    let centred: Vec<f64> = values.iter().map(|value| value - overall).collect();
+    let energy = dot(&centred, &centred);
+    let lags = (1..=LAGS.min(values.len() / 2)).filter(|_| energy > 0.0);
+    let autocorrelation: Vec<f64> = lags
+        .map(|lag| dot(&centred, &centred[lag..]) / energy)
+        .collect();
+    let limit = FAR_SIGMAS / (values.len() as f64).sqrt();
+    let histogram_group = if width == 1 { BIT_GROUP } else { 1 };
+    let grouped = |group: &[f64]| group.iter().fold(0.0, |high, low| 2.0 * high + low);
+    Signal {
+        samples: values.len(),
+        first_values: values.iter().take(FIRST_VALUES).copied().collect(),
+        means: values
+            .chunks_exact((values.len() / STRETCHES).max(1))
+            .map(mean)
+            .collect(),
+        histogram: histogram(&Vec::from_iter(
+            values.chunks_exact(histogram_group).map(grouped),
+        )),
+        histogram_group,
+        is_featureless: is_uniform(samples, width)
+            && autocorrelation.iter().all(|r| r.abs() < limit),
+        autocorrelation,
+        spectrum: spectrum(&centred, energy / values.len() as f64),
+        segments: values.len() / SEGMENT,
+    }
+}
+
+/// Samples as numbers. `signed` ones are in two's complement.
+pub(crate) fn values_of(samples: &[u64], width: u32, signed: bool) -> Vec<f64> {
+    let unused = u64::BITS - width.clamp(1, u64::BITS);
+    let value = |&sample: &u64| match signed {
+        true => ((sample << unused) as i64 >> unused) as f64,
+        false => sample as f64,
+    };
+    samples.iter().map(value).collect()
+}
+
+/// The sum of products over the shorter length, in eight lanes so that it is vectorised.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// Bins of equal whole width, from the least value to the greatest.
+fn histogram(values: &[f64]) -> Vec<(f64, f64)> {
+    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let span = values.iter().map(|value| value - least).fold(0.0, f64::max);
+    let step = ((span + 1.0) / BINS).ceil();
+    let mut counts = vec![0u64; (span / step) as usize + 1];
+    values
+        .iter()
+        .for_each(|value| counts[((value - least) / step) as usize] += 1);
+    let bin = |(index, count)| {
+        (
+            least + index as f64 * step,
+            count as f64 / values.len() as f64,
+        )
+    };
+    counts.into_iter().enumerate().map(bin).collect()
+}
+
+/// Welch's method, with a Hann window and no overlap. Empty if there is no whole segment that varies.
+fn spectrum(centred: &[f64], variance: f64) -> Vec<f64> {
+    let segments = centred.len() / SEGMENT;
+    if segments == 0 || variance == 0.0 {
+        return Vec::new();
+    }
+    let window: Vec<f64> = (0..SEGMENT)
+        .map(|index| (PI * index as f64 / SEGMENT as f64).sin().powi(2))
+        .collect();
+    let fft = RealFftPlanner::new().plan_fft_forward(SEGMENT);
+    let (mut bins, mut power) = (fft.make_output_vec(), vec![0.0; SEGMENT / 2]);
+    for segment in centred.chunks_exact(SEGMENT) {
+        let mut windowed: Vec<f64> = segment.iter().zip(&window).map(|(x, w)| x * w).collect();
+        if fft.process(&mut windowed, &mut bins).is_err() {
+            return Vec::new();
+        }
+        power
+            .iter_mut()
+            .zip(&bins[1..])
+            .for_each(|(sum, bin)| *sum += bin.norm_sqr());
+    }
+    let white = variance * dot(&window, &window) * segments as f64;
+    power
+        .iter()
+        .map(|sum| 10.0 * (sum / white).max(1e-12).log10())
+        .collect()
+}
+
+/// Whether each byte of the samples takes all of its values equally often.
+fn is_uniform(samples: &[u64], width: u32) -> bool {
+    (0..width.min(u64::BITS)).step_by(8).all(|shift| {
+        let mut counts = vec![0.0; 1 << (width - shift).min(8)];
+        let cells = counts.len();
+        samples
+            .iter()
+            .for_each(|sample| counts[(sample >> shift) as usize % cells] += 1.0);
+        let expected = samples.len() as f64 / cells as f64;
+        let statistic = counts
+            .iter()
+            .map(|count: &f64| (count - expected).powi(2) / expected)
+            .sum();
+        chi_square_tail(statistic, (cells - 1) as f64) > FAR_P
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+
+    #[test]
+    fn hum_shows_at_its_period_and_sound_bytes_show_nothing() {
+        let noise: Vec<u64> = Source::Chacha20
+            .bytes(50_000, 1)
+            .into_iter()
+            .map(u64::from)
+            .collect();
+        let sound = describe(&noise, 8, false);
+        assert!(sound.is_featureless && sound.spectrum.iter().all(|decibels| decibels.abs() < 3.5));
+        assert_eq!(sound.histogram.len(), 256);
+
+        let hum = |index: usize| 100.0 * (2.0 * PI * index as f64 / 16.0).sin();
+        let signed = noise
+            .iter()
+            .enumerate()
+            .map(|(index, noise)| (hum(index) as i64 + *noise as i64 / 16 - 8) as u64 & 0xfff);
+        let signal = describe(&Vec::from_iter(signed), 12, true);
+        let strongest =
+            (0..SEGMENT / 2).max_by(|&a, &b| signal.spectrum[a].total_cmp(&signal.spectrum[b]));
+        assert_eq!(strongest, Some(SEGMENT / 16 - 1));
+        assert!(signal.autocorrelation[15] > 0.99 && signal.autocorrelation[7] < -0.99);
+        assert!(!signal.is_featureless && signal.histogram[0].0 == -108.0);
+    }
+
+    #[test]
+    fn the_lanes_give_the_plain_sum() {
+        let values: Vec<f64> = (0..37).map(f64::from).collect();
+        let plain: f64 = (0..34).map(|index| values[index] * values[index + 3]).sum();
+        assert_eq!(dot(&values, &values[3..]), plain);
+    }
+}

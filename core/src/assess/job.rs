@@ -1,0 +1,141 @@
+//! An assessment and its folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use randlab_adapters::{Assessor, Data, Engine, TaskContext};
+use randlab_common::{Monitor, files};
+use randlab_input::Origin;
+use randlab_schema::SCHEMA_VERSION;
+use randlab_schema::assessment::{Assessment, Pictures, SubmittedFile};
+
+use super::judge::{self, Remarks};
+use super::request::AssessRequest;
+use super::steps::Steps;
+use super::submission::{self, Submission};
+use crate::error::{Classify, Error};
+use crate::request::Invocation;
+use crate::run::folder::REPORT;
+use crate::run::{OutFolder, RunFolder};
+
+const ASSESSMENT: &str = "assessment.json";
+
+/// An assessment, and where its files go.
+pub struct AssessJob {
+    pub request: AssessRequest,
+    /// By default a new dated folder under `results/`.
+    pub out: Option<PathBuf>,
+    /// Whether an earlier assessment in that folder may be replaced.
+    pub replace: bool,
+    pub command: Vec<String>,
+    pub monitor: Monitor,
+}
+
+/// A finished assessment, and the folder of its files.
+pub struct Assessed {
+    pub assessment: Assessment,
+    pub folder: PathBuf,
+}
+
+impl AssessJob {
+    pub fn run(&self) -> Result<Assessed, Error> {
+        self.try_run()
+            .map_err(|error| Error::of(error, &self.monitor))
+    }
+
+    fn try_run(&self) -> Result<Assessed> {
+        let engines = self.request.engines().classify(Error::Request)?;
+        let claimed = self
+            .out
+            .as_deref()
+            .map_or_else(OutFolder::dated, OutFolder::claim)?;
+        let out = claimed.path();
+        let earlier = self.earlier_submission(out)?;
+        let scratch = tempfile::Builder::new()
+            .prefix(".randlab-scratch")
+            .tempdir_in(std::path::absolute(out)?)?;
+        let (block_file, work) = (
+            scratch.path().join("block.bin"),
+            scratch.path().join("work"),
+        );
+        let assessor = |engines| Assessor {
+            engines,
+            context: TaskContext {
+                data: Data::File(&block_file),
+                scratch: &work,
+                raw: &work,
+                threads: self.request.data.threads(),
+                time_limit: None,
+                cancel: &self.monitor.cancel,
+                progress: &|_| {},
+                checkpoint: &|_| {},
+            },
+        };
+        let mut steps = Steps {
+            request: &self.request,
+            monitor: &self.monitor,
+            scratch: scratch.path(),
+            assessor: assessor(&engines),
+            builtin: assessor(&[Engine::Builtin]),
+            submission: Submission::begin(scratch.path())?,
+            pictures: Pictures::default(),
+            remarks: Remarks::default(),
+        };
+        let mut assessment = steps.run(Invocation::now(self.command.clone())?, out)?;
+        self.monitor.cancel.check()?;
+        judge::judge(&mut assessment, steps.remarks);
+        steps.submission.commit(&assessment, out, &earlier)?;
+        files::write(
+            &out.join(REPORT),
+            randlab_report::assessment::html(&assessment, &steps.pictures),
+        )?;
+        files::write_json(&out.join(ASSESSMENT), &assessment)?;
+        Ok(Assessed {
+            assessment,
+            folder: out.to_owned(),
+        })
+    }
+
+    /// The data sets of the assessment that is to be replaced. Fails if anything would be lost.
+    fn earlier_submission(&self, out: &Path) -> Result<Vec<SubmittedFile>> {
+        let (shown, file, submission) = (
+            out.display(),
+            out.join(ASSESSMENT),
+            out.join(submission::FOLDER),
+        );
+        if !file.exists() {
+            ensure!(
+                !RunFolder::at(out).is_taken() && !submission.exists(),
+                "`{shown}` holds other results; choose another `--out`"
+            );
+            return Ok(Vec::new());
+        }
+        ensure!(
+            self.replace,
+            "`{shown}` holds an earlier assessment; use `--force` to replace it, or another `--out`"
+        );
+        let captures = self
+            .request
+            .data
+            .inputs
+            .iter()
+            .filter_map(|origin| match origin {
+                Origin::Path(path) => Some(path),
+                _ => None,
+            });
+        for input in captures
+            .chain(&self.request.restart)
+            .chain(&self.request.conditioned)
+        {
+            let is_inside = input
+                .canonicalize()
+                .and_then(|input| Ok(input.starts_with(submission.canonicalize()?)));
+            ensure!(
+                !is_inside.unwrap_or(false),
+                "the assessment would write over its input `{}`; choose another `--out`",
+                input.display()
+            );
+        }
+        Ok(files::read_json::<Assessment>(&file, SCHEMA_VERSION)?.submission)
+    }
+}

@@ -1,0 +1,21 @@
+//! Whether a noise source's entropy claim holds, by the steps of SP 800-90B.
+//!
+//! [`AssessJob::run`] estimates each capture block by block, runs the restart and health tests,
+//! follows the entropy through a conditioning component, and writes what a lab submits. One block is
+//! in memory at a time. [`health`] runs the health tests alone.
+
+mod captures;
+mod health;
+mod job;
+mod judge;
+mod order;
+mod request;
+mod restarts;
+mod samples;
+mod steps;
+mod submission;
+mod sweep;
+
+pub use health::health;
+pub use job::{AssessJob, Assessed};
+pub use request::{AssessRequest, DEFAULT_ALPHA};

@@ -1,0 +1,131 @@
+//! `submission/`: what a lab uploads to NIST's Entropy Source Validation server. Nothing is sent.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use randlab_common::files;
+use randlab_schema::Verdict;
+use randlab_schema::assessment::{Assessment, Conditioning, SubmittedFile};
+use randlab_schema::stats::entropy::{RESTARTS, STANDARD_SAMPLES, Track};
+use ring::digest;
+use serde_json::{Value, json};
+
+pub const FOLDER: &str = "submission";
+
+const HASHES: &str = "SHA256SUMS";
+const REGISTRATION: &str = "registration.json";
+const RESULTS: &str = "results.csv";
+
+/// A submission that is being gathered in a scratch folder.
+pub struct Submission {
+    draft: PathBuf,
+    pub files: Vec<SubmittedFile>,
+}
+
+impl Submission {
+    pub fn begin(scratch: &Path) -> Result<Self> {
+        let draft = scratch.join(FOLDER);
+        fs_err::create_dir_all(&draft)?;
+        Ok(Self {
+            draft,
+            files: Vec::new(),
+        })
+    }
+
+    /// Adds a data set, one sample a byte. The server takes only those of the standard size.
+    pub fn add(&mut self, file: String, content: String, samples: &[u8]) -> Result<()> {
+        if samples.len() == STANDARD_SAMPLES {
+            files::write(&self.draft.join(&file), samples)?;
+            let sha256 = hex::encode(digest::digest(&digest::SHA256, samples));
+            self.files.push(SubmittedFile {
+                file,
+                sha256,
+                content,
+            });
+        }
+        Ok(())
+    }
+
+    /// Moves it into `out`, in place of the `earlier` data sets. Other files there are left alone.
+    pub fn commit(
+        &self,
+        assessment: &Assessment,
+        out: &Path,
+        earlier: &[SubmittedFile],
+    ) -> Result<()> {
+        let folder = out.join(FOLDER);
+        fs_err::create_dir_all(&folder)?;
+        for SubmittedFile { file, .. } in &self.files {
+            fs_err::rename(self.draft.join(file), folder.join(file))?;
+        }
+        let is_stale = |old: &&SubmittedFile| self.files.iter().all(|new| new.file != old.file);
+        for name in earlier
+            .iter()
+            .filter(is_stale)
+            .filter_map(|old| Path::new(&old.file).file_name())
+        {
+            files::remove_within(&folder, name.as_ref())?;
+        }
+        let hashes = self
+            .files
+            .iter()
+            .map(|file| format!("{}  {}\n", file.sha256, file.file));
+        files::write(&folder.join(HASHES), String::from_iter(hashes))?;
+        files::write(
+            &folder.join(RESULTS),
+            randlab_report::assessment::csv(assessment)?,
+        )?;
+        files::write_json(&folder.join(REGISTRATION), &registration(assessment))
+    }
+}
+
+/// Stands for what only the submitter knows. The server refuses it, so it cannot be overlooked.
+fn open(what: &str) -> Value {
+    format!("TO BE FILLED IN: {what}").into()
+}
+
+fn registration(assessment: &Assessment) -> Value {
+    let restarts = |what| {
+        assessment
+            .restart
+            .as_ref()
+            .map_or_else(|| open(what), |_| RESTARTS.into())
+    };
+    let supported = assessment
+        .claim
+        .or(assessment.largest_claim)
+        .filter(|_| assessment.verdict == Verdict::Pass);
+    json!([
+        { "esvVersion": "1.0" },
+        {
+            "primaryNoiseSource": open("its name, in 64 characters at most"),
+            "iidClaim": assessment.track == Track::Iid,
+            "physical": open("true or false"),
+            "additionalNoiseSources": open("true or false"),
+            "bitsPerSample": assessment.bit_width,
+            "numberOfRestarts": restarts("the number of restarts"),
+            "samplesPerRestart": restarts("the samples of each restart"),
+            "numberOfOEs": open("the number of operating environments"),
+            "hminEstimate": supported.map_or_else(|| open("a claim that an assessment supports"), Value::from),
+            "conditioningComponent": Vec::from_iter(assessment.conditioning.iter().map(component)),
+        }
+    ])
+}
+
+fn component(found: &Conditioning) -> Value {
+    let mut component = json!({
+        "sequencePosition": 1,
+        "vetted": found.h_prime.is_none(),
+        "description": open("the component's name"),
+        "minNin": found.conditioner.n_in,
+        "nw": found.conditioner.nw,
+        "nOut": found.conditioner.n_out,
+        "minHin": found.h_in,
+        "hOut": found.h_out,
+    });
+    match found.h_prime {
+        None => component["validationNumber"] = open("its CAVP validation number"),
+        Some(_) => component["bijectiveClaim"] = open("true or false"),
+    }
+    component
+}

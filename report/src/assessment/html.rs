@@ -1,0 +1,128 @@
+//! The page of an assessment: the answer, the estimate, the signal, each further step, and what was
+//! not done.
+
+use maud::{Markup, html};
+use randlab_schema::assessment::{Assessment, Pictures};
+use randlab_supervisor::shell_line;
+
+use super::words::{self, entropy};
+use super::{charts, tables};
+use crate::overview::engine_and_version;
+use crate::page::{self, prose, section};
+use crate::table::{Cell, Table};
+
+pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
+    let Assessment {
+        captures, claim, ..
+    } = assessment;
+    let worst = captures
+        .iter()
+        .find(|capture| capture.min_entropy == assessment.min_entropy);
+    let name = match captures.as_slice() {
+        [only] => only.name.clone(),
+        _ => format!("{} captures", captures.len()),
+    };
+    let body = html! {
+        (page::verdict_panel(assessment.verdict, answer(assessment)))
+        (section("estimate", "The estimate", html! { .card {
+            (tables::captures(assessment).html())
+            .figures.pairs {
+                @if let Some(chart) = worst.and_then(|worst| charts::estimators(worst, assessment.bit_width)) { (chart) }
+                div {
+                    @if let Some(chart) = charts::captures(assessment) { (chart) }
+                    @for chart in captures.iter().filter_map(|capture| charts::trend(capture, *claim)) { (chart) }
+                    @if let Some(chart) = charts::positions(&pictures.by_position) { (chart) }
+                }
+            }
+        } }))
+        @if let Some((signal, worst)) = pictures.signal.as_ref().zip(worst) {
+            (section("signal", "The signal", html! { .card {
+                p.soft { "The worst block of " code { (worst.name) } @if assessment.keep_bits.is_some() { ", with all of its bits" } "." }
+                .figures { (charts::signal(signal)) }
+            } }))
+        }
+        @if assessment.sweep.is_some() {
+            (step("sweep", "Which bits to keep", &words::sweep(assessment), html! {
+                details { summary { "Every choice that was tried" } (tables::sweep(assessment).html()) }
+            }))
+        }
+        @if let Some(tests) = &assessment.restart {
+            (step("restart", "Restart tests", &words::restart(tests), html! {
+                @if let Some(charts) = charts::restarts(&pictures.restarts) { .figures.pairs { (charts) } }
+            }))
+        }
+        @if let Some(health) = &assessment.health {
+            (step("health", "Health tests", &words::health(health), html! {
+                @if let Some(run) = health.run.as_ref().filter(|run| run.alarm_count > 0) { (tables::alarms(run).html()) }
+            }))
+        }
+        @if let Some(found) = &assessment.conditioning {
+            (step("conditioning", "Conditioning", &words::conditioning(found), html! {}))
+        }
+        (step("not-done", "Not done", &assessment.not_done, html! {}))
+        (section("reproduce", "To reproduce this assessment", provenance(assessment)))
+    };
+    let day = assessment.started_at.split('T').next().unwrap_or_default();
+    page::page(
+        &format!("{}: {name} · randlab", assessment.verdict),
+        format!("SP 800-90B assessment · {name} · {day}"),
+        body,
+    )
+}
+
+fn answer(assessment: &Assessment) -> Markup {
+    let headline = &assessment.headline;
+    let (first, rest) =
+        headline.split_at(headline.find(". ").map_or(headline.len(), |stop| stop + 1));
+    let figures = [
+        ("Min-entropy", assessment.min_entropy.map(entropy)),
+        ("Claim", assessment.claim.map(|claim| claim.to_string())),
+        (
+            "Margin",
+            assessment.margin.map(|margin| format!("{margin:+.3}")),
+        ),
+        ("Largest claim", assessment.largest_claim.map(entropy)),
+        ("Bits kept", assessment.keep_bits.clone()),
+    ];
+    html! {
+        h1 { (prose(first)) }
+        p.lead { (prose(rest)) }
+        .tiles { (page::facts(figures.into_iter().filter_map(|(label, figure)| Some((label, figure?))))) }
+        (page::list("Why", &assessment.reasons))
+        (page::list("Warnings", &assessment.warnings))
+        p.next.soft { "This is a statistical estimate and not a certificate. See " a href="#not-done" { "what was not done" } "." }
+    }
+}
+
+fn step(id: &str, title: &str, lines: &[String], more: Markup) -> Markup {
+    section(
+        id,
+        title,
+        html! { .card { ul { @for line in lines { li { (prose(line)) } } } (more) } },
+    )
+}
+
+fn provenance(assessment: &Assessment) -> Markup {
+    let engines: Vec<String> = assessment.engines.iter().map(engine_and_version).collect();
+    let captures = assessment
+        .captures
+        .iter()
+        .map(|capture| [&capture.name, "as decoded", &capture.input.sha256].map(Cell::text));
+    let submitted = assessment.submission.iter().map(|file| {
+        [
+            &format!("submission/{}", file.file),
+            &file.content,
+            &file.sha256,
+        ]
+        .map(Cell::text)
+    });
+    html! { .card {
+        (page::facts([
+            ("Command", html! { code { (shell_line(&assessment.command)) } }),
+            ("Track", html! { (assessment.track) }),
+            ("Engines", html! { (engines.join(" and ")) }),
+            ("Started", html! { (assessment.started_at) }),
+        ]))
+        .engines { (Table::new(["File", "Content", "SHA-256"], captures.chain(submitted)).html()) }
+    } }
+}

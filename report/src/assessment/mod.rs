@@ -1,0 +1,12 @@
+//! What `assess`, `health` and `conditioning` found: for a terminal, a browser and a spreadsheet.
+
+mod charts;
+mod html;
+mod tables;
+mod terminal;
+mod words;
+
+pub use html::html;
+pub use tables::csv;
+pub use terminal::{conditioning_terminal, health_terminal, terminal};
+pub use words::{entropy, health_finding};

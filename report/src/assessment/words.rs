@@ -1,0 +1,158 @@
+//! Each step of an assessment in sentences, the same for the terminal and the page.
+
+use randlab_schema::assessment::{Assessment, Conditioning, Health, HealthRun, RestartTests};
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{Log10P, Verdict};
+
+use crate::number::significant;
+
+/// Entropy in bits, rounded down so that a figure can be claimed as it is shown.
+pub fn entropy(bits: f64) -> String {
+    // The allowance keeps a figure such as 0.29 from falling by the error of its product.
+    format!("{:.3}", (bits * 1000.0 + 1e-9).floor() / 1000.0)
+}
+
+/// A number of samples, to two digits.
+fn about(samples: f64) -> String {
+    let unit = 10f64.powf((samples.log10().floor() - 1.0).max(0.0));
+    match samples {
+        ..1e15 => grouped(((samples / unit).round() * unit) as u64),
+        _ => format!("{samples:.1e}"),
+    }
+}
+
+pub fn sweep(assessment: &Assessment) -> Vec<String> {
+    let (Some(_), Some(bits), Some(first)) = (
+        &assessment.sweep,
+        &assessment.keep_bits,
+        assessment.captures.first(),
+    ) else {
+        return Vec::new();
+    };
+    let confirmation = match assessment.sweep_confirmed {
+        Some(confirmed) => format!("On samples that the sweep did not see, these bits give {}.", entropy(confirmed)),
+        None => "The figure is not confirmed, since there are too few samples that the sweep did not see.".to_owned(),
+    };
+    vec![
+        format!(
+            "Use `--keep-bits {bits}`. These bits gave the highest estimate on the start of `{}`, and every other figure here is for them.",
+            first.name
+        ),
+        confirmation,
+    ]
+}
+
+pub fn restart(tests: &RestartTests) -> Vec<String> {
+    let outcome = |passed: bool| if passed { "passes" } else { "fails" };
+    let mut lines = vec![format!(
+        "The sanity check {} at H_I = {}: {}.",
+        outcome(tests.highest_count <= tests.cutoff),
+        entropy(tests.h_i),
+        tests.peak.describe(tests.highest_count, tests.cutoff)
+    )];
+    if let Some((h_r, h_c)) = tests.h_r.zip(tests.h_c) {
+        lines.push(format!(
+            "The validation {}: by rows H_r is {}, by columns H_c is {}, and each must be at least half of H_I.",
+            outcome(h_r.min(h_c) >= tests.h_i / 2.0),
+            entropy(h_r),
+            entropy(h_c)
+        ));
+    }
+    lines.extend(
+        tests
+            .min_entropy
+            .map(|awarded| format!("The result, min(H_r, H_c, H_I), is {}.", entropy(awarded))),
+    );
+    lines
+}
+
+/// The cutoffs, and what they mean in use.
+pub fn health(health: &Health) -> Vec<String> {
+    let (proportion, window) = (health.adaptive_proportion_cutoff, health.window);
+    let mut lines = vec![
+        format!(
+            "These cutoffs are for {} bits a sample and alpha = 2^{}.",
+            significant(health.claim, 4),
+            significant(health.alpha.log2(), 4)
+        ),
+        format!(
+            "Repetition count: an alarm when one value occurs {} times in a row.",
+            health.repetition_count_cutoff
+        ),
+        match proportion <= window {
+            true => format!(
+                "Adaptive proportion: an alarm when the first value of a window of {window} samples occurs {proportion} times in it."
+            ),
+            false => format!(
+                "Adaptive proportion: the cutoff of {proportion} exceeds the window of {window} samples, so at this claim the test never fires."
+            ),
+        },
+        format!(
+            "A sound source raises a false alarm at most once in about {} samples.",
+            about(health.samples_between_false_alarms)
+        ),
+        format!(
+            "One that has lost half of its entropy is noticed after about {} samples on average, if they are independent.",
+            about(health.samples_to_notice_half_entropy)
+        ),
+    ];
+    lines.extend(health.run.iter().map(|run| health_finding(health, run)));
+    lines
+}
+
+/// What the alarms on some samples say of the claim.
+pub fn health_finding(health: &Health, run: &HealthRun) -> String {
+    let (samples, expected) = (
+        counted(run.samples, "sample"),
+        significant(run.expected_alarms, 2),
+    );
+    let alarms = format!(
+        "The health tests raised {} in {samples}, where a sound source raises up to {expected} on average.",
+        counted(run.alarm_count, "alarm")
+    );
+    match run.verdict {
+        Verdict::Fail => format!(
+            "{alarms} They are more or worse than chance explains (p-value {}). The longest repetition is {} against a cutoff of {}, and the highest proportion is {} against {}.",
+            Log10P::of(run.p_value),
+            grouped(run.longest_repetition),
+            health.repetition_count_cutoff,
+            run.highest_proportion,
+            health.adaptive_proportion_cutoff
+        ),
+        Verdict::Inconclusive => format!(
+            "{alarms} That is not enough to judge by: the tests need a whole input of 1,024 samples or more."
+        ),
+        _ if run.alarm_count > 0 => format!("{alarms} Chance explains that."),
+        _ => alarms,
+    }
+}
+
+pub fn conditioning(found: &Conditioning) -> Vec<String> {
+    let (sizes, h_in, h_out) = (found.conditioner, entropy(found.h_in), entropy(found.h_out));
+    let kind = match found.h_prime {
+        None => "It is taken to be a vetted component, such as HMAC, CMAC or an approved hash."
+            .to_owned(),
+        Some(h_prime) => format!(
+            "It is not a vetted component, and its output is estimated at {} bits a bit.",
+            entropy(h_prime)
+        ),
+    };
+    let full = match (found.samples_for_full_entropy, found.full_entropy) {
+        (Some(samples), is_full) => format!(
+            "That is {}full entropy, which needs {} bits of entropy going in: {} of {} at this rate.",
+            if is_full { "" } else { "not " },
+            u64::from(sizes.n_out) + 64,
+            counted(samples, "raw sample"),
+            counted(found.bit_width.into(), "bit")
+        ),
+        (None, _) => "That is not full entropy, which needs a vetted component that is nowhere narrower than its output.".to_owned(),
+    };
+    vec![
+        format!(
+            "h_out is {h_out} bits of entropy in {} bits of output, from {h_in} in {} bits of input.",
+            sizes.n_out, sizes.n_in
+        ),
+        full,
+        kind,
+    ]
+}

@@ -1,0 +1,248 @@
+//! `assessment.json`: whether a noise source's entropy claim holds by SP 800-90B.
+//!
+//! Entropy is in bits a sample unless a field says otherwise. Sections cited are the standard's.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostics::Estimate;
+use crate::stats::entropy::{Peak, Track};
+use crate::{EngineRecord, InputRecord, Verdict};
+
+/// Everything about an assessment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Assessment {
+    pub schema_version: u32,
+    pub randlab_version: String,
+    /// The words of the command that made it.
+    pub command: Vec<String>,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    /// `pass` if every step that ran supports the claim. Never `suspect`.
+    pub verdict: Verdict,
+    /// The answer, in a few sentences.
+    pub headline: String,
+    /// Why it failed or is inconclusive, with the numbers.
+    pub reasons: Vec<String>,
+    pub claim: Option<f64>,
+    /// The estimate of the worst block of the worst capture.
+    pub min_entropy: Option<f64>,
+    /// The estimator that sets `min_entropy`.
+    pub estimator: Option<String>,
+    /// `min_entropy` less the claim.
+    pub margin: Option<f64>,
+    /// The largest claim that the estimate, the linear predictor and the restart tests allow, rounded down.
+    pub largest_claim: Option<f64>,
+    pub track: Track,
+    /// The width of the samples that were assessed.
+    pub bit_width: u32,
+    /// The bits of each sample that were chosen, by the user or by the sweep, as `--keep-bits` takes them.
+    pub keep_bits: Option<String>,
+    pub engines: Vec<EngineRecord>,
+    /// In natural order.
+    pub captures: Vec<Capture>,
+    pub restart: Option<RestartTests>,
+    pub health: Option<Health>,
+    pub conditioning: Option<Conditioning>,
+    pub sweep: Option<Vec<SweepRow>>,
+    /// The lowest estimate of the chosen bits on blocks that the sweep did not see, if there are any.
+    pub sweep_confirmed: Option<f64>,
+    /// The steps of a validation that were not done.
+    pub not_done: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The data sets in `submission/`.
+    pub submission: Vec<SubmittedFile>,
+}
+
+/// The raw samples of one condition, such as a temperature.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Capture {
+    pub name: String,
+    pub input: InputRecord,
+    pub samples: u64,
+    /// That of the worst block. Null if there are too few samples for any estimate.
+    pub min_entropy: Option<f64>,
+    pub estimator: Option<String>,
+    pub blocks: Vec<Block>,
+    /// Every estimate of the worst block.
+    pub estimates: Vec<Estimate>,
+}
+
+/// Up to 1,000,000 consecutive samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Block {
+    /// Counted from 0.
+    pub first_sample: u64,
+    pub samples: u64,
+    /// On the IID track, the non-IID estimate if any IID test failed.
+    pub min_entropy: f64,
+    pub failed_iid_tests: Vec<String>,
+    /// The most entropy that it can have, given how often a linear predictor guesses its samples.
+    /// This is randlab's own check and not the standard's. Null where it shows nothing.
+    pub prediction_limit: Option<f64>,
+}
+
+impl Capture {
+    /// The lowest [`Block::prediction_limit`].
+    pub fn prediction_limit(&self) -> Option<f64> {
+        self.blocks
+            .iter()
+            .filter_map(|block| block.prediction_limit)
+            .reduce(f64::min)
+    }
+}
+
+/// The restart tests (3.1.4).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RestartTests {
+    pub passed: bool,
+    /// The initial estimate: the raw data's, or the claim if that is lower.
+    pub h_i: f64,
+    /// The highest count of one value in a row or column.
+    pub highest_count: u32,
+    /// The sanity check fails above this count.
+    pub cutoff: u32,
+    /// Where that count is.
+    pub peak: Peak,
+    /// The estimates by rows and by columns. Null if the sanity check failed.
+    pub h_r: Option<f64>,
+    pub h_c: Option<f64>,
+    /// min(H_r, H_c, H_I), if the tests passed.
+    pub min_entropy: Option<f64>,
+    pub failed_iid_tests: Vec<String>,
+}
+
+/// The continuous health tests (4.4) for one claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Health {
+    pub claim: f64,
+    pub alpha: f64,
+    pub repetition_count_cutoff: u64,
+    pub adaptive_proportion_cutoff: u64,
+    /// The samples in a window of the adaptive proportion test.
+    pub window: u64,
+    /// A source with the claimed entropy gives at least this many samples between alarms, on average.
+    pub samples_between_false_alarms: f64,
+    /// The mean wait for an alarm, if the samples are independent and have half of the claimed entropy.
+    pub samples_to_notice_half_entropy: f64,
+    /// Present if the tests were run on samples.
+    #[serde(flatten)]
+    pub run: Option<HealthRun>,
+}
+
+/// What the health tests made of some samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HealthRun {
+    /// `fail` if the alarms are more or worse than the claim and alpha explain.
+    pub verdict: Verdict,
+    pub samples: u64,
+    pub alarm_count: u64,
+    /// The most that a source with the claimed entropy would raise on average.
+    pub expected_alarms: f64,
+    pub longest_repetition: u64,
+    /// The highest count of a window's first value in that window.
+    pub highest_proportion: u64,
+    /// The chance, at most, that such a source does as badly.
+    pub p_value: f64,
+    /// The first 10,000.
+    pub alarms: Vec<Alarm>,
+}
+
+/// A health test that reached its cutoff.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Alarm {
+    pub test: HealthTest,
+    /// The sample that raised it, counted from 0.
+    pub sample: u64,
+    /// The capture, in an assessment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capture: Option<String>,
+}
+
+/// The two tests of 4.4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum HealthTest {
+    #[strum(to_string = "repetition count")]
+    RepetitionCount,
+    #[strum(to_string = "adaptive proportion")]
+    AdaptiveProportion,
+}
+
+/// The sizes of a conditioning component, in bits (3.1.5).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Conditioner {
+    pub n_in: u32,
+    pub n_out: u32,
+    /// Its narrowest internal width.
+    pub nw: u32,
+}
+
+/// The entropy that comes out of a conditioning component.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Conditioning {
+    #[serde(flatten)]
+    pub conditioner: Conditioner,
+    /// In the whole input.
+    pub h_in: f64,
+    /// The estimate for one bit of its output. Null for a vetted component.
+    pub h_prime: Option<f64>,
+    /// In the whole output.
+    pub h_out: f64,
+    pub full_entropy: bool,
+    /// The width of a raw sample.
+    pub bit_width: u32,
+    /// The raw samples that one output of full entropy needs. Null if this component cannot give it.
+    pub samples_for_full_entropy: Option<u64>,
+}
+
+/// The estimate for one choice of bits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SweepRow {
+    /// As `--keep-bits` takes it.
+    pub keep_bits: String,
+    pub min_entropy: f64,
+    pub best: bool,
+}
+
+/// A data set for a lab: 1,000,000 samples, one a byte.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SubmittedFile {
+    /// Its name in `submission/`.
+    pub file: String,
+    pub sha256: String,
+    /// What it holds.
+    pub content: String,
+}
+
+/// What the report of an assessment draws. It is not stored.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pictures {
+    /// Of the worst block, before any bits were chosen.
+    pub signal: Option<Signal>,
+    /// The estimate of each bit position alone, lowest bit first.
+    pub by_position: Vec<f64>,
+    /// The restart matrix, row by row; empty without restart data.
+    pub restarts: Vec<u8>,
+}
+
+/// A block of samples as an engineer looks at it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    pub samples: usize,
+    pub first_values: Vec<f64>,
+    /// The means of equal stretches, from start to end.
+    pub means: Vec<f64>,
+    /// The lowest value of each bin, and its share of the samples.
+    pub histogram: Vec<(f64, f64)>,
+    /// How many samples make one value of the histogram: more than one for single bits.
+    pub histogram_group: usize,
+    /// From lag 1.
+    pub autocorrelation: Vec<f64>,
+    /// Power in decibels above that of white noise, at equal steps up to half of the sample rate.
+    pub spectrum: Vec<f64>,
+    /// How many segments the spectrum is the mean of.
+    pub segments: usize,
+    /// Whether nothing here tells it from uniform, independent bits.
+    pub is_featureless: bool,
+}

@@ -1,0 +1,181 @@
+//! A source that is fed straight to `deep`: `--bytes`, `--for`, Ctrl-C and `--seeds`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use randlab_testkit::{Lab, Ran, Source};
+use serde_json::{Value, json};
+
+const BYTES: usize = 200_000;
+
+fn lab() -> Lab {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.input(Source::Chacha20, BYTES);
+    lab
+}
+
+/// The bytes that `deep` tested, its status and the run's verdict.
+fn deep(lab: &Lab) -> Value {
+    let manifest = lab.json("out/manifest.json");
+    let mut results = manifest["results"].as_array().unwrap().iter();
+    let deep = results.find(|result| result["suite"] == "deep").unwrap();
+    json!([deep["consumed_bytes"], deep["status"], manifest["verdict"]])
+}
+
+#[test]
+fn a_live_source_is_read_once_as_far_as_asked_and_gives_what_the_file_gives() {
+    let lab = lab();
+    let flags =
+        "--suite deep,borel --profile quick --engine builtin --bytes 150kB --out out --force";
+    lab.randlab(&format!("run input.bin {flags}")).exits(0);
+    let of_file = lab.json("out/manifest.json");
+    lab.stand_in(
+        "rng",
+        "echo started >> \"$LAB/starts\"; cat input.bin; sleep 600",
+    );
+    lab.randlab(&format!("run --generator rng {flags}"))
+        .exits(0)
+        .says("deep: 128 KiB");
+    let live = lab.json("out/manifest.json");
+    assert_eq!(deep(&lab), json!([150_000, "passed", "pass"]));
+    assert_eq!(lab.read("starts"), "started\n");
+    assert_eq!(lab.json("out/plan.json")["input"]["bytes"], 8192);
+    assert_eq!(live["input"]["sha256"], of_file["input"]["sha256"]);
+    let metrics = |manifest: &Value| {
+        let mut results = manifest["results"].as_array().unwrap().iter();
+        results.find(|result| result["suite"] == "deep").unwrap()["metrics"].clone()
+    };
+    assert_eq!(metrics(&live), metrics(&of_file));
+}
+
+#[test]
+fn a_source_that_ends_passes_only_if_no_more_was_asked_and_it_did_not_die() {
+    let lab = lab();
+    for (script, flags, code, verdict) in [
+        ("cat input.bin", "", 0, "pass"),
+        ("cat input.bin", "--bytes all", 0, "pass"),
+        ("cat input.bin", "--bytes 1MB", 3, "inconclusive"),
+        ("cat input.bin; exit 7", "", 3, "inconclusive"),
+    ] {
+        lab.stand_in("rng", script);
+        lab.randlab(&format!(
+            "run --generator rng --suite deep --out out --force {flags}"
+        ))
+        .exits(code);
+        assert_eq!(
+            deep(&lab),
+            json!([BYTES, "passed", verdict]),
+            "{script} {flags}"
+        );
+    }
+}
+
+#[test]
+fn time_ends_the_run_with_a_whole_result_even_while_the_source_is_silent() {
+    let lab = lab();
+    lab.stand_in("rng", "head -c 5000 input.bin; sleep 600");
+    lab.randlab("run --generator rng --format raw --suite deep --for 2s --out out")
+        .exits(0);
+    assert_eq!(deep(&lab), json!([5000, "passed", "pass"]));
+}
+
+#[test]
+fn ctrl_c_gives_a_whole_result_that_is_marked_and_is_no_pass() {
+    let lab = lab();
+    lab.stand_in("rng", "head -c 131072 input.bin; sleep 600");
+    let mut command = lab.command();
+    command.args("run --generator rng --suite deep --bytes 1TB --out out".split(' '));
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("deep: 128 KiB")));
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    Ran::from(child.wait_with_output().unwrap())
+        .exits(130)
+        .says("interrupted after 131,072 bytes");
+    assert_eq!(deep(&lab), json!([131_072, "passed", "inconclusive"]));
+    assert_eq!(lab.json("out/manifest.json")["interrupted"], true);
+}
+
+#[test]
+fn seeds_whose_streams_are_sound_alone_fail_together_if_they_are_related() {
+    let lab = lab();
+    for seed in 1..=3 {
+        lab.write(&format!("own{seed}"), Source::Chacha20.bytes(BYTES, seed));
+        // Each stream is the one before, three words later.
+        lab.write(
+            &format!("shifted{seed}"),
+            &Source::Chacha20.bytes(BYTES, 9)[24 * seed as usize..],
+        );
+    }
+    lab.stand_in("rng", "cat \"$1\"");
+    let study = |name: &str| {
+        let mut command = lab.command();
+        command.args([
+            "run",
+            "--generator",
+            &format!("rng {name}{{seed}}"),
+            "--out",
+            name,
+        ]);
+        Ran::from(
+            command
+                .args("--seeds 1..3 --suite deep --bytes 64KiB --json".split(' '))
+                .output()
+                .unwrap(),
+        )
+    };
+    let rows = |study: &Value| {
+        let runs = study["runs"].as_array().unwrap().iter();
+        Vec::from_iter(runs.map(|run| format!("{} {}", run["name"], run["verdict"])))
+            .join(" ")
+            .replace('"', "")
+    };
+    assert_eq!(
+        rows(&study("own").exits(0).json()),
+        "seed-1 pass seed-2 pass seed-3 pass interleaved pass"
+    );
+    let related = study("shifted")
+        .exits(1)
+        .says("related to each other")
+        .json();
+    assert_eq!(
+        rows(&related),
+        "seed-1 pass seed-2 pass seed-3 pass interleaved fail"
+    );
+
+    lab.randlab("run --generator rng --seeds 1,2")
+        .exits(2)
+        .says("`{seed}`");
+    lab.randlab("run --generator rng{seed} --seeds 1..1000000000000")
+        .exits(2)
+        .says("at most 64");
+}
+
+#[test]
+fn a_failure_is_recorded_at_its_checkpoint_however_far_the_reader_had_come() {
+    let lab = lab();
+    lab.input(Source::Xorshift32, 2_000_000);
+    lab.stand_in("rng", "cat input.bin");
+    let live = lab
+        .randlab("run --generator rng --suite deep --out out --json")
+        .exits(1)
+        .json();
+    let tested = deep(&lab)[0].take();
+    let cut = lab
+        .randlab(&format!(
+            "run input.bin --suite deep --bytes {tested} --out cut --json"
+        ))
+        .exits(1)
+        .json();
+    assert_eq!(
+        json!([live["input"]["bytes"], live["input"]["sha256"]]),
+        json!([tested, cut["input"]["sha256"]])
+    );
+    assert_eq!(live["judgement"], cut["judgement"]);
+}
