@@ -1,6 +1,10 @@
 //! The pieces in which tests get the stream, and how costly tests thin them.
 
-use randlab_schema::stats::deep::{View, WordSize};
+use std::sync::OnceLock;
+
+use randlab_schema::stats::deep::{Measure, View, WordSize};
+
+use super::scales::excesses;
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
@@ -17,13 +21,14 @@ pub fn block_length(offset: u64) -> usize {
 }
 
 /// A piece of the stream, which is never empty, and what came just before it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Block<'a> {
     /// Where `bytes` starts in the stream: a multiple of [`FIRST_BLOCK`].
     pub offset: u64,
     pub bytes: &'a [u8],
     /// The [`LONGEST_BLOCK`] bytes before the block, or as many as there are, and then the block.
     pub window: &'a [u8],
+    ones: OnceLock<Vec<i32>>,
 }
 
 impl<'a> Block<'a> {
@@ -40,6 +45,12 @@ impl<'a> Block<'a> {
     /// The offset in the stream of `window[index]`.
     pub fn offset_of(&self, index: usize) -> u64 {
         self.offset - self.start() as u64 + index as u64
+    }
+
+    /// The [`excesses`] of ones, which several tests need and the first of them counts.
+    pub fn excess_ones(&self) -> &[i32] {
+        self.ones
+            .get_or_init(|| excesses(self.bytes, Measure::Ones))
     }
 
     /// The start of the block: as much of it as `thinning` allows.
@@ -116,6 +127,7 @@ pub fn blocks(stream: &[u8], mut start: usize, mut offset: u64) -> impl Iterator
             offset,
             bytes: &stream[start..end],
             window: &stream[start.saturating_sub(LONGEST_BLOCK)..end],
+            ones: OnceLock::new(),
         };
         (start, offset) = (end, block.end());
         Some(block).filter(|block| !block.bytes.is_empty())

@@ -141,8 +141,9 @@ impl Deep {
     fn test_waiting(&mut self) {
         let (buffer, offset) = (&self.buffer, self.offset);
         let start = buffer.len() - self.waiting;
+        let blocks: Vec<_> = blocks(buffer, start, offset).collect();
         let tests = self.tests.par_iter_mut().with_max_len(1);
-        tests.for_each(|test| blocks(buffer, start, offset).for_each(|block| test.feed(&block)));
+        tests.for_each(|test| blocks.iter().for_each(|block| test.feed(block)));
         let room = HEAD_BYTES - self.head.len();
         self.head.extend(&buffer[start..][..room.min(self.waiting)]);
         self.offset += std::mem::take(&mut self.waiting) as u64;

@@ -1,5 +1,7 @@
 //! The ones in blocks of 64 bytes, and their sums over blocks of every larger power of two.
 
+use std::borrow::Cow;
+
 use randlab_schema::stats::deep::Measure;
 
 use super::simd::vectorized;
@@ -52,12 +54,13 @@ pub struct Scales(pub [Scale; SCALES]);
 
 impl Scales {
     /// Takes the next excesses of the stream.
-    pub fn add(&mut self, mut excesses: Vec<i32>) {
+    pub fn add(&mut self, excesses: &[i32]) {
+        let mut excesses = Cow::Borrowed(excesses);
         for scale in &mut self.0 {
             if excesses.is_empty() {
                 break;
             }
-            excesses = vectorized!(|| scale.add(&excesses));
+            excesses = Cow::Owned(vectorized!(|| scale.add(&excesses)));
         }
     }
 }
@@ -113,7 +116,7 @@ mod tests {
             on_each_instruction_set(|| {
                 let mut scales = Scales::default();
                 data.chunks(7 * BASE_BYTES)
-                    .for_each(|piece| scales.add(excesses(piece, measure)));
+                    .for_each(|piece| scales.add(&excesses(piece, measure)));
                 for (level, scale) in scales.0.iter().enumerate().take(5) {
                     let bits = (8 * BASE_BYTES) << level;
                     let excess = |block: usize| {

@@ -71,14 +71,14 @@ pub fn fault(picture: &Picture) -> Markup {
             .chain(picture.band.into_iter().flatten()),
     );
     let number = |value: f64| match value.abs() {
-        ..1e5 => significant(value, 6),
-        ..1e8 => significant(value / 1e3, 6) + "k",
-        _ => significant(value, 2),
+        ..1e6 => significant(value, 6),
+        _ => format!("{value:.3e}"),
     };
     let labels = ticks(x).into_iter().map(|x| (x, number(x)));
     let plot = Plot::new(x, y)
         .y_axis(number)
         .x_axis(&picture.x_label, labels)
+        .label(Tone::Neutral, x[0], &picture.y_label)
         .bands(picture.band.map(|band| (x, band)));
     let strays = |(_, y): &Point| {
         picture
@@ -90,11 +90,7 @@ pub fn fault(picture: &Picture) -> Markup {
         Marks::Line => plot.line(Tone::Neutral, points()),
     };
     let plot = plot.dots(Tone::Bad, points().filter(strays));
-    figure(
-        &picture.y_label,
-        plot.svg(&picture.caption),
-        &picture.caption,
-    )
+    figure("The fault", plot.svg(&picture.caption), &picture.caption)
 }
 
 /// A range that holds the values, with a little room at each end.

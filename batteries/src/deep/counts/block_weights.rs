@@ -1,9 +1,9 @@
 //! How much the number of ones varies among blocks of every size from 64 bytes to 32 MiB.
 
-use randlab_schema::stats::deep::{Imbalance, Measure, TestId};
+use randlab_schema::stats::deep::{Imbalance, TestId};
 
 use crate::deep::block::Block;
-use crate::deep::scales::{BASE_BYTES, Scales, excesses};
+use crate::deep::scales::{BASE_BYTES, Scales};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
 
@@ -19,7 +19,7 @@ impl Test for BlockWeights {
     }
 
     fn feed(&mut self, block: &Block) {
-        self.0.add(excesses(block.bytes, Measure::Ones));
+        self.0.add(block.excess_ones());
     }
 
     fn look(&self) -> Option<Look> {

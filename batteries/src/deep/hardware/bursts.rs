@@ -33,9 +33,9 @@ impl Test for Bursts {
     }
 
     fn feed(&mut self, block: &Block) {
-        for (scales, measure) in self.scales.iter_mut().zip(MEASURES) {
-            scales.add(excesses(block.bytes, measure));
-        }
+        let [ones, changes] = &mut self.scales;
+        ones.add(block.excess_ones());
+        changes.add(&excesses(block.bytes, Measure::Changes));
         if let Some((ln_p, worst)) = self.worst()
             && ln_p <= Look::LN_NOTABLE
             && worst.offset >= block.offset_of(0)

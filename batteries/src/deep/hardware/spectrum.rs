@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use randlab_schema::stats::deep::{Defect, Marks, Measure, Picture, TestId};
+use randlab_schema::stats::deep::{Defect, Marks, Picture, TestId};
 use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::deep::block::{Block, MIB, Thinning, little_endian};
-use crate::deep::scales::{BASE_BYTES, excesses};
+use crate::deep::scales::BASE_BYTES;
 use crate::deep::simd::vectorized;
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
@@ -60,8 +60,11 @@ impl Test for Spectrum {
         self.add(0, &weights::<1>(block.turn(BYTE_THINNING, 1)));
         self.add(1, &weights::<RATIO>(block.turn(WORD_THINNING, 0)));
         const { assert!(BASE_BYTES == RATIO * RATIO) };
-        let excesses = excesses(block.bytes, Measure::Ones).into_iter();
-        self.add(2, &excesses.map(|excess| excess as f32).collect::<Vec<_>>());
+        let excesses = block.excess_ones().iter();
+        self.add(
+            2,
+            &excesses.map(|&excess| excess as f32).collect::<Vec<_>>(),
+        );
     }
 
     fn look(&self) -> Option<Look> {

@@ -97,7 +97,7 @@ fn findings_give_the_generators_own_rule() {
             "mwc_lag4096",
             Layout::BigEndian,
             Lattice,
-            "The big-endian 32-bit words lie on a lattice: modulo 2^32, x[n] - 18782 x[n-4096] keeps coming near the same values.",
+            "The big-endian 32-bit words lie on a lattice. Modulo 2^32, x[n] - 18782 x[n-4096] keeps coming near the same values.",
         ),
     ] {
         let found = finding(test, &zoo_bytes(name, 18, layout), &WordSize::ALL);

@@ -111,7 +111,7 @@ impl Structure {
                     (weight.unsigned_abs(), Term { operation, lag })
                 });
                 format!(
-                    "{} lie on a lattice: modulo 2^{}, {} keeps coming near the same values.",
+                    "{} lie on a lattice. Modulo 2^{}, {} keeps coming near the same values.",
                     capitalised(&part(*view, bits)),
                     bits.len(),
                     formula(terms)
