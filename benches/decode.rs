@@ -54,6 +54,30 @@ fn main() -> ExitCode {
             "--format ints --bit-width 8",
             0.0,
         ),
+        (
+            "table",
+            each(|byte| format!("{},{byte},\"a, b\"\n", byte % 7)).into_bytes(),
+            "--format ints --bit-width 8 --column 2",
+            0.0,
+        ),
+        (
+            "floats",
+            each(|&byte| format!("{:.6}\n", f64::from(byte) * 0.0125)).into_bytes(),
+            "--format floats --step 0.0125 --bit-width 8",
+            0.0,
+        ),
+        (
+            "dice",
+            each(|byte| format!("{}\n", byte % 6 + 1)).into_bytes(),
+            "--range 1..6",
+            0.0,
+        ),
+        (
+            "log",
+            each(|byte| format!("I (310) rng: {byte:02x}\n")).into_bytes(),
+            "--format hex --line-prefix rng:",
+            0.0,
+        ),
     ];
     let mut code = ExitCode::SUCCESS;
     for (name, piece, flags, target) in forms {

@@ -17,6 +17,7 @@ mod context;
 mod definition;
 mod execute;
 mod external;
+pub mod range;
 mod request;
 pub mod search;
 mod streaming;

@@ -86,6 +86,11 @@ impl Job {
 
     fn try_run(&self, input: Option<Input>) -> Result<Outcome> {
         let setup = self.setup().classify(Error::Request)?;
+        // No store can be removed or replaced while this holds it.
+        let _stores = Vec::from_iter(self.request.inputs.iter().filter_map(|input| match input {
+            Origin::Store(name) => Store::open_for_use(name).ok(),
+            _ => None,
+        }));
         let out = match (&self.destination, self.request.inputs.as_slice()) {
             (Destination::Folder(out), _) => OutFolder::claim(out)?,
             (_, [Origin::Store(name)]) => OutFolder::claim(&Store::open(name)?.new_run_folder()?)?,

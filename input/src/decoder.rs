@@ -13,6 +13,8 @@ pub const BLOCK: usize = 128 << 10;
 #[derive(Clone, Default)]
 pub struct Log {
     pub steps: Vec<DecodingStep>,
+    /// Worth saying, though there is nothing to do about them.
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
 

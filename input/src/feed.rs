@@ -6,6 +6,7 @@ use randlab_schema::text::counted;
 use randlab_supervisor::Cancel;
 use serde::{Deserialize, Serialize};
 
+use crate::live::Waiting;
 use crate::options::Decoding;
 use crate::origin::Origin;
 use crate::stream::Stream;
@@ -20,7 +21,9 @@ pub struct Feed {
 impl Feed {
     /// The decoded stream. Dropping it ends the source; the calling thread must outlive it.
     pub fn start(&self, cancel: &Cancel) -> io::Result<Box<dyn Read + Send>> {
-        let stream = self.origin.open(&self.decoding, cancel);
+        let mut waiting = Waiting::default();
+        waiting.monitor.cancel = cancel.clone();
+        let stream = self.origin.open(&self.decoding, &waiting);
         Ok(Box::new(stream.map_err(read_error)?))
     }
 }
@@ -29,8 +32,8 @@ impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut chunk = self.next(buffer.len()).map_err(read_error)?;
         let count = chunk.whole_bytes.read(buffer)?;
-        match self.reader.generator_exit() {
-            Some(exit) if exit.is_failure() && count == 0 && !buffer.is_empty() => {
+        match self.reader.early_end() {
+            Some(exit) if exit.is_failure && count == 0 && !buffer.is_empty() => {
                 let when = format!("after {}", counted(self.reader.bytes_read(), "byte"));
                 Err(io::Error::other(exit.describe(&when)))
             }

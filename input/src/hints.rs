@@ -4,6 +4,7 @@
 
 use randlab_schema::text::grouped;
 
+use crate::container::Container;
 use crate::text::{HEAD_LENGTH, describe_invisible, is_printable, is_text};
 
 /// How much of the input a hint goes by.
@@ -12,50 +13,35 @@ pub const SAMPLE: usize = HEAD_LENGTH;
 /// This many random bytes all lack their top bit once in 2^64 times.
 const ENOUGH: usize = 64;
 
-/// The kind of file that begins with `start`. Random bytes match each at most once in 2^32 times.
-fn container(start: &[u8]) -> Option<&'static str> {
-    let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
-    Some(match start {
-        // RFC 1952: flags, a time, a level and an operating system.
-        [0x1f, 0x8b, 8, ..32, _, _, _, _, 0 | 2 | 4, ..20 | 255, ..] => "a gzip file",
-        [0xff, 0xd8, 0xff, 0xdb, 0, ..] => "a JPEG image",
-        [0xff, 0xd8, 0xff, 0xe0..=0xff, _, _, name @ ..]
-            if name
-                .get(..4)
-                .is_some_and(|name| name.iter().all(u8::is_ascii_alphabetic)) =>
-        {
-            "a JPEG image"
-        }
-        _ if has(0, b"BZh") && has(4, b"1AY&SY") => "a bzip2 file",
-        _ if has(0, b"RIFF") && has(8, b"WAVE") => "a WAV sound",
-        _ if has(0, b"RIFF") && has(8, b"WEBP") => "a WebP image",
-        _ => SIGNATURES.iter().find(|(mark, _)| has(0, mark))?.1,
-    })
+/// The flags for the binary floats that `start` could be, if they would all be ordinary numbers.
+/// One random double in 16 has an exponent in this span, and one random single in 2.
+fn float_flags(start: &[u8]) -> Option<&'static str> {
+    fn fits<const N: usize>(start: &[u8], read: fn([u8; N]) -> f64) -> bool {
+        let (words, _) = start.as_chunks::<N>();
+        let sizes = words
+            .iter()
+            .map(|&word| read(word).abs())
+            .filter(|&size| size != 0.0);
+        sizes.clone().count() >= ENOUGH && sizes.clone().all(|size| (1e-19..1e19).contains(&size))
+    }
+    if fits(start, f64::from_le_bytes) && !fits(start, |bytes| f32::from_le_bytes(bytes).into()) {
+        Some("--word-size 64")
+    } else if fits(start, f64::from_be_bytes)
+        && !fits(start, |bytes| f32::from_be_bytes(bytes).into())
+    {
+        Some("--word-size 64 --byte-order big")
+    } else if fits(start, |bytes| f32::from_le_bytes(bytes).into()) {
+        Some("--word-size 32")
+    } else {
+        fits(start, |bytes| f32::from_be_bytes(bytes).into())
+            .then_some("--word-size 32 --byte-order big")
+    }
 }
-
-const SIGNATURES: [(&[u8], &str); 13] = [
-    (b"\xfd7zXZ\0", "an xz file"),
-    (b"\x28\xb5\x2f\xfd", "a Zstandard file"),
-    (b"\x04\x22\x4d\x18", "an LZ4 file"),
-    (b"PK\x03\x04", "a ZIP archive or a spreadsheet"),
-    (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive"),
-    (b"Rar!\x1a\x07", "a RAR archive"),
-    (b"\x89PNG\r\n\x1a\n", "a PNG image"),
-    (b"GIF87a", "a GIF image"),
-    (b"GIF89a", "a GIF image"),
-    (b"II*\0", "a TIFF image"),
-    (b"MM\0*", "a TIFF image"),
-    (b"%PDF-", "a PDF document"),
-    (b"\x93NUMPY", "a NumPy array"),
-];
 
 /// A warning about raw input that begins with `start`.
 pub fn about_raw(start: &[u8]) -> Option<String> {
-    if let Some(kind) = container(start) {
-        return Some(format!(
-            "THE INPUT IS NOT RAW DATA: it looks like {kind}, whose bytes say nothing about the \
-             source; extract the data to a file and test that"
-        ));
+    if let Some(container) = Container::of(start) {
+        return Some(container.warning());
     }
     if start.windows(2).all(|pair| pair[0] == pair[1]) {
         return None;
@@ -69,6 +55,14 @@ pub fn about_raw(start: &[u8]) -> Option<String> {
     }
     if start.len() < ENOUGH {
         return None;
+    }
+    let is_log = start.iter().all(|&byte| is_printable(byte) || byte == 0x1b);
+    if is_log && start.windows(2).any(|pair| pair == b"\x1b[") {
+        return Some(
+            "the input is text with a terminal's colour codes, and is tested as raw bytes; for a \
+             console log, give the `--line-prefix` that stands before the data, or `--line-prefix ''`"
+                .to_owned(),
+        );
     }
     let printable = start.iter().filter(|&&byte| is_printable(byte)).count();
     let zeros = start.iter().filter(|&&byte| byte == 0).count();
@@ -92,6 +86,8 @@ pub fn about_raw(start: &[u8]) -> Option<String> {
     let is_utf8 = valid.len() + 4 > start.len()
         && !valid.contains(|c: char| c.is_control() && !c.is_whitespace());
     let as_samples = format!("if each is one sample, give `--format samples --bit-width {width}`");
+    let as_floats =
+        float_flags(start).map(|flags| format!("if they are, give `--format floats {flags}`"));
     let (finding, advice) = if is_nearly_text {
         let advice = "if it is text, give its `--format` to be shown the first stray byte";
         ("are nearly all text", advice)
@@ -107,7 +103,7 @@ pub fn about_raw(start: &[u8]) -> Option<String> {
     } else if width < 8 {
         ("never have their top bit set", as_samples.as_str())
     } else {
-        return None;
+        ("look like floating-point numbers", as_floats.as_deref()?)
     };
     Some(format!(
         "the first bytes {finding}, and are tested as raw bytes; {advice}"

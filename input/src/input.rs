@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_common::{Monitor, Unit};
@@ -11,10 +12,10 @@ use ring::digest;
 
 use crate::decoder::{BLOCK, Log};
 use crate::feed::Feed;
+use crate::live::Waiting;
 use crate::options::Decoding;
 use crate::origin::Origin;
 use crate::reader::{Kind, Reader};
-use crate::select::unpack;
 use crate::store::{DECODED_FILE, Store};
 use crate::stream::Stream;
 
@@ -27,8 +28,8 @@ pub struct Input {
     monitor: Monitor,
     /// The hash of all that has been handed out.
     hash: digest::Context,
-    /// The steps that the user has been told of.
-    noted: Vec<Step>,
+    /// Whether the user has been told of the steps that were taken.
+    has_noted_steps: bool,
     /// Whether a plan, rather than the user, chose how much of a pipe to read.
     is_cut_by_plan: bool,
     is_remainder_expected: bool,
@@ -54,39 +55,33 @@ pub struct Prepared {
     pub errors: Vec<String>,
 }
 
-impl Prepared {
-    /// The first `limit` samples, each of `record.bit_width` bits.
-    pub fn samples(&self, limit: u64) -> Result<Vec<u64>> {
-        let width = self.record.bit_width;
-        ensure!(
-            width <= 64,
-            "samples of {width} bits are too wide; the most is 64"
-        );
-        let bits = self.record.bits.min(limit.saturating_mul(width.into()));
-        let mut bytes = Vec::new();
-        let file = fs_err::File::open(&self.path)?;
-        file.take(bits.div_ceil(8)).read_to_end(&mut bytes)?;
-        Ok(unpack(&bytes, bits, width))
-    }
-}
-
 impl Input {
     /// Reads no more than it takes to settle the format. For a generator, the calling thread must
     /// outlive the input.
     pub fn open(origin: &Origin, decoding: &Decoding, monitor: &Monitor) -> Result<Self> {
-        let mut decoding = decoding.clone();
-        let mut store = None;
-        if let Origin::Store(name) = origin {
-            let record = store.insert(Store::open(name)?).input();
-            let bit_width = decoding.bit_width.take().or(Some(record.bit_width));
-            ensure!(
-                decoding == Decoding::default(),
-                "store `{name}` is already decoded, so only `--bit-width` applies; \
-                 give the other format flags to `randlab load`"
-            );
-            (decoding.format, decoding.bit_width) = (Some(Format::Raw), bit_width);
-        }
-        let stream = origin.open(&decoding, &monitor.cancel)?;
+        Self::open_with_timeout(origin, decoding, None, monitor)
+    }
+
+    /// A live source that is silent for `timeout` ends there, as one that failed.
+    pub fn open_with_timeout(
+        origin: &Origin,
+        decoding: &Decoding,
+        timeout: Option<Duration>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let store = match origin {
+            Origin::Store(name) => Some(Store::open_for_use(name)?),
+            _ => None,
+        };
+        let decoding = match &store {
+            Some(store) => decoding.for_store(store.name(), store.input())?,
+            None => decoding.clone(),
+        };
+        let waiting = Waiting {
+            monitor: monitor.clone(),
+            timeout,
+        };
+        let stream = origin.open(&decoding, &waiting)?;
         Ok(Self {
             store,
             ..Self::new(origin.clone(), decoding, stream, monitor)?
@@ -119,7 +114,11 @@ impl Input {
         if let Kind::File { length: 0, .. } = stream.reader.kind {
             bail!("{label} is empty");
         }
-        if decoding.format.replace(format).is_none() && format != Format::Raw {
+        // A source that is started again must be read alike, and `raw` would not be decompressed.
+        if !stream.is_decompressed() {
+            decoding.format = Some(format);
+        }
+        if stream.is_detected() {
             monitor.note(format_args!(
                 "reading {label} as `{format}`, going by its content; `--format` overrides this"
             ));
@@ -131,7 +130,7 @@ impl Input {
             store: None,
             monitor: monitor.clone(),
             hash: digest::Context::new(&digest::SHA256),
-            noted: Vec::new(),
+            has_noted_steps: false,
             is_cut_by_plan: false,
             is_remainder_expected: false,
         })
@@ -174,6 +173,7 @@ impl Input {
         match self.stream.format {
             _ if self.decoding.selects_bits() => None,
             Format::Raw => Some((bits, self.decoding.byte_order.unwrap_or_default())),
+            _ if self.decoding.converts_values() => None,
             _ => (self.bit_width() == bits).then_some((bits, ByteOrder::Big)),
         }
     }
@@ -277,7 +277,7 @@ impl Input {
 
     fn require_data(&self) -> Result<()> {
         let (reader, label) = (&self.stream.reader, self.origin.label());
-        match reader.generator_exit() {
+        match reader.early_end() {
             _ if self.stream.bits > 0 || !self.stream.is_exhausted => Ok(()),
             Some(exit) => bail!(exit.describe("without giving any data")),
             None if reader.bytes_read() == 0 => bail!("{label} is empty"),
@@ -297,10 +297,8 @@ impl Input {
     /// Describes all that has been handed out so far, repeating any earlier warnings.
     pub fn record(&mut self) -> Result<Recorded> {
         self.require_data()?;
-        let Log {
-            steps,
-            mut warnings,
-        } = self.describe();
+        let log = self.describe();
+        let (steps, mut warnings, mut errors) = (log.steps, log.warnings, Vec::new());
         let mut record = InputRecord {
             path: self.origin.path(),
             format: self.stream.format,
@@ -312,16 +310,17 @@ impl Input {
         };
         if let Some(store) = &self.store {
             store.verify(&record.sha256)?;
+            errors.extend(store.reason_not_to_pass());
             record = InputRecord {
                 bit_width: record.bit_width,
                 ..store.input().clone()
             };
         }
-        let (mut errors, bytes) = (Vec::new(), counted(record.bytes, "byte"));
-        let exit = self.stream.reader.generator_exit();
+        let bytes = counted(record.bytes, "byte");
+        let exit = self.stream.reader.early_end();
         if let Some(exit) = exit.filter(|_| self.stream.is_exhausted) {
             let report = exit.describe(&format!("after {bytes} of data"));
-            match exit.is_failure() {
+            match exit.is_failure {
                 true => errors.push(report),
                 false => warnings.push(report),
             }
@@ -329,8 +328,8 @@ impl Input {
         // To look for more would take it from the pipe, or wait for it.
         if self.is_cut_by_plan && !self.is_remainder_expected && !self.stream.is_exhausted {
             warnings.push(format!(
-                "the plan needs {bytes}, so any more of {} was not read or tested; to test all \
-                 of a capture, save it to a file or `randlab load` it",
+                "the plan needs {bytes}, so any more of {} was not read or tested; to test more, \
+                 give `--bytes SIZE`, or save the capture to a file",
                 self.origin.label()
             ));
         }
@@ -347,15 +346,10 @@ impl Input {
         if let Some(store) = &self.store {
             log.warnings = store.warnings().to_vec();
         }
-        for step in &log.steps {
-            let is_unasked = matches!(
-                step,
-                Step::SkipLine { .. } | Step::SkipComments { .. } | Step::Symbols { .. }
-            );
-            if is_unasked && !self.noted.contains(step) {
-                self.noted.push(step.clone());
-                self.monitor.note(step);
-            }
+        if !std::mem::replace(&mut self.has_noted_steps, true) {
+            let steps = log.steps.iter().filter(|step| is_worth_noting(step));
+            steps.for_each(|step| self.monitor.note(step));
+            log.notes.iter().for_each(|note| self.monitor.note(note));
         }
         if let Kind::Device { is_terminal: true } = self.kind()
             && matches!(self.stream.format, Format::Raw | Format::Samples)
@@ -367,6 +361,20 @@ impl Input {
         }
         log
     }
+}
+
+/// Whether a step involved a choice that the user did not spell out.
+fn is_worth_noting(step: &Step) -> bool {
+    use Step::*;
+    let is_about_text = matches!(
+        step,
+        SkipLine { .. } | SkipComments { .. } | LinePrefix { .. } | DecimalComma | SingleDigits
+    );
+    is_about_text
+        || matches!(
+            step,
+            Decompress { .. } | Symbols { .. } | Fractions { .. } | Deltas { wraps: 1.., .. }
+        )
 }
 
 fn check_free_disk(wanted_bytes: u64, folder: &Path) -> Result<()> {

@@ -7,11 +7,15 @@
 //! Inside, bytes go from a `Reader` through the format's `Decoder` into a `Packer`. A `Stream`
 //! drives the three, and applies `--keep-bits` and `--bit-order`.
 
+mod array;
 mod binary;
+mod container;
 mod decoder;
 mod feed;
 mod hints;
 mod input;
+mod live;
+mod open;
 mod options;
 mod origin;
 mod packer;
@@ -22,6 +26,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
+mod values;
 
 pub use feed::Feed;
 pub use input::{Input, Prepared, Recorded};

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use randlab_schema::{ByteOrder, Format};
+use randlab_schema::{ByteOrder, DecodingStep, Format, InputRecord, ValueRange};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -30,6 +30,18 @@ pub struct Decoding {
     pub byte_order: Option<ByteOrder>,
     /// Whether values may be negative. They are packed in two's complement.
     pub signed: bool,
+    /// Read only what follows this text, on the lines that hold it.
+    pub line_prefix: Option<String>,
+    /// Whether to take the differences of successive values.
+    pub deltas: bool,
+    /// What the values are multiples of. They are divided by it.
+    pub step: Option<f64>,
+    /// The integers that the values are meant to be uniform on.
+    pub range: Option<ValueRange>,
+    /// See [`Decoding::values_as_they_are`].
+    pub keeps_values: bool,
+    /// See [`Decoding::with_whole_samples`].
+    pub caller_keeps_bits: bool,
     /// The bits of each sample to test.
     pub keep_bits: Option<BitMask>,
     /// Which bit of each sample comes first.
@@ -37,14 +49,68 @@ pub struct Decoding {
 }
 
 impl Decoding {
-    /// The same options for a caller that wants the source's values themselves as samples.
+    /// The same options for a caller that wants the source's values themselves as samples. Under a
+    /// `range`, a sample is then a value less the low end, in the fewest bits that hold the range.
     pub fn values_as_they_are(self) -> Self {
+        Self {
+            keeps_values: true,
+            ..self
+        }
+    }
+
+    /// The same options for a caller that applies `keep_bits` itself, to the whole samples.
+    pub fn with_whole_samples(mut self) -> Self {
+        self.caller_keeps_bits = self.keep_bits.take().is_some();
         self
+    }
+
+    /// Whether only some bits of each sample will be used, here or by the caller.
+    pub(crate) fn drops_bits(&self) -> bool {
+        self.keep_bits.is_some() || self.caller_keeps_bits
+    }
+
+    /// The options that read the bits of the store `name`, which were loaded as `record` says.
+    pub(crate) fn for_store(&self, name: &str, record: &InputRecord) -> Result<Self> {
+        let (bit_width, keeps_values) = (self.bit_width, self.keeps_values);
+        ensure!(
+            *self
+                == Self {
+                    bit_width,
+                    keeps_values,
+                    caller_keeps_bits: self.caller_keeps_bits,
+                    ..Self::default()
+                },
+            "store `{name}` is already decoded, so only `--bit-width` applies; \
+             give the other format flags to `randlab load`"
+        );
+        let is_mixed = |step: &DecodingStep| {
+            matches!(
+                step,
+                DecodingStep::Range {
+                    bit_width: None,
+                    ..
+                }
+            )
+        };
+        ensure!(
+            !keeps_values || !record.steps.iter().any(is_mixed),
+            "store `{name}` holds the unbiased bits of a `--range`, not its values; name the file itself"
+        );
+        Ok(Self {
+            format: Some(Format::Raw),
+            bit_width: bit_width.or(Some(record.bit_width)),
+            ..Self::default()
+        })
+    }
+
+    /// Whether an option is given that works on numbers.
+    pub(crate) fn converts_values(&self) -> bool {
+        self.deltas || self.step.is_some() || self.range.is_some()
     }
 
     /// Whether an option is given that only text has a use for.
     pub(crate) fn needs_text(&self) -> bool {
-        self.column.is_some() || self.skip_lines.is_some()
+        self.column.is_some() || self.skip_lines.is_some() || self.line_prefix.is_some()
     }
 
     /// Whether the bits of each sample are picked or reordered.
@@ -55,23 +121,56 @@ impl Decoding {
     /// Refuses a flag that would have no effect on `format`.
     pub(crate) fn check(&self, format: Format) -> Result<()> {
         use Format::*;
-        let text = &[Ints, Symbols, Bits, Hex, Base64];
+        let text = &[Ints, Floats, Symbols, Bits, Hex, Base64];
+        let tables = &[Ints, Floats, Symbols, Bits, Hex, Base64, Npy, Wav];
+        let numbers = &[Ints, Samples, Floats, Hex, Npy, Wav];
+        let words = &[Samples, Raw, Floats];
         let flags: [(&str, bool, &[Format]); _] = [
-            ("--column", self.column.is_some(), text),
+            ("--column", self.column.is_some(), tables),
             ("--skip-lines", self.skip_lines.is_some(), text),
+            ("--line-prefix", self.line_prefix.is_some(), text),
             ("--one", self.one.is_some(), &[Symbols]),
-            ("--word-size", self.word_size.is_some(), &[Samples, Raw]),
-            ("--byte-order", self.byte_order.is_some(), &[Samples, Raw]),
-            ("--signed", self.signed, &[Ints, Samples]),
+            ("--word-size", self.word_size.is_some(), words),
+            ("--byte-order", self.byte_order.is_some(), words),
+            ("--signed", self.signed, &[Ints, Samples, Floats, Npy, Wav]),
+            ("--deltas", self.deltas, numbers),
+            ("--step", self.step.is_some(), numbers),
+            ("--range", self.range.is_some(), numbers),
         ];
         for (flag, given, formats) in flags {
-            let names: Vec<&str> = formats.iter().map(Into::into).collect();
+            let names: Vec<String> = formats
+                .iter()
+                .map(|name| format!("`--format {name}`"))
+                .collect();
             ensure!(
                 !given || formats.contains(&format),
-                "`{flag}` does not apply to `{format}` input; it goes with `--format {}`",
-                names.join("|")
+                "`{flag}` does not apply to `{format}` input; it goes with {}",
+                names.join(", ")
             );
         }
+        ensure!(
+            self.step.is_none_or(|step| step > 0.0 && step.is_finite()),
+            "`--step` must be a number above zero"
+        );
+        ensure!(
+            self.word_size
+                .is_none_or(|bits| matches!(bits, 8 | 16 | 32 | 64)),
+            "`--word-size` must be 8, 16, 32 or 64"
+        );
+        if let Some(range) = self.range {
+            ensure!(
+                range.low < range.high,
+                "`--range` must hold two values or more"
+            );
+            ensure!(
+                !self.selects_bits() || self.keeps_values,
+                "`--range` tests whole values, so leave out `--keep-bits` and `--bit-order`"
+            );
+        }
+        ensure!(
+            format != Floats || self.word_size.is_none() || !self.needs_text(),
+            "with `--word-size`, floats are binary, and have no lines or columns"
+        );
         if format == Samples {
             let word_size = self.word_size.unwrap_or(DEFAULT_WIDTH);
             ensure!(

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use randlab_supervisor::Cancel;
 use serde::{Deserialize, Serialize};
 
+use crate::live::Waiting;
 use crate::options::Decoding;
 use crate::reader::Reader;
 use crate::store::Store;
@@ -57,7 +57,7 @@ impl Origin {
         format!("cannot read {}", self.label())
     }
 
-    pub(crate) fn open(&self, decoding: &Decoding, cancel: &Cancel) -> Result<Stream> {
+    pub(crate) fn open(&self, decoding: &Decoding, waiting: &Waiting) -> Result<Stream> {
         if let Some(format) = decoding.format {
             decoding.check(format)?;
         }
@@ -68,10 +68,10 @@ impl Origin {
                     self.path()
                 ))
             }
-            Self::Path(path) => Reader::path(path, cancel),
-            Self::Stdin => Reader::stdin(cancel),
-            Self::Generator(command) => Reader::generator(command, cancel),
-            Self::Store(name) => Reader::path(&Store::open(name)?.data_path(), cancel),
+            Self::Path(path) => Reader::path(path, waiting),
+            Self::Stdin => Reader::stdin(waiting),
+            Self::Generator(command) => Reader::generator(command, waiting),
+            Self::Store(name) => Reader::path(&Store::open(name)?.data_path(), waiting),
             Self::Reader(_) => Err(anyhow!("it can be read only once")),
         };
         let stream = reader.and_then(|reader| Stream::open(reader, decoding));

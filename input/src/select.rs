@@ -47,7 +47,7 @@ fn reverse_if(condition: bool, value: u64, width: u32) -> u64 {
 }
 
 /// The whole samples in the first `bits` of `bytes`; none if they are wider than 64 bits.
-pub fn unpack(bytes: &[u8], bits: u64, width: u32) -> Vec<u64> {
+fn unpack(bytes: &[u8], bits: u64, width: u32) -> Vec<u64> {
     let mut samples = Vec::new();
     if (1..=64).contains(&width) {
         let mut unpacker = Unpacker {
@@ -106,7 +106,7 @@ impl BitSelection {
         ensure!(
             (1..=all).contains(&mask),
             "`--keep-bits` goes beyond bit {}, the highest of each sample; \
-             give the whole sample's `--bit-width`",
+             give the `--word-size` of binary words, or else the whole sample's `--bit-width`",
             sample_width - 1
         );
         let bits: Vec<u32> = (0..64).filter(|bit| mask >> bit & 1 == 1).collect();

@@ -5,11 +5,11 @@ use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
 
 use crate::decoder::{BLOCK, Decoder, Log};
+use crate::open;
 use crate::options::Decoding;
 use crate::packer::Packer;
 use crate::reader::Reader;
 use crate::select::BitSelection;
-use crate::{binary, text};
 
 pub struct Stream {
     pub format: Format,
@@ -18,7 +18,8 @@ pub struct Stream {
     pub bits: u64,
     /// Whether a call of `next` has found nothing left.
     pub is_exhausted: bool,
-    is_detected: bool,
+    /// What was done before the decoder began.
+    opening: Log,
     decoder: Box<dyn Decoder>,
     selection: Option<BitSelection>,
     packed: Packer,
@@ -48,14 +49,15 @@ pub struct Chunk<'a> {
 
 impl Stream {
     pub fn open(mut reader: Reader, decoding: &Decoding) -> Result<Self> {
-        let (format, decoder) =
-            decoder(&mut reader, decoding).map_err(|error| explain(error, &reader))?;
+        let mut opening = Log::default();
+        let opened = open::decoder(&mut reader, decoding, &mut opening);
+        let (format, decoder) = opened.map_err(|error| explain(error, &reader, &opening))?;
         Ok(Self {
             format,
             reader,
             bits: 0,
             is_exhausted: false,
-            is_detected: decoding.format.is_none() && format != Format::Raw,
+            opening,
             selection: BitSelection::new(decoding, decoder.samples())?,
             decoder,
             packed: Packer::default(),
@@ -71,7 +73,19 @@ impl Stream {
 
     /// Whether the stream is the source's own bytes.
     pub fn is_verbatim(&self) -> bool {
-        self.format == Format::Raw && self.selection.is_none()
+        self.format == Format::Raw && self.selection.is_none() && !self.is_decompressed()
+    }
+
+    pub fn is_decompressed(&self) -> bool {
+        matches!(
+            self.opening.steps[..],
+            [DecodingStep::Decompress { .. }, ..]
+        )
+    }
+
+    /// Whether the content decided for another format than `raw`.
+    pub fn is_detected(&self) -> bool {
+        self.opening.steps.contains(&DecodingStep::Detect)
     }
 
     /// Up to `limit` more bytes, or none at the end. It reads no more than those need.
@@ -102,7 +116,8 @@ impl Stream {
         self.packed.bytes().clear();
         self.taken = 0;
         let state = self.decode(length);
-        self.state = state.unwrap_or_else(|error| State::Failed(explain(error, &self.reader)));
+        self.state = state
+            .unwrap_or_else(|error| State::Failed(explain(error, &self.reader, &self.opening)));
     }
 
     fn decode(&mut self, length: usize) -> Result<State> {
@@ -126,15 +141,13 @@ impl Stream {
     }
 
     pub fn describe(&self) -> Log {
-        let mut log = Log::default();
-        log.steps
-            .extend(self.is_detected.then_some(DecodingStep::Detect));
+        let mut log = self.opening.clone();
         self.decoder.describe(&mut log);
         if let Some(selection) = &self.selection {
             selection.describe(self.is_exhausted, &mut log);
         }
         if let padding @ 1.. = self.bits.wrapping_neg() % 8 {
-            log.warnings.push(format!(
+            log.notes.push(format!(
                 "the bits do not fill the last byte, so it was padded on the right with {}",
                 counted(padding, "zero")
             ));
@@ -143,21 +156,11 @@ impl Stream {
     }
 }
 
-fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<dyn Decoder>)> {
-    let format = match decoding.format {
-        Some(format @ (Format::Raw | Format::BitBytes | Format::Samples)) => format,
-        None if !decoding.needs_text() && !text::starts_with_text(reader)? => Format::Raw,
-        _ => return text::decoder(reader, decoding),
-    };
-    decoding.check(format)?;
-    Ok((format, binary::decoder(format, decoding)))
-}
-
-/// A generator's failure says more than an error in the half-written text that it left.
-fn explain(error: Error, reader: &Reader) -> Error {
-    match reader.generator_exit().filter(|exit| exit.is_failure()) {
+/// A generator's failure, or a file of another format, says more than the error that it causes.
+fn explain(error: Error, reader: &Reader, opening: &Log) -> Error {
+    match reader.early_end().filter(|exit| exit.is_failure) {
         Some(exit) if reader.bytes_read() == 0 => anyhow!(exit.describe("without giving any data")),
         Some(exit) => error.context(exit.describe("early")),
-        None => error,
+        None => opening.warnings.iter().cloned().fold(error, Error::context),
     }
 }

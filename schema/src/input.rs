@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::range::{RangeCounts, ValueRange};
 use crate::text::counted;
 
 /// How an input is written down.
@@ -34,6 +35,9 @@ pub enum Format {
     Base64,
     Ints,
     Symbols,
+    Floats,
+    Npy,
+    Wav,
 }
 
 /// An input, as the packed bit stream that it was decoded to.
@@ -77,6 +81,28 @@ pub enum ByteOrder {
     #[default]
     Little,
     Big,
+}
+
+/// How a file was compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Compression {
+    Gzip,
+    Xz,
+    Zstd,
+    Bzip2,
+}
+
+/// What a binary number is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum NumberKind {
+    Unsigned,
+    Signed,
+    Boolean,
+    Float,
 }
 
 /// One thing that was done on the way from an input to its bits.
@@ -125,6 +151,49 @@ pub enum DecodingStep {
     },
     /// Each sample was written lowest bit first.
     ReverseBits,
+    Decompress {
+        compression: Compression,
+    },
+    /// Only what follows `prefix` was read, and `other_lines` were left out for lack of it.
+    LinePrefix {
+        prefix: String,
+        other_lines: u64,
+    },
+    /// Rows amid the data had no cell filled in.
+    SkipEmptyRows {
+        count: u64,
+    },
+    /// A comma within a number was read as its decimal point.
+    DecimalComma,
+    /// Each decimal digit was read as one value.
+    SingleDigits,
+    /// Binary numbers of this type were read.
+    Array {
+        kind: NumberKind,
+        bits: u32,
+        byte_order: ByteOrder,
+    },
+    /// Each value became its difference from the one before. `wraps` of them were negative, and
+    /// had 2^`counter_bits` added.
+    Deltas {
+        wraps: u64,
+        counter_bits: Option<u32>,
+    },
+    /// Each value was divided by this decimal number, and rounded to the nearest integer.
+    Divide {
+        by: String,
+    },
+    /// Each fraction x became floor(x * 2^`bit_width`).
+    Fractions {
+        bit_width: u32,
+    },
+    /// Each value less the low end of `range` was packed in `bit_width` bits, or without one, the
+    /// values were turned into unbiased bits.
+    Range {
+        range: ValueRange,
+        bit_width: Option<u32>,
+        counts: RangeCounts,
+    },
 }
 
 impl fmt::Display for DecodingStep {
@@ -169,6 +238,54 @@ impl fmt::Display for DecodingStep {
                 )
             }
             Self::ReverseBits => f.write_str("wrote each sample lowest bit first"),
+            Self::Decompress { compression } => write!(f, "decompressed it as {compression}"),
+            Self::LinePrefix {
+                prefix,
+                other_lines,
+            } => {
+                let others = counted(*other_lines, "other line");
+                write!(f, "read what follows `{prefix}`, and left out {others}")
+            }
+            Self::SkipEmptyRows { count } => write!(f, "skipped {}", counted(*count, "empty row")),
+            Self::DecimalComma => f.write_str("read commas as decimal points"),
+            Self::SingleDigits => f.write_str("read each digit as one value"),
+            Self::Array {
+                kind,
+                bits,
+                byte_order,
+            } => write!(f, "read {bits}-bit {byte_order}-endian {kind} numbers"),
+            Self::Deltas {
+                wraps,
+                counter_bits,
+            } => {
+                f.write_str("took the differences of successive values")?;
+                counter_bits.map_or(Ok(()), |bits| {
+                    write!(
+                        f,
+                        ", of a {bits}-bit counter that wrapped {}",
+                        counted(*wraps, "time")
+                    )
+                })
+            }
+            Self::Divide { by } => write!(f, "divided each value by {by}"),
+            Self::Fractions { bit_width } => {
+                write!(f, "turned each fraction x into floor(x * 2^{bit_width})")
+            }
+            Self::Range {
+                range,
+                bit_width,
+                counts,
+            } => {
+                let values = counted(counts.values.iter().sum(), "value");
+                match bit_width.map(|width| counted(width.into(), "bit")) {
+                    Some(bits) => write!(
+                        f,
+                        "packed {values} of {range}, less {}, in {bits} each",
+                        range.low
+                    ),
+                    None => write!(f, "turned {values} of {range} into unbiased bits"),
+                }
+            }
         }
     }
 }

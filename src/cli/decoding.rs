@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use randlab_input::{BitMask, BitOrder, Decoding};
-use randlab_schema::{ByteOrder, Format};
+use randlab_schema::{ByteOrder, Format, ValueRange};
 
 use super::values::one_of;
 
@@ -17,7 +17,7 @@ pub struct DecodingArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=256))]
     bit_width: Option<u32>,
 
-    /// The column of a table to read: its name, its number from 1, or `all`
+    /// The column of a table or array, or the channel of a sound: its name, its number from 1, or `all`
     #[arg(long, value_name = "NAME|N")]
     column: Option<String>,
 
@@ -29,18 +29,34 @@ pub struct DecodingArgs {
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     one: Option<String>,
 
-    /// For `samples`: the bits in the word that holds each sample [default: 8]
+    /// The bits in each binary word or float; `--keep-bits` then counts within a word [default: 8]
     #[arg(long, value_name = "BITS")]
     #[arg(value_parser = PossibleValuesParser::new(["8", "16", "32", "64"]).try_map(|bits| bits.parse::<u32>()))]
     word_size: Option<u32>,
 
-    /// For `samples`: the order of the bytes in a word [default: little]
+    /// The order of the bytes in a word [default: little]
     #[arg(long, value_name = "ORDER", value_parser = one_of::<ByteOrder>(), ignore_case = true)]
     byte_order: Option<ByteOrder>,
 
-    /// For `ints` and `samples`: values may be negative, and are packed in two's complement
+    /// Values may be negative, and are packed in two's complement
     #[arg(long)]
     signed: bool,
+
+    /// Read only what follows TEXT, on the lines of a log that hold it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    line_prefix: Option<String>,
+
+    /// Test the differences of successive values, such as time stamps
+    #[arg(long)]
+    deltas: bool,
+
+    /// The values are multiples of X, such as a converter's volts or a clock's ticks: divide by it
+    #[arg(long, value_name = "X")]
+    step: Option<f64>,
+
+    /// The values are integers that should be uniform on this range, ends included, such as `1..6`
+    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
+    range: Option<ValueRange>,
 
     /// Test only these bits of each sample, such as `0-3` or `0,2`; 0 is the lowest
     #[arg(long, value_name = "BITS")]
@@ -62,8 +78,13 @@ impl From<DecodingArgs> for Decoding {
             word_size: args.word_size,
             byte_order: args.byte_order,
             signed: args.signed,
+            line_prefix: args.line_prefix,
+            deltas: args.deltas,
+            step: args.step,
+            range: args.range,
             keep_bits: args.keep_bits,
             bit_order: args.bit_order,
+            ..Self::default()
         }
     }
 }

@@ -48,7 +48,7 @@ pub struct RunArgs {
     #[arg(long, conflicts_with = "force", requires = "out")]
     resume: bool,
 
-    /// The time that each suite may take: 90, 30s, 10m, 2h [default: 50 times its estimate, and at
+    /// The time that each suite may take, and that a live source may be silent: 90, 30s, 10m, 2h [default: 50 times its estimate, and at
     /// least 2h]
     #[arg(long, value_name = "T", value_parser = values::duration)]
     timeout: Option<Duration>,

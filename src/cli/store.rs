@@ -43,6 +43,10 @@ pub struct LoadArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     bytes: Option<u64>,
 
+    /// Keep what has come once a live source is silent for this long: 90, 30s, 10m
+    #[arg(long, value_name = "T", value_parser = super::values::duration)]
+    timeout: Option<std::time::Duration>,
+
     #[command(flatten)]
     decoding: DecodingArgs,
 }
@@ -55,9 +59,10 @@ impl LoadArgs {
             (Some(name), false) => Naming::New(name),
             (None, false) => Naming::Generated(Naming::name_from(&stem)),
         })?;
-        let mut input = Input::open(
+        let mut input = Input::open_with_timeout(
             &Origin::typed(self.file.clone()),
             &self.decoding.into(),
+            self.timeout,
             &ui::monitor(cancel),
         )?;
         ensure!(
@@ -67,7 +72,10 @@ impl LoadArgs {
         );
         let prepared = input.save(self.bytes, draft.folder())?;
         cancel.check()?;
-        let store = draft.commit(prepared.record, prepared.warnings)?;
+        let store = draft.commit(
+            prepared.record,
+            [prepared.warnings, prepared.errors].concat(),
+        )?;
         store.warnings().iter().for_each(ui::warn);
         Ok(ui::print(describe(&store)?)?)
     }
@@ -206,17 +214,16 @@ impl CatArgs {
         if self.format != Spelling::Bits && !store.input().bits.is_multiple_of(8) {
             ui::warn("the last byte is padded with zeros; `--format bits` gives the exact bits");
         }
-        match self.write(&store, cancel) {
+        match self.write(store.open_data(cancel)?, store.input().bits, cancel) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => Ok(written?),
         }
     }
 
-    fn write(&self, store: &Store, cancel: &Cancel) -> io::Result<()> {
+    fn write(&self, mut data: impl Read, mut bits_left: u64, cancel: &Cancel) -> io::Result<()> {
         const LINE: usize = 64;
         const BLOCK: u64 = 1 << 16;
-        let (mut data, mut out) = (fs_err::File::open(store.data_path())?, io::stdout().lock());
-        let mut bits_left = store.input().bits;
+        let mut out = io::stdout().lock();
         while bits_left > 0 {
             cancel.check()?;
             let mut bytes = vec![0; bits_left.div_ceil(8).min(BLOCK) as usize];

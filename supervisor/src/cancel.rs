@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, poll};
@@ -72,17 +73,27 @@ impl<R: AsFd> AsFd for Interruptible<R> {
     }
 }
 
-impl<R: Read + AsFd> Read for Interruptible<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+impl<R: AsFd> Interruptible<R> {
+    /// Waits until a read would not block. False if that took longer than `limit`.
+    pub fn wait(&self, limit: Duration) -> io::Result<bool> {
         const POLL_INTERVAL_MS: u8 = 100;
+        let start = Instant::now();
         loop {
             self.cancel.check()?;
             let mut watched = [PollFd::new(self.source.as_fd(), PollFlags::POLLIN)];
             match poll(&mut watched, POLL_INTERVAL_MS) {
+                Ok(0) if start.elapsed() >= limit => return Ok(false),
                 Ok(0) | Err(Errno::EINTR) => {}
-                Ok(_) => return self.source.read(buffer),
+                Ok(_) => return Ok(true),
                 Err(error) => return Err(error.into()),
             }
         }
+    }
+}
+
+impl<R: Read + AsFd> Read for Interruptible<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.wait(Duration::MAX)?;
+        self.source.read(buffer)
     }
 }

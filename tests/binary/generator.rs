@@ -173,3 +173,28 @@ fn a_streamed_suite_is_fed_the_decoded_bits_and_told_of_a_death() {
             .contains("laser off")
     );
 }
+
+#[test]
+fn a_silent_source_is_reported_and_the_timeout_ends_the_wait() {
+    let flags = format!("{QUICK_BOREL} --suite ais31-p2");
+    let lab = lab();
+    generate(
+        &lab,
+        "cat input.bin; exec sleep 3000",
+        &format!("{flags} --timeout 4"),
+    )
+    .exits(3)
+    .says("no data for 3 s")
+    .says("silent for 4s");
+    assert_eq!(
+        lab.json("out/manifest.json")["results"][0]["status"],
+        "passed"
+    );
+    generate(
+        &lab,
+        "exec sleep 3000",
+        &format!("{flags} --force --timeout 1"),
+    )
+    .exits(2)
+    .says("without giving any data");
+}

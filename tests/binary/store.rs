@@ -260,3 +260,50 @@ fn a_run_kept_elsewhere_is_the_stores_latest_while_it_is_of_the_store() {
     lab.randlab("rm cap").exits(0);
     assert!(lab.path("out/manifest.json").exists());
 }
+
+#[test]
+fn a_store_in_use_is_neither_removed_nor_replaced() {
+    let lab = lab();
+    lab.input(Source::Chacha20, 20_000);
+    lab.randlab("load input.bin --name cap").exits(0);
+    // The stand-in for the engine tries all three while the run waits for it.
+    let randlab = format!(
+        "RANDLAB_DATA_DIR=\"$LAB/data\" '{}'",
+        env!("CARGO_BIN_EXE_randlab")
+    );
+    let attempts = [
+        "rm cap",
+        "rm-all --yes",
+        "load \"$LAB/input.bin\" --name cap --overwrite",
+    ];
+    let attempts = attempts.map(|words| format!("{randlab} {words} 2>> \"$LAB/refusals\" || true"));
+    let version = "echo 'RNG_test using PractRand version 0.96'";
+    let script = format!(
+        "case \"$*\" in *stdin*) {};; *) {version};; esac",
+        attempts.join("; ")
+    );
+    lab.stand_in("RNG_test", &script);
+    lab.randlab("run --store cap --suite practrand --out out");
+    assert_eq!(lab.read("refusals").matches("is in use").count(), 3);
+    lab.randlab("cat cap").exits(0);
+    lab.randlab("rm cap").exits(0);
+}
+
+#[test]
+fn cat_prints_nothing_of_a_damaged_store() {
+    let lab = lab();
+    lab.write("cap.txt", "a3f15c");
+    lab.randlab("load cap.txt").exits(0);
+    let entries = std::fs::read_dir(lab.path("data/stores")).unwrap();
+    let folder = entries
+        .map(|entry| entry.unwrap().path())
+        .find(|path| path.is_dir());
+    let data = folder.unwrap().join("input.bin");
+    for (bytes, cause) in [
+        (&b"\xa3\xf1\x5d"[..], "has changed"),
+        (b"\xa3", "1 of its 3 bytes"),
+    ] {
+        std::fs::write(&data, bytes).unwrap();
+        assert_eq!(lab.randlab("cat cap").exits(2).says(cause).stdout, "");
+    }
+}

@@ -41,7 +41,7 @@ pub fn judge(outcomes: &mut [SuiteOutcome], context: &Context<'_>) -> (Verdict, 
     let statistics_weighed = reasons.len() as u64;
     let suites_alone = (suites.iter().filter_map(|suite| judge_alone(suite, roles))).collect();
     let findings = suites.iter().flat_map(|suite| &suite.findings);
-    let mut findings = distinct(findings.chain(&search.findings).cloned());
+    let mut findings = distinct(search.findings.iter().chain(findings).cloned());
     let search_p = adjusted(&search.evidence, 1.0)
         .min_by(Log10P::total_cmp)
         .filter(|_| uniformity_tests(outcomes, roles).next().is_some());

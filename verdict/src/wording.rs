@@ -36,6 +36,11 @@ impl JudgedRun<'_> {
                 format!("{CLEAR_FAULT}, from a search of the data itself (p-value below {p}).")
             }
             Verdict::Fail => format!("{CLEAR_FAULT}, from {suites}{p}."),
+            Verdict::Suspect if let (Some(p), []) = (self.least_p, self.reasons) => {
+                format!(
+                    "An unusual result from a search of the data itself (p-value below {p}), which may still be chance."
+                )
+            }
             Verdict::Suspect => {
                 format!("An unusual result from {suites}{p}, which may still be chance.")
             }

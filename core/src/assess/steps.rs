@@ -143,11 +143,11 @@ impl Steps<'_> {
     /// Samples are read whole, and `--keep-bits` is applied here, since the bits that are dropped
     /// show hum and drift. Only reversed samples are left to the decoder.
     fn decoding(&self) -> Decoding {
-        let mut decoding = self.request.data.decoding.clone();
-        decoding
-            .keep_bits
-            .take_if(|_| decoding.bit_order != Some(BitOrder::Lsb));
-        decoding
+        let decoding = self.request.data.decoding.clone();
+        match decoding.bit_order {
+            Some(BitOrder::Lsb) => decoding,
+            _ => decoding.with_whole_samples(),
+        }
     }
 
     /// The bits that `--keep-bits` takes from samples that were read `width` bits wide.

@@ -67,8 +67,13 @@ impl Setup<'_> {
         let earlier = self.plan_to_resume(&folder)?;
         let mut monitor = self.monitor.clone();
         monitor.cancel = monitor.cancel.child();
-        let input =
-            Input::open(&located, &self.request.decoding, &monitor).classify(Error::Input)?;
+        let input = Input::open_with_timeout(
+            &located,
+            &self.request.decoding,
+            self.request.time_limit,
+            &monitor,
+        )
+        .classify(Error::Input)?;
         let run = self.save_plan(
             input,
             monitor.cancel,

@@ -53,6 +53,9 @@ impl Run {
             Default::default()
         });
         (context.search.evidence, context.search.findings) = (search.evidence, search.findings);
+        let (range_evidence, range_finding) = randlab_adapters::range::test(&input.record);
+        context.search.evidence.extend(range_evidence);
+        context.search.findings.splice(..0, range_finding);
         let (mut fault_survey, mut fault_picture) = (None, None);
         let figures = outcomes.iter_mut().map(|outcome| &mut outcome.figures);
         for figures in figures.chain([&mut search.figures]) {

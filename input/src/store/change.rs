@@ -58,6 +58,9 @@ impl Draft {
         if record_path(name)?.exists() && matches!(naming, Naming::New(_)) {
             bail!(taken(name));
         }
+        if let Naming::Overwrite(name) = &naming {
+            Store::open_for_removal(name)?;
+        }
         remove_orphans()?;
         let lock = lock_file()?;
         // Where there are no locks, `remove_orphans` does nothing either.
@@ -94,7 +97,7 @@ impl Draft {
         let draft = TempPath::try_from_path(draft)?;
         let name = match &self.naming {
             Naming::Overwrite(name) => {
-                let replaced = Store::open(name);
+                let replaced = Store::open_for_removal(name)?;
                 draft.persist(record_path(name)?)?;
                 replaced.iter().for_each(|store| discard(&store.folder));
                 name.clone()
@@ -126,14 +129,14 @@ fn taken(name: &str) -> String {
     )
 }
 
-/// Removes stores, damaged or not, and their runs. If any name is unknown, none is removed.
+/// Removes stores, damaged or not, and their runs. If any is unknown or in use, none is removed.
 pub fn remove(names: &[String]) -> Result<()> {
     let records: Vec<_> = names
         .iter()
-        .map(|name| existing_record(name))
+        .map(|name| Store::open_for_removal(name).and_then(|_| existing_record(name)))
         .collect::<Result<_>>()?;
     for (name, record) in names.iter().zip(records) {
-        let store = Store::open(name);
+        let store = Store::open_for_removal(name)?;
         // A name may have been given twice.
         if record.exists() {
             fs_err::remove_file(record)?;

@@ -1,13 +1,16 @@
 //! Finding and reading stores.
 
-use std::io::ErrorKind;
+use std::fs::{File, TryLockError};
+use std::io::{ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use randlab_common::{files, places};
-use randlab_schema::text::suggestion;
+use randlab_schema::text::{counted, grouped, suggestion};
 use randlab_schema::{InputRecord, MANIFEST_FILE, SCHEMA_VERSION, Verdict};
+use randlab_supervisor::Cancel;
+use ring::digest;
 use serde::{Deserialize, Serialize};
 
 /// The name of the decoded stream, in a store or a scratch folder.
@@ -33,6 +36,8 @@ pub struct Store {
     name: String,
     pub(super) folder: PathBuf,
     record: Record,
+    /// A lock on the folder, shared by all who use the store and exclusive for whoever removes it.
+    lock: Option<File>,
 }
 
 impl Store {
@@ -48,7 +53,34 @@ impl Store {
             name: name.to_owned(),
             folder: path.with_file_name(&record.folder),
             record,
+            lock: None,
         })
+    }
+
+    /// Until the result is dropped, the store cannot be removed or replaced.
+    pub fn open_for_use(name: &str) -> Result<Self> {
+        let mut store = Self::open(name)?;
+        // A folder that is missing, or a file system without locks, leaves nothing to protect.
+        store.lock = File::open(&store.folder)
+            .ok()
+            .filter(|folder| folder.lock_shared().is_ok());
+        Ok(store)
+    }
+
+    /// Locks a store for removal, unless it is in use. `None` if it is missing or damaged.
+    pub(super) fn open_for_removal(name: &str) -> Result<Option<Self>> {
+        let Ok(mut store) = Self::open(name) else {
+            return Ok(None);
+        };
+        store.lock = File::open(&store.folder).ok();
+        ensure!(
+            !matches!(
+                store.lock.as_ref().map(File::try_lock),
+                Some(Err(TryLockError::WouldBlock))
+            ),
+            "store `{name}` is in use by another randlab; wait until that has finished, or stop it"
+        );
+        Ok(Some(store))
     }
 
     /// The store that was loaded last.
@@ -100,6 +132,36 @@ impl Store {
             self.name
         );
         Ok(())
+    }
+
+    /// Opens the data, once it has been read through and found to be what was loaded.
+    pub fn open_data(&self, cancel: &Cancel) -> Result<fs_err::File> {
+        let mut file = fs_err::File::open(self.data_path())?;
+        let (length, expected) = (file.metadata()?.len(), self.input().bytes);
+        ensure!(
+            length == expected,
+            "store `{}` is damaged: it has {} of its {}; load it again with `--overwrite`",
+            self.name,
+            grouped(length),
+            counted(expected, "byte")
+        );
+        let (mut hash, mut block) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 17]);
+        while let count @ 1.. = file.read(&mut block)? {
+            cancel.check()?;
+            hash.update(&block[..count]);
+        }
+        self.verify(&hex::encode(hash.finish()))?;
+        file.rewind()?;
+        Ok(file)
+    }
+
+    /// Version 0.1 loaded an archive's own bytes with only a warning, which is known by its end.
+    pub fn reason_not_to_pass(&self) -> Option<String> {
+        let is_archive =
+            |warning: &String| warning.ends_with("extract the data to a file and test that");
+        self.warnings().iter().any(is_archive).then(|| {
+            format!("store `{}` holds the bytes of an archive or image, not its data; load the file again", self.name)
+        })
     }
 
     /// Makes an empty folder for a run, whose name sorts after those of earlier runs.

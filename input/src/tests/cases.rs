@@ -8,16 +8,16 @@ use crate::hints::about_raw;
 
 const INTS: &str = "--format ints --bit-width 32";
 
-fn capture() -> Vec<u8> {
+pub fn capture() -> Vec<u8> {
     Source::Chacha20.bytes(4000, 1)
 }
 
-fn spell<T>(items: impl IntoIterator<Item = T>, each: impl Fn(T) -> String) -> String {
+pub fn spell<T>(items: impl IntoIterator<Item = T>, each: impl Fn(T) -> String) -> String {
     items.into_iter().map(each).collect()
 }
 
 /// A line for each byte of the capture, given its index too.
-fn rows(row: impl Fn(usize, u8) -> String) -> String {
+pub fn rows(row: impl Fn(usize, u8) -> String) -> String {
     spell(capture().into_iter().enumerate(), |(index, byte)| {
         row(index, byte) + "\n"
     })
@@ -35,7 +35,7 @@ fn spaced(bytes: &[u8]) -> String {
 }
 
 #[track_caller]
-fn assert_reads(text: impl AsRef<[u8]>, flags: &str, expected: &[bool]) {
+pub fn assert_reads(text: impl AsRef<[u8]>, flags: &str, expected: &[bool]) {
     for step in [7, 1 << 20] {
         let bits = decode(text.as_ref(), flags, step).unwrap();
         assert!(
@@ -48,7 +48,7 @@ fn assert_reads(text: impl AsRef<[u8]>, flags: &str, expected: &[bool]) {
 }
 
 #[track_caller]
-fn assert_refuses(text: impl AsRef<[u8]>, flags: &str, cause: &str) {
+pub fn assert_refuses(text: impl AsRef<[u8]>, flags: &str, cause: &str) {
     for step in [7, 1 << 20] {
         let error = decode(text.as_ref(), flags, step)
             .map(|bits| bits.len())

@@ -1,6 +1,9 @@
 //! Every format against a bit-by-bit definition of what it means, however the input is cut into reads.
 
 mod cases;
+mod containers;
+mod lines;
+mod numbers;
 
 use std::io::{self, Read};
 
@@ -31,7 +34,8 @@ fn options(flags: &str) -> Decoding {
         let (name, value) = flag.trim().split_once(' ').unwrap_or((flag.trim(), "true"));
         let value = match name {
             "keep-bits" => json!(value.parse::<BitMask>().unwrap()),
-            "column" | "one" => json!(value),
+            "range" => json!(value.parse::<randlab_schema::ValueRange>().unwrap()),
+            "column" | "one" | "line-prefix" => json!(value),
             _ => serde_json::from_str(value).unwrap_or(json!(value)),
         };
         (name.replace('-', "_"), value)
@@ -244,7 +248,8 @@ proptest! {
             "", "--column v", "--format bits", "--format hex", "--format hex --bit-width 200", "--format base64",
             "--format base64 --column 1", "--format ints", "--format ints --bit-width 64 --signed",
             "--format ints --keep-bits 0 --column 2", "--format symbols", "--format symbols --one 1 --column 1",
-            "--format bit-bytes", "--format samples --word-size 64 --bit-order lsb",
+            "--format floats", "--format floats --step 0.5 --deltas --bit-width 9", "--range 0..9", "--line-prefix ff: --format hex",
+            "--format floats --word-size 16", "--format npy", "--deltas --keep-bits 0", "--format bit-bytes", "--format samples --word-size 64 --bit-order lsb",
         ] {
             let [cut, whole] = [step, 1 << 20].map(|step| decode(&bytes, flags, step).ok());
             prop_assert_eq!(cut, whole, "{}", flags);

@@ -1,15 +1,22 @@
 //! Refuses text that would decode without an error, but not to the bits that were meant.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 
 use super::body::{Body, Values};
 use super::listing::has_offsets;
-use super::numbers::{FLOAT_ADVICE, is_float, parse};
-use super::syntax::{Line, full_lines};
+use super::log::common_prefix;
+use super::numbers::{is_float, parse, parse_number};
+use super::syntax::{Line, OD_STAR, full_lines};
 use super::table::Table;
+use crate::values::FLOAT_ADVICE;
 
 /// A pattern in fewer rows than this may be chance: eight random values rise once in 8! times.
 const ENOUGH_ROWS: usize = 8;
+
+/// The most columns that are compared with each other.
+const MOST_COLUMNS: usize = 7;
 
 /// The groups of thousands in the largest 64-bit number.
 const MOST_GROUPS: usize = 7;
@@ -28,6 +35,9 @@ pub fn check(body: &Body) -> Result<()> {
         "it is a listing whose lines start with offsets; make it with `od -An -v`, or with `xxd` \
          for `--format hex`"
     );
+    if !matches!(body.values, Values::Symbols(_)) {
+        check_other_lines(body)?;
+    }
     if is_numbers {
         check_thousands(rows)?;
         check_brackets(rows)?;
@@ -40,8 +50,55 @@ pub fn check(body: &Body) -> Result<()> {
     }
     if is_numbers {
         check_decimal_commas(body)?;
+        if let Some(number) = unlike_column(rows) {
+            bail!(
+                "it is a table whose columns {number} and {} plainly differ; {PICK_A_COLUMN}",
+                number + 1
+            );
+        }
     }
     Ok(())
+}
+
+/// Refuses a console log, and what `od` has left of a stall.
+pub fn check_other_lines(body: &Body) -> Result<()> {
+    if let Some(line) = body.lines.iter().find(|line| line.text == "*") {
+        bail!("line {}: {OD_STAR}", line.number);
+    }
+    if let Some(prefix) = common_prefix(body.lines) {
+        bail!(
+            "it looks like a log; to read what follows `{prefix}`, give `--line-prefix '{prefix}'`"
+        );
+    }
+    Ok(())
+}
+
+/// The number of a column whose values are distributed quite unlike those of the next.
+fn unlike_column(rows: &[Line]) -> Option<usize> {
+    let number = |cell: &str| Some(parse_number(cell.as_bytes(), 10)?.to_f64());
+    let column = |index: usize| {
+        let mut values = Vec::from_iter(
+            rows.iter()
+                .filter_map(|row| number(row.tokens().nth(index)?)),
+        );
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    // Longer rows are one series that was wrapped, and a fault in one place of it should fail.
+    let columns = Some(rows.first()?.tokens().count()).filter(|&count| count <= MOST_COLUMNS)?;
+    (1..columns).find(|&number| {
+        let (left, right) = (column(number - 1), column(number));
+        let share = |values: &[f64], x: f64| {
+            values.partition_point(|&v| v <= x) as f64 / values.len() as f64
+        };
+        let gaps = left
+            .iter()
+            .chain(&right)
+            .map(|&x| (share(&left, x) - share(&right, x)).abs());
+        // Kolmogorov and Smirnov: columns that are alike reach this gap twice in e^25 times.
+        let by_chance = (25.0 / left.len().min(right.len()) as f64).sqrt();
+        gaps.fold(0.0, f64::max) > by_chance.max(0.25)
+    })
 }
 
 fn header(body: &Body) -> Option<Vec<String>> {
@@ -83,7 +140,11 @@ fn rises(cells: impl Iterator<Item = Option<i128>>) -> bool {
     let values: Vec<i128> = cells.map_while(|cell| cell).collect();
     let ups = values.windows(2).filter(|pair| pair[0] < pair[1]).count();
     let downs = values.windows(2).filter(|pair| pair[0] > pair[1]).count();
-    downs * 16 < ups && (ups + 1 >= ENOUGH_ROWS || values.len() >= 8 * ENOUGH_ROWS)
+    // A column of 0s and 1s may rise once and never fall.
+    let has_three_values = BTreeSet::from_iter(&values).len() > 2;
+    has_three_values
+        && downs * 16 < ups
+        && (ups + 1 >= ENOUGH_ROWS || values.len() >= 8 * ENOUGH_ROWS)
 }
 
 /// What stands between the `delimiters`, and so may be a number with a comma in it.

@@ -144,7 +144,8 @@ impl<'a> Body<'a> {
     pub fn find(head: &'a Head, format: Format, one: Option<&str>) -> Self {
         let mut body = Self {
             values: Values::of(format, &head.lines, one),
-            dieharder: DieharderHeader::find(&head.lines).filter(|_| format == Format::Ints),
+            dieharder: DieharderHeader::find(&head.lines)
+                .filter(|_| matches!(format, Format::Ints | Format::Floats)),
             headings: &[],
             lines: &head.lines,
         };
@@ -214,6 +215,11 @@ impl<'a> Body<'a> {
             (Some(..=LONGEST_WORD), Values::Base64(_), [line, ..]) => !line.data.ends_with('='),
             _ => false,
         }
+    }
+
+    pub fn starts_with_short_line(&self) -> bool {
+        self.odd_first_line().is_some()
+            && self.lines[0].data.trim().len() < self.lines[1].data.trim().len()
     }
 
     /// A warning if the first line of data may be a heading.

@@ -7,14 +7,15 @@ use randlab_schema::{DecodingStep, Format};
 
 use super::detect::detect;
 use super::digits::Digits;
+use super::empty_rows::EmptyRows;
 use super::groups::{Base64Pieces, FixedGroups};
 use super::head::Head;
 use super::layout::Layout;
 use super::listing::Listing;
-use super::numbers::Numbers;
+use super::log::LeftOut;
 use super::parser::{ParseError, Parser, Unit};
 use super::symbols::Symbols;
-use super::syntax::{describe_invisible, is_comment, is_line_end, is_separator};
+use super::syntax::{OD_STAR, describe_invisible, is_comment, is_line_end, is_separator, replace};
 use super::table::ColumnParser;
 use super::widths::Notation;
 use crate::decoder::{Decoder, Log, Samples};
@@ -30,8 +31,11 @@ const LONGEST_UNIT: usize = 1 << 20;
 
 /// Works out the layout, and the format if none was given.
 pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<dyn Decoder>)> {
-    let head = Head::read(reader, decoding)?;
-    let format = decoding.format.map_or_else(|| detect(&head), Ok)?;
+    let left_out = LeftOut::default();
+    let head = Head::read(reader, decoding, &left_out)?;
+    let format = decoding
+        .format
+        .map_or_else(|| detect(&head, decoding), Ok)?;
     decoding.check(format)?;
     let layout = Layout::find(head, format, decoding)?;
     let mut parser: Box<dyn Parser> = match layout.notation.clone() {
@@ -39,11 +43,11 @@ pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<
         Notation::Groups(format) => Box::new(FixedGroups::new(format)),
         Notation::Base64Pieces(alphabet) => Box::new(Base64Pieces(Digits::new(alphabet))),
         Notation::Listing { radix } => Box::new(Listing::new(radix)),
-        Notation::Numbers(format) => Box::new(Numbers::new(format)),
+        Notation::Numbers(numbers) => numbers,
         Notation::Symbols { joined, one } => Box::new(Symbols::new(joined, one)),
     };
     if let Some(column) = layout.column.clone() {
-        parser = Box::new(ColumnParser::new(column, parser));
+        parser = Box::new(ColumnParser::new(column, parser, layout.has_decimal_comma));
     }
     let line = decoding.skip_lines.unwrap_or(0);
     let mut decoder = TextDecoder {
@@ -51,6 +55,11 @@ pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<
         position: Position { line, column: 0 },
         previous: b'\n',
         comments: layout.comments,
+        empty_rows: EmptyRows::new(layout.column.as_ref().map(|column| column.table.delimiter)),
+        line_filter: decoding
+            .line_prefix
+            .clone()
+            .map(|prefix| (prefix, left_out)),
         layout,
     };
     decoder.consume(&mut reader.buffer, decoder.layout.start);
@@ -85,6 +94,8 @@ struct TextDecoder {
     position: Position,
     previous: u8,
     comments: u64,
+    empty_rows: EmptyRows,
+    line_filter: Option<(String, LeftOut)>,
 }
 
 impl TextDecoder {
@@ -131,9 +142,10 @@ impl TextDecoder {
         let end = self.blank_comments(&mut reader.buffer, reader.has_ended)?;
         let text = &mut reader.buffer[..end];
         for &separator in &self.layout.extra_separators {
-            for byte in text.iter_mut() {
-                *byte = if *byte == separator { b' ' } else { *byte };
-            }
+            replace(text, separator, b' ');
+        }
+        if self.layout.has_decimal_comma && self.layout.column.is_none() {
+            replace(text, b',', b'.');
         }
         let ready = if is_last {
             end
@@ -141,6 +153,7 @@ impl TextDecoder {
             self.parser.unit().whole(text)
         };
         let used = self.parser.parse(&text[..ready], out)?;
+        self.empty_rows.scan(&text[..used]);
         self.consume(&mut reader.buffer, used);
         if used < ready && (used > 0 || !out.bytes().is_empty()) {
             Ok(true)
@@ -170,6 +183,9 @@ impl TextDecoder {
             );
         }
         let Position { line, column } = self.position.after(before, self.layout.newline);
+        if column == 0 && matches!(rest, [b'*'] | [b'*', b'\n' | b'\r', ..]) {
+            problem = OD_STAR.to_owned();
+        }
         anyhow!("line {}, column {}: {problem}", line + 1, column + 1)
     }
 }
@@ -198,11 +214,15 @@ impl Decoder for TextDecoder {
     }
 
     fn describe(&self, log: &mut Log) {
+        if let Some((prefix, left_out)) = &self.line_filter {
+            left_out.describe(prefix, log);
+        }
         log.steps.extend_from_slice(&self.layout.log.steps);
         log.warnings.extend_from_slice(&self.layout.log.warnings);
         if let count @ 1.. = self.comments {
             log.steps.push(DecodingStep::SkipComments { count });
         }
+        self.empty_rows.describe(log);
         self.parser.describe(log);
     }
 }

@@ -10,19 +10,27 @@ use super::body::Body;
 use super::digits::Alphabet;
 use super::head::Head;
 use super::listing::has_offsets;
-use super::numbers::{self, DieharderHeader, FLOAT_ADVICE};
+use super::numbers::{self, DieharderHeader};
 use super::syntax::{Line, shown, split, tokens};
+use crate::options::Decoding;
+use crate::values::{FLOAT_ADVICE, suggest_flags};
 
 /// Fewer characters than this say little by their proportions.
 const ENOUGH: usize = 64;
 
 /// Tries bits, then hex, then base64. Any other text is an error that names the likely formats.
-pub fn detect(head: &Head) -> Result<Format> {
+pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     let body = |format| Body::find(head, format, None);
     let is_listing = |body: &Body| !head.is_table && has_offsets(body.lines);
     let (bits, hex) = (body(Format::Bits), body(Format::Hex));
     Ok(if DieharderHeader::find(&head.lines).is_some() {
         Format::Ints
+    } else if decoding.converts_values() {
+        match tokens(body(Format::Ints).lines).any(is_float) {
+            true => Format::Floats,
+            false if is_hex(&hex) => Format::Hex,
+            false => Format::Ints,
+        }
     } else if head.lines.is_empty() || (is_bits(&bits) && !is_listing(&bits)) {
         Format::Bits
     } else if is_listing(&hex) || is_hex(&hex) {
@@ -40,6 +48,10 @@ pub fn detect(head: &Head) -> Result<Format> {
 fn share(lines: &[Line], counted: impl Fn(&u8) -> bool) -> f64 {
     let bytes = tokens(lines).flat_map(str::bytes);
     bytes.clone().filter(counted).count() as f64 / bytes.count().max(1) as f64
+}
+
+fn is_float(token: &str) -> bool {
+    numbers::is_float(token) && !Alphabet::Hex.accepts(token)
 }
 
 fn length(lines: &[Line]) -> usize {
@@ -96,27 +108,28 @@ fn is_base64(body: &Body) -> bool {
 /// What the text seems to be, and the flags that would read it.
 fn advice(head: &Head) -> Result<String> {
     let [ints, symbols] = [Format::Ints, Format::Symbols].map(|f| Body::find(head, f, None));
+    ambiguity::check_other_lines(&ints)?;
     if let Some(names) = ambiguity::distinct_columns(&ints).filter(|_| head.column.is_none()) {
         bail!(
-            "it is a table with the columns {names}; give `--column`, and `--format ints`, `hex`, `bits` or `symbols`"
+            "it is a table with the columns {names}; give `--column`, and `--format ints`, `floats`, `hex`, `bits` or `symbols`"
         );
     }
     if !head.is_table {
         ambiguity::check_decimal_commas(&ints)?;
     }
     let has_several = tokens(symbols.lines).count() > 2 || has_two_characters(symbols.lines);
-    let is_float = |token: &&str| numbers::is_float(token) && !Alphabet::Hex.accepts(token);
     Ok(if ints.lines.is_empty() {
         "it is text with no data in it".into()
     } else if has_several && is_valid(&symbols) {
         "it is text made of two values; give `--format symbols`, or `ints` or `hex` if they are numbers".into()
     } else if tokens(ints.lines).all(|token| ints.values.accepts(token)) {
-        let width = numbers::suggest_width(ints.lines).map(|width| format!(" ({width})"));
+        let width = suggest_flags(&numbers::numbers_in(ints.lines, 10), false)
+            .map(|width| format!(" ({width})"));
         let width = width.unwrap_or_default();
         format!("it is text of decimal digits; give `--format ints`{width} or `--format hex`")
-    } else if let Some(float) = tokens(ints.lines).find(is_float) {
+    } else if let Some(float) = tokens(ints.lines).find(|token| is_float(token)) {
         bail!("it holds numbers such as {}; {FLOAT_ADVICE}", shown(float))
     } else {
-        "it is text, but not plainly bits, hex or base64; give `--format bits`, `hex`, `base64`, `ints` or `symbols`".into()
+        "it is text, but not plainly bits, hex or base64; give `--format bits`, `hex`, `base64`, `ints`, `floats` or `symbols`, and `--line-prefix` for a log".into()
     })
 }

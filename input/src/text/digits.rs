@@ -5,10 +5,10 @@
 
 use memchr::memchr;
 
-use super::numbers::FLOAT_ADVICE;
 use super::parser::{ParseError, Parser, Unit};
 use super::syntax::{is_separator, shown};
 use crate::packer::Packer;
+use crate::values::FLOAT_ADVICE;
 
 /// Digits are counted in 16 bits. A stray byte adds this, so that one test finds it afterwards.
 const STRAY: i32 = 1 << 16;
@@ -85,7 +85,7 @@ impl Alphabet {
         };
         let advice = match character {
             Some('.') if text.get(at + 1).is_some_and(u8::is_ascii_digit) => FLOAT_ADVICE,
-            _ => "remove it, put `#` before a remark, or check `--format`",
+            _ => "remove it, put `#` before a remark, or check `--format` and `--line-prefix`",
         };
         let character = shown(String::from_iter(character));
         ParseError(at, format!("{character} is not {expected}; {advice}"))

@@ -2,10 +2,13 @@
 
 use std::io::{self, Read};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memchr2;
+use randlab_schema::Format;
 
+use super::log::{LeftOut, LineFilter};
+use super::numbers::is_float;
 use super::syntax::{Line, full_lines, is_comment, is_line_end, is_printable, is_separator};
 use super::table::{Column, EVERY_COLUMN, Table};
 use crate::decoder::BLOCK;
@@ -64,14 +67,19 @@ pub struct Head {
     /// Whether `--column` was given, be it only to read every cell.
     pub is_table: bool,
     pub column: Option<Column>,
+    /// Whether commas are decimal points. In `lines` they have become points.
+    pub has_decimal_comma: bool,
 }
 
 impl Head {
     /// Makes `reader` give UTF-8 from below any skipped lines, and looks at the start of that.
-    pub fn read(reader: &mut Reader, decoding: &Decoding) -> Result<Self> {
-        reader.wrap(utf8);
+    pub fn read(reader: &mut Reader, decoding: &Decoding, left_out: &LeftOut) -> Result<Self> {
+        reader.wrap(|bytes| Ok(utf8(bytes)))?;
         let (skipped, is_table) = (decoding.skip_lines.unwrap_or(0), decoding.column.is_some());
         skip_lines(reader, skipped)?;
+        if let Some(prefix) = &decoding.line_prefix {
+            reader.wrap(|text| Ok(LineFilter::new(text, prefix, left_out.clone())))?;
+        }
         let mut length = HEAD_LENGTH;
         let mut head = loop {
             let seen = reader.peek(length)?.len();
@@ -83,6 +91,13 @@ impl Head {
             }
             length *= 2;
         };
+        if let Some(prefix) = decoding
+            .line_prefix
+            .as_ref()
+            .filter(|_| head.lines.is_empty())
+        {
+            bail!("no line has data after `{prefix}`; check `--line-prefix`");
+        }
         let is_pem = |line: &Line| line.text.starts_with("-----BEGIN ");
         ensure!(
             !head.lines.iter().any(is_pem),
@@ -93,7 +108,50 @@ impl Head {
         if let Some(name) = decoding.column.as_ref().filter(|_| !head.lines.is_empty()) {
             head.choose_column(name, reader.has_ended_cleanly())?;
         }
+        if decoding.format == Some(Format::Floats) {
+            head.find_decimal_comma()?;
+        }
         Ok(head)
+    }
+
+    /// Floats have decimal commas if none has a point, and none has more than one comma.
+    fn find_decimal_comma(&mut self) -> Result<()> {
+        let later = full_lines(&self.lines[self.lines.len() / 2..]);
+        let has_comma = |part: fn(&Line) -> &str| {
+            let fields = later
+                .iter()
+                .flat_map(|line| part(line).split([' ', '\t', ';', '"']));
+            let mut marked = fields.filter(|field| field.contains([',', '.'])).peekable();
+            marked.peek().is_some()
+                && marked
+                    .all(|field| !field.contains('.') && !field.ends_with(',') && is_float(field))
+        };
+        if let Some(column) = self
+            .column
+            .as_ref()
+            .filter(|column| column.header.is_none())
+        {
+            let is_fraction = |line: &Line| line.text.starts_with("0,");
+            ensure!(
+                column.table.delimiter != b','
+                    || !has_comma(|line| &line.text)
+                    || !later.iter().all(is_fraction),
+                "its rows seem to be single numbers with decimal commas; leave out `--column`"
+            );
+        }
+        // `--column all` says that the commas divide values.
+        let is_divided = self.is_table
+            && self.column.is_none()
+            && !later.iter().any(|line| line.data.contains([';', '\t']));
+        self.has_decimal_comma = has_comma(|line| &line.data) && !is_divided;
+        if self.has_decimal_comma {
+            // The head may have been cut at a comma.
+            self.lines.pop_if(|line| line.data.ends_with(','));
+            self.lines
+                .iter_mut()
+                .for_each(|line| line.data = line.data.replace(',', "."));
+        }
+        Ok(())
     }
 
     fn split(text: &[u8], lines_above: u64, is_whole: bool) -> Self {

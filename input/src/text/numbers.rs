@@ -1,19 +1,13 @@
-//! `ints`, and hex values that lack their leading zeros: each number fills a given width.
+//! `ints` and `floats`, and hex values that lack their leading zeros.
 
 use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
-use randlab_schema::text::{counted, grouped};
 
-use super::parser::{ParseError, Parser, Unit, each_token};
-use super::syntax::{Line, shown, tokens};
+use super::parser::{ParseError, Parser, Unit, each_token, pieces};
+use super::syntax::{Line, is_separator, shown, tokens};
 use crate::decoder::Log;
-use crate::packer::{Packer, low_bits};
-
-pub const FLOAT_ADVICE: &str = "floats are not tested, as their bits are not uniform: save \
-    the integers that they were made from, or map [0, 1) by floor(x * 2^N) for `--format ints --bit-width N`";
-
-/// With this many values, a top bit that is never set is no accident.
-const ENOUGH_VALUES: u64 = 64;
+use crate::packer::Packer;
+use crate::values::{Converter, Number};
 
 /// An integer of any size; one that 128 bits cannot hold comes out as the largest that they can.
 pub fn parse(token: &[u8], radix: u32) -> Option<i128> {
@@ -26,6 +20,14 @@ pub fn parse(token: &[u8], radix: u32) -> Option<i128> {
         [b'0', b'b' | b'B', digits @ ..] if radix != 16 => (2, digits),
         _ => (radix, digits),
     };
+    // Up to 19 decimal digits fit in 64 bits, which is faster.
+    if radix == 10 && (1..20).contains(&digits.len()) {
+        let append = |value: u64, byte: &u8| {
+            byte.is_ascii_digit()
+                .then(|| value * 10 + u64::from(byte - b'0'))
+        };
+        return Some(sign * i128::from(digits.iter().try_fold(0, append)?));
+    }
     let append = |value: u128, &byte: &u8| {
         let digit = char::from(byte).to_digit(radix)?;
         Some(value.min(1 << 100) * u128::from(radix) + u128::from(digit))
@@ -40,16 +42,47 @@ pub fn is_float(token: &str) -> bool {
     text.contains(['.', 'e', 'E']) && text.parse::<f64>().is_ok()
 }
 
-/// The flags that the integers in `lines` suggest, and why.
-pub fn suggest_width(lines: &[Line]) -> Option<String> {
-    let values = tokens(lines).filter_map(|token| parse(token.as_bytes(), 10));
-    let (least, most) = (values.clone().min()?, values.max()?);
-    let length = |value: i128| 128 - value.max(0).leading_zeros();
-    let (width, signed) = match least {
-        0.. => (length(most).max(1), ""),
-        _ => (length(most).max(length(!least)) + 1, " --signed"),
-    };
-    (width <= 64).then(|| format!("the first values run from {least} to {most}, which suggests `--bit-width {width}{signed}`"))
+/// An integer, or in radix 10 any number.
+#[inline]
+pub fn parse_number(token: &[u8], radix: u32) -> Option<Number> {
+    match parse(token, radix) {
+        None if radix == 10 => parse_real(str::from_utf8(token).ok()?),
+        whole => whole.map(Number::from),
+    }
+}
+
+fn parse_real(token: &str) -> Option<Number> {
+    let number = Number::real(token.parse().ok()?)?;
+    match token.find('.').map(|at| token.split_at(at)) {
+        Some((whole, fraction)) if number.whole != 0 && !token.contains(['e', 'E']) => {
+            Some(Number {
+                whole: parse(whole.as_bytes(), 10)?,
+                fraction: fraction.parse().unwrap_or(0f64).copysign(number.to_f64()),
+            })
+        }
+        // A spreadsheet's `1.23457E+11` has lost its last digits, and so has any double this large.
+        _ if (decimals(token) < 0 && token.contains('.')) || number.whole.abs() > 1 << 53 => None,
+        _ => Some(number),
+    }
+}
+
+/// The decimal places that a number is written to. Negative if it stops short of the units.
+fn decimals(token: &str) -> i32 {
+    let (digits, exponent) = token.split_once(['e', 'E']).unwrap_or((token, "0"));
+    let places = digits.split_once('.').map_or(0, |(_, places)| places.len());
+    (places as i32).saturating_sub(exponent.parse().unwrap_or(0))
+}
+
+/// The median number of decimal places in `lines`.
+pub fn usual_decimals(lines: &[Line]) -> Option<u32> {
+    let mut places = Vec::from_iter(tokens(lines).map(decimals));
+    places.sort_unstable();
+    places.get(places.len() / 2)?.unsigned_abs().into()
+}
+
+/// The numbers in `lines`. Anything else is left for the parser to name.
+pub fn numbers_in(lines: &[Line], radix: u32) -> Vec<Number> {
+    Vec::from_iter(tokens(lines).filter_map(|token| parse_number(token.as_bytes(), radix)))
 }
 
 /// The three lines at the top of one of Dieharder's ASCII files.
@@ -82,116 +115,67 @@ impl DieharderHeader {
             "x" | "X" => Ok(16),
             "o" => Ok(8),
             "b" => Ok(2),
-            "e" | "E" | "f" | "F" | "g" => bail!(FLOAT_ADVICE),
+            "e" | "E" | "f" | "F" | "g" => Ok(10),
             kind => bail!("its Dieharder header has the unknown type `{kind}`; `d` is decimal"),
         }
     }
 }
 
-/// How integers are written, and how many bits each fills.
-#[derive(Clone, Copy)]
-pub struct NumberFormat {
-    pub radix: u32,
-    /// Without one, any value of up to 64 bits will do.
-    pub width: Option<u32>,
-    pub signed: bool,
-    /// How many values a header promised.
-    pub count: Option<u64>,
-}
-
-impl NumberFormat {
-    pub fn new(radix: u32, width: Option<u32>) -> Self {
-        Self {
-            radix,
-            width,
-            signed: false,
-            count: None,
-        }
-    }
-}
-
+#[derive(Clone)]
 pub struct Numbers {
-    format: NumberFormat,
-    width: u32,
-    count: u64,
-    /// The bits that are set in any value so far.
-    bits_used: u64,
-    has_finished: bool,
+    pub radix: u32,
+    /// Whether each digit is a value, as in `314159`.
+    pub are_digits: bool,
+    pub converter: Converter,
 }
 
 impl Numbers {
-    pub fn new(format: NumberFormat) -> Self {
-        Self {
-            format,
-            width: format.width.unwrap_or(64),
-            count: 0,
-            bits_used: 0,
-            has_finished: false,
-        }
-    }
-
-    #[cold]
-    fn problem(&self, token: &[u8]) -> String {
-        let bits = counted(self.width.into(), "bit");
-        let problem = match (parse(token, self.format.radix), self.format.signed) {
-            (Some(..0), false) => "is negative; give `--signed` to pack values in two's complement",
-            (Some(_), false) => &format!("does not fit in {bits}; check `--bit-width`"),
-            (Some(_), true) => {
-                &format!("does not fit in {bits} with a sign; check `--bit-width` and `--signed`")
-            }
-            _ if str::from_utf8(token).is_ok_and(is_float) => {
-                &format!("is not written as an integer; {FLOAT_ADVICE}")
-            }
-            _ => {
-                "is not an integer; write digits only, put `#` before a remark, \
-                 or pick a column of a table with `--column`"
-            }
+    #[inline]
+    fn push(&mut self, token: &[u8], out: &mut Packer) -> Result<(), String> {
+        let pushed = match parse_number(token, self.radix) {
+            Some(number) => self.converter.push(number, out),
+            None if str::from_utf8(token).is_ok_and(is_float) && self.radix == 10 => Err(
+                "has been rounded, or is too large; save the values with all their digits".into(),
+            ),
+            None => Err(
+                "is not a number; write digits only, put `#` before a remark, pick a column \
+                 with `--column`, or give the `--line-prefix` of a log"
+                    .into(),
+            ),
         };
-        format!("{} {problem}", shown(token))
+        pushed.map_err(|problem| format!("{} {problem}", shown(token)))
     }
 }
 
 impl Parser for Numbers {
     fn unit(&self) -> Unit {
-        Unit::Value
+        if self.are_digits {
+            Unit::Character
+        } else {
+            Unit::Value
+        }
     }
 
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        let least = -i128::from(self.format.signed) << (self.width - 1);
-        let range = least..least + (1 << self.width);
-        each_token(text, |token| {
-            let value = parse(token, self.format.radix).filter(|value| range.contains(value));
-            let bits = value.ok_or_else(|| self.problem(token))? as u64 & low_bits(self.width);
-            out.push(bits, self.width);
-            self.count += 1;
-            self.bits_used |= bits;
-            Ok(())
-        })
+        if !self.are_digits {
+            return each_token(text, |token| self.push(token, out));
+        }
+        for (start, run) in pieces(text, is_separator) {
+            for (at, digit) in (start..).zip(run.chunks(1)) {
+                (self.push(digit, out)).map_err(|problem| ParseError(at, problem))?;
+            }
+        }
+        Ok(text.len())
     }
 
-    fn finish(&mut self, _: &mut Packer) -> Result<(), String> {
-        self.has_finished = true;
+    fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
+        self.converter.finish(out);
         Ok(())
     }
 
     fn describe(&self, log: &mut Log) {
-        let (bit_width, signed) = (self.width, self.format.signed);
-        log.steps.push(DecodingStep::Values { bit_width, signed });
-        let used = 64 - self.bits_used.leading_zeros();
-        let should_fill = self.format.width.is_some() && !signed && self.count >= ENOUGH_VALUES;
-        if should_fill && (1..bit_width).contains(&used) {
-            log.warnings.push(format!(
-                "no value needs more than {used} of its {bit_width} bits; unless the others are stuck, give `--bit-width {used}`"
-            ));
-        }
-        if let Some(promised) = self.format.count
-            && self.has_finished
-            && promised != self.count
-        {
-            let (promised, found) = (counted(promised, "value"), grouped(self.count));
-            (log.warnings).push(format!(
-                "the header promises {promised}, and there are {found}"
-            ));
-        }
+        log.steps
+            .extend(self.are_digits.then_some(DecodingStep::SingleDigits));
+        self.converter.describe(log);
     }
 }

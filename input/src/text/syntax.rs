@@ -50,6 +50,16 @@ pub fn is_printable(byte: u8) -> bool {
     byte.is_ascii_graphic() || byte.is_ascii_whitespace()
 }
 
+pub fn replace(text: &mut [u8], from: u8, to: u8) {
+    for byte in text {
+        *byte = if *byte == from { to } else { *byte };
+    }
+}
+
+/// What to say of the `*` that `od` prints in place of lines that repeat.
+pub const OD_STAR: &str = "`od` writes `*` in place of repeated lines, so their number is lost, \
+    and they may be a stall of the source; make the text again with `od -v`";
+
 /// Whether it is a later byte of a UTF-8 character.
 pub fn is_continuation(byte: u8) -> bool {
     byte & 0xc0 == 0x80
@@ -73,7 +83,9 @@ pub fn describe_invisible(byte: u8) -> Option<&'static str> {
     match byte {
         0 => Some("a NUL byte, which serial lines, truncated logs and UTF-16 leave"),
         0x1a => Some("a Ctrl-Z, which DOS and XMODEM put at the end of a file"),
-        0x1b => Some("an escape character, which starts a terminal's colour code"),
+        0x1b => Some(
+            "an escape character, which starts a terminal's colour code (`--line-prefix` drops those)",
+        ),
         _ => None,
     }
 }

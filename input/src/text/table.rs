@@ -8,7 +8,7 @@ use randlab_schema::DecodingStep;
 use randlab_schema::text::{counted, suggestion};
 
 use super::parser::{ParseError, Parser, Unit, pieces};
-use super::syntax::{Line, is_line_end, is_separator, shown};
+use super::syntax::{Line, is_line_end, is_separator, replace, shown};
 use crate::decoder::Log;
 use crate::packer::Packer;
 
@@ -273,12 +273,18 @@ pub struct ColumnParser {
     column: Column,
     row: RowReader,
     cells: Box<dyn Parser>,
+    has_decimal_comma: bool,
 }
 
 impl ColumnParser {
-    pub fn new(column: Column, cells: Box<dyn Parser>) -> Self {
+    pub fn new(column: Column, cells: Box<dyn Parser>, has_decimal_comma: bool) -> Self {
         let row = RowReader::new(column.table.delimiter);
-        Self { column, row, cells }
+        Self {
+            column,
+            row,
+            cells,
+            has_decimal_comma,
+        }
     }
 
     /// Reads the row that starts `text` with a line of `line_length`, and returns the row's length.
@@ -300,6 +306,14 @@ impl ColumnParser {
 
     /// Parses the cell of the row that was just read from `text`.
     fn parse_cell(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
+        if let Some((_, cell)) = self
+            .row
+            .cells
+            .get(self.column.index)
+            .filter(|_| self.has_decimal_comma)
+        {
+            replace(&mut self.row.content[cell.clone()], b',', b'.');
+        }
         let (row, index, length) = (&self.row, self.column.index, self.column.table.length);
         let cell = row.has_length(length).then(|| row.cell(index));
         let mut words = pieces(text, |byte| is_separator(byte) || b":.|".contains(&byte));
@@ -335,7 +349,8 @@ impl Parser for ColumnParser {
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
         let mut next_row = 0;
         for (at, line) in pieces(text, is_line_end) {
-            if at < next_row || line.iter().all(|&byte| is_separator(byte)) {
+            let is_empty = |&byte: &u8| is_separator(byte) || byte == self.row.delimiter;
+            if at < next_row || line.iter().all(is_empty) {
                 continue;
             }
             let Some(length) = self.read_row(&text[at..], line.len()) else {

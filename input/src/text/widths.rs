@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::digits::Alphabet;
 use super::groups::GroupFormat;
-use super::numbers::{NumberFormat, parse};
+use super::numbers::{Numbers, parse};
 use super::syntax::{Line, tokens};
 use crate::decoder::Samples;
 use crate::options::{DEFAULT_WIDTH, Decoding};
@@ -32,7 +32,7 @@ pub enum Notation {
     Listing {
         radix: u32,
     },
-    Numbers(NumberFormat),
+    Numbers(Box<Numbers>),
     /// Two words, or if `joined` two characters.
     Symbols {
         joined: bool,
@@ -153,27 +153,32 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// The notation of `bits` or `hex`. It may show that `samples` are other than was assumed.
+/// The width of each value, if `bits` or `hex` are written as numbers that each fill a sample.
+pub fn number_width(lines: &[Line], alphabet: Alphabet, given: Option<u32>) -> Result<Option<u32>> {
+    Groups::of(lines, alphabet).number_width(given)
+}
+
+/// The notation of any other `bits` or `hex`. It may show that `samples` are other than was assumed.
 pub fn digits(
     lines: &[Line],
     alphabet: Alphabet,
     decoding: &Decoding,
     samples: &mut Samples,
     warnings: &mut Vec<String>,
-) -> Result<Notation> {
+) -> Notation {
     let groups = Groups::of(lines, alphabet);
-    if let Some(width) = groups.number_width(decoding.bit_width)? {
-        let radix = 1 << alphabet.bits();
-        return Ok(Notation::Numbers(NumberFormat::new(radix, Some(width))));
-    }
     let value_bits = Some(groups.bits(groups.usual))
         .filter(|bits| groups.is_regular && (2..=WIDEST).contains(bits));
-    let implied = value_bits.filter(|_| decoding.selects_bits());
+    let implied = value_bits.filter(|_| decoding.selects_bits() || decoding.drops_bits());
     let width = decoding.bit_width.or(implied).unwrap_or(DEFAULT_WIDTH);
     let is_hex = alphabet == Alphabet::Hex;
     warnings.extend(match (value_bits, decoding.bit_width) {
         (_, None) if width != DEFAULT_WIDTH => Some(format!(
             "each value has {width} bits, and is taken as one sample; `--bit-width` overrides this"
+        )),
+        (Some(bits), None) if is_hex && !bits.is_multiple_of(width) => Some(format!(
+            "each value has {bits} bits, and they are cut into bytes; if each is one sample, \
+             give `--bit-width {bits}`"
         )),
         (Some(bits), Some(_)) if is_hex && bits < width => Some(format!(
             "each value has {bits} bits, and they are joined into samples of {width}; \
@@ -190,7 +195,7 @@ pub fn digits(
     let are_samples = value_bits == Some(width);
     let is_checked = are_samples || (is_hex && (1..=LONGEST_LINE).contains(&groups.usual));
     (samples.width, samples.are_packed) = (width, is_hex && !are_samples);
-    Ok(match is_checked {
+    match is_checked {
         true => Notation::Groups(GroupFormat {
             alphabet,
             length: groups.usual,
@@ -198,7 +203,7 @@ pub fn digits(
             is_run: value_bits.is_none(),
         }),
         false => Notation::Run(alphabet),
-    })
+    }
 }
 
 /// Unpadded base64 is one wrapped run, unless the spare bits that end each piece are all zero.

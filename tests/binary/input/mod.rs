@@ -1,5 +1,6 @@
 //! One capture in every form that people have it, and what happens to doubtful files.
 
+mod cases;
 mod forms;
 
 use std::fs::File;
@@ -178,7 +179,7 @@ fn doubtful_input_stops_with_one_line_that_names_the_cause() {
             "`--keep-bits 0-3`",
         ),
         ("\x00\x01".into(), "--keep-bits 8", "beyond bit 7"),
-        ("\x00\x01".into(), "--signed", "`--format ints|samples"),
+        ("\x00\x01".into(), "--signed", "`--format samples`"),
     ];
     for (content, flags, cause) in cases {
         let ran = run(&lab, content, flags)
@@ -247,13 +248,9 @@ fn text_or_an_archive_tested_as_raw_draws_a_warning() {
     let lab = lab();
     let bytes = Source::Chacha20.bytes(4000, 1);
     run(&lab, hex::encode(&bytes), "--format raw").says("warning: THE INPUT IS TEXT");
-    run(
-        &lab,
-        [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", &bytes[..]].concat(),
-        "",
-    )
-    .says("a gzip file");
-    lab.randlab("plan --input input.bin")
+    let archive = [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", &bytes[..]].concat();
+    run(&lab, archive, "--format raw").says("a gzip file");
+    lab.randlab("plan --input input.bin --format raw")
         .exits(0)
         .says("a gzip file");
 }

@@ -1,0 +1,149 @@
+//! `--line-prefix`: the data in a console log.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use memchr::{memchr, memchr2, memmem};
+use randlab_schema::DecodingStep;
+
+use super::syntax::{Line, is_line_end, shown};
+use crate::decoder::{BLOCK, Log};
+
+const LONGEST_LINE: usize = 1 << 20;
+
+/// What a [`LineFilter`] has left out. The decoder keeps a clone to report from.
+#[derive(Clone, Default)]
+pub struct LeftOut(Arc<Mutex<(u64, Option<String>)>>);
+
+impl LeftOut {
+    fn update<T>(&self, change: impl FnOnce(&mut u64, &mut Option<String>) -> T) -> T {
+        let (other_lines, last_line) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        change(other_lines, last_line)
+    }
+
+    pub fn describe(&self, prefix: &str, log: &mut Log) {
+        self.update(|&mut other_lines, last_line| {
+            let prefix = prefix.to_owned();
+            log.steps.push(DecodingStep::LinePrefix {
+                prefix,
+                other_lines,
+            });
+            let note =
+                |data| format!("left out the last line, {data}, which may have been cut short");
+            log.notes.extend(last_line.as_ref().map(note));
+        });
+    }
+}
+
+/// Keeps what follows a prefix, less colour codes. The rest becomes spaces and empty lines, so that
+/// an error still names the right line and column.
+pub struct LineFilter<R> {
+    inner: BufReader<R>,
+    prefix: memmem::Finder<'static>,
+    left_out: LeftOut,
+    line: Vec<u8>,
+    filtered: Vec<u8>,
+    /// Where in `filtered` the latest line of data starts, if it may have been cut short. It is
+    /// held back until another shows that it was not the last.
+    held: Option<usize>,
+    /// The shortest and longest data on a line so far.
+    lengths: Option<(usize, usize)>,
+}
+
+impl<R: Read> LineFilter<R> {
+    pub fn new(inner: R, prefix: &str, left_out: LeftOut) -> Self {
+        Self {
+            inner: BufReader::with_capacity(BLOCK, inner),
+            prefix: memmem::Finder::new(prefix).into_owned(),
+            left_out,
+            line: Vec::new(),
+            filtered: Vec::new(),
+            held: None,
+            lengths: None,
+        }
+    }
+
+    /// Filters all that one read gives. False at the end.
+    fn filter_more(&mut self) -> io::Result<bool> {
+        let has_more = !self.inner.fill_buf()?.is_empty();
+        while let text @ [_, ..] = self.inner.buffer() {
+            let length = memchr2(b'\n', b'\r', text).map_or(text.len(), |at| at + 1);
+            self.line.extend_from_slice(&text[..length]);
+            self.inner.consume(length);
+            if self.line.len() > LONGEST_LINE {
+                return Err(io::Error::other(
+                    "a line is over 1 MiB long, too long for `--line-prefix`",
+                ));
+            }
+            if let Some(end) = self.line.pop_if(|byte| is_line_end(*byte)) {
+                self.filter_line(Some(end));
+            }
+        }
+        if !has_more {
+            self.filter_line(None);
+            if let Some(start) = self.held.take() {
+                let data = shown(self.filtered.split_off(start).trim_ascii());
+                self.left_out.update(|_, last_line| *last_line = Some(data));
+            }
+        }
+        Ok(has_more)
+    }
+
+    fn filter_line(&mut self, end: Option<u8>) {
+        remove_colour_codes(&mut self.line);
+        let start = self
+            .prefix
+            .find(&self.line)
+            .map(|at| at + self.prefix.needle().len());
+        match start.map(|start| (start, self.line[start..].trim_ascii().len())) {
+            Some((start, length @ 1..)) => {
+                let (shortest, longest) = self.lengths.unwrap_or((length, length));
+                let may_be_cut = length < longest && (end.is_none() || shortest == longest);
+                self.held = may_be_cut.then_some(self.filtered.len());
+                self.lengths = Some((shortest.min(length), longest.max(length)));
+                self.line[..start].fill(b' ');
+                self.filtered.extend_from_slice(&self.line);
+            }
+            _ if self.line.trim_ascii().is_empty() => {}
+            _ => self.left_out.update(|other_lines, _| *other_lines += 1),
+        }
+        self.filtered.extend(end);
+        self.line.clear();
+    }
+}
+
+impl<R: Read> Read for LineFilter<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.held.unwrap_or(self.filtered.len()) == 0 && self.filter_more()? {}
+        let count = (&self.filtered[..self.held.unwrap_or(self.filtered.len())]).read(buffer)?;
+        self.filtered.drain(..count);
+        self.held = self.held.map(|start| start - count);
+        Ok(count)
+    }
+}
+
+/// ECMA-48, section 5.4: `ESC [`, parameters, and a final byte from `@` to `~`.
+fn remove_colour_codes(line: &mut Vec<u8>) {
+    while let Some(at) = memchr(0x1b, line) {
+        let last = (at + 2..line.len()).find(|&index| (b'@'..=b'~').contains(&line[index]));
+        line.drain(at..last.map_or(line.len(), |last| last + 1));
+    }
+}
+
+/// The label, such as `rng:`, that stands before the data on most of `lines`.
+pub fn common_prefix(lines: &[Line]) -> Option<&str> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for text in lines
+        .iter()
+        .map(|line| line.data.trim_end().trim_end_matches('='))
+    {
+        let before_data = text.rfind([':', '=', '>']).map_or("", |at| &text[..=at]);
+        let label = before_data.rsplit([' ', '\t', ']', ',']).next();
+        let label =
+            label.filter(|label| label.contains(char::is_alphabetic) && !label.contains('\''));
+        label.inspect(|label| *counts.entry(label).or_default() += 1);
+    }
+    let (label, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+    (count >= 3 && count * 3 > lines.len()).then_some(label)
+}
