@@ -1,6 +1,6 @@
 //! Chooses the decoder for an input, by its options and its first bytes.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use randlab_schema::{DecodingStep, Format};
 
 use crate::container::{self, Container};
@@ -34,6 +34,7 @@ pub fn decoder(
     let format = match named {
         Some(Format::Floats) if decoding.word_size.is_some() => Format::Floats,
         Some(Format::Floats) if !decoding.needs_text() && !text::starts_with_text(reader)? => {
+            ensure!(!reader.peek(1)?.is_empty(), "it is empty");
             bail!("it is not text; for binary floats give `--word-size 64` or `--word-size 32`")
         }
         Some(

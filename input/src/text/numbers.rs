@@ -10,6 +10,7 @@ use crate::packer::Packer;
 use crate::values::{Converter, Number};
 
 /// An integer of any size; one that 128 bits cannot hold comes out as the largest that they can.
+#[inline]
 pub fn parse(token: &[u8], radix: u32) -> Option<i128> {
     let (sign, digits) = match token {
         [b'-', digits @ ..] => (-1, digits),
@@ -51,6 +52,7 @@ pub fn parse_number(token: &[u8], radix: u32) -> Option<Number> {
     }
 }
 
+#[inline(never)]
 fn parse_real(token: &str) -> Option<Number> {
     let number = Number::real(token.parse().ok()?)?;
     match token.find('.').map(|at| token.split_at(at)) {

@@ -177,8 +177,33 @@ impl Converter {
 
     /// An error is the rest of a sentence that starts with the number.
     #[inline]
-    pub fn push(&mut self, mut number: Number, out: &mut Packer) -> Result<(), String> {
+    pub fn push(&mut self, number: Number, out: &mut Packer) -> Result<(), String> {
         self.count += 1;
+        let is_plain = self.deltas.is_none() && self.step.is_none();
+        match is_plain && self.pack_integer(number, out) {
+            true => Ok(()),
+            false => self.convert(number, out),
+        }
+    }
+
+    /// The usual case, kept small so that it is inlined. False unless the number was packed.
+    #[inline]
+    fn pack_integer(&mut self, number: Number, out: &mut Packer) -> bool {
+        let (&Packing::Integer { width, signed }, Some(value)) = (&self.packing, number.integer())
+        else {
+            return false;
+        };
+        let fits = (value + (i128::from(signed) << (width - 1))) >> width == 0;
+        if fits {
+            let bits = value as u64 & low_bits(width);
+            self.bits_used |= bits;
+            out.push(bits, width);
+        }
+        fits
+    }
+
+    #[inline(never)]
+    fn convert(&mut self, mut number: Number, out: &mut Packer) -> Result<(), String> {
         if let Some(deltas) = &mut self.deltas {
             let Some(delta) = deltas.push(number)? else {
                 return Ok(());
@@ -194,14 +219,10 @@ impl Converter {
             };
             number = steps.into();
         }
+        if self.pack_integer(number, out) {
+            return Ok(());
+        }
         match (&mut self.packing, number.integer()) {
-            (&mut Packing::Integer { width, signed }, Some(value))
-                if fits(value, width, signed) =>
-            {
-                let bits = value as u64 & low_bits(width);
-                self.bits_used |= bits;
-                out.push(bits, width);
-            }
             (&mut Packing::Fraction { width, .. }, _)
                 if number.whole == 0 && number.fraction >= 0.0 =>
             {
@@ -300,10 +321,6 @@ impl Converter {
             ));
         }
     }
-}
-
-fn fits(value: i128, width: u32, signed: bool) -> bool {
-    (value + (i128::from(signed) << (width - 1))) >> width == 0
 }
 
 /// How many leading bits to take of fractions like those in `head`.
