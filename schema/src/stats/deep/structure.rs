@@ -175,9 +175,10 @@ impl Structure {
                  predictable and unfit for keys, yet serves most simulations."
             }
             Self::Recurrence { .. } => {
-                "Shift-register generators, such as xorshift, do this. The bit is predictable, so \
-                 the source is unfit for keys. It may still serve simulations that do not depend \
-                 on that bit alone, or on the rank of matrices of bits."
+                "Shift-register generators such as xorshift do this, and so do the low bits of many \
+                 that add. The bit is predictable, so the source is unfit for keys. It may still \
+                 serve simulations that depend neither on that bit alone nor on the rank of \
+                 matrices of bits."
             }
             Self::Lagged { .. } => {
                 "Lagged Fibonacci and subtract-with-borrow generators do this. The output is \
