@@ -54,7 +54,7 @@ pub(super) const TESTS: &[TestNote] = &[
         measures: "How many 32-bit values, and steps between words, occur more than once.",
         failure_suggests: "Too few: a permutation of a 32-bit counter. Too many: a hash that loses \
                            part of its state.",
-        needs: "8 MiB to see too few. It thins: it takes up to 32 MiB from the end of a doubling.",
+        needs: "2 MiB to see too few. It thins: it takes up to 32 MiB from the end of a doubling.",
     },
     TestNote {
         name: "birthday_spacings",

@@ -12,6 +12,9 @@ pub const WINDOW: usize = 2 * LONGEST_BLOCK;
 /// From this level, 32 GiB, every search goes as far as it can, which takes some seconds.
 pub const FULL_REACH: u32 = 35;
 
+/// A p-value of e to this power fails the battery at any checkpoint, with room to spare.
+const LN_SETTLED: f64 = -21.0;
+
 /// Long samples are turned into words this many bytes at a time, which stay in the cache.
 pub const PIECE: usize = 4_096;
 
@@ -48,6 +51,11 @@ impl<S: Search> Test for AtDoublings<S> {
     }
 
     fn feed(&mut self, block: &Block) {
+        // The first search to succeed reached least far, so its rule is the simplest.
+        let settled = |look: &Look| look.ln_p <= LN_SETTLED && look.finding.is_some();
+        if self.latest.as_ref().is_some_and(settled) {
+            return;
+        }
         let doubling = block.end().next_power_of_two().max(FIRST_BLOCK as u64);
         let level = doubling.ilog2();
         let wanted = self.search.sample_bytes(level);

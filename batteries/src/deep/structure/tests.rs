@@ -106,6 +106,18 @@ fn findings_give_the_generators_own_rule() {
 }
 
 #[test]
+fn a_rule_once_found_stands_while_the_stream_goes_on() {
+    let lattice = |log2_bytes| {
+        let bytes = zoo_bytes("lcg64_high32", log2_bytes, Layout::LittleEndian);
+        looks(&bytes, &WordSize::ALL)
+            .into_iter()
+            .find(|(test, _)| *test == TestId::Lattice)
+    };
+    assert!(lattice(10).unwrap().1.finding.is_some());
+    assert_eq!(lattice(18), lattice(10));
+}
+
+#[test]
 fn a_given_word_size_is_enough() {
     for (name, test) in [
         ("xorwow", TestId::LinearComplexity),
