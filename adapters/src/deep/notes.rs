@@ -34,20 +34,20 @@ pub(super) const TESTS: &[TestNote] = &[
                 degree 45,000 by 1 MiB and 220,000 from 32 GiB.",
     },
     TestNote {
-        name: "lagged_relations",
-        measures: "Whether a word is the sum, difference or XOR of two or three earlier ones. The \
-                   rule is confirmed on fresh words.",
-        failure_suggests: "A lagged Fibonacci or subtract-with-borrow generator.",
-        needs: "A little more than the longest lag. It thins: it searches the end of each \
-                doubling, 40,000 bytes back by 1 MiB and 1,000,000 from 32 GiB.",
-    },
-    TestNote {
         name: "lattice",
         measures: "Whether a sum of nearby words with small weights stays close to a constant. \
                    Lattice reduction finds the weights, and fresh words confirm them.",
         failure_suggests: "A congruential or multiply-with-carry generator, whatever its modulus.",
         needs: "About 1 kB. It thins: it searches the end of each doubling, with sums of 20 words \
                 by 1 MiB and 48 from 8 GiB.",
+    },
+    TestNote {
+        name: "lagged_relations",
+        measures: "Whether a word is the sum, difference or XOR of two or three earlier ones. The \
+                   rule is confirmed on fresh words.",
+        failure_suggests: "A lagged Fibonacci or subtract-with-borrow generator.",
+        needs: "A little more than the longest lag. It thins: it searches the end of each \
+                doubling, 40,000 bytes back by 1 MiB and 1,000,000 from 32 GiB.",
     },
     TestNote {
         name: "collisions",

@@ -34,8 +34,8 @@ pub enum TestId {
     Frames,
     // Structure
     LinearComplexity,
-    LaggedRelations,
     Lattice,
+    LaggedRelations,
     Collisions,
     BirthdaySpacings,
     // Hardware faults that are a matter of degree
