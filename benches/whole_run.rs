@@ -1,8 +1,8 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
-//! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `ais31`, `streams`,
-//! `entropy`, `assess`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and 5 GB of
-//! temporary space.
+//! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `fips`, `ais31`,
+//! `streams`, `entropy`, `assess`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and
+//! `rngtest`, and 5 GB of temporary space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -26,6 +26,7 @@ fn main() {
     let parts: &[(&str, Part)] = &[
         ("deep", deep),
         ("ent", ent),
+        ("fips", fips),
         ("ais31", ais31),
         ("streams", streams),
         ("entropy", entropy),
@@ -152,6 +153,24 @@ fn ent(bench: &Bench) {
         "times as fast as ent",
         theirs.cpu.div_duration_f64(ours.cpu),
         10.0,
+    );
+}
+
+fn fips(bench: &Bench) {
+    let input = bench.input(Source::Chacha20, 250_000_004, 1);
+    let script = ["-c", r#"exec rngtest < "$0""#];
+    let theirs = usage(Command::new("sh").args(script).arg(&input));
+    // Some of 100,000 sound blocks are sure to fail.
+    assert_eq!(theirs.exit_code, 1, "this part needs `rngtest`");
+    let ours = bench.typical(&input, "--suite fips-140-2 --jobs 1");
+    println!(
+        "  100,000 blocks: rngtest {:.2?}, built in {:.2?}",
+        theirs.cpu, ours.cpu
+    );
+    at_least(
+        "times as fast as rngtest",
+        theirs.cpu.div_duration_f64(ours.cpu),
+        20.0,
     );
 }
 

@@ -1,7 +1,8 @@
 /*
- * Runs Rabbit, Alphabit or BlockAlphabit from TestU01 on a file.
+ * Runs Rabbit, Alphabit or BlockAlphabit from TestU01 on a file, or a Crush battery on stdin.
  *
  *     randlab-testu01 rabbit|alphabit|block-alphabit FILE BITS
+ *     randlab-testu01 small-crush|crush|big-crush REVERSED TEST...
  *     randlab-testu01 --version
  *
  * stdout is the library's own report. stderr has a line for each statistic, with tabs between
@@ -11,6 +12,10 @@
  * The values are those of bbattery_RabbitFile and its two siblings. They are gathered test by test
  * because BlockAlphabitFile keeps only its last width, and because the library exits when a test
  * runs out of bits, which bad data can cause. With a process for each test, that costs one test.
+ *
+ * The tests of a Crush battery are given by number, and each goes on where the last one stopped
+ * reading, as in bbattery_Crush. Every REVERSED bytes (1, 2, 4 or 8) are turned around, and then
+ * four bytes make a big-endian word. On stderr, `test N read B bytes` follows a test's statistics.
  *
  * The folder that holds bbattery.h must be on the include path.
  */
@@ -25,6 +30,7 @@
 #include "bbattery.h"
 #include "swrite.h"
 #include "ufile.h"
+#include "unif01.h"
 
 /* The release whose batteries and test numbers this program is written for. */
 #define LIBRARY_VERSION "1.2.3"
@@ -78,13 +84,117 @@ static int run_tests(enum battery battery, char *file, double bits, int width)
 
 static int usage(void)
 {
-    fputs("usage: randlab-testu01 rabbit|alphabit|block-alphabit FILE BITS\n", stderr);
+    fputs("usage: randlab-testu01 rabbit|alphabit|block-alphabit FILE BITS\n"
+          "       randlab-testu01 small-crush|crush|big-crush REVERSED TEST...\n",
+          stderr);
     return 2;
+}
+
+static const struct crush {
+    const char *name;
+    int tests;
+    void (*repeat)(unif01_Gen *, int[]);
+} CRUSHES[] = {
+    {"small-crush", 10, bbattery_RepeatSmallCrush},
+    {"crush", 96, bbattery_RepeatCrush},
+    {"big-crush", 106, bbattery_RepeatBigCrush},
+};
+
+enum { STREAM_WORDS = 1 << 14 };
+
+/* Standard input as words. The library's own reader needs a file that it can seek in. */
+static struct {
+    unsigned int words[STREAM_WORDS];
+    size_t next, count;
+    unsigned long long words_before;
+    int reversed, test;
+} stream;
+
+static unsigned long long stream_position(void)
+{
+    return 4 * (stream.words_before + stream.next);
+}
+
+static void refill_stream(void)
+{
+    static unsigned char bytes[4 * STREAM_WORDS];
+    size_t at, flip = stream.reversed - 1;
+    size_t length = fread(bytes, 1, sizeof bytes, stdin) & ~(flip | 3);
+
+    if (length == 0) {
+        fprintf(stderr, "test %d ran out of data after %llu bytes\n", stream.test, stream_position());
+        exit(EXIT_FAILURE);
+    }
+    for (at = 0; at < length; at += 4) {
+        const unsigned char *b = bytes + (at ^ (flip & 4));
+        unsigned int word = (unsigned int)b[0] << 24 | b[1] << 16 | b[2] << 8 | b[3];
+        if (flip & 1)
+            word = (word & 0x00ff00ff) << 8 | (word >> 8 & 0x00ff00ff);
+        if (flip & 2)
+            word = word << 16 | word >> 16;
+        stream.words[at / 4] = word;
+    }
+    stream.words_before += stream.count;
+    stream.count = length / 4;
+    stream.next = 0;
+}
+
+static unsigned long stream_bits(void *parameters, void *state)
+{
+    if (stream.next == stream.count)
+        refill_stream();
+    return stream.words[stream.next++];
+}
+
+static double stream_uniform(void *parameters, void *state)
+{
+    return (unsigned int)stream_bits(parameters, state) / 4294967296.0;
+}
+
+static void write_no_state(void *state) {}
+
+/* The number that `text` spells if it is from 1 to `most`, else 0. */
+static int number_up_to(int most, const char *text)
+{
+    char *rest;
+    long number = strtol(text, &rest, 10);
+    return *rest == '\0' && number >= 1 && number <= most ? number : 0;
+}
+
+/* `words` are the arguments after the battery's name. */
+static int run_crush(const struct crush *crush, int count, char **words)
+{
+    unif01_Gen source = {
+        .name = "stdin", .GetU01 = stream_uniform, .GetBits = stream_bits, .Write = write_no_state};
+    int at, row;
+
+    stream.reversed = count < 2 ? 0 : number_up_to(8, words[0]);
+    if (stream.reversed == 0 || (stream.reversed & (stream.reversed - 1)) != 0)
+        return usage();
+    for (at = 1; at < count; at++)
+        if (number_up_to(crush->tests, words[at]) == 0)
+            return usage();
+
+    swrite_Basic = 0;
+    for (at = 1; at < count; at++) {
+        int repeats[256] = {0};
+        unsigned long long start = stream_position();
+
+        stream.test = number_up_to(crush->tests, words[at]);
+        repeats[stream.test] = 1;
+        crush->repeat(&source, repeats);
+        fflush(stdout);
+        for (row = 0; row < bbattery_NTests; row++)
+            fprintf(stderr, "0\t%d\t%s\t%.17g\n", row, bbattery_TestNames[row], bbattery_pVal[row]);
+        fprintf(stderr, "test %d read %llu bytes\n", stream.test, stream_position() - start);
+    }
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
     enum battery battery = RABBIT;
+    const struct crush *crush;
     int width, unfinished = 0;
     double bits;
     char *rest;
@@ -93,6 +203,9 @@ int main(int argc, char **argv)
         puts("randlab-testu01 for TestU01 " LIBRARY_VERSION);
         return EXIT_SUCCESS;
     }
+    for (crush = CRUSHES; argc > 1 && crush < CRUSHES + sizeof CRUSHES / sizeof *crush; crush++)
+        if (strcmp(argv[1], crush->name) == 0)
+            return run_crush(crush, argc - 2, argv + 2);
     if (argc != 4)
         return usage();
     while (battery < BATTERIES && strcmp(argv[1], BATTERY_NAMES[battery]) != 0)

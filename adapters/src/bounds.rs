@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 
+use randlab_batteries::special::ln_gamma;
 use randlab_schema::Log10P;
 
 /// The chance whose natural logarithm is `ln`.
@@ -32,6 +33,29 @@ pub(crate) fn binomial(trials: f64, chance: f64, share: f64) -> Log10P {
     from_ln(-trials * (term(share, chance) + term(1.0 - share, 1.0 - chance)))
 }
 
+/// The exact chance of `count` or more successes in `trials`.
+pub(crate) fn binomial_at_least(trials: u64, chance: f64, count: u64) -> Log10P {
+    let (n, odds) = (trials as f64, chance / (1.0 - chance));
+    if count as f64 <= n * chance {
+        // The terms below fall, so their sum is the one that converges quickly.
+        let fewer = binomial_at_least(trials, 1.0 - chance, trials + 1 - count);
+        return Log10P::of(1.0 - fewer.p_value());
+    }
+    if count > trials {
+        return Log10P::of(0.0);
+    }
+    let k = count as f64;
+    let ln_first = ln_gamma(n + 1.0) - ln_gamma(k + 1.0) - ln_gamma(n - k + 1.0)
+        + k * chance.ln()
+        + (n - k) * (-chance).ln_1p();
+    let ratios = (count..trials).map(|k| (n - k as f64) / (k as f64 + 1.0) * odds);
+    let terms = ratios.scan(1.0, |term, ratio| {
+        *term *= ratio;
+        (*term > f64::EPSILON).then_some(*term)
+    });
+    from_ln(ln_first + terms.sum::<f64>().ln_1p())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,6 +66,14 @@ mod tests {
         assert!(close(binomial(10.0, 0.25, 1.0), 0.25f64.powi(10)));
         assert!(close(binomial(10.0, 0.25, 0.0), 0.75f64.powi(10)));
         assert!(close(binomial(10.0, 0.25, 0.25), 1.0));
+        assert!(close(binomial_at_least(10, 0.5, 8), 56.0 / 1024.0));
+        assert!(close(binomial_at_least(10, 0.5, 3), 968.0 / 1024.0));
+        assert!(close(binomial_at_least(10, 0.25, 0), 1.0));
+        assert!(close(
+            binomial_at_least(1000, 1e-4, 1),
+            1.0 - 0.9999f64.powi(1000)
+        ));
+        assert!((binomial_at_least(500, 1e-4, 500).log10() + 2000.0).abs() < 1e-6);
         assert!(close(either(Log10P::of(0.01), Log10P::of(0.02)), 0.03));
         assert!(close(sub_gaussian(-4.0), 2.0 * (-8f64).exp()));
     }

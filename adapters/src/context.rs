@@ -12,6 +12,7 @@ use randlab_schema::text::counted;
 use randlab_schema::{CommandRecord, SuiteResult};
 use randlab_supervisor::{Cancel, ExitReason, Job, Stdin, words};
 
+use crate::parts::{PartOutput, Parts};
 use crate::request::StreamLimits;
 
 /// The most that is kept of each of a child's stdout and stderr.
@@ -25,7 +26,7 @@ const READ_BYTES: usize = 128 << 10;
 pub enum Data<'a> {
     /// A seekable file, by its absolute path.
     File(&'a Path),
-    /// A stream from its first byte. A suite calls this once.
+    /// A stream from its first byte. A suite calls this once, or once for each of its [`Parts`].
     Stream(&'a (dyn Fn() -> io::Result<Box<dyn BufRead + Send>> + Sync)),
 }
 
@@ -44,6 +45,8 @@ pub struct TaskContext<'a> {
     pub progress: &'a (dyn Fn(f64) + Sync),
     /// Hears a line at each checkpoint of a streaming engine.
     pub checkpoint: &'a (dyn Fn(&str) + Sync),
+    /// Keeps the suite's parts as they end. Without it, they are all run and none is kept.
+    pub parts: Option<&'a dyn Parts>,
 }
 
 /// Why an engine gave no statistics.
@@ -246,6 +249,48 @@ impl<'a> EngineContext<'a> {
             stdout: text(stdout)?,
             stderr: text(stderr)?,
         })
+    }
+
+    /// Runs one of the suite's [`Parts`], unless that was done earlier or is done elsewhere. `run`
+    /// gets a context of its own, whose errors go to the output and whose files are not kept.
+    pub fn part(
+        &self,
+        number: u32,
+        run: impl FnOnce(&EngineContext) -> Result<Finished, Failure>,
+    ) -> PartOutput {
+        let settled = self.task.parts.and_then(|parts| parts.settled(number));
+        let output = settled.unwrap_or_else(|| {
+            let (suite, engine) = {
+                let result = self.result();
+                (result.suite, result.engine.clone())
+            };
+            let own = Self {
+                scratch: self.scratch.clone(),
+                raw: self.scratch.clone(),
+                result: Mutex::new(SuiteResult::empty(suite, engine)),
+                shortfall: OnceLock::new(),
+                ..*self
+            };
+            let texts = run(&own).map(|child| (child.stdout, child.stderr));
+            let (stdout, stderr) = texts
+                .map_err(|error| own.error(error.0))
+                .unwrap_or_default();
+            let result = own.into_result();
+            let output = PartOutput {
+                stdout,
+                stderr,
+                commands: result.commands,
+                errors: result.errors,
+            };
+            if let Some(parts) = self.task.parts.filter(|_| !self.is_cancelled())
+                && let Err(error) = parts.save(number, &output)
+            {
+                self.warn(error.to_string());
+            }
+            output
+        });
+        self.result().commands.extend_from_slice(&output.commands);
+        output
     }
 
     /// Adds a warning that only this engine has cause for.

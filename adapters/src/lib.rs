@@ -17,6 +17,7 @@ mod context;
 mod definition;
 mod execute;
 mod external;
+mod parts;
 pub mod range;
 mod request;
 pub mod search;
@@ -26,10 +27,12 @@ mod whole_input;
 
 mod ais31;
 mod borel;
+mod crush;
 mod deep;
 mod dieharder;
 mod ent;
 mod entropy;
+mod fips;
 mod gjrand;
 mod gmt;
 mod practrand;
@@ -43,6 +46,7 @@ pub use definition::{
 };
 pub use entropy::{Assessor, Estimated, MIN_ENTROPY};
 pub use execute::Suite;
+pub use parts::{PartOutput, Parts};
 pub use randlab_schema::SuiteOutcome;
 use randlab_schema::{Role, SuiteId};
 pub use request::{Demand, Refusal, Settings, StreamLimits, SuiteRequest, Supply, Word};

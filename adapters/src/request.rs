@@ -25,6 +25,9 @@ pub struct SuiteRequest {
     /// How the source's words lie in the packed stream, if the user said that it has words.
     #[serde(default)]
     pub word: Option<Word>,
+    /// Whether the input is a command, of which several copies may run at once.
+    #[serde(default)]
+    pub from_generator: bool,
 }
 
 /// How far the streaming suites go: `--bytes`, `--for` and `--keep-going`.
@@ -101,6 +104,7 @@ impl SuiteRequest {
             settings: Settings::default(),
             limits: StreamLimits::default(),
             word: None,
+            from_generator: false,
         }
     }
 
@@ -175,6 +179,9 @@ pub struct Demand {
     pub worst_seconds: Option<f64>,
     /// Rough peak memory for each thread.
     pub memory_bytes: u64,
+    /// The numbers of its [`crate::Parts`], if it can be spread over several machines.
+    #[serde(default)]
+    pub parts: Vec<u32>,
     /// Whether more threads make it faster.
     pub parallel: bool,
     /// Whether a live source should be piped to it rather than stored first.

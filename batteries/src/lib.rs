@@ -13,6 +13,7 @@ pub mod borel;
 mod control;
 pub mod deep;
 pub mod ent;
+pub mod fips;
 pub mod gmt;
 mod kernels;
 pub mod linear_prediction;

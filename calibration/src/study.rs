@@ -27,6 +27,10 @@ pub enum Study {
     Paper,
     /// False alarms of the three TestU01 suites, which must be installed
     Testu01,
+    /// False alarms of SmallCrush; TestU01 must be installed, and each worker needs 1 GB of space
+    SmallCrush,
+    /// False alarms of FIPS 140-2 on 1,000 blocks
+    Fips,
     /// False alarms of Dieharder, which must be installed
     Dieharder,
     /// How often each flawed source fails at 1,250,000 bytes
@@ -74,6 +78,8 @@ impl Study {
             Self::Entropy => "All built-in suites",
             Self::Paper => "Built in, at `paper` size",
             Self::Testu01 => "TestU01",
+            Self::SmallCrush => "SmallCrush",
+            Self::Fips => "FIPS 140-2",
             Self::Dieharder => "Dieharder",
         }
     }
@@ -83,6 +89,8 @@ impl Study {
             Self::Quick | Self::Entropy | Self::Power => vec![QUICK_BYTES],
             Self::Paper => vec![1_250_000_000],
             Self::Testu01 => vec![1 << 17],
+            Self::SmallCrush => vec![920_000_000],
+            Self::Fips => vec![2_500_004],
             Self::Dieharder => vec![1 << 27],
             Self::Smallest => (4..=20).map(|power| 1 << power).collect(),
         }
@@ -99,6 +107,8 @@ impl Study {
                 "--suite",
                 "testu01-rabbit,testu01-alphabit,testu01-block-alphabit",
             ],
+            Self::SmallCrush => vec!["--suite", "testu01-small-crush"],
+            Self::Fips => vec!["--suite", "fips-140-2"],
             Self::Dieharder => vec!["--suite", "dieharder"],
         }
     }

@@ -19,6 +19,10 @@ pub struct Feed {
 }
 
 impl Feed {
+    pub fn is_generator(&self) -> bool {
+        matches!(self.origin, Origin::Generator(_))
+    }
+
     /// The decoded stream. Dropping it ends the source; the calling thread must outlive it.
     pub fn start(&self, cancel: &Cancel) -> io::Result<Box<dyn Read + Send>> {
         let mut waiting = Waiting::default();

@@ -109,6 +109,7 @@ impl KnownAnswer {
             cancel,
             progress: &|_| {},
             checkpoint: &|_| {},
+            parts: None,
         };
         let mut outcomes =
             suite(self.suite).execute(&request, std::slice::from_ref(engine), &context);

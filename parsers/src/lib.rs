@@ -6,6 +6,7 @@
 
 pub mod ais31;
 pub mod borel;
+pub mod crush;
 pub mod dieharder;
 pub mod ent;
 pub mod entropy;

@@ -81,7 +81,7 @@ fn count_in_summaries(stdout: &str, battery: Battery, bits: u64) -> Result<usize
 }
 
 /// The last line of the library's first error, which stands between rows of stars.
-fn library_error(stdout: &str) -> Option<&str> {
+pub(crate) fn library_error(stdout: &str) -> Option<&str> {
     let mut lines = whole_lines(stdout).filter(|line| !line.is_empty());
     let first =
         lines.find(|line| line.starts_with("ERROR in file") || line.starts_with("Opening of"))?;
@@ -91,7 +91,7 @@ fn library_error(stdout: &str) -> Option<&str> {
         .or(Some(first))
 }
 
-fn statistic(line: &str, battery: Battery) -> Option<Statistic> {
+pub(crate) fn statistic(line: &str, battery: Battery) -> Option<Statistic> {
     let [width, _index, name, p_value] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };

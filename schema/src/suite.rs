@@ -21,10 +21,16 @@ macro_rules! list_suites {
             EntropyRestart => entropy::RestartSuite,
             Practrand => practrand::Practrand,
             Ent => ent::Ent,
+            #[serde(rename = "fips-140-2")]
+            #[strum(to_string = "fips-140-2", serialize = "rngtest")]
+            Fips140_2 => fips::Fips,
             GjrandMcp => gjrand::Mcp,
             Testu01Rabbit => testu01::RABBIT,
             Testu01Alphabit => testu01::ALPHABIT,
             Testu01BlockAlphabit => testu01::BLOCK_ALPHABIT,
+            Testu01SmallCrush => crush::SMALL_CRUSH,
+            Testu01Crush => crush::CRUSH,
+            Testu01BigCrush => crush::BIG_CRUSH,
             Borel => borel::Borel,
             #[strum(to_string = "ais31-p1-t0", serialize = "p1-t0")]
             Ais31P1T0 => ais31::T0,

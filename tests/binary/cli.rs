@@ -50,12 +50,13 @@ fn mistakes_are_refused_in_one_line_before_anything_is_written() {
 #[test]
 fn plan_states_the_size_of_every_profile() {
     let sizes = lab().randlab("plan --json").exits(0).json();
-    assert_eq!(sizes["suites"].as_array().unwrap().len(), 17);
+    assert_eq!(sizes["suites"].as_array().unwrap().len(), 18);
     for (suite, needed) in [
         ("nist-sts", [1_250_000, 12_500_000, 1_250_000_000]),
         ("entropy-restart", [1_000_000; 3]),
         ("practrand", [1 << 20, 1 << 26, 1 << 28]),
         ("ent", [1, 1_000_000, 1_000_000]),
+        ("fips-140-2", [2_504, 2_500_004, 25_000_004]),
         ("gjrand-mcp", [10 << 20, 100 << 20, 1 << 30]),
         ("testu01-rabbit", [1 << 17, 1 << 22, 1 << 27]),
         ("borel", [1 << 13, 1 << 20, 1 << 23]),

@@ -482,10 +482,8 @@ fn real_dieharder_runs_what_fits_and_ends_on_zeros() {
     assert!(zeros["errors"].to_string().contains("diehard_2dsphere"));
 }
 
-#[test]
-#[ignore = "needs cc and Debian's libtestu01-0-dev"]
-fn real_testu01_gives_the_recorded_values() {
-    let lab = lab_with(Source::Chacha20, 1 << 17);
+/// Puts the real runner on the lab's `PATH`.
+pub fn build_testu01_runner(lab: &Lab) {
     let source = randlab_adapters::runner_source("randlab-testu01.c").unwrap();
     let built = Command::new("cc")
         .arg(lab.write("runner.c", source))
@@ -494,6 +492,13 @@ fn real_testu01_gives_the_recorded_values() {
         .args(["-ltestu01", "-ltestu01probdist", "-ltestu01mylib", "-lm"])
         .status();
     assert!(built.unwrap().success());
+}
+
+#[test]
+#[ignore = "needs cc and Debian's libtestu01-0-dev"]
+fn real_testu01_gives_the_recorded_values() {
+    let lab = lab_with(Source::Chacha20, 1 << 17);
+    build_testu01_runner(&lab);
     for (suite, metrics, name, p_value) in [
         ("testu01-rabbit", 39, "LinearComp_2", 0.493_141_872),
         (

@@ -19,6 +19,7 @@ fn alarms(id: SuiteId, bits: u64, runs: u64) -> [u64; 3] {
         cancel: &Cancel::default(),
         progress: &|_| {},
         checkpoint: &|_| {},
+        parts: None,
     };
     let context = Context {
         roles: role,

@@ -1,6 +1,6 @@
 //! TestU01's Rabbit, Alphabit and BlockAlphabit, through `runners/randlab-testu01.c`.
 
-mod notes;
+pub(crate) mod notes;
 
 use notes::RUNNER;
 use randlab_parsers::testu01::parse;
@@ -28,7 +28,7 @@ const WORD_BYTES: u64 = 4;
 /// The library calls a p-value suspect when it is nearer than this to either end.
 const SUSPECT: f64 = 0.001;
 /// The library's own limits for printing a p-value as `eps` and as `1 - eps1`.
-const ROUNDING: [f64; 2] = [1e-300, 1e-15];
+pub(crate) const ROUNDING: [f64; 2] = [1e-300, 1e-15];
 /// Tests that Rabbit leaves out on a short input, by the name of a statistic of each.
 const LONG_RABBIT_TESTS: [(&str, u64); 3] = [
     ("RandomWalk1 H (L = 10016)", 30 * 10_016 / 8),
@@ -158,7 +158,7 @@ fn named(statistics: &[Statistic]) -> impl Iterator<Item = (String, &Statistic)>
     numbered(names).zip(statistics)
 }
 
-fn metric(name: String, statistic: &Statistic) -> Metric {
+pub(crate) fn metric(name: String, statistic: &Statistic) -> Metric {
     let passed = statistic
         .p_value
         .map(|p| (SUSPECT..=1.0 - SUSPECT).contains(&p));

@@ -4,7 +4,7 @@ use randlab_schema::Role;
 
 use crate::{Definition, NativeEngine, TestNote, VersionProbe};
 
-pub(super) const RUNNER: &str = "randlab-testu01";
+pub(crate) const RUNNER: &str = "randlab-testu01";
 
 static ENGINE: NativeEngine = NativeEngine {
     name: "TestU01",
@@ -17,7 +17,7 @@ static ENGINE: NativeEngine = NativeEngine {
     }),
 };
 
-const SHARED: Definition = Definition {
+pub(crate) const SHARED: Definition = Definition {
     native: Some(&ENGINE),
     headline_metrics: &["suspect_p_values"],
     role: Role {

@@ -69,6 +69,7 @@ impl AssessJob {
                 cancel: &self.monitor.cancel,
                 progress: &|_| {},
                 checkpoint: &|_| {},
+                parts: None,
             },
         };
         let mut steps = Steps {

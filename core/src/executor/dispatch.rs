@@ -62,6 +62,7 @@ pub fn dispatch(
     }
     let batch = slurm::submit(tasks, out, request.threads(), &request.slurm_args, monitor)?;
     if setup.detach && !monitor.cancel.is_requested() {
+        batch.submission.warn_if_blocked(monitor);
         return Ok(Dispatched::Detached(batch.submission));
     }
     Ok(batch.collect(monitor).map_or_else(

@@ -12,7 +12,7 @@ use randlab_schema::Status;
 use randlab_schema::text::roughly;
 
 use super::budget::{Budget, available_memory};
-use crate::run::{Losses, Pending, TaskListener};
+use crate::run::{Losses, PartsToRun, Pending, TaskListener};
 
 /// Runs every task, unless cancelled. `label` names a task in progress events.
 pub fn execute(
@@ -115,7 +115,13 @@ fn run_task(
     };
     // The dispatcher waits for an answer from every task, so a bug must give one too.
     let saved = catch_unwind(AssertUnwindSafe(|| {
-        run.execute(task, threads, &monitor.cancel, &listener)
+        run.execute(
+            task,
+            PartsToRun::Unfinished,
+            threads,
+            &monitor.cancel,
+            &listener,
+        )
     }))
     .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
     match &saved {

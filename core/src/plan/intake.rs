@@ -11,6 +11,9 @@ use super::tasks::{Delivery, Task};
 /// Even with no suite that needs stored bytes, this much shows whether a source gives data at all.
 const LEAST_STORED_BYTES: u64 = 4096;
 
+/// A pipe is not stored for a suite that can do without and reads more than this, such as Crush.
+const MOST_STORED_BYTES: u64 = 4 << 30;
+
 /// Hashing this much takes some 40 ms. A shorter file is not worth hashing beside its suites.
 const LONG_FILE_BYTES: u64 = 64 << 20;
 
@@ -24,6 +27,8 @@ pub struct Extent {
     pub has_single_bits: bool,
     /// Whether it is a generator or device, which can be started again for a suite.
     pub can_restart: bool,
+    /// Whether it is a generator, which unlike a device can be read several times at once.
+    pub is_generator: bool,
     /// Whether the tasks run in this process, and so can be fed as the input is read.
     pub can_share: bool,
 }
@@ -36,6 +41,7 @@ impl Extent {
         word: None,
         has_single_bits: false,
         can_restart: false,
+        is_generator: false,
         can_share: false,
     };
 
@@ -52,6 +58,7 @@ impl Extent {
                 .map(|(bits, byte_order)| Word { bits, byte_order }),
             has_single_bits: matches!(input.format(), Format::Bits | Format::BitBytes),
             can_restart: input.feed().is_some(),
+            is_generator: input.feed().is_some_and(|feed| feed.is_generator()),
             can_share,
         }
     }
@@ -73,9 +80,10 @@ impl Intake {
         for task in others {
             let bytes = task.demand.bytes;
             let streams = task.demand.streamed && limits.cap(bytes) == bytes;
+            let should_share = limits.is_set() || bytes > MOST_STORED_BYTES;
             intake.add(
                 task,
-                streams && extent.can_share && !extent.can_restart && limits.is_set(),
+                streams && extent.can_share && !extent.can_restart && should_share,
                 streams && extent.can_restart,
             );
         }

@@ -168,6 +168,7 @@ impl Planner {
             supply: extent.supply,
             limits: self.selection.limits,
             word: extent.word,
+            from_generator: extent.is_generator && extent.supply == Supply::Endless,
             bit_width: extent.bit_width,
             restart_data: self.selection.restart_data,
             settings: self

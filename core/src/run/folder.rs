@@ -107,6 +107,19 @@ impl RunFolder {
         self.0.join(TASKS).join(format!("{suite}.json"))
     }
 
+    /// Where the finished parts of a task wait until it has a whole result.
+    pub fn parts_path(&self, suite: SuiteId) -> PathBuf {
+        self.0.join(TASKS).join(format!("{suite}.parts"))
+    }
+
+    pub fn clear_parts(&self, suite: SuiteId) -> Result<()> {
+        let parts = self.parts_path(suite);
+        if parts.exists() {
+            fs_err::remove_dir_all(parts)?;
+        }
+        Ok(())
+    }
+
     /// A task's results, if they are there and whole.
     pub fn task(&self, suite: SuiteId) -> Option<TaskFile> {
         files::read_json(&self.task_path(suite), SCHEMA_VERSION).ok()
@@ -142,9 +155,13 @@ impl RunFolder {
         let (Ok(folder), Ok(file)) = (self.0.canonicalize(), file.canonicalize()) else {
             return false;
         };
-        let per_suite = SuiteId::ALL
-            .iter()
-            .flat_map(|&suite| [Self::raw(suite), Self::at("").task_path(suite)]);
+        let per_suite = SuiteId::ALL.iter().flat_map(|&suite| {
+            [
+                Self::raw(suite),
+                Self::at("").task_path(suite),
+                Self::at("").parts_path(suite),
+            ]
+        });
         let fixed = RESULT_FILES
             .iter()
             .chain(&[PLAN, SCRATCH])
@@ -158,6 +175,7 @@ impl RunFolder {
     pub fn clear(&self) -> Result<()> {
         self.clear_results()?;
         for &suite in SuiteId::ALL {
+            self.clear_parts(suite)?;
             self.clear_task(suite)?;
         }
         self.remove(Path::new(PLAN))

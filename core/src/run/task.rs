@@ -12,6 +12,7 @@ use randlab_supervisor::Cancel;
 use walkdir::WalkDir;
 
 use super::folder::RunFolder;
+use super::parts::{PartFolder, PartsToRun};
 use super::records::TaskFile;
 use super::state::Run;
 use crate::plan::{Delivery, Task};
@@ -27,12 +28,22 @@ pub struct TaskListener<'a> {
     pub checkpoint: &'a (dyn Fn(&str) + Sync),
 }
 
+impl TaskListener<'_> {
+    /// For a task that nobody watches.
+    pub const SILENT: Self = Self {
+        progress: &|_| {},
+        checkpoint: &|_| {},
+    };
+}
+
 impl Run {
     /// Runs a task, saves its results and returns their statuses. An interrupted task saves nothing,
-    /// unless it streams and so has a whole result for what it had read.
+    /// unless it streams and so has a whole result for what it had read. Asked for only one part, it
+    /// saves just that.
     pub fn execute(
         &self,
         task: &Task,
+        to_run: PartsToRun,
         threads: usize,
         cancel: &Cancel,
         listener: &TaskListener<'_>,
@@ -44,7 +55,11 @@ impl Run {
                 .as_ref()
                 .and_then(|shared| shared.take_listener(id)),
         );
-        self.folder.clear_task(id)?;
+        let is_one_part = matches!(to_run, PartsToRun::Only(_));
+        if !is_one_part {
+            self.folder.clear_task(id)?;
+        }
+        let parts = PartFolder::of(&self.folder, id, to_run);
         let scratch = std::path::absolute(self.folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
         let private = tempfile::Builder::new()
@@ -82,11 +97,16 @@ impl Run {
             cancel,
             progress: listener.progress,
             checkpoint: listener.checkpoint,
+            parts: Some(&parts),
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
         let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;
         if !task.is_streaming_engine() || outcomes.iter().any(has_error) {
             cancel.check()?;
+        }
+
+        if is_one_part {
+            return Ok(Vec::new());
         }
 
         if !self.file.packed.is_unchanged() {
@@ -113,6 +133,9 @@ impl Run {
         let path = self.folder.task_path(id);
         create_parent(&path)?;
         files::write(&path, serde_json::to_vec(&record)?)?;
+        if !record.has_error() {
+            self.folder.clear_parts(id)?;
+        }
         Ok(statuses)
     }
 

@@ -2,10 +2,12 @@
 
 pub mod ais31;
 pub mod borel;
+pub mod crush;
 pub mod deep;
 pub mod dieharder;
 pub mod ent;
 pub mod entropy;
+pub mod fips;
 pub mod gjrand;
 pub mod gmt;
 pub mod practrand;

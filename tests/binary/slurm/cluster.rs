@@ -16,6 +16,11 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
+        Self::with("")
+    }
+
+    /// With more lines in its `slurm.conf`.
+    pub fn with(settings: &str) -> Self {
         let mut cluster = Self {
             folder: tempfile::tempdir().unwrap(),
             daemons: Vec::new(),
@@ -38,7 +43,7 @@ impl Cluster {
              SchedulerParameters=batch_sched_delay=0,sched_interval=1\n\
              SlurmdParameters=config_overrides\nReturnToService=2\n\
              NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8192\n\
-             PartitionName=main Nodes=ALL Default=YES State=UP\n"
+             PartitionName=main Nodes=ALL Default=YES State=UP\n{settings}\n"
         );
         fs::write(cluster.configuration(), configuration).unwrap();
         let key = format!("{root}/munge.key");

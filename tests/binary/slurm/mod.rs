@@ -1,6 +1,7 @@
 //! Studies on a real Slurm.
 
 mod cluster;
+mod sites;
 
 use std::fs;
 use std::process::{Child, Stdio};
@@ -26,14 +27,19 @@ fn lab() -> Lab {
         esac
         exec ent "$@""#;
     lab.stand_in("ent", script);
-    for program in ["sbatch", "squeue", "scancel"] {
+    for program in ["sbatch", "squeue", "scancel", "scontrol"] {
         lab.use_real(program);
     }
     lab
 }
 
 fn start(lab: &Lab, cluster: &Cluster, arguments: &str) -> Child {
+    start_with(&[], lab, cluster, arguments)
+}
+
+fn start_with(variables: &[(&str, &str)], lab: &Lab, cluster: &Cluster, arguments: &str) -> Child {
     let mut command = lab.command();
+    command.envs(variables.iter().copied());
     command
         .args(arguments.split(' '))
         .env("SLURM_CONF", cluster.configuration());
@@ -137,4 +143,33 @@ fn ctrl_c_cancels_the_jobs_and_detached_ones_are_collected_later() {
     assert!(
         !lab.path("out/.randlab-scratch").exists() && !lab.path("out/b/.randlab-scratch").exists()
     );
+}
+
+#[test]
+#[ignore = "needs Slurm, munge and ent"]
+fn each_test_of_a_crush_battery_is_a_task_and_only_lost_ones_run_again() {
+    let (lab, cluster) = (lab(), Cluster::start());
+    crate::crush::stand_in(&lab, "good");
+    let run = "run --generator yes --format raw --suite testu01-small-crush \
+               --set testu01-small-crush.tests=1,8,10";
+    lab.randlab(&format!("{run} --out local")).exits(0);
+
+    fs::remove_file(lab.path("calls")).unwrap();
+    lab.write("break-8", "");
+    finish(start(
+        &lab,
+        &cluster,
+        &format!("{run} --out out --executor slurm"),
+    ))
+    .exits(3)
+    .says("submitted 3 tasks")
+    .says("test 8: ");
+    assert_eq!(lab.read("calls").matches("on a node").count(), 3);
+
+    fs::remove_file(lab.path("break-8")).unwrap();
+    finish(start(&lab, &cluster, "run --resume --out out"))
+        .exits(0)
+        .says("submitted 1 task ");
+    assert_eq!(lab.read("calls").lines().count(), 4);
+    assert_eq!(lab.read("out/summary.csv"), lab.read("local/summary.csv"));
 }

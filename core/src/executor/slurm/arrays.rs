@@ -7,9 +7,6 @@ use randlab_adapters::Demand;
 
 use crate::run::Pending;
 
-/// Slurm's default `MaxArraySize` is 1001.
-const LONGEST_ARRAY: usize = 1000;
-
 /// A task gets another core for each this many CPU seconds, up to [`MOST_CPUS`].
 const SECONDS_A_CORE: f64 = 30.0;
 const MOST_CPUS: usize = 8;
@@ -38,7 +35,8 @@ impl Resources {
             // randlab's own limit should strike first, since it keeps the rows that finished.
             Some(limit) => limit.as_secs() / 60 + 2,
             None => {
-                let estimate = demand.seconds / cpus as f64 * TIME_MARGIN / 60.0;
+                let seconds = (demand.seconds * TIME_MARGIN).max(2.0 * demand.longest_seconds());
+                let estimate = seconds / cpus as f64 / 60.0;
                 u64::from(estimate as u32).max(16).next_power_of_two()
             }
         };
@@ -50,23 +48,42 @@ impl Resources {
     }
 }
 
-/// The arrays to submit, those with the longest tasks first.
-pub fn group(tasks: Vec<Pending<'_>>, jobs: usize) -> Vec<(Resources, Vec<Pending<'_>>)> {
-    let mut alike = BTreeMap::<Resources, Vec<Pending<'_>>>::new();
-    for pending in tasks {
-        let time_limit = pending
-            .run
-            .file
-            .time_limit
-            .map(|limit| limit.saturating_mul(pending.task.engines.len() as u32));
-        alike
-            .entry(Resources::of(&pending.task.demand, time_limit, jobs))
-            .or_default()
-            .push(pending);
+/// What one Slurm task does: a suite on an input, or one part of that.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub pending: Pending<'a>,
+    pub part: Option<u32>,
+}
+
+impl Work<'_> {
+    fn resources(self, jobs: usize) -> Resources {
+        let Pending { run, task } = self.pending;
+        let engines = task.engines.len() as u32;
+        let time_limit = (run.file.time_limit).map(|limit| limit.saturating_mul(engines));
+        match self.part {
+            None => Resources::of(&task.demand, time_limit, jobs),
+            Some(_) => {
+                let seconds = task.demand.longest_seconds() / task.demand.parts.len() as f64;
+                let demand = Demand {
+                    seconds,
+                    worst_seconds: None,
+                    ..task.demand.clone()
+                };
+                Resources::of(&demand, time_limit, 1)
+            }
+        }
+    }
+}
+
+/// The arrays to submit, of at most `longest` tasks each. Those with the longest tasks come first.
+pub fn group(tasks: Vec<Work<'_>>, jobs: usize, longest: usize) -> Vec<(Resources, Vec<Work<'_>>)> {
+    let mut alike = BTreeMap::<Resources, Vec<Work<'_>>>::new();
+    for work in tasks {
+        alike.entry(work.resources(jobs)).or_default().push(work);
     }
     let arrays = alike.iter().rev().flat_map(|(&resources, tasks)| {
         tasks
-            .chunks(LONGEST_ARRAY)
+            .chunks(longest)
             .map(move |array| (resources, array.to_vec()))
     });
     arrays.collect()

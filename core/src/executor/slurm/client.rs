@@ -1,6 +1,5 @@
-//! Slurm's command-line programs: `sbatch`, `squeue` and `scancel`.
+//! Slurm's command-line programs: `sbatch`, `squeue`, `scancel` and `scontrol`.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
@@ -16,7 +15,7 @@ const REPLY_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// The id of a job array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct JobId(u64);
+pub struct JobId(pub u64);
 
 impl fmt::Display for JobId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -31,35 +30,6 @@ pub fn listed(jobs: &[JobId]) -> String {
         .collect::<Vec<_>>()
         .join(",")
 }
-
-/// Where one task of an array stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    /// Waiting, running or tidying up.
-    Active,
-    Completed,
-    Cancelled,
-    OutOfTime,
-    OutOfMemory,
-    /// Its program, its node or its reservation failed.
-    Failed,
-}
-
-impl State {
-    fn parse(word: &str) -> Self {
-        match word {
-            "COMPLETED" => Self::Completed,
-            "CANCELLED" => Self::Cancelled,
-            "TIMEOUT" | "DEADLINE" => Self::OutOfTime,
-            "OUT_OF_MEMORY" => Self::OutOfMemory,
-            "FAILED" | "NODE_FAIL" | "BOOT_FAIL" | "PREEMPTED" | "REVOKED" => Self::Failed,
-            _ => Self::Active,
-        }
-    }
-}
-
-/// The tasks that Slurm still remembers, by array and index.
-pub type Queue = HashMap<(JobId, usize), State>;
 
 /// Fails unless this machine can submit jobs with these `sbatch` arguments, and follow them.
 pub fn require(extra: &[String]) -> Result<()> {
@@ -84,12 +54,21 @@ pub fn submit(
     extra: &[String],
 ) -> Result<JobId> {
     let logs = logs.display().to_string().replace('%', "%%");
+    // `sbatch` refuses two ways of asking for one thing, so the user's stands alone.
+    let unless_given =
+        |rival: &str, ours| (!extra.iter().any(|word| word.starts_with(rival))).then_some(ours);
     let mut command = Command::new("sbatch");
     command
         .args(["--parsable", "--job-name=randlab", "--ntasks=1"])
         .arg(format!("--array=0-{}", length - 1))
-        .arg(format!("--cpus-per-task={}", resources.cpus))
-        .arg(format!("--mem={}M", resources.mebibytes))
+        .args(unless_given(
+            "--cpus-per-gpu",
+            format!("--cpus-per-task={}", resources.cpus),
+        ))
+        .args(unless_given(
+            "--mem-per-",
+            format!("--mem={}M", resources.mebibytes),
+        ))
         .arg(format!("--time={}", resources.minutes))
         .arg(format!("--output={logs}/%A_%a.log"))
         .arg(format!("--wrap={script}"))
@@ -105,29 +84,59 @@ pub fn submit(
         .with_context(|| format!("`sbatch` gave no job id: {}", reply.trim()))
 }
 
-pub fn queue(jobs: &[JobId]) -> Result<Queue> {
-    let mut command = Command::new("squeue");
-    command.args(["--noheader", "--array", "--states=all", "--format=%F %K %T"]);
+/// The most tasks that an array may have here.
+pub fn longest_array() -> Result<usize> {
+    /// Slurm's default, for a site that does not let users see its settings.
+    const DEFAULT: usize = 1001;
+    let mut command = Command::new("scontrol");
+    command.args(["show", "config"]);
+    let longest = array_limit(&ask(command).unwrap_or_default()).unwrap_or(DEFAULT);
+    ensure!(
+        longest > 0,
+        "this cluster allows no job arrays (its `MaxArraySize` is 0); run randlab inside one job, without `--executor slurm`"
+    );
+    Ok(longest)
+}
+
+/// `MaxArraySize` limits a task's index, and `max_array_tasks` their number.
+fn array_limit(configuration: &str) -> Option<usize> {
+    let limit = |key| {
+        let (_, rest) = configuration.split_once(key)?;
+        let mut words = rest.trim_start_matches([' ', '=']).split([',', '\n']);
+        words.next()?.trim().parse().ok()
+    };
+    let keys = ["MaxArraySize", "max_array_tasks"];
+    keys.into_iter().filter_map(limit).min()
+}
+
+/// What `squeue` says of these jobs, or `None` if it says that there is no such job. Slurm forgets
+/// a job a few minutes after its end, but says so only when asked for that job alone.
+pub fn list(jobs: &[JobId], format: &str) -> Result<Option<String>> {
+    let mut command = unfiltered("squeue");
+    command.args(["--noheader", "--array", "--all", "--states=all"]);
+    command.arg(format!("--format={format}"));
     command.arg(format!("--jobs={}", listed(jobs)));
     match ask(command) {
-        Ok(reply) => Ok(reply.lines().filter_map(parse_row).collect()),
-        // Slurm forgets a job a few minutes after its end.
-        Err(error) if error.to_string().contains("Invalid job id") => Ok(Queue::new()),
-        Err(error) => Err(error),
+        Err(error) if error.to_string().contains("Invalid job id") => Ok(None),
+        reply => reply.map(Some),
     }
 }
 
-fn parse_row(row: &str) -> Option<((JobId, usize), State)> {
-    let mut words = row.split_whitespace();
-    let task = (
-        JobId(words.next()?.parse().ok()?),
-        words.next()?.parse().ok()?,
-    );
-    Some((task, State::parse(words.next()?)))
+/// `squeue` or `scancel`, without variables such as `SQUEUE_PARTITION` and `SCANCEL_STATE`, with
+/// which a user narrows what they act on.
+fn unfiltered(program: &str) -> Command {
+    let prefix = format!("{}_", program.to_uppercase());
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with(&prefix) {
+            command.env_remove(name);
+        }
+    }
+    command
 }
 
 pub fn cancel(jobs: &[JobId]) -> Result<()> {
-    let mut command = Command::new("scancel");
+    let mut command = unfiltered("scancel");
     command.args(jobs.iter().map(JobId::to_string));
     ask(command)
         .map(drop)
@@ -142,4 +151,18 @@ fn ask(command: Command) -> Result<String> {
         bail!("`{program}` {}: {}", reply.reason, reply.stderr.trim());
     }
     Ok(reply.stdout)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lower_of_the_two_limits_on_arrays_holds() {
+        let size = "MaxArraySize            = 40001\nMaxJobCount = 7\n";
+        assert_eq!(array_limit(size), Some(40_001));
+        let both = format!("{size}SchedulerParameters     = defer,max_array_tasks=500,x=1\n");
+        assert_eq!(array_limit(&both), Some(500));
+        assert_eq!(array_limit(""), None);
+    }
 }

@@ -4,8 +4,10 @@
 mod arrays;
 mod batch;
 mod client;
+mod queue;
+mod submission;
 mod watch;
 
 pub(super) use batch::submit;
-pub use batch::{Submission, run_task};
 pub(super) use client::require;
+pub use submission::{Submission, run_task};

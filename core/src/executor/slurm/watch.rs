@@ -1,12 +1,14 @@
 //! Waiting for submitted jobs.
 
+use std::collections::{HashMap, HashSet};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use randlab_common::{Monitor, Unit};
 
-use super::client::{self, JobId, Queue, State};
+use super::client::{self, JobId};
+use super::queue::{Queue, State, explain_block, time_to_settle};
 
 /// How long Slurm's controller may stay silent before we give up on it.
 const OUTAGE_TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -16,19 +18,55 @@ const CANCEL_TIME_LIMIT: Duration = Duration::from_secs(40);
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
-/// Shows progress until no task is active, and returns the last state seen of each. On
-/// cancellation it cancels the jobs.
-pub fn until_ended(jobs: &[JobId], total: usize, monitor: &Monitor) -> Result<Queue> {
+/// The last state that was seen of each task, by array and index.
+pub type States = HashMap<(JobId, usize), State>;
+
+/// Shows progress until no task is active. It cancels a job that can never start, and on
+/// cancellation all of them. `look` asks Slurm.
+pub fn until_ended(
+    jobs: &[JobId],
+    total: usize,
+    look: impl Fn() -> Result<Queue>,
+    monitor: &Monitor,
+) -> Result<States> {
     let step = monitor.step("Slurm tasks", Unit::Items, Some(total as u64));
     let mut reported = 0;
-    let mut seen = Queue::new();
+    let (mut seen, mut blocked, mut said) = (States::new(), States::new(), HashSet::new());
+    let mut blocked_since = HashMap::new();
+    let mut say_once = |line: String| {
+        if said.insert(line.clone()) {
+            monitor.note(line);
+        }
+    };
     let (started, mut last_reply) = (Instant::now(), Instant::now());
     loop {
-        match client::queue(jobs) {
+        match look() {
             Ok(queue) => {
                 last_reply = Instant::now();
-                let active = active(&queue);
-                seen.extend(queue);
+                for &job in jobs {
+                    if let Some(reason) = queue.wait_reason(job) {
+                        say_once(format!("Slurm job {job} is waiting: {reason}"));
+                    }
+                    let Some(reason) = queue.block(job) else {
+                        blocked_since.remove(&job);
+                        continue;
+                    };
+                    if blocked_since.entry(job).or_insert(last_reply).elapsed()
+                        >= time_to_settle(reason)
+                    {
+                        let why = explain_block(reason);
+                        say_once(format!("Slurm job {job} can never start: {why}"));
+                        let tasks = queue.tasks.clone().into_iter();
+                        blocked.extend(
+                            tasks.filter(|(task, state)| task.0 == job && state.is_active()),
+                        );
+                        client::cancel(&[job])?;
+                    }
+                }
+                let active = queue.active();
+                seen.extend(queue.tasks);
+                // That these were cancelled says less than why.
+                seen.extend(blocked.clone());
                 let ended = total.saturating_sub(active) as u64;
                 if ended != std::mem::replace(&mut reported, ended) {
                     monitor.status(format!("{ended} of {total} tasks ended"));
@@ -43,7 +81,7 @@ pub fn until_ended(jobs: &[JobId], total: usize, monitor: &Monitor) -> Result<Qu
                     "lost touch with Slurm; the jobs may still run, and `--resume` collects them",
                 ));
             }
-            Err(_) => {}
+            Err(error) => say_once(format!("{error:#}; still waiting")),
         }
         // The longer the jobs take, the less often the controller is bothered.
         let wake = Instant::now()
@@ -66,15 +104,8 @@ pub fn stop(jobs: &[JobId], monitor: &Monitor) {
     }
     let since = Instant::now();
     while since.elapsed() < CANCEL_TIME_LIMIT
-        && client::queue(jobs).is_ok_and(|queue| active(&queue) > 0)
+        && Queue::of(jobs).is_ok_and(|queue| queue.active() > 0)
     {
         sleep(Duration::from_millis(500));
     }
-}
-
-pub fn active(queue: &Queue) -> usize {
-    queue
-        .values()
-        .filter(|&&state| state == State::Active)
-        .count()
 }

@@ -1,0 +1,162 @@
+//! Running the tests of a Crush battery: in one process, or each in its own.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use randlab_batteries::Control;
+use randlab_parsers::crush::parse;
+use randlab_schema::stats::crush::{Battery, Test, TestResult};
+use randlab_supervisor::{Cancel, Stdin, capture};
+use rayon::prelude::*;
+
+use super::plan::Params;
+use crate::Installed;
+use crate::context::{EngineContext, Failure, Finished};
+use crate::external::finished_rows;
+use crate::testu01::notes::RUNNER;
+
+const PROBE_TIME_LIMIT: Duration = Duration::from_secs(60);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+
+/// One battery on one input.
+pub(super) struct Runner<'a> {
+    pub battery: Battery,
+    pub params: &'a Params,
+    pub engine: &'a Installed,
+}
+
+impl Runner<'_> {
+    pub fn run(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
+        // Without arguments, a runner lists the batteries that it has.
+        let usage = capture(
+            self.engine.command(RUNNER),
+            PROBE_TIME_LIMIT,
+            &Cancel::default(),
+        )?;
+        if usage.stderr.starts_with("usage:") && !usage.stderr.contains("crush") {
+            return Err(Failure(format!(
+                "the `{RUNNER}` in `{}` is from an older randlab and lacks the Crush batteries; \
+                 reinstall it with `randlab deps install --dependency testu01`",
+                self.engine.folder.display()
+            )));
+        }
+        match self.params.sequential {
+            true => self.in_sequence(context),
+            false => self.side_by_side(context),
+        }
+    }
+
+    fn in_sequence(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
+        let tests = &self.params.chosen;
+        let child = thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                let (mut announced, mut is_running) = (0, true);
+                while is_running {
+                    is_running = ended.recv_timeout(PROGRESS_INTERVAL)
+                        == Err(mpsc::RecvTimeoutError::Timeout);
+                    let so_far = fs_err::read_to_string(context.raw().join("stderr.txt"));
+                    let results = self.results(tests, "", &so_far.unwrap_or_default());
+                    for result in results.iter().skip(announced) {
+                        announced += 1;
+                        self.announce(result, announced, context);
+                    }
+                }
+            });
+            self.start(tests, "", context)
+        })?;
+        Ok(self.results(tests, &child.stdout, &child.stderr))
+    }
+
+    fn side_by_side(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
+        let done = AtomicUsize::new(0);
+        let run = |chosen: &(Test, u64)| {
+            let (tests, number) = (std::slice::from_ref(chosen), chosen.0.number);
+            let prefix = format!("test-{number:03}.");
+            let output = context.part(number, |own| self.start(tests, &prefix, own));
+            let mut errors = output.errors;
+            for (name, text) in [("stdout", &output.stdout), ("stderr", &output.stderr)] {
+                let saved = fs_err::write(context.raw().join(format!("{prefix}{name}.txt")), text);
+                errors.extend(saved.err().map(|error| error.to_string()));
+            }
+            let result = self.results(tests, &output.stdout, &output.stderr).pop();
+            match &result {
+                Some(result) => {
+                    self.announce(result, done.fetch_add(1, Ordering::Relaxed) + 1, context);
+                }
+                None if errors.is_empty() => errors.push("it left no result".to_owned()),
+                None => {}
+            }
+            (number, result, errors)
+        };
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(context.threads())
+            .build()?;
+        let tests = self.params.chosen.par_iter().with_max_len(1);
+        let ended: Vec<_> = pool.install(|| tests.map(run).collect());
+
+        // Once the run is stopped, every remaining test would say the same.
+        let was_stopped = context.check().is_err();
+        let mut results = Vec::new();
+        let mut troubled = 0;
+        for (number, result, errors) in ended {
+            results.extend(result);
+            troubled += usize::from(!errors.is_empty());
+            if !errors.is_empty() && !(was_stopped && troubled > 1) {
+                context.error(format!("test {number}: {}", errors.join("; ")));
+            }
+        }
+        Ok(results)
+    }
+
+    /// Runs `tests` on the input from its start, and reports whatever is wrong with the output.
+    fn start(
+        &self,
+        tests: &[(Test, u64)],
+        prefix: &str,
+        context: &EngineContext,
+    ) -> Result<Finished, Failure> {
+        context.check()?;
+        let mut command = self.engine.command(RUNNER);
+        command.arg(self.battery.to_string());
+        command.arg(self.params.reversed_bytes.to_string());
+        command.args(tests.iter().map(|(test, _)| test.number.to_string()));
+        let limit = self.params.read_limit(tests);
+        let child = context.run(command, Stdin::Feed(context.reader(limit)?), prefix)?;
+
+        let parsed = parse(&child.stdout, &child.stderr, self.battery, &expected(tests));
+        finished_rows(parsed, &child, |error| context.error(error));
+        Ok(child)
+    }
+
+    fn results(&self, tests: &[(Test, u64)], stdout: &str, stderr: &str) -> Vec<TestResult> {
+        parse(stdout, stderr, self.battery, &expected(tests)).finished
+    }
+
+    /// Says that a test has ended, as the `done`th one.
+    fn announce(&self, result: &TestResult, done: usize, context: &EngineContext) {
+        let total = self.params.chosen.len();
+        context.progress(done as f64 / total as f64);
+        let distance_to_end = |p: f64| p.min(1.0 - p);
+        let p_values = result.statistics.iter().filter_map(|each| each.p_value);
+        let worst = p_values.min_by(|&a, &b| distance_to_end(a).total_cmp(&distance_to_end(b)));
+        let shown = match worst {
+            None => "no p-value".to_owned(),
+            Some(p @ (0.0 | 1.0)) => format!("p = {p}"),
+            Some(p @ ..0.001) => format!("p = {p:.1e}"),
+            Some(p @ ..=0.999) => format!("p = {p:.3}"),
+            Some(p) => format!("p = 1 - {:.1e}", 1.0 - p),
+        };
+        let family = result.statistics.first().map_or("", |each| each.family());
+        let number = result.number;
+        context.checkpoint(&format!(
+            "{done} of {total}: test {number}, {family}, {shown}"
+        ));
+    }
+}
+
+fn expected(tests: &[(Test, u64)]) -> Vec<Test> {
+    tests.iter().map(|&(test, _)| test).collect()
+}

@@ -1,0 +1,122 @@
+//! FIPS 140-2's tests of each 20,000 bits, as `rngtest` applies them.
+
+mod evidence;
+mod notes;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use evidence::{block_rate, on_average, rate};
+use randlab_batteries::{Control, fips};
+use randlab_schema::stats::fips::{BLOCK_BYTES, Counts, Test, WORD_BYTES};
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{EngineKind, Evidence, FALSE_ALARM_RATE, Metric};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::adapter::{Adapter, Assessment, Planned};
+use crate::context::{EngineContext, Failure};
+use crate::{Definition, Demand, SuiteRequest, Supply, whole_input};
+
+/// The customary `rngtest -c 1000`.
+const USUAL_BLOCKS: u64 = 1_000;
+const PAPER_BLOCKS: u64 = 10_000;
+/// What `quick` reads of a live source.
+const QUICK_BLOCKS: u64 = 100;
+/// So many are read at a time, which stays in the second-level cache.
+const PIECE_BLOCKS: u64 = 100;
+
+pub(crate) struct Fips;
+
+#[derive(Serialize)]
+pub(crate) struct Params {
+    blocks: u64,
+}
+
+/// The bytes that hold so many blocks, and the word before them.
+fn bytes_of(blocks: u64) -> u64 {
+    WORD_BYTES as u64 + blocks * BLOCK_BYTES as u64
+}
+
+impl Adapter for Fips {
+    type Params = Params;
+    type Stats = Counts;
+
+    fn definition(&self) -> &'static Definition {
+        &notes::DEFINITION
+    }
+
+    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
+        let blocks = match request.supply {
+            Supply::Endless => {
+                request.size([QUICK_BLOCKS, USUAL_BLOCKS, PAPER_BLOCKS], 1, USUAL_BLOCKS)
+            }
+            Supply::Bits(bits) => {
+                let least = request.size([1, USUAL_BLOCKS, PAPER_BLOCKS], 1, 1);
+                request.require_bytes(bytes_of(least))?;
+                (bits / 8 - WORD_BYTES as u64) / BLOCK_BYTES as u64
+            }
+        };
+        let demand = Demand {
+            bytes: bytes_of(blocks),
+            size: format!("{} of 20,000 bits", counted(blocks, "block")),
+            normative: true,
+            seconds: bytes_of(blocks) as f64 / 1e9,
+            memory_bytes: whole_input::MEMORY_BYTES,
+            parallel: true,
+            ..Demand::default()
+        };
+        Ok((Params { blocks }, demand))
+    }
+
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Counts, Failure> {
+        let done = AtomicU64::new(0);
+        (0..params.blocks.div_ceil(PIECE_BLOCKS) as usize)
+            .into_par_iter()
+            .map_init(Vec::new, |piece, index| {
+                let first = index as u64 * PIECE_BLOCKS;
+                let blocks = PIECE_BLOCKS.min(params.blocks - first);
+                piece.resize(bytes_of(blocks) as usize, 0);
+                context.read_at(first * BLOCK_BYTES as u64, piece)?;
+                let done = done.fetch_add(blocks, Ordering::Relaxed) + blocks;
+                context.progress(done as f64 / params.blocks as f64);
+                Ok(fips::test(piece))
+            })
+            .try_reduce(Counts::default, |head, tail| Ok(head.plus(tail)))
+    }
+
+    fn assess(&self, _: &Params, counts: &Counts) -> Assessment {
+        let blocks = counts.blocks;
+        let chance_of_any = |rate: f64| -(blocks as f64 * (-rate).ln_1p()).exp_m1();
+        let of_test = |(&test, failures): (&Test, u64)| {
+            Metric::new(<&str>::from(test))
+                .count(failures)
+                .passed(failures == 0)
+                .detail(FALSE_ALARM_RATE, chance_of_any(rate(test)))
+        };
+        let totals = [
+            Metric::new("blocks").count(blocks),
+            Metric::new("failed_blocks").count(counts.failed_blocks),
+        ];
+        let tests = Test::ALL.iter().zip(counts.failures).map(of_test);
+        let metrics = totals.into_iter().chain(tests).collect();
+        let mut assessment = Assessment::of(metrics, 8 * bytes_of(blocks));
+        if counts.failed_blocks > 0 {
+            let share = match 100.0 * chance_of_any(block_rate()) {
+                99.9.. => "nearly all".to_owned(),
+                percent => format!("{percent:.1}% of"),
+            };
+            assessment.warnings.push(format!(
+                "{} of {} failed. A perfect source fails {}, and at least one in {share} runs \
+                 of this length; the verdict allows for that",
+                grouped(counts.failed_blocks),
+                counted(blocks, "block"),
+                on_average(blocks, block_rate()),
+            ));
+        }
+        assessment
+    }
+
+    fn evidence(&self, _: &Params, counts: &Counts) -> Vec<Evidence> {
+        evidence::of(counts)
+    }
+}
