@@ -37,13 +37,21 @@ pub fn test(bytes: &[u8]) -> Counts {
 fn test_with(arch: Arch, bytes: &[u8]) -> Counts {
     let mut counts = Counts::default();
     for primed in bytes.windows(WORD_BYTES + BLOCK_BYTES).step_by(BLOCK_BYTES) {
-        let failed = arch.dispatch(
+        let failed = vectorized(
+            arch,
             #[inline(always)]
             || failures(primed),
         );
         counts = counts.plus(Counts::of_block(failed));
     }
     counts
+}
+
+/// The bound matters: without it the closure is called through a shim that is not inlined, and so
+/// is compiled without the instruction set.
+#[inline(always)]
+fn vectorized<T>(arch: Arch, kernel: impl FnOnce() -> T) -> T {
+    arch.dispatch(kernel)
 }
 
 /// Which tests a block fails, given with the word before it.
