@@ -185,7 +185,7 @@ fn headline(assessment: &Assessment) -> String {
         let side = if margin < 0.0 { "below" } else { "above" };
         headline += &format!(
             " That is {} {side} the claim of {claim}.",
-            entropy(margin.abs())
+            entropy(margin).trim_start_matches('-')
         );
     }
     let largest = assessment

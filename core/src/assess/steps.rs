@@ -83,7 +83,7 @@ impl Steps<'_> {
         let largest_claim = largest_claim.map(|entropy| (entropy * 1000.0).floor() / 1000.0);
         let tested_claim = claim
             .filter(|&claim| claim <= f64::from(bits.count()))
-            .or(credited);
+            .or(largest_claim);
         let health = tested_claim
             .filter(|&claim| claim >= NO_ENTROPY)
             .map(|claim| self.health(&sources, bits, claim))

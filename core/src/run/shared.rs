@@ -27,7 +27,7 @@ const WAKE_INTERVAL: Duration = Duration::from_millis(100);
 
 type Chunk = Arc<[u8]>;
 
-/// All that was read, and of a live source also the record at each power of two.
+/// All that was read, and of a live source also the record of the stored bytes and at each power of two.
 type Reading = (Remainder, Vec<Recorded>);
 
 /// The reading thread, and the listeners that no task has taken yet.
@@ -88,7 +88,8 @@ impl SharedInput {
     /// Ends the reading, and with it a generator. Only the first call returns what was read.
     ///
     /// How far the reader ran ahead of the suites is a matter of timing. So where they stopped at a
-    /// checkpoint of a live source, after `tested` bytes, the record is of just those.
+    /// checkpoint of a live source, after `tested` bytes, the record is of just those, or of the
+    /// stored bytes if they are more.
     pub fn finish(&self, tested: u64) -> Option<Result<Remainder>> {
         self.listeners
             .lock()
@@ -106,10 +107,10 @@ impl SharedInput {
             ))
         });
         Some(read.map(|(mut remainder, prefixes)| {
-            if let Some(prefix) = prefixes
-                .into_iter()
-                .find(|prefix| prefix.record.bytes == tested)
-            {
+            let is_enough = |(index, prefix): &(usize, Recorded)| {
+                prefix.record.bytes == tested || (*index == 0 && prefix.record.bytes > tested)
+            };
+            if let Some((_, prefix)) = prefixes.into_iter().enumerate().find(is_enough) {
                 remainder.recorded.record = prefix.record;
             }
             remainder
@@ -134,7 +135,7 @@ fn broadcast(
 ) -> Result<Reading> {
     let (mut first_bytes, mut failure, mut prefixes) = (Vec::new(), None, Vec::new());
     while offset < end && (stop.is_none() || !listeners.is_empty()) {
-        if offset.is_power_of_two() && input.is_live() {
+        if input.is_live() && (prefixes.is_empty() || offset.is_power_of_two()) {
             prefixes.push(input.record()?);
         }
         let boundary = (offset + 1)

@@ -38,7 +38,7 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         @if let Some((signal, worst)) = pictures.signal.as_ref().zip(worst) {
             (section("signal", "The signal", html! { .card {
                 p.soft { "The worst block of " code { (worst.name) } @if assessment.keep_bits.is_some() { ", with all of its bits" } "." }
-                .figures { (charts::signal(signal)) }
+                .figures.pairs { (charts::signal(signal)) }
             } }))
         }
         @if assessment.sweep.is_some() {
@@ -77,10 +77,7 @@ fn answer(assessment: &Assessment) -> Markup {
     let figures = [
         ("Min-entropy", assessment.min_entropy.map(entropy)),
         ("Claim", assessment.claim.map(|claim| claim.to_string())),
-        (
-            "Margin",
-            assessment.margin.map(|margin| format!("{margin:+.3}")),
-        ),
+        ("Margin", assessment.margin.map(words::margin)),
         ("Largest claim", assessment.largest_claim.map(entropy)),
         ("Bits kept", assessment.keep_bits.clone()),
     ];

@@ -4,7 +4,7 @@ use anyhow::Result;
 use randlab_schema::assessment::{Assessment, Capture, HealthRun};
 use randlab_schema::text::grouped;
 
-use super::words::entropy;
+use super::words::{self, entropy};
 use crate::table::{Cell, Table, Tone};
 
 /// A longer list of alarms is left to the JSON.
@@ -28,7 +28,7 @@ pub fn captures(assessment: &Assessment) -> Table {
             Cell::number(Some(capture.blocks.len())),
             Cell::number(capture.min_entropy.map(entropy)),
             margin.map_or(Cell::text(""), |(bits, claim)| {
-                Cell::graded(format!("{:+.3}", bits - claim), tone(bits, Some(claim)))
+                Cell::graded(words::margin(bits - claim), tone(bits, Some(claim)))
             }),
             Cell::text(capture.estimator.as_deref().unwrap_or_default()),
         ]

@@ -12,6 +12,11 @@ pub fn entropy(bits: f64) -> String {
     format!("{:.3}", (bits * 1000.0 + 1e-9).floor() / 1000.0)
 }
 
+/// A margin over a claim, with its sign, rounded down like the figure that it comes from.
+pub fn margin(bits: f64) -> String {
+    format!("{}{}", if bits < 0.0 { "" } else { "+" }, entropy(bits))
+}
+
 /// A number of samples, to two digits.
 fn about(samples: f64) -> String {
     let unit = 10f64.powf((samples.log10().floor() - 1.0).max(0.0));
