@@ -66,6 +66,7 @@ pub(crate) fn run<E: StreamingEngine>(
         time: limits.time,
         last_checkpoint: Default::default(),
     };
+    let mut last_input = pace.started;
     while pace.done < bytes && !engine.has_seen_enough() && !pace.is_time_up() {
         let so_far = || counted(pace.done, "byte");
         if context.is_cancelled() {
@@ -102,6 +103,7 @@ pub(crate) fn run<E: StreamingEngine>(
         let (checkpoints, length) = (engine.feed(chunk), chunk.len());
         input.consume(length);
         pace.done += length as u64;
+        last_input = Instant::now();
         if !checkpoints.is_empty() {
             let speed = pace.describe(engine.has_seen_enough());
             for line in checkpoints {
@@ -109,6 +111,13 @@ pub(crate) fn run<E: StreamingEngine>(
             }
         }
         context.progress(pace.share_done());
+    }
+    let silence = last_input.elapsed();
+    if pace.is_time_up() && silence > pace.started.elapsed() / 2 {
+        context.warn(format!(
+            "the source gave nothing for the last {:.1} s; check that it has not stalled",
+            silence.as_secs_f64()
+        ));
     }
     if pace.done == 0 {
         return Err(Failure::new("it got no input"));

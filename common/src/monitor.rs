@@ -68,6 +68,14 @@ impl Monitor {
         }
     }
 
+    /// For a part of the work, which can also be cancelled alone.
+    pub fn child(&self) -> Self {
+        Self {
+            cancel: self.cancel.child(),
+            ..self.clone()
+        }
+    }
+
     pub fn note(&self, message: impl Display) {
         self.send(Event::Note(message.to_string()));
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 pub use randlab_adapters::StreamLimits;
 use randlab_input::{Decoding, Origin};
 use randlab_schema::Profile;
+use randlab_schema::text::counted;
 use randlab_supervisor::shell_line;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
@@ -182,6 +183,14 @@ impl Request {
             _ => origin.clone(),
         }
     }
+}
+
+/// What to say of an input of `bytes` bytes, if that is less than `--bytes` has `asked` for.
+pub(crate) fn shortfall(bytes: u64, asked: u64) -> Option<String> {
+    (bytes < asked && asked != StreamLimits::ALL).then(|| {
+        let [bytes, asked] = [bytes, asked].map(|count| counted(count, "byte"));
+        format!("the input has only {bytes}, and `--bytes` asks for {asked}")
+    })
 }
 
 /// How and when a run was started.

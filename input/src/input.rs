@@ -56,8 +56,7 @@ pub struct Prepared {
 }
 
 impl Input {
-    /// Reads no more than it takes to settle the format. For a generator, the calling thread must
-    /// outlive the input.
+    /// Reads no more than it takes to settle the format.
     pub fn open(origin: &Origin, decoding: &Decoding, monitor: &Monitor) -> Result<Self> {
         Self::open_with_timeout(origin, decoding, None, monitor)
     }

@@ -1,6 +1,7 @@
 //! `randlab assess`, `health` and `conditioning`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
@@ -45,6 +46,10 @@ struct SourceArgs {
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     bytes: Option<u64>,
 
+    /// Give up on a live source that is silent for this long: 90, 30s, 10m
+    #[arg(long, value_name = "T", value_parser = values::duration)]
+    timeout: Option<Duration>,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -56,7 +61,7 @@ struct SourceArgs {
 impl SourceArgs {
     fn request(&self) -> Request {
         let mut request = self.inputs.added_to(Request::default());
-        request.choices.limits.bytes = self.bytes;
+        (request.choices.limits.bytes, request.time_limit) = (self.bytes, self.timeout);
         request
     }
 }
@@ -172,14 +177,17 @@ pub struct HealthArgs {
 impl HealthArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
         let alpha = self.source.alpha.unwrap_or(DEFAULT_ALPHA);
-        let health = assess::health(
-            &self.source.request(),
-            self.claim,
-            alpha,
-            &ui::monitor(cancel),
-        )?;
+        let request = self.source.request();
+        if request.inputs.is_empty() && inputs::is_piped()? {
+            ui::note("these are the cutoffs alone; to run the tests on standard input, give `-`");
+        }
+        let health = assess::health(&request, self.claim, alpha, &ui::monitor(cancel))?;
         print(&health, self.source.json, render::health_terminal)?;
-        Ok(health.run.map_or(Exit::Success, |run| exit(run.verdict)))
+        Ok(match health.run {
+            _ if cancel.is_requested() => Exit::Interrupted,
+            Some(run) => exit(run.verdict),
+            None => Exit::Success,
+        })
     }
 }
 

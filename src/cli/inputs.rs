@@ -62,14 +62,19 @@ impl InputArgs {
     }
 }
 
-/// The input of a run that names none: piped data, or else the latest store if the user agrees.
-pub fn implied(cancel: &Cancel) -> Result<Origin> {
+/// Whether standard input is a pipe, a file or a socket.
+pub fn is_piped() -> Result<bool> {
     let stdin = std::fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let kind = stdin.metadata()?.file_type();
-    if kind.is_fifo() || kind.is_file() || kind.is_socket() {
+    Ok(kind.is_fifo() || kind.is_file() || kind.is_socket())
+}
+
+/// The input of a run that names none: piped data, or else the latest store if the user agrees.
+pub fn implied(cancel: &Cancel) -> Result<Origin> {
+    if is_piped()? {
         return Ok(Origin::Stdin);
     }
-    if stdin.is_terminal()
+    if io::stdin().is_terminal()
         && let Some(store) = Store::latest()?
         && crate::ui::confirm(
             format!("Test the latest store, `{}`?", store.name()),

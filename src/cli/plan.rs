@@ -1,5 +1,7 @@
 //! `randlab plan`.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use randlab_common::files;
 use randlab_core::plan::{
@@ -16,6 +18,7 @@ use super::executor::Jobs;
 use super::inputs::InputArgs;
 use super::selection::SelectionArgs;
 use super::tools_root::ToolsRoot;
+use super::values;
 use crate::ui;
 
 const EXAMPLES: &str = "\
@@ -27,6 +30,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct PlanArgs {
+    /// Give up on a live source that is silent for this long: 90, 30s, 10m
+    #[arg(long, value_name = "T", value_parser = values::duration)]
+    timeout: Option<Duration>,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -49,6 +56,7 @@ impl PlanArgs {
         let monitor = ui::monitor(cancel);
         let request = Request {
             jobs: self.jobs.jobs,
+            time_limit: self.timeout,
             ..self.inputs.added_to(self.selection.into())
         };
         let planner = Planner::new(

@@ -96,17 +96,15 @@ fn no_claim_clearly_above_the_truth_passes_and_the_largest_claim_holds() {
 #[test]
 fn hum_that_fools_the_estimators_does_not_support_a_claim() {
     let (lab, mut noise) = (lab(), Noise::new(2));
-    let code = |index| {
-        (2048.0 + 900.0 * (index as f64 / 7.31).sin() + 0.7 * noise.normal()).round() as u16
-    };
+    let code = |index| (900.0 * (index as f64 / 7.31).sin() + 0.7 * noise.normal()).round() as i16;
     lab.write(
         "adc.bin",
-        Vec::from_iter((0..BLOCK).map(code).flat_map(u16::to_le_bytes)),
+        Vec::from_iter((0..BLOCK).map(code).flat_map(i16::to_le_bytes)),
     );
-    // The code nearest to the hum has a chance of about 0.49.
+    // The code nearest to the hum has a chance of about 0.49. Nobody says that the codes are signed.
     let found = assess(
         &lab,
-        "adc.bin --format samples --word-size 16 --bit-width 12 --keep-bits 0-1 --claim 1.3",
+        "adc.bin --format samples --word-size 16 --keep-bits 0-1 --claim 1.3",
         1,
     );
     assert!(number(&found["min_entropy"]) > 1.3, "{found}");
@@ -261,6 +259,9 @@ fn a_sweep_names_the_bits_and_says_whether_it_was_confirmed() {
         .says("`--keep-bits 7`")
         .says("not confirmed")
         .says("has 20,000 samples");
+    lab.randlab("assess wide.csv --format ints --keep-bits 7 --out kept")
+        .exits(3)
+        .says("per 1-bit sample");
 }
 
 #[test]
@@ -355,6 +356,14 @@ fn health_gives_cutoffs_and_lists_alarms_by_sample() {
     lab.randlab("health /dev/zero --claim 1")
         .exits(1)
         .says("1,000,000 samples");
+    lab.randlab("health sound.bin --claim 6 --bytes 1MB")
+        .exits(3)
+        .says("has only 50,000 bytes");
+    lab.stand_in("rng", "head -c 20000 sound.bin; sleep 600");
+    for command in ["health --claim 6", "assess --out out"] {
+        lab.randlab(&format!("{command} --generator rng --timeout 2s"))
+            .exits(3);
+    }
     lab.randlab("health --claim 2 --bit-width 1").exits(2);
 }
 

@@ -76,8 +76,9 @@ fn a_source_that_ends_passes_only_if_no_more_was_asked_and_it_did_not_die() {
 fn time_ends_the_run_with_a_whole_result_even_while_the_source_is_silent() {
     let lab = lab();
     lab.stand_in("rng", "head -c 5000 input.bin; sleep 600");
-    lab.randlab("run --generator rng --format raw --suite deep --for 2s --out out")
-        .exits(0);
+    lab.randlab("run --generator rng --format raw --suite deep --for 3s --out out")
+        .exits(0)
+        .says("stalled");
     assert_eq!(deep(&lab), json!([5000, "passed", "pass"]));
 }
 

@@ -85,10 +85,7 @@ pub fn estimate(
             samples: range.end - range.start,
             min_entropy: found.min_entropy,
             failed_iid_tests: found.failed_iid_tests,
-            // Single bits hold nothing that the estimators have not seen.
-            prediction_limit: (file.width() > 1)
-                .then(|| entropy_limit(&values, file.width(), file.signed, bits.0))
-                .flatten(),
+            prediction_limit: prediction_limit(&values, file.width(), bits),
         });
         if capture
             .min_entropy
@@ -101,6 +98,15 @@ pub fn estimate(
         }
     }
     Ok((capture, worst))
+}
+
+/// The kept bits are the same whether or not samples are signed, so a user need not have said.
+fn prediction_limit(values: &[u64], width: u32, bits: Bits) -> Option<f64> {
+    // Single bits hold nothing that the estimators have not seen.
+    let readings = [false, true].into_iter().filter(|_| width > 1);
+    readings
+        .filter_map(|signed| entropy_limit(values, width, signed, bits.0))
+        .reduce(f64::min)
 }
 
 /// The IID figure holds only if the IID tests pass. Where they fail, the non-IID one is given.

@@ -1,20 +1,22 @@
 //! The health tests alone, on any input.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
-use randlab_common::Monitor;
+use randlab_common::{Monitor, Unit};
+use randlab_input::{Input, Recorded};
 use randlab_schema::Verdict;
 use randlab_schema::assessment::Health;
 use randlab_schema::text::counted;
 
-use super::samples::{BLOCK, Length, SampleFile};
-use crate::request::Request;
+use super::samples::{self, BLOCK, Length, SampleFile, Unpacker};
+use crate::request::{Request, StreamLimits, shortfall};
 
 /// Unless `--bytes` says otherwise, a pipe or generator is read for this many samples, which the
 /// tests go through in about a second. A device may be slow, and is read for one block.
 const STREAM_SAMPLES: u64 = 100 * BLOCK;
 
-/// The cutoffs for `claim` and, if the request has an input, the alarms on it.
+/// The cutoffs for `claim` and, if the request has an input, the alarms on it. Cancelled on a live
+/// source, it gives the alarms so far.
 pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> Result<Health> {
     let cutoffs = |width: u32| {
         ensure!(
@@ -24,46 +26,86 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         );
         Ok(health_cutoffs(claim, width, alpha))
     };
-    let origin = match request.inputs.as_slice() {
+    let input = match request.inputs.as_slice() {
         [] => return cutoffs(request.decoding.bit_width.unwrap_or(u8::BITS)),
-        [origin] => origin,
-        _ => anyhow::bail!("`health` takes one input; `randlab assess` takes several"),
+        [origin] => samples::open(origin, &request.decoding, request.time_limit, monitor)?,
+        _ => bail!("`health` takes one input; `randlab assess` takes several"),
     };
-    let live_samples = match origin {
-        randlab_input::Origin::Path(path)
-            if path.starts_with("/dev") && !path.starts_with("/dev/fd") =>
-        {
-            BLOCK
+    let mut tests = HealthTests::new(cutoffs(input.bit_width())?);
+    let asked = request.choices.limits.bytes;
+    let (warnings, errors) = if input.is_live() {
+        let Recorded {
+            warnings, errors, ..
+        } = feed_live(&mut tests, input, asked, monitor)?;
+        (warnings, errors)
+    } else {
+        let length = Length::Bytes(asked.unwrap_or(StreamLimits::ALL));
+        let file = SampleFile::of(input, &request.decoding, length, &std::env::temp_dir())?;
+        for block in file.blocks() {
+            monitor.cancel.check()?;
+            tests.feed(&block?);
         }
-        _ => STREAM_SAMPLES,
+        (file.warnings, file.errors)
     };
-    let limits = request.choices.limits;
-    let length = limits
-        .bytes
-        .map_or(Length::Usual { live_samples }, Length::Bytes);
-    let file = SampleFile::open(
-        origin,
-        &request.decoding,
-        length,
-        &std::env::temp_dir(),
-        monitor,
-    )?;
-    let mut tests = HealthTests::new(cutoffs(file.width())?);
-    for block in file.blocks() {
-        monitor.cancel.check()?;
-        tests.feed(&block?);
-    }
-    file.warnings
-        .iter()
-        .for_each(|warning| monitor.warn(warning));
-    file.errors.iter().for_each(|error| monitor.error(error));
+    warnings.iter().for_each(|warning| monitor.warn(warning));
+    errors.iter().for_each(|error| monitor.error(error));
     let mut health = tests.finish();
     if let Some(run) = health
         .run
         .as_mut()
-        .filter(|run| run.verdict == Verdict::Pass && !file.errors.is_empty())
+        .filter(|run| run.verdict == Verdict::Pass && !errors.is_empty())
     {
         run.verdict = Verdict::Inconclusive;
     }
     Ok(health)
+}
+
+/// Tests a live source as it arrives, and stores none of it.
+fn feed_live(
+    tests: &mut HealthTests,
+    mut input: Input,
+    asked: Option<u64>,
+    monitor: &Monitor,
+) -> Result<Recorded> {
+    let samples = if input.is_device() {
+        BLOCK
+    } else {
+        STREAM_SAMPLES
+    };
+    let limit = asked.unwrap_or(samples * u64::from(input.bit_width()) / 8);
+    let step = monitor.step(
+        "testing",
+        Unit::Bytes,
+        (limit != StreamLimits::ALL).then_some(limit),
+    );
+    let (mut unpacker, mut done) = (Unpacker::new(input.bit_width(), 0), 0);
+    while done < limit {
+        let chunk = match input.next_chunk(usize::try_from(limit - done).unwrap_or(usize::MAX)) {
+            Ok([]) => break,
+            Err(_) if done > 0 && monitor.cancel.is_requested() => break,
+            chunk => chunk?,
+        };
+        tests.feed(&unpacker.unpack(chunk));
+        done += chunk.len() as u64;
+        step.set(done);
+    }
+    let mut recorded = input.record()?;
+    ensure!(
+        done > 0,
+        "the source gave no samples{}",
+        String::from_iter(recorded.errors.iter().map(|error| format!(": {error}")))
+    );
+    recorded
+        .errors
+        .extend(monitor.cancel.check().err().map(|error| error.to_string()));
+    recorded
+        .errors
+        .extend(asked.and_then(|asked| shortfall(done, asked)));
+    if asked.is_none() && done == limit {
+        monitor.note(format!(
+            "tested the first {}; `--bytes` asks for more",
+            counted(samples, "sample")
+        ));
+    }
+    Ok(recorded)
 }

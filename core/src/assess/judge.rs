@@ -58,6 +58,18 @@ pub fn judge(assessment: &mut Assessment, mut remarks: Remarks) {
     {
         failures.push(health_finding(health, run));
     }
+    let is_whole = assessment
+        .captures
+        .iter()
+        .all(|capture| capture.samples >= BLOCK);
+    if failures.is_empty()
+        && is_whole
+        && assessment
+            .largest_claim
+            .is_some_and(|largest| largest < NO_ENTROPY)
+    {
+        failures.push("The samples are as good as predictable.".to_owned());
+    }
     assessment.verdict = match (failures.is_empty(), remarks.gaps.is_empty()) {
         (false, _) => Verdict::Fail,
         (true, false) => Verdict::Inconclusive,

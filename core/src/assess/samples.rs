@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use fs_err::os::unix::fs::FileExt;
@@ -12,6 +13,8 @@ use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::InputRecord;
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use tempfile::TempDir;
+
+use crate::request::shortfall;
 
 /// The samples in one data set (3.1.1).
 pub const BLOCK: u64 = STANDARD_SAMPLES as u64;
@@ -24,7 +27,29 @@ pub enum Length {
         live_samples: u64,
     },
     Samples(u64),
+    /// As `--bytes` asks. An input that has less is incomplete.
     Bytes(u64),
+}
+
+/// Opens an input for its values as they are. A live one may be silent for `timeout`.
+pub fn open(
+    origin: &Origin,
+    decoding: &Decoding,
+    timeout: Option<Duration>,
+    monitor: &Monitor,
+) -> Result<Input> {
+    let input = Input::open_with_timeout(
+        origin,
+        &decoding.clone().values_as_they_are(),
+        timeout,
+        monitor,
+    )?;
+    let width = input.bit_width();
+    ensure!(
+        width <= u64::BITS,
+        "samples may be up to 64 bits wide here, not {width}"
+    );
+    Ok(input)
 }
 
 /// A decoded input.
@@ -49,12 +74,21 @@ impl SampleFile {
         scratch: &Path,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let mut input = Input::open(origin, &decoding.clone().values_as_they_are(), monitor)?;
+        Self::of(
+            open(origin, decoding, None, monitor)?,
+            decoding,
+            length,
+            scratch,
+        )
+    }
+
+    pub fn of(
+        mut input: Input,
+        decoding: &Decoding,
+        length: Length,
+        scratch: &Path,
+    ) -> Result<Self> {
         let width = u64::from(input.bit_width());
-        ensure!(
-            width <= u64::from(u64::BITS),
-            "samples may be up to 64 bits wide here, not {width}"
-        );
         let bytes = match length {
             Length::Usual { .. } if !input.is_live() => u64::MAX,
             Length::Usual {
@@ -67,7 +101,12 @@ impl SampleFile {
             }
         };
         let scratch = tempfile::tempdir_in(scratch)?;
-        let prepared = input.prepare(bytes, scratch.path())?;
+        let mut prepared = input.prepare(bytes, scratch.path())?;
+        if let Length::Bytes(_) = length {
+            prepared
+                .errors
+                .extend(shortfall(prepared.record.bytes, bytes));
+        }
         Ok(Self {
             path: prepared.path,
             _scratch: scratch,
@@ -90,12 +129,9 @@ impl SampleFile {
             [range.start.min(end), end].map(|sample| sample * u64::from(width));
         let mut packed = vec![0; (end_bit.div_ceil(8) - first_bit / 8) as usize];
         fs_err::File::open(&self.path)?.read_exact_at(&mut packed, first_bit / 8)?;
-        Ok(unpack(
-            &packed,
-            (first_bit % 8) as u32,
-            width,
-            end.saturating_sub(range.start) as usize,
-        ))
+        let mut values = Unpacker::new(width, first_bit % 8).unpack(&packed);
+        values.truncate(end.saturating_sub(range.start) as usize);
+        Ok(values)
     }
 
     /// Every sample, a block at a time.
@@ -104,19 +140,36 @@ impl SampleFile {
     }
 }
 
-/// `count` values of `width` bits, top bit first, after `skip` bits of the first byte.
-fn unpack(packed: &[u8], skip: u32, width: u32, count: usize) -> Vec<u64> {
-    let mut values = Vec::with_capacity(count + 8);
-    let (mut buffer, mut held) = (0u128, -i64::from(skip));
-    for &byte in packed {
-        (buffer, held) = (buffer << 8 | u128::from(byte), held + 8);
-        while held >= i64::from(width) {
-            held -= i64::from(width);
-            values.push((buffer >> held) as u64 & (u64::MAX >> (u64::BITS - width)));
+/// Cuts a packed stream, top bit first, into values.
+pub struct Unpacker {
+    width: u32,
+    buffer: u128,
+    /// The bits in `buffer` that belong to no value yet. Below zero while bits are to be skipped.
+    held: i64,
+}
+
+impl Unpacker {
+    pub fn new(width: u32, skipped_bits: u64) -> Self {
+        Self {
+            width,
+            buffer: 0,
+            held: -(skipped_bits as i64),
         }
     }
-    values.truncate(count);
-    values
+
+    /// The values that `packed` completes.
+    pub fn unpack(&mut self, packed: &[u8]) -> Vec<u64> {
+        let width = self.width;
+        let mut values = Vec::with_capacity(8 * packed.len() / width as usize + 1);
+        for &byte in packed {
+            (self.buffer, self.held) = (self.buffer << 8 | u128::from(byte), self.held + 8);
+            while self.held >= i64::from(width) {
+                self.held -= i64::from(width);
+                values.push((self.buffer >> self.held) as u64 & Bits::lowest(width).0);
+            }
+        }
+        values
+    }
 }
 
 /// Up to eight bit positions of a sample. Bit 0 is the lowest.
@@ -188,7 +241,12 @@ mod tests {
                 })
             };
             let plain: Vec<u64> = (0..(320 - skip) / width - 1).map(value).collect();
-            assert_eq!(unpack(&packed, skip, width, plain.len()), plain);
+            let mut unpacker = Unpacker::new(width, skip.into());
+            let values: Vec<u64> = packed
+                .chunks(3)
+                .flat_map(|chunk| unpacker.unpack(chunk))
+                .collect();
+            assert_eq!(values[..plain.len()], plain);
         }
     }
 

@@ -20,7 +20,7 @@ use super::judge::{NO_ENTROPY, Remarks};
 use super::order::sort_naturally;
 use super::request::AssessRequest;
 use super::restarts::{self, RestartData};
-use super::samples::{BLOCK, Bits, Length, SampleFile};
+use super::samples::{self, BLOCK, Bits, Length, SampleFile};
 use super::submission::Submission;
 use super::sweep::Sweep;
 use crate::error::{Classify, Error};
@@ -30,6 +30,9 @@ use crate::study::members;
 /// Featureless data is taken for conditioned if its estimate is at least this share of its width.
 /// Sound generators score 0.80 to 0.95.
 const CONDITIONED_SHARE: f64 = 0.75;
+
+/// Without a sweep, this many low bits are estimated one by one for the report.
+const PICTURED_BITS: u32 = 16;
 
 /// A capture, its name for people and its name for a file.
 struct RawCapture {
@@ -61,6 +64,9 @@ impl Steps<'_> {
         let restart_data = self.open_restarts(width).classify(Error::Input)?;
         let conditioned = self.open_conditioned().classify(Error::Input)?;
 
+        if width > 1 && self.request.data.decoding.bit_order == Some(BitOrder::Lsb) {
+            self.remarks.not_done.push("The check for hum and drift, which needs whole samples that are not reversed. Leave out `--bit-order`.".to_owned());
+        }
         let sweep = self.sweep(&sources, width)?;
         let chosen = self
             .kept_bits(width)
@@ -183,13 +189,13 @@ impl Steps<'_> {
         );
         let mut captures: Vec<RawCapture> = Vec::new();
         for member in members {
-            let file = SampleFile::open(
+            let input = samples::open(
                 &member.origin,
                 &self.decoding(),
-                length,
-                self.scratch,
+                data.time_limit,
                 self.monitor,
             )?;
+            let file = SampleFile::of(input, &self.decoding(), length, self.scratch)?;
             let name = member.shown;
             if let Some(first) = captures.first() {
                 ensure!(
@@ -255,7 +261,7 @@ impl Steps<'_> {
             SampleFile::open(
                 &Origin::Path(path.to_owned()),
                 &bits,
-                Length::Bytes(BLOCK),
+                Length::Samples(8 * BLOCK),
                 self.scratch,
                 self.monitor,
             )
@@ -290,6 +296,10 @@ impl Steps<'_> {
             }
             _ => return Ok(None),
         };
+        if self.request.data.decoding.bit_order == Some(BitOrder::Lsb) {
+            let why = "the sweep cannot name the bits of reversed samples; leave out `--bit-order`, or give `--keep-bits`";
+            return Err(Error::Request(why.to_owned()).into());
+        }
         self.monitor
             .status(format!("finding which of the {width} bits to keep"));
         let estimate = self.estimator(&values, "trying bits");
@@ -350,10 +360,11 @@ impl Steps<'_> {
             }
             self.pictures.by_position = match sweep {
                 Some(sweep) => sweep.by_position(),
-                None if width > 1 => {
-                    Sweep::of_positions(width, &self.estimator(&values, "estimating each bit"))?
-                        .by_position()
-                }
+                None if width > 1 => Sweep::of_positions(
+                    width.min(PICTURED_BITS),
+                    &self.estimator(&values, "estimating each bit"),
+                )?
+                .by_position(),
                 None => Vec::new(),
             };
             self.pictures.signal = Some(signal);

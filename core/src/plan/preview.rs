@@ -165,7 +165,8 @@ impl Preview {
         origin: &Origin,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let input = Input::open(origin, &request.decoding, monitor)?;
+        let input =
+            Input::open_with_timeout(origin, &request.decoding, request.time_limit, monitor)?;
         let (limits, is_live) = (planner.selection.limits, input.is_live());
         let extent = Extent::of(&input, limits, !request.is_for_slurm());
         let intake = planner.intake(extent, is_live)?;

@@ -17,7 +17,7 @@ use super::shared::SharedInput;
 use super::state::Run;
 use crate::error::{Classify, Error};
 use crate::plan::{Delivery, Extent, Planner, Selection, Task};
-use crate::request::{Invocation, Request};
+use crate::request::{Invocation, Request, shortfall};
 
 /// What to do with a folder that holds an earlier run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,8 +65,7 @@ impl Setup<'_> {
             );
         }
         let earlier = self.plan_to_resume(&folder)?;
-        let mut monitor = self.monitor.clone();
-        monitor.cancel = monitor.cancel.child();
+        let monitor = self.monitor.child();
         let input = Input::open_with_timeout(
             &located,
             &self.request.decoding,
@@ -92,14 +91,9 @@ impl Setup<'_> {
     }
 
     /// As [`Self::begin`], on an input that has no name by which it could be opened again.
-    pub fn begin_on(&self, input: Input, folder: RunFolder) -> Result<Run> {
-        self.save_plan(
-            input,
-            self.monitor.cancel.child(),
-            &[],
-            self.plan_to_resume(&folder)?,
-            folder,
-        )
+    /// `stop` ends a read of it that is waiting for data.
+    pub fn begin_on(&self, input: Input, stop: Cancel, folder: RunFolder) -> Result<Run> {
+        self.save_plan(input, stop, &[], self.plan_to_resume(&folder)?, folder)
     }
 
     /// Fails if starting in `folder` would write over something without the user's consent.
@@ -157,6 +151,10 @@ impl Setup<'_> {
         });
         let mut run = run.inspect_err(|_| folder.clear_scratch())?;
         let file = &run.file;
+        if run.is_finished && input.is_live() && file.plan.tasks.iter().any(|task| task.shared) {
+            let compared = counted(file.input.bytes, "byte");
+            self.monitor.warn(format!("the run in `{}` had finished, so its verdict is on what was read then; only the first {compared} were compared with the source now, and `--force` tests it anew", folder.path().display()));
+        }
         let sharing = || {
             file.plan
                 .tasks
@@ -225,15 +223,8 @@ impl Setup<'_> {
         } else {
             prepared.record.bytes
         };
-        if let Some(asked) = limits
-            .exact_bytes()
-            .filter(|&asked| length < asked && (is_shared || length < wanted))
-        {
-            prepared.errors.push(format!(
-                "the input has only {}, and `--bytes` asks for {}",
-                counted(length, "byte"),
-                counted(asked, "byte")
-            ));
+        if let Some(asked) = limits.bytes.filter(|_| is_shared || length < wanted) {
+            prepared.errors.extend(shortfall(length, asked));
         }
         if limits.time.is_some() {
             // A suite that takes a fixed amount is over soon anyway, unless it is all that runs.
