@@ -23,7 +23,7 @@ impl Feed {
         matches!(self.origin, Origin::Generator(_))
     }
 
-    /// The decoded stream. Dropping it ends the source; the calling thread must outlive it.
+    /// The decoded stream. Dropping it ends the source.
     pub fn start(&self, cancel: &Cancel) -> io::Result<Box<dyn Read + Send>> {
         let mut waiting = Waiting::default();
         waiting.monitor.cancel = cancel.clone();

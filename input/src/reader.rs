@@ -109,7 +109,6 @@ impl Reader {
         Ok(Self::live(kind, source, cancel))
     }
 
-    /// The calling thread must outlive the generator.
     pub fn generator(command_line: &str, waiting: &Waiting) -> Result<Self> {
         let cancel = &waiting.monitor.cancel;
         let mut command = Command::new("/bin/sh");
