@@ -44,7 +44,9 @@ fn a_failed_restart_test_is_told_from_a_broken_one() {
     assert_status(&result, "failed");
     assert_eq!((code, &result["normative"]), (1, &json!(true)));
     assert_eq!(metric(&result, AWARDED)["value"], Value::Null);
-    assert_eq!(result["warnings"], json!([]));
+    let numbers = "the sanity check fails: the value 8 occurs 242 times in row 333 (the samples of \
+                   restart 333, counting from 1), and the cutoff is 135";
+    assert_eq!(result["warnings"], json!([numbers]));
     assert_eq!(run(&fails, "--engine native").1["verdict"], "inconclusive");
 
     let (_, result) = run(
