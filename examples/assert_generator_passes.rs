@@ -9,7 +9,7 @@ use randlab::{Request, Source, Verdict};
 
 fn main() -> Result<(), randlab::Error> {
     let generator = ChaCha20Rng::seed_from_u64(1);
-    let request = Request::new().suite("nist-sts").bytes(1 << 20);
+    let request = Request::new().suite("deep").bytes(1 << 20);
     let outcome = randlab::run(Source::rng(generator), &request)?;
     assert_eq!(outcome.verdict(), Verdict::Pass, "{outcome}");
     Ok(())

@@ -307,6 +307,20 @@ fn the_iid_track_fails_dependent_data_and_hashed_data_draws_a_warning() {
 }
 
 #[test]
+fn a_claim_for_one_bit_is_not_passed_on_eight() {
+    let lab = lab();
+    lab.write("bits.bin", Noise::new(8).biased(0.8, 8 * BLOCK));
+    let found = assess(&lab, "bits.bin --format bit-bytes --claim 0.8", 3);
+    assert!(number(&found["margin"]) > 0.0);
+    assert!(
+        found["reasons"][0]
+            .as_str()
+            .unwrap()
+            .contains("`--bit-width 1`")
+    );
+}
+
+#[test]
 fn a_native_engine_that_is_missing_or_breaks_is_no_pass() {
     let lab = lab();
     lab.input(Source::Chacha20, BLOCK / 8);

@@ -6,6 +6,7 @@
 
 mod captures;
 mod health;
+mod inputs;
 mod job;
 mod judge;
 mod order;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use randlab_adapters::{Assessor, MIN_ENTROPY, suite};
 use randlab_batteries::signal;
 use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, health_cutoffs};
 use randlab_common::{Monitor, Unit};
-use randlab_input::{BitOrder, Decoding, Origin};
+use randlab_input::BitOrder;
 use randlab_schema::assessment::{
     Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartTests,
 };
@@ -16,16 +16,15 @@ use randlab_schema::text::{counted, grouped};
 use randlab_schema::{SCHEMA_VERSION, Verdict};
 
 use super::captures;
+use super::inputs::{RawCapture, Reader};
 use super::judge::{NO_ENTROPY, Remarks};
-use super::order::sort_naturally;
 use super::request::AssessRequest;
 use super::restarts::{self, RestartData};
-use super::samples::{self, BLOCK, Bits, Length, SampleFile};
+use super::samples::{BLOCK, Bits, SampleFile};
 use super::submission::Submission;
 use super::sweep::Sweep;
 use crate::error::{Classify, Error};
 use crate::request::Invocation;
-use crate::study::members;
 
 /// Featureless data is taken for conditioned if its estimate is at least this share of its width.
 /// Sound generators score 0.80 to 0.95.
@@ -33,13 +32,6 @@ const CONDITIONED_SHARE: f64 = 0.75;
 
 /// Without a sweep, this many low bits are estimated one by one for the report.
 const PICTURED_BITS: u32 = 16;
-
-/// A capture, its name for people and its name for a file.
-struct RawCapture {
-    name: String,
-    file_name: String,
-    file: SampleFile,
-}
 
 /// An assessment under way.
 pub struct Steps<'a> {
@@ -59,19 +51,20 @@ impl Steps<'_> {
     /// Every figure of the assessment. Its verdict and its words are left to the judge.
     pub fn run(&mut self, invocation: Invocation, out: &Path) -> Result<Assessment> {
         // All input is read first, so that a wrong path or flag costs no waiting.
-        let sources = self.open_captures(out).classify(Error::Input)?;
+        let mut reader = Reader {
+            request: self.request,
+            monitor: self.monitor,
+            scratch: self.scratch,
+            remarks: &mut self.remarks,
+        };
+        let sources = reader.open_captures(out).classify(Error::Input)?;
         let width = sources.first().map_or(1, |source| source.file.width());
-        let restart_data = self.open_restarts(width).classify(Error::Input)?;
-        let conditioned = self.open_conditioned().classify(Error::Input)?;
+        let kept = reader.kept_bits(width).classify(Error::Request)?;
+        let restart_data = reader.open_restarts(width).classify(Error::Input)?;
+        let conditioned = reader.open_conditioned().classify(Error::Input)?;
 
-        if width > 1 && self.request.data.decoding.bit_order == Some(BitOrder::Lsb) {
-            self.remarks.not_done.push("The check for hum and drift, which needs whole samples that are not reversed. Leave out `--bit-order`.".to_owned());
-        }
         let sweep = self.sweep(&sources, width)?;
-        let chosen = self
-            .kept_bits(width)
-            .classify(Error::Request)?
-            .or(sweep.as_ref().map(Sweep::best));
+        let chosen = kept.or(sweep.as_ref().map(Sweep::best));
         let bits = chosen.unwrap_or(Bits::lowest(width.min(MAX_WIDTH.into())));
         let captures = self.estimate(&sources, bits, sweep.as_ref())?;
         let worst = captures
@@ -144,129 +137,6 @@ impl Steps<'_> {
             warnings: Vec::new(),
             submission: self.submission.files.clone(),
         })
-    }
-
-    /// Samples are read whole, and `--keep-bits` is applied here, since the bits that are dropped
-    /// show hum and drift. Only reversed samples are left to the decoder.
-    fn decoding(&self) -> Decoding {
-        let decoding = self.request.data.decoding.clone();
-        match decoding.bit_order {
-            Some(BitOrder::Lsb) => decoding,
-            _ => decoding.with_whole_samples(),
-        }
-    }
-
-    /// The bits that `--keep-bits` takes from samples that were read `width` bits wide.
-    fn kept_bits(&self, width: u32) -> Result<Option<Bits>> {
-        let Some(mask) = self.request.data.decoding.keep_bits else {
-            return Ok(None);
-        };
-        let bits = Bits(mask.bits());
-        ensure!(
-            bits.count() <= MAX_WIDTH.into(),
-            "SP 800-90B takes at most {MAX_WIDTH} bits a sample, and `--keep-bits` keeps {}; leave it out, and the best bits are found for you",
-            bits.count()
-        );
-        if self.decoding().keep_bits.is_some() {
-            return Ok(None);
-        }
-        ensure!(
-            bits.0 <= Bits::lowest(width).0,
-            "`--keep-bits {bits}` names a bit that {width}-bit samples lack; give their `--bit-width`"
-        );
-        Ok(Some(bits))
-    }
-
-    fn open_captures(&mut self, out: &Path) -> Result<Vec<RawCapture>> {
-        let data = &self.request.data;
-        let mut members = members::list(data, out)?;
-        sort_naturally(&mut members, |member| &member.shown);
-        let length = data.choices.limits.bytes.map_or(
-            Length::Usual {
-                live_samples: BLOCK,
-            },
-            Length::Bytes,
-        );
-        let mut captures: Vec<RawCapture> = Vec::new();
-        for member in members {
-            let input = samples::open(
-                &member.origin,
-                &self.decoding(),
-                data.time_limit,
-                self.monitor,
-            )?;
-            let file = SampleFile::of(input, &self.decoding(), length, self.scratch)?;
-            let name = member.shown;
-            if let Some(first) = captures.first() {
-                ensure!(
-                    file.width() == first.file.width(),
-                    "`{name}` and `{}` have samples of different widths; give `--format` and `--bit-width`",
-                    first.name
-                );
-            }
-            if let Some(twin) = captures
-                .iter()
-                .find(|other| other.file.record.sha256 == file.record.sha256)
-            {
-                self.remarks.warnings.push(format!(
-                    "`{name}` holds the very same samples as `{}`",
-                    twin.name
-                ));
-            }
-            self.remarks.warnings.extend(
-                file.warnings
-                    .iter()
-                    .map(|warning| format!("{name}: {warning}")),
-            );
-            self.remarks.gaps.extend(
-                file.errors
-                    .iter()
-                    .map(|error| format!("`{name}` is incomplete: {error}.")),
-            );
-            captures.push(RawCapture {
-                name,
-                file_name: member.name,
-                file,
-            });
-        }
-        Ok(captures)
-    }
-
-    fn open_restarts(&mut self, width: u32) -> Result<Option<RestartData>> {
-        let Some(path) = &self.request.restart else {
-            return Ok(None);
-        };
-        let data = restarts::read(
-            path,
-            &self.decoding(),
-            self.scratch,
-            &mut self.remarks,
-            self.monitor,
-        )?;
-        ensure!(
-            data.as_ref().is_none_or(|data| data.width == width),
-            "`{}` has samples of another width than the raw data; give `--format` and `--bit-width`",
-            path.display()
-        );
-        Ok(data)
-    }
-
-    /// A conditioner's output has no samples of its own, so the captures' format flags do not apply.
-    fn open_conditioned(&self) -> Result<Option<SampleFile>> {
-        let open = |path: &Path| {
-            let bits = Decoding {
-                bit_width: Some(1),
-                ..Decoding::default()
-            };
-            SampleFile::open(
-                &Origin::Path(path.to_owned()),
-                &bits,
-                Length::Samples(8 * BLOCK),
-                self.scratch,
-                self.monitor,
-            )
-        };
-        self.request.conditioned.as_deref().map(open).transpose()
     }
 
     /// The non-IID estimate of any bits of `values`, by the built-in engine.
