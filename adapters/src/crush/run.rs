@@ -104,7 +104,8 @@ impl Runner<'_> {
         for (number, result, errors) in ended {
             results.extend(result);
             troubled += usize::from(!errors.is_empty());
-            if !errors.is_empty() && !(was_stopped && troubled > 1) {
+            let is_repetition = was_stopped && troubled > 1;
+            if !errors.is_empty() && !is_repetition {
                 context.error(format!("test {number}: {}", errors.join("; ")));
             }
         }

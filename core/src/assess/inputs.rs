@@ -126,7 +126,7 @@ impl Reader<'_> {
             path,
             &self.decoding(),
             self.scratch,
-            &mut self.remarks,
+            self.remarks,
             self.monitor,
         )?;
         ensure!(
