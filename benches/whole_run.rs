@@ -236,7 +236,6 @@ fn assess(bench: &Bench) {
         let out = tempfile::tempdir_in(bench.folder.path()).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
         command
-            .current_dir(bench.folder.path())
             .arg("assess")
             .arg(input)
             .arg("--out")
@@ -245,14 +244,11 @@ fn assess(bench: &Bench) {
         assert_eq!(used.exit_code, 0, "the assessment did not pass: {flags}");
         used
     };
-    fs::write(
-        bench.folder.path().join("restarts.bin"),
-        Source::Chacha20.bytes(1_000_000, 2),
-    )
-    .unwrap();
+    let restarts = bench.folder.path().join("restarts.bin");
+    fs::write(&restarts, Source::Chacha20.bytes(1_000_000, 2)).unwrap();
     let whole = assess(
         &bench.input(Source::Chacha20, 1_000_000, 1),
-        "--claim 6 --restart restarts.bin",
+        &format!("--claim 6 --restart {}", restarts.display()),
     );
     at_most(
         "raw data, restarts and health tests, yardsticks",
