@@ -48,7 +48,7 @@ pub(super) static SMALL_CRUSH: Definition = Definition {
 pub(super) static CRUSH: Definition = Definition {
     title: "TestU01 Crush",
     about: "TestU01's stringent battery for generators: 96 tests with 144 statistics, on 135 GB, \
-            in about half an hour of one core.",
+            in about 50 minutes of one core.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. By chance alone, about 25% of runs \
            have one.",
     tests: &[

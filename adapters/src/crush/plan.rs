@@ -55,7 +55,7 @@ pub(super) fn plan(battery: Battery, request: &SuiteRequest) -> Planned<Params> 
 
     let (seconds, memory_mebibytes) = match battery {
         Battery::SmallCrush => (10.0, 128),
-        Battery::Crush => (1_800.0, 700),
+        Battery::Crush => (3_000.0, 700),
         Battery::BigCrush => (15_000.0, 1_400),
     };
     let all = sizes::tests(battery).count();
