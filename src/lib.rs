@@ -12,8 +12,9 @@
 //! # Ok::<(), randlab::Error>(())
 //! ```
 //!
-//! [`run_with`] also reports [`Event`]s and can be [cancelled](Cancel). The library never prints,
-//! exits, handles signals or changes the working directory.
+//! [`assess`] estimates the min-entropy of a noise source. [`run_with`] and [`assess_with`] also
+//! report [`Event`]s and can be [cancelled](Cancel). The library never prints, exits, handles
+//! signals or changes the working directory.
 //!
 //! [`sp800_22`] runs one SP 800-22 test on bits in memory:
 //!
@@ -27,18 +28,29 @@
 //! # Ok::<(), sp800_22::Error>(())
 //! ```
 //!
-//! What is exported here keeps working in every later release. The `randlab-*` crates behind it
+//! What is documented here keeps working in every later release. The `randlab-*` crates behind it
 //! are internal and make no such promise.
 
 #![deny(missing_docs)]
 
+mod cli;
 mod library {
+    pub mod assess;
     pub mod outcome;
     pub mod request;
     pub mod run;
     pub mod source;
+    pub mod worker;
 }
+mod ui;
+#[doc(hidden)]
+pub mod unstable;
 
+use randlab_common::files;
+use randlab_input::{self as input, store};
+use randlab_report::{self as report, compare};
+
+pub use library::assess::{Assessment, assess, assess_with};
 pub use library::outcome::{Metric, Outcome};
 pub use library::request::Request;
 pub use library::run::{Cancel, run, run_with};

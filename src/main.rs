@@ -1,12 +1,11 @@
 //! The `randlab` command.
 
-mod cli;
-mod ui;
-
-use randlab_common::files;
-use randlab_input::{self as input, store};
-use randlab_report::{self as report, compare};
+use randlab::unstable::{self, Launch};
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    let launch = Launch {
+        arguments: std::env::args_os().skip(1).collect(),
+        ..Launch::default()
+    };
+    unstable::main(&launch).into()
 }

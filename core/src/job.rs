@@ -26,6 +26,8 @@ pub struct Job {
     pub detach: bool,
     /// The words of the command, for the manifest.
     pub command: Vec<String>,
+    /// The words that start randlab on a Slurm node. If there are none, it is this executable.
+    pub program: Vec<String>,
     pub monitor: Monitor,
 }
 
@@ -131,6 +133,7 @@ impl Job {
             planner: Planner::new(selection, self.request.tools_root.clone())?,
             if_taken: self.if_taken,
             detach: self.detach,
+            program: &self.program,
             is_study: !self.request.seeds.is_empty()
                 || study::is_study(&self.request.located_inputs()),
             monitor: &self.monitor,

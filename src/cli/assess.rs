@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::ValueHint;
 use randlab_batteries::sp800_90b;
-use randlab_common::files;
+use randlab_common::{Monitor, files};
 use randlab_core::Request;
 use randlab_core::assess::{self, AssessJob, AssessRequest, Assessed, DEFAULT_ALPHA};
 use randlab_core::request::{Engine, ExitPolicy};
@@ -20,6 +20,7 @@ use serde::Serialize;
 use super::executor::Jobs;
 use super::exit::Exit;
 use super::inputs::{self, InputArgs};
+use super::launch::Launch;
 use super::signals;
 use super::tools_root::ToolsRoot;
 use super::values::{self, one_of};
@@ -117,33 +118,39 @@ pub struct AssessArgs {
 }
 
 impl AssessArgs {
-    pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
-        signals::cancel_on_hangup(cancel)?;
-        let mut data = Request {
-            engine: self.engine,
-            jobs: self.jobs.jobs,
-            tools_root: self.tools_root.tools_root,
-            ..self.source.request()
-        };
-        if data.inputs.is_empty() {
-            data.inputs.extend(inputs::implied(cancel).ok());
-        }
-        let job = AssessJob {
+    /// The job that the flags ask for. It may still lack an input, and has no monitor.
+    pub fn job(&self, launch: &Launch) -> AssessJob {
+        AssessJob {
             request: AssessRequest {
-                data,
+                data: Request {
+                    engine: self.engine,
+                    jobs: self.jobs.jobs,
+                    tools_root: self.tools_root.tools_root.clone(),
+                    ..self.source.request()
+                },
                 claim: self.claim,
-                restart: self.restart,
+                restart: self.restart.clone(),
                 track: self.track,
                 alpha: self.source.alpha.unwrap_or(DEFAULT_ALPHA),
                 conditioner: self.conditioner,
-                conditioned: self.conditioned,
+                conditioned: self.conditioned.clone(),
                 sweep: self.sweep,
             },
-            out: self.out,
+            out: self.out.clone(),
             replace: self.force,
-            command: inputs::command_line(),
-            monitor: ui::monitor(cancel),
-        };
+            command: launch.command(),
+            monitor: Monitor::default(),
+        }
+    }
+
+    pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
+        signals::cancel_on_hangup(cancel)?;
+        let mut job = self.job(launch);
+        job.monitor = ui::monitor(cancel);
+        let captures = &mut job.request.data.inputs;
+        if captures.is_empty() {
+            captures.extend(inputs::implied(cancel).ok());
+        }
         let Assessed { assessment, folder } = job.run()?;
         if self.source.json {
             assessment.warnings.iter().for_each(ui::warn);

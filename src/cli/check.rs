@@ -1,7 +1,6 @@
 //! `randlab check`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use randlab_adapters::{NativeEngine, Tools, suite, suites_where};
@@ -11,6 +10,7 @@ use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
 use randlab_supervisor::Cancel;
 use serde::Serialize;
 
+use crate::cli::exit::Exit;
 use crate::cli::tools_root::ToolsRoot;
 use crate::{files, ui};
 
@@ -60,7 +60,7 @@ struct EngineState {
 }
 
 impl CheckArgs {
-    pub fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
+    pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
         let tools = self.tools_root.resolve()?;
         let mut engines: Vec<&NativeEngine> = Vec::new();
         for native in (SuiteId::ALL.iter()).filter_map(|&id| suite(id).definition().native) {
@@ -83,14 +83,14 @@ impl CheckArgs {
         } else {
             text(&inventory)
         })?;
-        let mut code = ExitCode::SUCCESS;
+        let mut code = Exit::Success;
         for engine in &inventory.engines {
             if let Some(error) = &engine.verify_error {
                 ui::error(format!(
                     "{}: {error}\n  To build it again: `{} --force`",
                     engine.dependency, engine.install_command
                 ));
-                code = ExitCode::FAILURE;
+                code = Exit::Failed;
             }
         }
         Ok(code)

@@ -15,7 +15,7 @@ use randlab_schema::{Manifest, Profile, Verdict};
 use randlab_sources::Source;
 use randlab_supervisor::{Cancel, shell_line};
 
-use super::inputs::command_line;
+use super::launch::Launch;
 use crate::ui;
 
 /// What the `quick` profile of the hungriest of the example's suites needs.
@@ -39,7 +39,7 @@ pub struct ExampleArgs {
 }
 
 impl ExampleArgs {
-    pub fn execute(self, cancel: &Cancel) -> Result<()> {
+    pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<()> {
         let out = match &self.out {
             Some(out) => OutFolder::claim(out)?,
             None => OutFolder::dated()?,
@@ -50,7 +50,8 @@ impl ExampleArgs {
             "`{}` is not empty; choose another `--out`",
             out.display()
         );
-        let [good, flawed] = EXAMPLES.map(|(name, source, _)| test(name, source, out, cancel));
+        let [good, flawed] =
+            EXAMPLES.map(|(name, source, _)| test(name, source, out, launch, cancel));
         let manifests = [good?, flawed?];
         ui::print(side_by_side(&manifests, out))?;
         ensure!(
@@ -61,7 +62,13 @@ impl ExampleArgs {
     }
 }
 
-fn test(name: &str, source: Source, out: &Path, cancel: &Cancel) -> Result<Manifest> {
+fn test(
+    name: &str,
+    source: Source,
+    out: &Path,
+    launch: &Launch,
+    cancel: &Cancel,
+) -> Result<Manifest> {
     let input = out.join(format!("{name}.bin"));
     files::write(&input, source.bytes(BYTES, SEED))?;
     let suites = suites_where(|suite| suite.in_example);
@@ -77,7 +84,7 @@ fn test(name: &str, source: Source, out: &Path, cancel: &Cancel) -> Result<Manif
             ..Request::default()
         },
         destination: Destination::Folder(out.join(name)),
-        command: command_line(),
+        command: launch.command(),
         monitor: ui::monitor(cancel),
         ..Job::default()
     };

@@ -1,7 +1,5 @@
 //! Exit codes.
 
-use std::process::ExitCode;
-
 use randlab_core::request::ExitPolicy;
 use randlab_schema::Verdict;
 
@@ -15,12 +13,6 @@ pub enum Exit {
     /// Nothing failed, but the run is incomplete.
     Inconclusive = 3,
     Interrupted = 130,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
 }
 
 /// The flags that shape the exit code of a run.

@@ -88,16 +88,6 @@ pub fn implied(cancel: &Cancel) -> Result<Origin> {
     )
 }
 
-/// The words of this command, for a manifest.
-pub fn command_line() -> Vec<String> {
-    let arguments = std::env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned());
-    std::iter::once("randlab".to_owned())
-        .chain(arguments)
-        .collect()
-}
-
 /// Those of a command's words that say how its input is decoded.
 pub fn decoding_flags(command: &[String]) -> Vec<String> {
     let known = <DecodingArgs as clap::Args>::augment_args(clap::Command::default());

@@ -1,6 +1,6 @@
 //! The command line: one module a command, and the one place that turns errors into exit codes.
 
-mod assess;
+pub mod assess;
 mod check;
 mod compare;
 mod completions;
@@ -11,22 +11,24 @@ mod executor;
 mod exit;
 mod explain;
 mod inputs;
+pub mod launch;
 mod plan;
 mod report;
-mod run;
+pub mod run;
 mod selection;
 mod signals;
 mod store;
 mod tools_root;
 mod values;
 
+use std::io::{self, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
 use exit::Exit;
+use launch::Launch;
 use randlab_supervisor::Cancel;
 
 use crate::{files, ui};
@@ -90,11 +92,11 @@ enum Command {
 }
 
 impl Command {
-    fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
+    fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
         match self {
-            Self::Run(args) => return args.execute(cancel).map(ExitCode::from),
-            Self::Assess(args) => return args.execute(cancel).map(ExitCode::from),
-            Self::Health(args) => return args.execute(cancel).map(ExitCode::from),
+            Self::Run(args) => return args.execute(launch, cancel),
+            Self::Assess(args) => return args.execute(launch, cancel),
+            Self::Health(args) => return args.execute(cancel),
             Self::Conditioning(args) => args.execute()?,
             Self::Plan(args) => args.execute(cancel)?,
             Self::Check(args) => return args.execute(cancel),
@@ -102,7 +104,7 @@ impl Command {
             Self::Explain(args) => args.execute()?,
             Self::Report(args) => args.execute()?,
             Self::Compare(args) => args.execute(cancel)?,
-            Self::ExampleRun(args) => args.execute(cancel)?,
+            Self::ExampleRun(args) => args.execute(launch, cancel)?,
             Self::Load(args) => args.execute(cancel)?,
             Self::Ls(args) => args.execute()?,
             Self::Cat(args) => args.execute(cancel)?,
@@ -111,25 +113,36 @@ impl Command {
             Self::Completions(args) => args.execute()?,
             Self::RunTask(args) => args.execute(cancel)?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Success)
     }
 }
 
-pub fn main() -> ExitCode {
-    CompleteEnv::with_factory(Cli::command)
+/// Acts as the whole of the process: it prints, handles signals and may exit. Gives the exit code.
+pub fn main(launch: &Launch) -> u8 {
+    let exit = execute(launch);
+    // Only a Rust executable does this by itself as it ends.
+    let _ = io::stdout().flush();
+    exit as u8
+}
+
+fn execute(launch: &Launch) -> Exit {
+    let completed = CompleteEnv::with_factory(Cli::command)
         .var(completions::VARIABLE)
-        .complete();
-    let command = Cli::parse().command;
+        .try_complete(launch.words(), std::env::current_dir().ok().as_deref());
+    if completed.unwrap_or_else(|error| error.exit()) {
+        return Exit::Success;
+    }
+    let command = Cli::parse_from(launch.words()).command;
     let cancel = Cancel::default();
-    match signals::cancel_on_interrupt(&cancel).and_then(|()| command.execute(&cancel)) {
+    match signals::cancel_on_interrupt(&cancel).and_then(|()| command.execute(launch, &cancel)) {
         Ok(code) => code,
         Err(_) if cancel.is_requested() => {
             ui::note("interrupted");
-            Exit::Interrupted.into()
+            Exit::Interrupted
         }
         Err(error) => {
             ui::error(format!("{error:#}"));
-            Exit::Usage.into()
+            Exit::Usage
         }
     }
 }

@@ -15,6 +15,7 @@ use randlab_supervisor::{Cancel, shell_line};
 use super::executor::ExecutorArgs;
 use super::exit::{Exit, ExitArgs};
 use super::inputs::{self, InputArgs};
+use super::launch::Launch;
 use super::selection::SelectionArgs;
 use super::tools_root::ToolsRoot;
 use super::{signals, values};
@@ -62,7 +63,7 @@ pub struct RunArgs {
 
     /// Also show each test's statistic, and its observed against expected counts
     #[arg(long, short)]
-    verbose: bool,
+    pub verbose: bool,
 
     #[command(flatten)]
     exit: ExitArgs,
@@ -83,30 +84,17 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
-        let command = inputs::command_line();
+    /// The job that the flags ask for. It may still lack an input, and has no monitor.
+    pub fn job(&self, launch: &Launch) -> Result<Job> {
+        let command = launch.command();
         let mut request = Request {
             decoding_flags: inputs::decoding_flags(&command),
             ..self.request()
         };
-        let resumed = self.out.as_deref().filter(|_| self.resume);
-        if let Some(out) = resumed.filter(|_| request.inputs.is_empty()) {
+        if let Some(out) = self.resumed().filter(|_| request.inputs.is_empty()) {
             request = resume(request, out)?;
         }
-        if request.inputs.is_empty() {
-            let implied = inputs::implied(cancel);
-            request.inputs.push(match resumed {
-                Some(out) => implied
-                    .with_context(|| format!("`{}` holds no run to resume", out.display()))?,
-                None => implied?,
-            });
-        }
-        // A local run ends with its terminal; Slurm's jobs outlive it.
-        if !request.is_for_slurm() {
-            signals::cancel_on_hangup(cancel)?;
-        }
-        let policy = request.exit;
-        let job = Job {
+        Ok(Job {
             request,
             destination: (self.out.clone()).map_or(Destination::Usual, Destination::Folder),
             if_taken: match (self.force, self.resume) {
@@ -116,8 +104,31 @@ impl RunArgs {
             },
             detach: self.executor.detach,
             command,
-            monitor: ui::monitor(cancel),
-        };
+            program: launch.program.clone(),
+            ..Job::default()
+        })
+    }
+
+    fn resumed(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|_| self.resume)
+    }
+
+    pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
+        let mut job = self.job(launch)?;
+        job.monitor = ui::monitor(cancel);
+        if job.request.inputs.is_empty() {
+            let implied = inputs::implied(cancel);
+            job.request.inputs.push(match self.resumed() {
+                Some(out) => implied
+                    .with_context(|| format!("`{}` holds no run to resume", out.display()))?,
+                None => implied?,
+            });
+        }
+        // A local run ends with its terminal; Slurm's jobs outlive it.
+        if !job.request.is_for_slurm() {
+            signals::cancel_on_hangup(cancel)?;
+        }
+        let policy = job.request.exit;
         let Outcome {
             folder: out,
             conclusion,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use randlab_core::Error;
 use randlab_core::request::Engine;
 use randlab_schema::Profile;
+use tempfile::TempDir;
 
 /// Which suites to run, and how. Each method is the flag of `randlab run` that has its name, and a
 /// new request is the command with no flags. Names are checked when the request is run.
@@ -16,7 +17,7 @@ pub struct Request {
     core: randlab_core::Request,
     format: Option<String>,
     keep_bits: Option<String>,
-    pub(crate) folder: Option<PathBuf>,
+    folder: Option<PathBuf>,
 }
 
 impl Request {
@@ -108,6 +109,16 @@ impl Request {
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.folder = Some(folder.into());
         self
+    }
+
+    /// The folder to work in, and what removes it if it is a temporary one.
+    pub(crate) fn work_folder(&self) -> Result<(PathBuf, Option<TempDir>), Error> {
+        if let Some(folder) = &self.folder {
+            return Ok((folder.clone(), None));
+        }
+        let made = tempfile::tempdir()
+            .map_err(|error| Error::Output(format!("cannot make a temporary folder: {error}")))?;
+        Ok((made.path().to_owned(), Some(made)))
     }
 
     pub(crate) fn resolve(&self) -> Result<randlab_core::Request, Error> {

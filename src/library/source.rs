@@ -4,12 +4,17 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::PathBuf;
 
 use rand_core::TryRng;
+use randlab_core::Error;
+use randlab_input::Origin;
+use randlab_schema::Format;
+
+use super::worker::Stream;
 
 /// The data to test. It is only used on the thread that calls [`run`](crate::run), so it may be
 /// borrowed and need not be `Send`.
-pub struct Source<'a>(pub(crate) Kind<'a>);
+pub struct Source<'a>(Kind<'a>);
 
-pub(crate) enum Kind<'a> {
+enum Kind<'a> {
     Path(PathBuf),
     Bytes(Box<dyn Read + 'a>, u64),
     Reader(Box<dyn Read + 'a>),
@@ -37,6 +42,42 @@ impl<'a> Source<'a> {
     /// [`Request::bytes`](crate::Request::bytes).
     pub fn rng(rng: impl TryRng + 'a) -> Self {
         Self(Kind::Rng(Box::new(BufReader::new(Filled(rng)))))
+    }
+
+    /// Makes this the input of `request`. It is a stream unless the job can open it by its path.
+    pub(crate) fn join(
+        self,
+        request: &mut randlab_core::Request,
+    ) -> Result<Option<Stream<'a>>, Error> {
+        let (mut reader, name, length) = match self.0 {
+            Kind::Path(path) if path.is_dir() => {
+                return Err(Error::Input(format!(
+                    "`{}` is a folder; test its files one by one",
+                    path.display()
+                )));
+            }
+            Kind::Path(path) => {
+                request.inputs.push(Origin::Path(path));
+                return Ok(None);
+            }
+            Kind::Bytes(reader, length) => (reader, "bytes", Some(length)),
+            Kind::Reader(reader) => (reader, "reader", None),
+            Kind::Rng(reader) => {
+                request.decoding.format.get_or_insert(Format::Raw);
+                (reader, "generator", None)
+            }
+        };
+        let read = move |wanted| {
+            let mut bytes = vec![0; wanted];
+            let count = reader.read(&mut bytes)?;
+            bytes.truncate(count);
+            Ok(bytes)
+        };
+        Ok(Some(Stream {
+            name: name.to_owned(),
+            length,
+            read: Box::new(read),
+        }))
     }
 }
 

@@ -134,3 +134,28 @@ fn every_step_that_begins_ends_and_a_listener_can_cancel() {
     });
     assert_eq!(stopped.unwrap_err(), Error::Cancelled);
 }
+
+#[test]
+fn an_assessment_gives_what_the_command_gives() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let samples = Vec::from_iter(data().iter().map(|byte| byte & 7));
+    let path = lab.write("noise.bin", &samples);
+    let flags = "--format samples --bit-width 4 --keep-bits 1-3 --claim 2.5";
+    let printed = lab.randlab(&format!("assess noise.bin {flags} --out out --json"));
+    let printed = printed.json();
+    let reading = Request::new().format("samples").bit_width(4);
+    let reading = reading.keep_bits("1-3");
+    for source in [Source::path(path), Source::bytes(&samples)] {
+        let found = randlab::assess(source, &reading, Some(2.5)).unwrap();
+        assert_ne!(found.verdict(), Verdict::Pass, "{found}");
+        assert!(found.min_entropy().is_some_and(|bits| bits <= 2.0));
+        let json: Value = serde_json::from_str(&found.json()).unwrap();
+        for field in ["verdict", "min_entropy", "largest_claim", "keep_bits"] {
+            assert_eq!(json[field], printed[field], "{field}");
+        }
+    }
+    for (wrong, claim) in [(request(), None), (reading, Some(f64::NAN))] {
+        let error = randlab::assess(Source::bytes(&samples), &wrong, claim).unwrap_err();
+        assert!(matches!(error, Error::Request(_)), "{error:?}");
+    }
+}

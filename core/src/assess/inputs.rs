@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use randlab_batteries::sp800_90b::MAX_WIDTH;
 use randlab_common::Monitor;
-use randlab_input::{BitOrder, Decoding, Origin};
+use randlab_input::{BitOrder, Decoding, Input, Origin};
 use randlab_schema::Format;
 
 use super::judge::Remarks;
@@ -31,16 +31,6 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Samples are read whole, and `--keep-bits` is applied here, since the bits that are dropped
-    /// show hum and drift. Only reversed samples are left to the decoder.
-    fn decoding(&self) -> Decoding {
-        let decoding = self.request.data.decoding.clone();
-        match decoding.bit_order {
-            Some(BitOrder::Lsb) => decoding,
-            _ => decoding.with_whole_samples(),
-        }
-    }
-
     /// The bits that `--keep-bits` takes from samples that were read `width` bits wide.
     pub fn kept_bits(&self, width: u32) -> Result<Option<Bits>> {
         let Some(mask) = self.request.data.decoding.keep_bits else {
@@ -52,7 +42,7 @@ impl Reader<'_> {
             "SP 800-90B takes at most {MAX_WIDTH} bits a sample, and `--keep-bits` keeps {}; leave it out, and the best bits are found for you",
             bits.count()
         );
-        if self.decoding().keep_bits.is_some() {
+        if self.request.decoding().keep_bits.is_some() {
             return Ok(None);
         }
         ensure!(
@@ -62,7 +52,12 @@ impl Reader<'_> {
         Ok(Some(bits))
     }
 
-    pub fn open_captures(&mut self, out: &Path) -> Result<Vec<RawCapture>> {
+    /// `opened` stands for the first capture.
+    pub fn open_captures(
+        &mut self,
+        mut opened: Option<Input>,
+        out: &Path,
+    ) -> Result<Vec<RawCapture>> {
         let data = &self.request.data;
         let mut members = members::list(data, out)?;
         sort_naturally(&mut members, |member| &member.shown);
@@ -74,13 +69,12 @@ impl Reader<'_> {
         );
         let mut captures: Vec<RawCapture> = Vec::new();
         for member in members {
-            let input = samples::open(
-                &member.origin,
-                &self.decoding(),
-                data.time_limit,
-                self.monitor,
-            )?;
-            let file = SampleFile::of(input, &self.decoding(), length, self.scratch)?;
+            let decoding = self.request.decoding();
+            let input = match opened.take() {
+                Some(input) => input,
+                None => samples::open(&member.origin, &decoding, data.time_limit, self.monitor)?,
+            };
+            let file = SampleFile::of(input, &decoding, length, self.scratch)?;
             let name = member.shown;
             if let Some(first) = captures.first() {
                 ensure!(
@@ -124,7 +118,7 @@ impl Reader<'_> {
         };
         let data = restarts::read(
             path,
-            &self.decoding(),
+            &self.request.decoding(),
             self.scratch,
             self.remarks,
             self.monitor,

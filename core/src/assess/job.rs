@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use randlab_adapters::{Assessor, Data, Engine, TaskContext};
 use randlab_common::{Monitor, files};
-use randlab_input::Origin;
+use randlab_input::{Input, Origin};
 use randlab_schema::SCHEMA_VERSION;
 use randlab_schema::assessment::{Assessment, Pictures, SubmittedFile};
 
@@ -39,11 +39,17 @@ pub struct Assessed {
 
 impl AssessJob {
     pub fn run(&self) -> Result<Assessed, Error> {
-        self.try_run()
+        self.run_on(None)
+    }
+
+    /// With `input`, that is the one capture that the request names. The caller has opened it with
+    /// [`AssessRequest::decoding`].
+    pub fn run_on(&self, input: Option<Input>) -> Result<Assessed, Error> {
+        self.try_run(input)
             .map_err(|error| Error::of(error, &self.monitor))
     }
 
-    fn try_run(&self) -> Result<Assessed> {
+    fn try_run(&self, input: Option<Input>) -> Result<Assessed> {
         let engines = self.request.engines().classify(Error::Request)?;
         let claimed = self
             .out
@@ -82,7 +88,7 @@ impl AssessJob {
             pictures: Pictures::default(),
             remarks: Remarks::default(),
         };
-        let mut assessment = steps.run(Invocation::now(self.command.clone())?, out)?;
+        let mut assessment = steps.run(Invocation::now(self.command.clone())?, input, out)?;
         self.monitor.cancel.check()?;
         judge::judge(&mut assessment, steps.remarks);
         steps.submission.commit(&assessment, out, &earlier)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use randlab_adapters::{Engine, MIN_ENTROPY, Tools, suite};
 use randlab_common::places;
+use randlab_input::{BitOrder, Decoding};
 use randlab_schema::assessment::Conditioner;
 use randlab_schema::stats::entropy::Track;
 
@@ -31,6 +32,16 @@ pub struct AssessRequest {
 }
 
 impl AssessRequest {
+    /// How the captures are read. Samples are read whole, and `--keep-bits` is applied later, since
+    /// the bits that are dropped show hum and drift. Only reversed samples are left to the decoder.
+    pub fn decoding(&self) -> Decoding {
+        let decoding = self.data.decoding.clone().values_as_they_are();
+        match decoding.bit_order {
+            Some(BitOrder::Lsb) => decoding,
+            _ => decoding.with_whole_samples(),
+        }
+    }
+
     /// Refuses what no data could make right, and finds the engines. The built-in one gives the same
     /// figures as NIST's tool in a small part of the time, so `auto` takes it.
     pub(super) fn engines(&self) -> Result<Vec<Engine>> {

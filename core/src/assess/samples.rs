@@ -38,18 +38,19 @@ pub fn open(
     timeout: Option<Duration>,
     monitor: &Monitor,
 ) -> Result<Input> {
-    let input = Input::open_with_timeout(
-        origin,
-        &decoding.clone().values_as_they_are(),
-        timeout,
-        monitor,
-    )?;
+    let decoding = decoding.clone().values_as_they_are();
+    let input = Input::open_with_timeout(origin, &decoding, timeout, monitor)?;
+    width_of(&input)?;
+    Ok(input)
+}
+
+fn width_of(input: &Input) -> Result<u64> {
     let width = input.bit_width();
     ensure!(
         width <= u64::BITS,
         "samples may be up to 64 bits wide here, not {width}"
     );
-    Ok(input)
+    Ok(width.into())
 }
 
 /// A decoded input.
@@ -88,7 +89,7 @@ impl SampleFile {
         length: Length,
         scratch: &Path,
     ) -> Result<Self> {
-        let width = u64::from(input.bit_width());
+        let width = width_of(&input)?;
         let bytes = match length {
             Length::Usual { .. } if !input.is_live() => u64::MAX,
             Length::Usual {

@@ -7,7 +7,7 @@ use randlab_adapters::{Assessor, MIN_ENTROPY, suite};
 use randlab_batteries::signal;
 use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, health_cutoffs};
 use randlab_common::{Monitor, Unit};
-use randlab_input::BitOrder;
+use randlab_input::{BitOrder, Input};
 use randlab_schema::assessment::{
     Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartTests,
 };
@@ -49,7 +49,12 @@ pub struct Steps<'a> {
 
 impl Steps<'_> {
     /// Every figure of the assessment. Its verdict and its words are left to the judge.
-    pub fn run(&mut self, invocation: Invocation, out: &Path) -> Result<Assessment> {
+    pub fn run(
+        &mut self,
+        invocation: Invocation,
+        input: Option<Input>,
+        out: &Path,
+    ) -> Result<Assessment> {
         // All input is read first, so that a wrong path or flag costs no waiting.
         let mut reader = Reader {
             request: self.request,
@@ -57,7 +62,7 @@ impl Steps<'_> {
             scratch: self.scratch,
             remarks: &mut self.remarks,
         };
-        let sources = reader.open_captures(out).classify(Error::Input)?;
+        let sources = reader.open_captures(input, out).classify(Error::Input)?;
         let width = sources.first().map_or(1, |source| source.file.width());
         let kept = reader.kept_bits(width).classify(Error::Request)?;
         let restart_data = reader.open_restarts(width).classify(Error::Input)?;

@@ -60,7 +60,7 @@ pub fn dispatch(
         let losses = local::execute(tasks, request.threads(), monitor, label);
         return Ok(Dispatched::Ended(losses));
     }
-    let batch = slurm::submit(tasks, out, request.threads(), &request.slurm_args, monitor)?;
+    let batch = slurm::submit(tasks, out, setup)?;
     if setup.detach && !monitor.cancel.is_requested() {
         batch.submission.warn_if_blocked(monitor);
         return Ok(Dispatched::Detached(batch.submission));

@@ -48,6 +48,7 @@ pub struct Setup<'a> {
     pub if_taken: IfTaken,
     /// Whether a later command will collect the results, and so must read the same input again.
     pub detach: bool,
+    pub program: &'a [String],
     pub is_study: bool,
     pub monitor: &'a Monitor,
 }

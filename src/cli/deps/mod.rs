@@ -3,7 +3,6 @@
 mod install;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +10,7 @@ use clap::{Args, Subcommand, ValueHint};
 use randlab_installer::{Hash, InstallRequest, Listing, Recipe, Recipes, Root, listing};
 use randlab_supervisor::Cancel;
 
+use crate::cli::exit::Exit;
 use crate::cli::tools_root::ToolsRoot;
 use crate::{files, ui};
 
@@ -148,7 +148,7 @@ impl<T: FromStr<Err: Into<anyhow::Error>>> FromStr for Pair<T> {
 }
 
 impl DepsArgs {
-    pub fn execute(self, cancel: &Cancel) -> Result<ExitCode> {
+    pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
         let succeeded = match self.action {
             Action::List { json, locations } => {
                 let (recipes, root) = locations.open()?;
@@ -174,9 +174,9 @@ impl DepsArgs {
             Action::Remove(args) => args.execute(cancel)?,
         };
         Ok(if succeeded {
-            ExitCode::SUCCESS
+            Exit::Success
         } else {
-            ExitCode::FAILURE
+            Exit::Failed
         })
     }
 }

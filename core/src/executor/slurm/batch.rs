@@ -13,7 +13,7 @@ use super::client::{self, JobId};
 use super::queue::{State, explain_block};
 use super::submission::{Entry, Submission};
 use super::watch;
-use crate::run::{Losses, PartFolder, PartsToRun, Pending, TaskListener};
+use crate::run::{Losses, PartFolder, PartsToRun, Pending, Setup, TaskListener};
 
 /// How long a network file system may take to show what a node has written.
 const VISIBILITY_DELAY: Duration = Duration::from_secs(60);
@@ -27,13 +27,8 @@ pub struct Batch<'a> {
 }
 
 /// Submits every task, or none: if Slurm refuses an array, the earlier ones are cancelled.
-pub fn submit<'a>(
-    tasks: Vec<Pending<'a>>,
-    out: &Path,
-    jobs: usize,
-    extra: &[String],
-    monitor: &Monitor,
-) -> Result<Batch<'a>> {
+pub fn submit<'a>(tasks: Vec<Pending<'a>>, out: &Path, setup: &Setup<'_>) -> Result<Batch<'a>> {
+    let (jobs, monitor) = (setup.request.threads(), setup.monitor);
     let mut batch = Batch {
         submission: Submission::new(out)?,
         arrays: Vec::new(),
@@ -60,7 +55,7 @@ pub fn submit<'a>(
         }
     }
     for (resources, tasks) in arrays::group(work, jobs, client::longest_array()?) {
-        if let Err(error) = batch.submit_array(resources, tasks, extra) {
+        if let Err(error) = batch.submit_array(resources, tasks, setup) {
             if !batch.submission.jobs.is_empty() {
                 watch::stop(&batch.submission.jobs, monitor);
             }
@@ -87,18 +82,18 @@ impl<'a> Batch<'a> {
         &mut self,
         resources: Resources,
         tasks: Vec<Work<'a>>,
-        extra: &[String],
+        setup: &Setup<'_>,
     ) -> Result<()> {
         let entries = tasks.iter().map(entry).collect::<Result<_>>()?;
         let logs = self.submission.folder.clone();
         let job = self.submission.add_array(resources.cpus, entries, |list| {
-            let program = std::env::current_exe()?;
-            let script = shell_line([
-                "exec",
-                &program.to_string_lossy(),
-                "run-task",
-                &list.to_string_lossy(),
-            ]);
+            let program = match setup.program {
+                [] => shell_line([&*std::env::current_exe()?.to_string_lossy()]),
+                words => shell_line(words),
+            };
+            let list = shell_line([&*list.to_string_lossy()]);
+            let script = format!("exec {program} run-task {list}");
+            let extra = &setup.request.slurm_args;
             client::submit(&script, tasks.len(), resources, &logs, extra)
         })?;
         self.arrays.push((job, tasks));
