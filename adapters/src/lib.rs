@@ -22,6 +22,7 @@ pub mod range;
 mod request;
 pub mod search;
 mod streaming;
+pub mod tables;
 mod tools;
 mod whole_input;
 

@@ -2,13 +2,17 @@
 
 use std::io::{self, Read};
 
+use randlab_batteries::correlation;
 use randlab_batteries::deep::{self, Deep, Options};
-use randlab_schema::diagnostics::{Figures, Survey};
+use randlab_schema::diagnostics::{Correlation, Figures, Survey};
 use randlab_schema::{Evidence, SuiteId, SuiteResult};
 
 /// The most that is read for the report's pictures, and to name a cause.
 const PICTURED_BYTES: u64 = 2_000_000;
 const SEARCHED_BYTES: u64 = 4 << 20;
+
+/// What the pictures of the input are drawn from.
+pub type Description = (Survey, Option<Correlation>);
 
 /// What `deep` makes of the start of the input.
 #[derive(Default)]
@@ -25,10 +29,11 @@ pub fn is_made_by(result: &SuiteResult) -> bool {
 }
 
 /// Describes the start of the packed stream `input`, and no more than `bits` of it.
-pub fn survey(input: impl Read, bits: u64, bit_width: u32) -> io::Result<Survey> {
-    Ok(deep::describe(
-        &start(input, bits, PICTURED_BYTES)?,
-        bit_width,
+pub fn survey(input: impl Read, bits: u64, bit_width: u32) -> io::Result<Description> {
+    let start = start(input, bits, PICTURED_BYTES)?;
+    Ok((
+        deep::describe(&start, bit_width),
+        correlation::of_bits(&start),
     ))
 }
 

@@ -11,6 +11,7 @@
 pub mod ais31;
 pub mod borel;
 mod control;
+pub mod correlation;
 pub mod deep;
 pub mod ent;
 pub mod fips;

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use randlab_schema::assessment::Signal;
+use randlab_schema::diagnostics::Correlation;
 use realfft::RealFftPlanner;
 
 use crate::special::chi_square_tail;
@@ -11,8 +12,8 @@ use crate::special::chi_square_tail;
 const FIRST_VALUES: usize = 200;
 const STRETCHES: usize = 200;
 const BINS: f64 = 256.0;
-const LAGS: usize = 100;
-const SEGMENT: usize = 1024;
+pub(crate) const LAGS: usize = 100;
+pub(crate) const SEGMENT: usize = 1024;
 
 /// Single bits are counted in groups of this many, since two bars would show little.
 const BIT_GROUP: usize = 4;
@@ -36,7 +37,6 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
     let histogram_group = if width == 1 { BIT_GROUP } else { 1 };
     let grouped = |group: &[f64]| group.iter().fold(0.0, |high, low| 2.0 * high + low);
     Signal {
-        samples: values.len(),
         first_values: values.iter().take(FIRST_VALUES).copied().collect(),
         means: values
             .chunks_exact((values.len() / STRETCHES).max(1))
@@ -48,9 +48,12 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
         histogram_group,
         is_featureless: is_uniform(samples, width)
             && autocorrelation.iter().all(|r| r.abs() < limit),
-        autocorrelation,
-        spectrum: spectrum(&centred, energy / values.len() as f64),
-        segments: values.len() / SEGMENT,
+        correlation: Correlation {
+            samples: values.len(),
+            by_lag: autocorrelation,
+            spectrum: spectrum(&centred, energy / values.len() as f64),
+            segments: values.len() / SEGMENT,
+        },
     }
 }
 
@@ -152,7 +155,14 @@ mod tests {
             .map(u64::from)
             .collect();
         let sound = describe(&noise, 8, false);
-        assert!(sound.is_featureless && sound.spectrum.iter().all(|decibels| decibels.abs() < 3.5));
+        assert!(
+            sound.is_featureless
+                && sound
+                    .correlation
+                    .spectrum
+                    .iter()
+                    .all(|decibels| decibels.abs() < 3.5)
+        );
         assert_eq!(sound.histogram.len(), 256);
 
         let hum = |index: usize| 100.0 * (2.0 * PI * index as f64 / 16.0).sin();
@@ -161,10 +171,12 @@ mod tests {
             .enumerate()
             .map(|(index, noise)| (hum(index) as i64 + *noise as i64 / 16 - 8) as u64 & 0xfff);
         let signal = describe(&Vec::from_iter(signed), 12, true);
-        let strongest =
-            (0..SEGMENT / 2).max_by(|&a, &b| signal.spectrum[a].total_cmp(&signal.spectrum[b]));
+        let Correlation {
+            by_lag, spectrum, ..
+        } = &signal.correlation;
+        let strongest = (0..SEGMENT / 2).max_by(|&a, &b| spectrum[a].total_cmp(&spectrum[b]));
         assert_eq!(strongest, Some(SEGMENT / 16 - 1));
-        assert!(signal.autocorrelation[15] > 0.99 && signal.autocorrelation[7] < -0.99);
+        assert!(by_lag[15] > 0.99 && by_lag[7] < -0.99);
         assert!(!signal.is_featureless && signal.histogram[0].0 == -108.0);
     }
 

@@ -17,6 +17,7 @@ pub mod assess;
 mod error;
 pub mod executor;
 mod job;
+pub mod paper;
 pub mod plan;
 pub mod request;
 pub mod run;

@@ -2,8 +2,9 @@
 
 use randlab_schema::Manifest;
 
+use super::latex::{PAGE_EMS, prose};
 use super::overview;
-use super::table::{Table, latex_text, markdown_text};
+use super::table::{Table, markdown_text};
 
 fn suites(manifest: &Manifest) -> Table {
     overview::suites(manifest, overview::engine_and_version)
@@ -40,7 +41,7 @@ pub fn markdown(manifest: &Manifest) -> String {
     parts.join("\n")
 }
 
-/// A `table` whose caption has the verdict, and names the suites that are not in it.
+/// A table across the page, whose caption has the verdict, and names the suites that are not in it.
 pub fn latex(manifest: &Manifest) -> String {
     let skipped = (manifest.results.iter()).filter(|result| result.skip.is_some());
     let skipped: Vec<_> = skipped.map(|result| result.suite.as_str()).collect();
@@ -60,9 +61,9 @@ pub fn latex(manifest: &Manifest) -> String {
     let provenance = overview::provenance(manifest)
         .map(|(label, value)| format!("% {label}: {}\n", value.replace(char::is_control, " ")));
     format!(
-        "{}\\begin{{table}}\n\\centering\\footnotesize\n\\caption{{{}}}\n{}\\end{{table}}\n",
+        "{}\\begin{{table*}}\n\\centering\\footnotesize\\sloppy\n\\caption{{{}}}\n{}\\end{{table*}}\n",
         provenance.concat(),
-        latex_text(&caption.join(" ")),
-        suites(manifest).latex()
+        prose(&caption.join(" ")),
+        suites(manifest).latex(PAGE_EMS)
     )
 }

@@ -2,20 +2,23 @@
 //! no input and decides nothing: all comes from a run's `Manifest` and `Diagnostics`, and a suite's
 //! words from its definition.
 //!
-//! [`terminal()`], [`html()`], [`markdown`], [`latex`], [`junit()`], [`csv()`] and [`summary()`] render
-//! one run; [`study`] and [`compare`] render several, and [`assessment`] what `assess` found. They are built from [`table::Table`], which
-//! escapes text for each format, and from [`page`], [`chart`] and [`number`].
+//! [`terminal()`], [`html()`], [`markdown`], [`latex()`], [`junit()`], [`csv()`] and [`summary()`]
+//! render one run; [`study`] and [`compare`] render several, and [`assessment`] what `assess` found.
+//! [`paper`] gives the tables, figures and methods of any of them as files. All are built from
+//! [`table::Table`], which escapes text for each format, and from [`page`], [`chart`] and [`number`].
 
 pub mod assessment;
 pub mod chart;
 pub mod compare;
 mod export;
-
+mod figures;
 mod html;
 mod junit;
+pub mod latex;
 pub mod number;
 pub mod overview;
 pub mod page;
+pub mod paper;
 pub mod study;
 pub mod style;
 mod summary;

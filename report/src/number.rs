@@ -22,6 +22,12 @@ pub fn p_value(p: f64) -> String {
     significant(p, if p > 0.999 { 8 } else { 3 })
 }
 
+/// Entropy in bits, rounded down so that a figure can be claimed as it is shown.
+pub fn entropy(bits: f64) -> String {
+    // The allowance keeps a figure such as 0.29 from falling by the error of its product.
+    format!("{:.3}", (bits * 1000.0 + 1e-9).floor() / 1000.0)
+}
+
 pub fn seconds(seconds: f64) -> String {
     match seconds {
         ..10.0 => format!("{seconds:.2} s"),

@@ -1,11 +1,13 @@
 //! The tables and facts about a run that several formats show.
 
+use std::path::Path;
+
 use randlab_adapters::Headline;
 use randlab_schema::diagnostics::{Diagnostics, Figures, Walkthrough};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
-    EngineKind, EngineRecord, Judgement, Manifest, Metric, STREAMS_COUNTED, Status, SuiteResult,
-    Verdict,
+    EngineKind, EngineRecord, InputRecord, Judgement, Manifest, Metric, STREAMS_COUNTED, Status,
+    SuiteResult, Verdict,
 };
 
 use super::number;
@@ -177,4 +179,18 @@ pub fn provenance(manifest: &Manifest) -> [(&'static str, String); 6] {
             format!("{}, profile {}", manifest.randlab_version, manifest.profile),
         ),
     ]
+}
+
+/// A file's name without its folders, or a generator's command.
+pub fn name(input: &InputRecord) -> String {
+    match Path::new(&input.path).file_name() {
+        _ if input.path == "-" => "standard input".to_owned(),
+        Some(name) if !input.path.contains(' ') => name.to_string_lossy().into_owned(),
+        _ => input.path.clone(),
+    }
+}
+
+/// The day of a time in RFC 3339.
+pub fn day(time: &str) -> &str {
+    time.split('T').next().unwrap_or_default()
 }

@@ -62,6 +62,20 @@ pub fn figure(title: &str, picture: Markup, caption: &str) -> Markup {
     html! { figure { h3 { (title) } (picture) figcaption { (caption) } } }
 }
 
+/// One after another.
+pub fn all(parts: impl IntoIterator<Item = impl Render>) -> Markup {
+    html! { @for part in parts { (part) } }
+}
+
+/// A statement whose first sentence is the page's heading.
+pub fn headline(text: &str) -> Markup {
+    let (heading, rest) = text.split_at(text.find(". ").map_or(text.len(), |stop| stop + 1));
+    html! {
+        h1 { (prose(heading)) }
+        @if !rest.is_empty() { p.lead { (prose(rest)) } }
+    }
+}
+
 /// Text whose `literals` are set as code.
 pub fn prose(text: &str) -> Markup {
     let is_balanced = text.matches('`').count().is_multiple_of(2);

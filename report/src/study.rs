@@ -30,7 +30,7 @@ pub fn csv(study: &StudySummary) -> Result<String> {
     full_table(study, Reader::Program).csv()
 }
 
-pub fn html(study: &StudySummary) -> String {
+pub(crate) fn plotted(study: &StudySummary) -> Vec<Plotted<'_>> {
     let plotted = study.runs.iter().filter_map(|run| {
         Some(Plotted {
             name: &run.judged.name,
@@ -38,6 +38,10 @@ pub fn html(study: &StudySummary) -> String {
             digest: run.alone.as_ref()?,
         })
     });
+    plotted.collect()
+}
+
+pub fn html(study: &StudySummary) -> String {
     let figures = full_table(study, Reader::Person);
     let body = html! {
         (page::verdict_panel(study.verdict, html! {
@@ -49,7 +53,7 @@ pub fn html(study: &StudySummary) -> String {
             p.soft.small { "These verdicts allow for the number of inputs. Each run's own report judges it alone." }
             (page::list("Not tested", &study.not_tested))
         } }))
-        (compare::plots(&plotted.collect::<Vec<_>>()))
+        (compare::plots(&plotted(study)))
         (page::section("figures", "Every headline figure", html! { .card { (figures.without_column(REASON).without_blank_columns().html()) } }))
     };
     let subject = format!("study of {}", counted(study.runs.len() as u64, "input"));
@@ -71,7 +75,7 @@ fn full_table(study: &StudySummary, reader: Reader) -> Table {
     table(study, &Quantity::all_of(&digests, reader), reader)
 }
 
-fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader) -> Table {
+pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader) -> Table {
     let row = |run: &StudyRun| {
         let name = &run.judged.name;
         let (verdict, alone) = (run.judged.verdict, run.alone.as_ref());
@@ -129,15 +133,23 @@ pub fn not_tested(runs: &[StudyRun]) -> Vec<String> {
     alike.into_iter().map(line).collect()
 }
 
-fn notes(study: &StudySummary) -> Vec<String> {
+pub(crate) fn findings(study: &StudySummary) -> Vec<String> {
     let mut notes = Vec::from_iter(study.identical.iter().map(|names| {
         let names = compare::first_few(names.iter(), ", ");
         format!("These captures are identical, which no sound source gives twice: {names}.")
     }));
     notes.extend_from_slice(&study.notes);
-    let runs = study.runs.iter();
-    let named = runs.filter_map(|run| Some((run.judged.name.as_str(), run.alone.as_ref()?)));
-    let differences = compare::differences(&named.collect::<Vec<_>>());
-    notes.extend(differences.iter().map(|it| format!("Not alike: {it}.")));
     notes
+}
+
+pub(crate) fn differences(study: &StudySummary) -> Vec<String> {
+    let runs = plotted(study).into_iter();
+    compare::differences(&Vec::from_iter(runs.map(|run| (run.name, run.digest))))
+}
+
+fn notes(study: &StudySummary) -> Vec<String> {
+    let differences = differences(study)
+        .into_iter()
+        .map(|it| format!("Not alike: {it}."));
+    findings(study).into_iter().chain(differences).collect()
 }

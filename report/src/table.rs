@@ -1,5 +1,4 @@
-//! One table, written for a terminal, a spreadsheet, a paper or a page. Each format escapes text
-//! here and nowhere else.
+//! One table, written for a terminal, a spreadsheet, a paper or a page, with its text escaped for each.
 
 use std::fmt::Display;
 
@@ -8,6 +7,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 use randlab_schema::{Status, Verdict};
 
+use crate::latex::Tabular;
 use crate::style;
 
 /// How good a result is, which sets its colour.
@@ -190,16 +190,6 @@ impl Table {
             .collect()
     }
 
-    /// The header and then each row, as a line of escaped cells.
-    fn lines(&self, escape: fn(&str) -> String, separator: &str) -> (String, Vec<String>) {
-        let header: Vec<_> = self.header.iter().map(|title| escape(title)).collect();
-        let rows = self.rows.iter().map(|row| {
-            let cells: Vec<_> = row.iter().map(|cell| escape(&cell.text)).collect();
-            cells.join(separator)
-        });
-        (header.join(separator), rows.collect())
-    }
-
     pub fn terminal(&self) -> String {
         let header: Vec<&str> = self.header.iter().map(String::as_str).collect();
         let rows = self.rows.iter();
@@ -219,21 +209,27 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        let (header, rows) = self.lines(markdown_text, " | ");
+        let line =
+            |cells: Vec<&str>| Vec::from_iter(cells.into_iter().map(markdown_text)).join(" | ");
+        let Tabular { header, rows, .. } = self.tabular();
+        let (header, rows) = (line(header), rows.into_iter().map(line));
         let rule = self.by_column("--:", "---").join(" | ");
         let lines = [header, rule].into_iter().chain(rows);
         lines.map(|line| format!("| {line} |\n")).collect()
     }
 
-    /// A `tabular` that needs no package.
-    pub fn latex(&self) -> String {
-        let (header, rows) = self.lines(latex_text, " & ");
-        let columns = self.by_column("r", "l").concat();
-        let rows: String = rows.iter().map(|row| format!("{row} \\\\\n")).collect();
-        format!(
-            "\\begin{{tabular}}{{{columns}}}\n\\hline\n{header} \\\\\n\\hline\n{rows}\\hline\n\
-             \\end{{tabular}}\n"
-        )
+    /// A `tabular` that needs no package, with text wrapped to fit in `ems`.
+    pub fn latex(&self, ems: f64) -> String {
+        self.tabular().parts(ems, usize::MAX).concat()
+    }
+
+    pub(crate) fn tabular(&self) -> Tabular<'_> {
+        let rows = self.rows.iter();
+        Tabular {
+            header: self.header.iter().map(String::as_str).collect(),
+            rows: (rows.map(|row| row.iter().map(|cell| cell.text.as_str()).collect())).collect(),
+            numeric: self.by_column(true, false),
+        }
     }
 
     pub fn html(&self) -> Markup {
@@ -257,33 +253,14 @@ impl Table {
 
 /// Text on one line, with nothing in it that Markdown would read as markup.
 pub fn markdown_text(text: &str) -> String {
-    escaped(text, |c| match c {
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => Some(format!("\\{c}")),
-        '<' => Some("&lt;".into()),
-        '&' => Some("&amp;".into()),
-        _ => None,
-    })
-}
-
-/// Text on one line, with nothing in it that LaTeX would obey.
-pub fn latex_text(text: &str) -> String {
-    escaped(text, |c| match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => Some(format!("\\{c}")),
-        '<' | '>' | '|' => Some(format!("${c}$")),
-        // Bare, these would be read as options of the line break before them.
-        '[' | '*' => Some(format!("{{{c}}}")),
-        '\\' => Some("\\textbackslash{}".into()),
-        '^' => Some("\\textasciicircum{}".into()),
-        '~' => Some("\\textasciitilde{}".into()),
-        _ => None,
-    })
-}
-
-fn escaped(text: &str, replacement: fn(char) -> Option<String>) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .map(|c| replacement(c).unwrap_or_else(|| c.into()))
-        .collect()
+    let escaped = text.chars().map(|c| match c {
+        _ if c.is_control() => " ".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),
+        '<' => "&lt;".into(),
+        '&' => "&amp;".into(),
+        _ => String::from(c),
+    });
+    escaped.collect()
 }
 
 #[cfg(test)]
@@ -313,7 +290,7 @@ mod tests {
             "| name | value |\n| --- | --: |\n| &lt;b>\\|a\\_1 \\\\x{%} | -0.5 |\n"
         );
         let latex = r"$<$b$>$$|$a\_1 \textbackslash{}x\{\%\} & -0.5 \\";
-        assert!(table.latex().contains(latex), "{}", table.latex());
+        assert!(table.latex(40.0).contains(latex), "{}", table.latex(40.0));
         assert!(table.html().into_string().contains("&lt;b&gt;|a_1"));
         assert!(!with_text("\x1b[2J").terminal().contains("\x1b[2J"));
     }

@@ -5,8 +5,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostics::Estimate;
-use crate::stats::entropy::{Peak, Track};
+use crate::diagnostics::{Correlation, Estimate};
+use crate::stats::entropy::{Peak, RESTARTS, Track};
 use crate::{EngineRecord, InputRecord, Verdict};
 
 /// Everything about an assessment.
@@ -215,21 +215,50 @@ pub struct SubmittedFile {
     pub content: String,
 }
 
-/// What the report of an assessment draws. It is not stored.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// `pictures.json`: what the charts of an assessment need beyond `assessment.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pictures {
+    pub schema_version: u32,
     /// Of the worst block, before any bits were chosen.
     pub signal: Option<Signal>,
     /// The estimate of each bit position alone, lowest bit first.
     pub by_position: Vec<f64>,
-    /// The restart matrix, row by row; empty without restart data.
-    pub restarts: Vec<u8>,
+    pub restarts: Option<RestartPicture>,
+}
+
+/// What is drawn of the restart matrix.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RestartPicture {
+    /// The first [`Self::WIDTH`] samples of each of the first restarts.
+    #[serde(with = "hex")]
+    pub corner: Vec<u8>,
+    /// For each sample after a restart, its mean over all restarts.
+    pub means: Vec<f64>,
+}
+
+impl RestartPicture {
+    /// The corner is small enough for single samples to stay visible.
+    pub const WIDTH: usize = 200;
+    const HEIGHT: usize = 100;
+
+    /// `matrix` holds restart after restart.
+    pub fn of(matrix: &[u8]) -> Self {
+        let rows = || matrix.chunks_exact(RESTARTS);
+        let mean =
+            |at: usize| rows().map(|row: &[u8]| f64::from(row[at])).sum::<f64>() / RESTARTS as f64;
+        let corner = rows()
+            .take(Self::HEIGHT)
+            .flat_map(|row| &row[..Self::WIDTH]);
+        Self {
+            corner: corner.copied().collect(),
+            means: (0..RESTARTS).map(mean).collect(),
+        }
+    }
 }
 
 /// A block of samples as an engineer looks at it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Signal {
-    pub samples: usize,
     pub first_values: Vec<f64>,
     /// The means of equal stretches, from start to end.
     pub means: Vec<f64>,
@@ -237,12 +266,7 @@ pub struct Signal {
     pub histogram: Vec<(f64, f64)>,
     /// How many samples make one value of the histogram: more than one for single bits.
     pub histogram_group: usize,
-    /// From lag 1.
-    pub autocorrelation: Vec<f64>,
-    /// Power in decibels above that of white noise, at equal steps up to half of the sample rate.
-    pub spectrum: Vec<f64>,
-    /// How many segments the spectrum is the mean of.
-    pub segments: usize,
+    pub correlation: Correlation,
     /// Whether nothing here tells it from uniform, independent bits.
     pub is_featureless: bool,
 }

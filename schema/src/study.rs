@@ -64,4 +64,22 @@ pub struct SuiteDigest {
     pub settings: Details,
     /// The values of the suite's headline metrics.
     pub metrics: BTreeMap<String, Number>,
+    /// As in the run's manifest. Null in older studies.
+    #[serde(default)]
+    pub normative: Option<bool>,
+    /// One for each test, if the suite judges its tests by the share of streams that pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proportions: Vec<TestProportion>,
+}
+
+/// How many streams passed a test, in the worst of its variants.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct TestProportion {
+    pub test: String,
+    pub variants: u64,
+    pub passed: u64,
+    /// Zero if the test did not run.
+    pub counted: u64,
+    /// Whether any variant failed the suite's own rule, on its proportion or its uniformity.
+    pub flagged: bool,
 }

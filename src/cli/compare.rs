@@ -10,6 +10,7 @@ use randlab_supervisor::Cancel;
 
 use super::inputs::run_candidates;
 use crate::compare::{Comparison, Reader, digest};
+use crate::report::latex::PAGE_EMS;
 use crate::ui;
 use randlab_core::run::RunFolder;
 use randlab_core::study::{StudyFolder, distinct_names};
@@ -56,7 +57,7 @@ impl CompareArgs {
             Format::Table => comparison.table(Reader::Person).terminal(),
             Format::Csv => comparison.table(Reader::Program).csv()?,
             Format::Markdown => comparison.table(Reader::Person).markdown(),
-            Format::Latex => comparison.table(Reader::Person).latex(),
+            Format::Latex => comparison.table(Reader::Person).latex(PAGE_EMS),
             Format::Html => comparison.html(),
         };
         super::deliver(&text, self.out.as_deref())
@@ -77,7 +78,7 @@ impl CompareArgs {
                 ));
                 continue;
             }
-            for run in study.summary()?.runs {
+            for run in study.current_summary()?.runs {
                 let path = named.join(run.judged.name);
                 match run.alone {
                     Some(digest) => runs.push((path, digest)),

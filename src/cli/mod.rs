@@ -69,7 +69,7 @@ enum Command {
     Deps(Box<deps::DepsArgs>),
     /// Say what a suite or a test measures, and what a failure suggests
     Explain(explain::ExplainArgs),
-    /// Make a run's report again, or its table for a paper or a CI system
+    /// Make a run's report again, or its tables and figures for a paper
     Report(report::ReportArgs),
     /// Put finished runs side by side
     Compare(compare::CompareArgs),

@@ -15,6 +15,7 @@ use randlab_core::study::StudyFolder;
 const EXAMPLES: &str = "\
 Examples:
   randlab report results/chip7 --open
+  randlab report results/chip7 --format paper --out article/randlab
   randlab report results/chip7 --format latex > table.tex
   randlab report results/chip7 --format junit --out randlab.xml";
 
@@ -26,8 +27,10 @@ enum Format {
     Table,
     /// The verdict and the table, for a document
     Markdown,
-    /// The table, for a paper
+    /// A row for each suite, as LaTeX
     Latex,
+    /// Tables, figures and methods of a run, a study or an assessment, written to `paper/` in its folder
+    Paper,
     /// A test case for each suite, for a CI system
     Junit,
 }
@@ -42,8 +45,8 @@ pub struct ReportArgs {
     #[arg(long, default_value = "html", ignore_case = true)]
     format: Format,
 
-    /// Write to this file instead of `report.html` or standard output
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    /// Write to this file instead of `report.html` or standard output; for `paper`, to this folder
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     out: Option<PathBuf>,
 
     /// Open the page in a browser
@@ -62,19 +65,27 @@ impl ReportArgs {
             is_page || !self.open,
             "`--open` goes only with `--format html`"
         );
+        let is_study = StudyFolder::at(&self.run).is_taken();
         ensure!(
-            !StudyFolder::at(&self.run).is_taken(),
-            "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}`",
+            self.format == Format::Paper || !is_study,
+            "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}` or `--format paper`",
             self.run.display()
         );
-        let folder = RunFolder::named(&self.run, &ui::monitor(&Default::default()))?;
-        let manifest = folder.manifest()?;
+        let folder = match is_study {
+            true => RunFolder::at(&self.run),
+            false => RunFolder::named(&self.run, &ui::monitor(&Default::default()))?,
+        };
+        let manifest = || folder.manifest();
         let text = match self.format {
-            Format::Html => report::html(&manifest, &folder.diagnostics()?),
-            Format::Table => report::terminal(&manifest, &folder.diagnostics()?, self.verbose),
-            Format::Markdown => report::markdown(&manifest),
-            Format::Latex => report::latex(&manifest),
-            Format::Junit => report::junit(&manifest),
+            Format::Html => report::html(&manifest()?, &folder.diagnostics()?),
+            Format::Table => report::terminal(&manifest()?, &folder.diagnostics()?, self.verbose),
+            Format::Markdown => report::markdown(&manifest()?),
+            Format::Latex => report::latex(&manifest()?),
+            Format::Junit => report::junit(&manifest()?),
+            Format::Paper => {
+                let out = randlab_core::paper::export(folder.path(), self.out.as_deref())?;
+                return Ok(ui::print(ui::printable(out.display()) + "\n")?);
+            }
         };
         let out = (self.out).or_else(|| is_page.then(|| folder.path().join(REPORT)));
         super::deliver(&text, out.as_deref())?;

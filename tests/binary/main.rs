@@ -16,6 +16,7 @@ mod gmt;
 mod input;
 mod library;
 mod native_suites;
+mod paper;
 mod report;
 mod requests;
 mod resume;

@@ -15,7 +15,7 @@ fn lab_with(source: Source, bytes: usize) -> Lab {
 }
 
 /// A program that takes only `arguments`, makes `checks`, and then replays a recording.
-fn replay(lab: &Lab, program: &str, arguments: &str, checks: &str, case: &str, code: i32) {
+pub fn replay(lab: &Lab, program: &str, arguments: &str, checks: &str, case: &str, code: i32) {
     let script = format!(
         "[ \"$*\" = '{arguments}' ]\n{checks}\n\
          cat \"$FIXTURES/{case}/stdout\"\ncat \"$FIXTURES/{case}/stderr\" >&2\nexit {code}\n"
@@ -338,7 +338,7 @@ fn dieharder_steps_are_checked_against_what_was_asked() {
 }
 
 /// A Dieharder that answers each step from the first of `tables` that has its test.
-fn answer_steps(lab: &Lab, tables: &[&str]) {
+pub fn answer_steps(lab: &Lab, tables: &[&str]) {
     let good = dieharder_table("good-quick");
     let cells = |table: &str| -> Vec<Vec<String>> {
         let rows = table

@@ -10,7 +10,7 @@ const RUN: &str = "run input.bin --out run --suite nist-sts,ent,borel,practrand 
 const STUDY: &str = "run a.bin b.bin --out study --suite ent,borel --engine builtin";
 
 /// A lab with a copy of the run `run`, the study `study`, the store `coin` and their inputs.
-fn lab() -> Lab {
+pub fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     let mut copy = Command::new("cp");
     copy.arg("-R").arg(fixture("v1").join("."));

@@ -5,6 +5,7 @@ mod compare;
 mod evidence;
 mod notes;
 mod passes;
+mod tables;
 #[cfg(test)]
 mod tests;
 

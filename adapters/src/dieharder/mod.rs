@@ -5,6 +5,7 @@ mod notes;
 mod plan;
 mod rows;
 mod steps;
+mod tables;
 
 use std::io::Read;
 use std::sync::{Mutex, PoisonError};

@@ -233,5 +233,6 @@ pub(super) static DIEHARDER: Definition = Definition {
         },
     ],
     headline_metrics: &["failed_rows", "weak_rows"],
+    tables: super::tables::of,
     ..Definition::DEFAULT
 };

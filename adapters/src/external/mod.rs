@@ -1,6 +1,7 @@
 //! What the suites that have only a native engine share.
 
 mod feed;
+pub mod tables;
 mod tails;
 
 pub(crate) use feed::run_fed;

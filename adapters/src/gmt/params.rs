@@ -9,7 +9,7 @@ use crate::Supply;
 use crate::streams::second_level::{self, Tally};
 
 /// The level at which a sample passes, and the number of samples that the standard asks for.
-const ALPHA: f64 = 0.01;
+pub const ALPHA: f64 = 0.01;
 pub const STANDARD_SAMPLES: u64 = 1000;
 
 #[derive(Serialize)]

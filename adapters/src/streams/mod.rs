@@ -3,6 +3,7 @@
 
 pub mod pool;
 pub mod second_level;
+pub mod tables;
 pub mod walkthrough;
 
 use std::io::{self, BufWriter, Write};

@@ -7,7 +7,7 @@ use randlab_batteries::special::{chi_square_tail, ln_gamma};
 use randlab_schema::diagnostics::RowSpread;
 use randlab_schema::{FALSE_ALARM_RATE, Metric, STREAMS_COUNTED};
 
-const UNIFORMITY_LIMIT: f64 = 1e-4;
+pub const UNIFORMITY_LIMIT: f64 = 1e-4;
 
 /// With fewer streams than bins there is no uniformity check.
 const BINS: u64 = 10;

@@ -2,10 +2,12 @@
 
 mod accuracy;
 mod builtin;
+mod final_analysis;
 mod native;
 mod notes;
 mod params;
 mod plan;
+mod tables;
 
 use std::io::Write;
 

@@ -18,7 +18,8 @@ use crate::request::Invocation;
 use crate::run::folder::REPORT;
 use crate::run::{OutFolder, RunFolder};
 
-const ASSESSMENT: &str = "assessment.json";
+pub const ASSESSMENT: &str = "assessment.json";
+pub const PICTURES: &str = "pictures.json";
 
 /// An assessment, and where its files go.
 pub struct AssessJob {
@@ -85,7 +86,10 @@ impl AssessJob {
             assessor: assessor(&engines),
             builtin: assessor(&[Engine::Builtin]),
             submission: Submission::begin(scratch.path())?,
-            pictures: Pictures::default(),
+            pictures: Pictures {
+                schema_version: SCHEMA_VERSION,
+                ..Pictures::default()
+            },
             remarks: Remarks::default(),
         };
         let mut assessment = steps.run(Invocation::now(self.command.clone())?, input, out)?;
@@ -96,6 +100,7 @@ impl AssessJob {
             &out.join(REPORT),
             randlab_report::assessment::html(&assessment, &steps.pictures),
         )?;
+        files::write(&out.join(PICTURES), serde_json::to_vec(&steps.pictures)?)?;
         files::write_json(&out.join(ASSESSMENT), &assessment)?;
         Ok(Assessed {
             assessment,

@@ -18,5 +18,6 @@ mod submission;
 mod sweep;
 
 pub use health::health;
+pub(crate) use job::{ASSESSMENT, PICTURES};
 pub use job::{AssessJob, Assessed};
 pub use request::{AssessRequest, DEFAULT_ALPHA};

@@ -9,7 +9,7 @@ use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, he
 use randlab_common::{Monitor, Unit};
 use randlab_input::{BitOrder, Input};
 use randlab_schema::assessment::{
-    Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartTests,
+    Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartPicture, RestartTests,
 };
 use randlab_schema::stats::entropy::{Origin as Taken, Track};
 use randlab_schema::text::{counted, grouped};
@@ -265,7 +265,7 @@ impl Steps<'_> {
             "1,000 restarts of 1,000 samples".to_owned(),
             rows.values(),
         )?;
-        self.pictures.restarts = rows.values().to_vec();
+        self.pictures.restarts = Some(RestartPicture::of(rows.values()));
         let h_i = self
             .request
             .claim

@@ -4,11 +4,11 @@ use std::io::Read;
 
 use anyhow::Result;
 use randlab_adapters::SuiteOutcome;
-use randlab_adapters::search::{self, Search};
+use randlab_adapters::search::{self, Description, Search};
 use randlab_common::files;
 use randlab_input::Recorded;
 use randlab_report as report;
-use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics, Survey};
+use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics};
 use randlab_schema::{
     Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 };
@@ -46,7 +46,7 @@ impl Run {
             search: SearchOutcome::default(),
         };
         let described = self.describe(&input.record, &after_stored, &outcomes, &context);
-        let (survey, mut search) = described.unwrap_or_else(|error| {
+        let ((survey, correlation), mut search) = described.unwrap_or_else(|error| {
             // The pictures are not worth losing a verdict for.
             let line = format!("the data itself was not pictured or searched: {error}");
             context.search.not_tested = Some(line);
@@ -86,6 +86,7 @@ impl Run {
             schema_version: SCHEMA_VERSION,
             survey,
             fault_picture,
+            correlation,
             suites,
         };
         let manifest = Manifest {
@@ -203,7 +204,7 @@ impl Run {
         after_stored: &[u8],
         outcomes: &[SuiteOutcome],
         context: &Context<'_>,
-    ) -> std::io::Result<(Survey, Search)> {
+    ) -> std::io::Result<(Description, Search)> {
         let mut results = outcomes.iter().map(|outcome| &outcome.result);
         let tested = results.clone().map(|result| result.consumed_bits).max();
         let tested = tested.unwrap_or(0);

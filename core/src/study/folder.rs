@@ -63,6 +63,21 @@ impl StudyFolder {
         files::read_json(&summary, SCHEMA_VERSION)
     }
 
+    /// As [`Self::summary`], with what an older study did not keep taken from its runs' manifests.
+    pub fn current_summary(&self) -> Result<StudySummary> {
+        let mut summary = self.summary()?;
+        for run in &mut summary.runs {
+            if let Some(alone) = &mut run.alone
+                && alone.suites.iter().any(|suite| suite.normative.is_none())
+                && let Ok(manifest) = RunFolder::at(self.0.join(&run.judged.name)).manifest()
+                && manifest.input == alone.input
+            {
+                *alone = randlab_report::compare::digest(&manifest);
+            }
+        }
+        Ok(summary)
+    }
+
     /// Whether `file` is in a place that a study here, or one of its runs, may write to.
     pub fn would_overwrite(&self, file: &Path) -> bool {
         let (Ok(folder), Ok(file)) = (self.0.canonicalize(), file.canonicalize()) else {

@@ -7,17 +7,12 @@ use randlab_supervisor::shell_line;
 
 use super::words::{self, entropy};
 use super::{charts, tables};
-use crate::overview::engine_and_version;
+use crate::overview::{day, engine_and_version};
 use crate::page::{self, prose, section};
 use crate::table::{Cell, Table};
 
 pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
-    let Assessment {
-        captures, claim, ..
-    } = assessment;
-    let worst = captures
-        .iter()
-        .find(|capture| capture.min_entropy == assessment.min_entropy);
+    let (captures, worst) = (&assessment.captures, charts::worst(assessment));
     let name = match captures.as_slice() {
         [only] => only.name.clone(),
         _ => format!("{} captures", captures.len()),
@@ -27,18 +22,14 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         (section("estimate", "The estimate", html! { .card {
             (tables::captures(assessment).html())
             .figures.pairs {
-                @if let Some(chart) = worst.and_then(|worst| charts::estimators(worst, assessment.bit_width)) { (chart) }
-                div {
-                    @if let Some(chart) = charts::captures(assessment) { (chart) }
-                    @for chart in captures.iter().filter_map(|capture| charts::trend(capture, *claim)) { (chart) }
-                    @if let Some(chart) = charts::positions(&pictures.by_position) { (chart) }
-                }
+                (page::all(charts::estimators(assessment)))
+                div { (page::all(charts::breakdown(assessment, pictures))) }
             }
         } }))
         @if let Some((signal, worst)) = pictures.signal.as_ref().zip(worst) {
             (section("signal", "The signal", html! { .card {
                 p.soft { "The worst block of " code { (worst.name) } @if assessment.keep_bits.is_some() { ", with all of its bits" } "." }
-                .figures.pairs { (charts::signal(signal)) }
+                .figures.pairs { (page::all(charts::signal(signal))) }
             } }))
         }
         @if assessment.sweep.is_some() {
@@ -48,7 +39,7 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         }
         @if let Some(tests) = &assessment.restart {
             (step("restart", "Restart tests", &words::restart(tests), html! {
-                @if let Some(charts) = charts::restarts(&pictures.restarts) { .figures.pairs { (charts) } }
+                .figures.pairs { (page::all(pictures.restarts.iter().flat_map(charts::restarts))) }
             }))
         }
         @if let Some(health) = &assessment.health {
@@ -62,7 +53,7 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         (step("not-done", "Not done", &assessment.not_done, html! {}))
         (section("reproduce", "To reproduce this assessment", provenance(assessment)))
     };
-    let day = assessment.started_at.split('T').next().unwrap_or_default();
+    let day = day(&assessment.started_at);
     page::page(
         &format!("{}: {name} · randlab", assessment.verdict),
         format!("SP 800-90B assessment · {name} · {day}"),
@@ -71,9 +62,6 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
 }
 
 fn answer(assessment: &Assessment) -> Markup {
-    let headline = &assessment.headline;
-    let (first, rest) =
-        headline.split_at(headline.find(". ").map_or(headline.len(), |stop| stop + 1));
     let figures = [
         ("Min-entropy", assessment.min_entropy.map(entropy)),
         ("Claim", assessment.claim.map(|claim| claim.to_string())),
@@ -82,8 +70,7 @@ fn answer(assessment: &Assessment) -> Markup {
         ("Bits kept", assessment.keep_bits.clone()),
     ];
     html! {
-        h1 { (prose(first)) }
-        p.lead { (prose(rest)) }
+        (page::headline(&assessment.headline))
         .tiles { (page::facts(figures.into_iter().filter_map(|(label, figure)| Some((label, figure?))))) }
         (page::list("Why", &assessment.reasons))
         (page::list("Warnings", &assessment.warnings))

@@ -1,10 +1,10 @@
 //! What `assess`, `health` and `conditioning` found: for a terminal, a browser and a spreadsheet.
 
-mod charts;
+pub(crate) mod charts;
 mod html;
 mod tables;
 mod terminal;
-mod words;
+pub(crate) mod words;
 
 pub use html::html;
 pub use tables::csv;

@@ -4,13 +4,8 @@ use randlab_schema::assessment::{Assessment, Conditioning, Health, HealthRun, Re
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Log10P, Verdict};
 
+pub use crate::number::entropy;
 use crate::number::significant;
-
-/// Entropy in bits, rounded down so that a figure can be claimed as it is shown.
-pub fn entropy(bits: f64) -> String {
-    // The allowance keeps a figure such as 0.29 from falling by the error of its product.
-    format!("{:.3}", (bits * 1000.0 + 1e-9).floor() / 1000.0)
-}
 
 /// A margin over a claim, with its sign, rounded down like the figure that it comes from.
 pub fn margin(bits: f64) -> String {

@@ -32,7 +32,8 @@ pub fn digest(manifest: &Manifest) -> Digest {
 }
 
 fn of_result(result: &SuiteResult) -> SuiteDigest {
-    let headline = suite(result.suite).definition().headline_metrics.iter();
+    let definition = suite(result.suite).definition();
+    let headline = definition.headline_metrics.iter();
     let values = headline.filter_map(|&name| Some((name.to_owned(), result.metric(name)?.value?)));
     SuiteDigest {
         suite: result.suite,
@@ -43,5 +44,7 @@ fn of_result(result: &SuiteResult) -> SuiteDigest {
         consumed_bytes: result.consumed_bytes,
         settings: result.settings.clone(),
         metrics: values.collect(),
+        normative: Some(result.normative),
+        proportions: (definition.tables)(result).proportions,
     }
 }

@@ -10,7 +10,7 @@ use std::iter::once;
 pub use differences::{differences, first_few};
 pub use digest::digest;
 use maud::html;
-pub use plots::{Plotted, plots};
+pub use plots::{Plotted, charts, plots};
 pub use quantity::{Quantity, Reader};
 use randlab_schema::text::counted;
 use randlab_schema::{Digest, Log10P};
@@ -19,7 +19,7 @@ use crate::page;
 use crate::table::{Cell, Table};
 
 /// Up to this many runs each get a column; more get a row each.
-const MOST_COLUMNS: usize = 6;
+pub(crate) const MOST_COLUMNS: usize = 6;
 
 /// Named runs, each with its own verdict.
 pub struct Comparison(pub Vec<(String, Digest)>);

@@ -5,8 +5,8 @@ use randlab_schema::text::grouped;
 use randlab_schema::{Digest, Verdict};
 
 use super::quantity::{Quantity, Reader};
-use crate::chart::{self, Bar, Plot};
-use crate::table::Tone;
+use crate::chart::{self, Bar, Chart, Drawn, Plot};
+use crate::table::{Cell, Table, Tone};
 use crate::{number, page};
 
 /// Up to this many runs are named in a plot; more are numbered.
@@ -24,11 +24,22 @@ pub struct Plotted<'a> {
     pub digest: &'a Digest,
 }
 
-/// The strength of the evidence against each run, then each headline metric across the runs.
 pub fn plots(runs: &[Plotted<'_>]) -> Markup {
+    page::section(
+        "plots",
+        "Plots",
+        html! {
+            p.soft.small { "Colours are the runs' verdicts. Each scale spans the values on it, and a figure that is the same in every run is not drawn." }
+            .figures { (page::all(charts(runs))) }
+        },
+    )
+}
+
+/// The strength of the evidence against each run, then each headline metric across the runs.
+pub fn charts(runs: &[Plotted<'_>]) -> Vec<Chart> {
     let evidence = runs.iter().map(|run| {
         let p = run.digest.adjusted_log10_p?;
-        Some(((-p.log10()).min(STRONGEST_DRAWN), p.to_string()))
+        Some((-p.log10(), p.to_string()))
     });
     let caption = match runs.len() {
         ..=MOST_NAMED => "Each run's own adjusted p-value. A longer bar is stronger evidence.",
@@ -40,27 +51,31 @@ pub fn plots(runs: &[Plotted<'_>]) -> Markup {
         &runs.iter().map(|run| run.digest).collect::<Vec<_>>(),
         Reader::Person,
     );
-    page::section(
-        "plots",
-        "Plots",
-        html! { p.soft.small { "Colours are the runs' verdicts. Each scale spans the values on it, and a figure that is the same in every run is not drawn." } .figures {
-            (figure("Evidence of a fault", caption, runs, evidence.collect(), Some(STRONGEST_DRAWN)))
-            @for quantity in quantities {
-                @let values = runs.iter().map(|run| quantity.number(run.digest).map(|value| (value.as_f64(), number::value(value))));
-                (figure(&quantity.to_string(), &quantity.unit(), runs, values.collect(), None))
-            }
-        } },
-    )
+    let evidence = drawn(
+        "minus log10 of the adjusted p",
+        runs,
+        evidence.collect(),
+        Some(STRONGEST_DRAWN),
+    );
+    let evidence = evidence.map(|it| it.chart("evidence", "Evidence of a fault", caption));
+    let metrics = quantities.iter().filter_map(|quantity| {
+        let values = runs.iter().map(|run| {
+            let value = quantity.number(run.digest)?;
+            Some((value.as_f64(), number::value(value)))
+        });
+        let (title, (unit, caption)) = (quantity.to_string(), quantity.unit());
+        Some(drawn(unit, runs, values.collect(), None)?.chart(&title, &title, &caption))
+    });
+    evidence.into_iter().chain(metrics).collect()
 }
 
 /// One value for each run that has it, with its text. `full` fixes the scale from zero.
-fn figure(
-    title: &str,
-    caption: &str,
+fn drawn(
+    unit: &str,
     runs: &[Plotted<'_>],
     values: Vec<Option<(f64, String)>>,
     full: Option<f64>,
-) -> Markup {
+) -> Option<Drawn> {
     let present = || {
         runs.iter()
             .zip(&values)
@@ -68,36 +83,32 @@ fn figure(
             .filter_map(|((run, value), position)| Some((run, value.as_ref()?, position)))
     };
     let numbers = || present().map(|(_, &(value, _), _)| value);
-    let (Some(low), Some(high)) = (numbers().reduce(f64::min), numbers().reduce(f64::max)) else {
-        return html! {};
-    };
+    let (low, high) = (numbers().reduce(f64::min)?, numbers().reduce(f64::max)?);
     if full.is_none() && low == high {
-        return html! {};
+        return None;
     }
     if runs.len() <= MOST_NAMED {
         let bar = |(run, (value, text), _): (&Plotted<'_>, &(f64, String), u32)| Bar {
-            label: format!("{:.40}", run.name),
+            label: run.name.to_owned(),
             length: *value,
             value: text.clone(),
             tone: run.verdict.into(),
         };
         let bars: Vec<Bar> = present().map(bar).collect();
-        let picture = match full {
-            Some(full) => chart::ranking(title, full, &bars),
-            None => chart::positions(title, [low, high], &bars),
-        };
-        return page::figure(title, picture, caption);
+        return Some(match full {
+            Some(full) => chart::ranking(unit, full, &bars),
+            None => chart::positions(unit, [low, high], &bars),
+        });
     }
 
-    let margin = if high > low { (high - low) / 10.0 } else { 1.0 };
     let (x, y) = (
         [0.0, runs.len() as f64 + 1.0],
-        full.map_or([low - margin, high + margin], |full| [0.0, full]),
+        full.map_or(chart::around(numbers()), |full| [0.0, full]),
     );
     let labels = chart::ticks(x)
         .into_iter()
         .filter(|tick| *tick > 0.0 && tick.fract() == 0.0);
-    let mut plot = Plot::new(x, y).y_axis(number::real).x_axis(
+    let mut plot = Plot::new(x, y).y_axis(unit, number::real).x_axis(
         "run, in the table's order",
         labels.map(|tick| (tick, grouped(tick as u64))),
     );
@@ -108,5 +119,7 @@ fn figure(
             of_tone.map(|(_, &(value, _), position)| (f64::from(position), value)),
         );
     }
-    page::figure(title, plot.svg(title), caption)
+    let rows =
+        present().map(|(run, (value, _), _)| [Cell::text(run.name), Cell::number(Some(value))]);
+    Some(plot.drawn().with_numbers(Table::new(["name", unit], rows)))
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use randlab_adapters::{Headline, MIN_ENTROPY, suite};
 use randlab_schema::text::grouped;
-use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId};
+use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId, TestProportion};
 
 use crate::number;
-use crate::table::Cell;
+use crate::table::{Cell, Tone};
 
 /// Who reads a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,13 +18,16 @@ pub enum Reader {
 }
 
 /// A column, or a row, of a table of runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quantity {
     Bytes,
     Sha256,
     Verdict(SuiteId),
     Status(SuiteId),
     Metric(SuiteId, &'static str),
+    Normative(SuiteId),
+    /// The share of streams that passed a test, in the worst of so many variants.
+    Proportion(SuiteId, String, u64),
 }
 
 impl Quantity {
@@ -39,33 +42,64 @@ impl Quantity {
         for &id in SuiteId::ALL.iter().filter(has_run) {
             all.push(Self::Verdict(id));
             all.extend((reader == Reader::Program).then_some(Self::Status(id)));
-            let names = suite(id).definition().headline_metrics.iter();
-            all.extend(names.map(|name| Self::Metric(id, name)).filter(has_value));
+            let results = || digests.iter().filter_map(|digest| ran(digest, id));
+            let is_doubtful = results().any(|result| result.normative == Some(false));
+            all.extend((is_doubtful || reader == Reader::Program).then_some(Self::Normative(id)));
+            let tests = results()
+                .map(|it| &it.proportions)
+                .max_by_key(|it| it.len());
+            let tests = tests
+                .into_iter()
+                .flatten()
+                .map(|TestProportion { test, .. }| {
+                    let variants = digests.iter().filter_map(|it| proportion(it, id, test));
+                    let most = variants.map(|it| it.variants).max();
+                    // A program looks for a column by a name that must not depend on the settings.
+                    let most = most.filter(|_| reader == Reader::Person);
+                    Self::Proportion(id, test.clone(), most.unwrap_or(0))
+                });
+            let tests = Vec::from_iter(tests);
+            // These say again what a few of the proportions do, but programs know them by name.
+            if tests.is_empty() || reader == Reader::Program {
+                let names = suite(id).definition().headline_metrics.iter();
+                all.extend(names.map(|name| Self::Metric(id, name)).filter(has_value));
+            }
+            all.extend(tests);
+        }
+        if reader == Reader::Program {
+            // The columns of the first release keep their places.
+            all.sort_by_key(|it| matches!(it, Self::Normative(_) | Self::Proportion(..)));
         }
         all
     }
 
-    /// The value, if this is a metric and the run has it.
-    pub fn number(self, digest: &Digest) -> Option<Number> {
-        match self {
+    /// The value, if this is a metric or a proportion and the run has it.
+    pub fn number(&self, digest: &Digest) -> Option<Number> {
+        match *self {
             Self::Metric(id, name) => ran(digest, id)?.metrics.get(name).copied(),
+            Self::Proportion(id, ref test, _) => proportion(digest, id, test)
+                .map(|it| Number::Real(it.passed as f64 / it.counted as f64)),
             _ => None,
         }
     }
 
-    /// What the value is, where the name does not say.
-    pub fn unit(self) -> String {
-        match self {
-            Self::Metric(id, _)
+    /// What the value is, for an axis, and in a sentence where the name does not say.
+    pub fn unit(&self) -> (&'static str, String) {
+        match *self {
+            Self::Metric(id, _) | Self::Proportion(id, ..)
                 if let Headline::PassRates(units) = suite(id).definition().headline =>
             {
-                format!("The share of {units} that passed.")
+                (
+                    "proportion passed",
+                    format!("The share of {units} that passed."),
+                )
             }
-            _ => String::new(),
+            Self::Metric(_, name) => (name, String::new()),
+            _ => ("", String::new()),
         }
     }
 
-    pub fn cell(self, digest: &Digest, reader: Reader) -> Cell {
+    pub fn cell(&self, digest: &Digest, reader: Reader) -> Cell {
         let input = &digest.input;
         let not_run = || Cell::text("not run");
         match (self, reader) {
@@ -73,16 +107,32 @@ impl Quantity {
             (Self::Bytes, Reader::Program) => Cell::number(Some(input.bytes)),
             (Self::Sha256, Reader::Person) => Cell::text(format!("{:.12}", input.sha256)),
             (Self::Sha256, Reader::Program) => Cell::text(&input.sha256),
-            (Self::Verdict(id), _) => {
+            (&Self::Verdict(id), _) => {
                 ran(digest, id).map_or_else(not_run, |suite| Cell::verdict(suite.verdict))
             }
-            (Self::Status(id), _) => {
+            (&Self::Status(id), _) => {
                 ran(digest, id).map_or_else(not_run, |suite| Cell::text(suite.status))
             }
             (Self::Metric(..), Reader::Person) => {
                 Cell::number(self.number(digest).map(number::value))
             }
-            (Self::Metric(..), Reader::Program) => Cell::number(self.number(digest)),
+            (&Self::Normative(id), _) => {
+                let normative = ran(digest, id).and_then(|suite| suite.normative);
+                Cell::text(normative.map_or("", |is| if is { "yes" } else { "no" }))
+            }
+            (Self::Proportion(id, test, _), Reader::Person) => {
+                match proportion(digest, *id, test) {
+                    Some(it) if it.flagged => Cell::graded(
+                        format!("{}/{} flagged", it.passed, it.counted),
+                        Tone::Doubtful,
+                    ),
+                    Some(it) => Cell::text(format!("{}/{}", it.passed, it.counted)),
+                    None => not_run(),
+                }
+            }
+            (Self::Metric(..) | Self::Proportion(..), Reader::Program) => {
+                Cell::number(self.number(digest))
+            }
         }
     }
 }
@@ -95,8 +145,19 @@ impl fmt::Display for Quantity {
             Self::Verdict(id) => write!(f, "{id} verdict"),
             Self::Status(id) => write!(f, "{id} status"),
             Self::Metric(id, name) => write!(f, "{id} {name}"),
+            Self::Normative(id) => write!(f, "{id} normative"),
+            Self::Proportion(id, test, ..2) => write!(f, "{id} {test} proportion"),
+            Self::Proportion(id, test, variants) => {
+                write!(f, "{id} {test} proportion, worst of {variants}")
+            }
         }
     }
+}
+
+/// A test's proportion, if it ran.
+fn proportion<'a>(digest: &'a Digest, id: SuiteId, test: &str) -> Option<&'a TestProportion> {
+    let mut tests = ran(digest, id)?.proportions.iter();
+    tests.find(|it| it.test == test && it.counted > 0)
 }
 
 /// A run's result for a suite that was not skipped. Of two engines, one that broke comes first.

@@ -1,14 +1,10 @@
 //! `report.html`: the verdict and its reasons, the suites, the detail folded away, and last what
 //! reproduces the run.
 
-mod bitmap;
-mod evidence;
-mod input;
 mod suite;
 mod walkthrough;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use maud::{Markup, html};
 use randlab_schema::diagnostics::Diagnostics;
@@ -17,23 +13,18 @@ use randlab_schema::{Manifest, Verdict};
 
 use super::page::{self, prose, section};
 use super::table::{Cell, Table};
-use super::{number, overview, summary};
+use super::{figures, number, overview, summary};
 
 /// The page of a run.
 pub fn html(manifest: &Manifest, diagnostics: &Diagnostics) -> String {
     let input = &manifest.input;
-    let name = match Path::new(&input.path).file_name() {
-        _ if input.path == "-" => "standard input".into(),
-        Some(name) if !input.path.contains(' ') => name.to_string_lossy(),
-        _ => input.path.as_str().into(),
-    };
-    let day = manifest.started_at.split('T').next().unwrap_or_default();
+    let (name, day) = (overview::name(input), overview::day(&manifest.started_at));
     let body = html! {
         (page::verdict_panel(manifest.verdict, verdict(manifest, diagnostics)))
         (reasons(manifest))
         (section("suites", "Suites", suites(manifest)))
         @if diagnostics.survey.bytes > 0 {
-            (section("input", "The input", input::overview(&diagnostics.survey, input)))
+            (section("input", "The input", pictures(diagnostics, input.bits)))
         }
         @if overview::attempted(manifest).next().is_some() {
             (section("detail", "Each suite in detail", html! {
@@ -56,25 +47,34 @@ fn verdict(manifest: &Manifest, diagnostics: &Diagnostics) -> Markup {
     let judgement = &manifest.judgement;
     let mut statements = judgement.findings.iter().chain([&judgement.headline]);
     let first = statements.next().map_or("", String::as_str);
-    let (heading, rest) = first.split_at(first.find(". ").map_or(first.len(), |stop| stop + 1));
     html! {
-        h1 { (prose(heading)) }
-        @if !rest.is_empty() { p.lead { (prose(rest)) } }
+        (page::headline(first))
         @for statement in statements { p.soft { (prose(statement)) } }
         @if judgement.findings.is_empty() {
             .tiles { (page::facts(key_figures(manifest))) }
         } @else {
             .figures {
-                (input::fault(&diagnostics.survey))
-                @if let Some(picture) = &diagnostics.fault_picture { (evidence::fault(picture)) }
+                (page::all(figures::of_fault(diagnostics)))
                 // A gross fault fails at once, and has pictures enough.
                 @if diagnostics.survey.faults.is_empty() {
-                    @for suite in &diagnostics.suites { (evidence::by_length(&suite.figures.evidence_by_length)) }
+                    (page::all(figures::by_length(diagnostics)))
                 }
             }
         }
         @if let Some(step) = &judgement.next_step { p.next { b { "Next: " } (prose(step)) } }
     }
+}
+
+fn pictures(diagnostics: &Diagnostics, bits: u64) -> Markup {
+    let survey = &diagnostics.survey;
+    html! { .card {
+        p.soft {
+            "Drawn from " @if survey.bytes < bits / 8 { "the first " } @else { "all " }
+            (counted(survey.bytes, "byte")) ", in which " (number::percent(survey.share_of_ones()))
+            " of the bits are ones. " (figures::missing(diagnostics).unwrap_or_default())
+        }
+        .figures { (page::all(figures::of_input(diagnostics))) }
+    } }
 }
 
 fn key_figures(manifest: &Manifest) -> Vec<(&'static str, String)> {

@@ -66,13 +66,15 @@ fn reference(walk: &Walkthrough, tone: Tone) -> Markup {
         ", off the scale"
     };
     let labels = ticks([low, high]).into_iter().map(|x| (x, real(x)));
-    Plot::strip([low, high], [0.0, 1.05 * peak])
+    Plot::new([low, high], [0.0, 1.05 * peak])
+        .height(140.0)
         .area(tone, &curve(low, below))
         .area(tone, &curve(above, high))
         .line(Tone::Neutral, whole)
         .x_axis(&name(distribution), labels)
         .marker(tone, statistic, &(significant(statistic, 4) + label))
-        .svg("The statistic on its reference distribution")
+        .drawn()
+        .inline("The statistic on its reference distribution")
 }
 
 fn name(distribution: Distribution) -> String {

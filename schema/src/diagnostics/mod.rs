@@ -17,7 +17,22 @@ pub struct Diagnostics {
     /// The fault that was named, where `survey` does not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault_picture: Option<Picture>,
+    /// Of the first bits. Absent in older runs, and where the bits are too few or all alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub correlation: Option<Correlation>,
     pub suites: Vec<SuiteDiagnostics>,
+}
+
+/// The autocorrelation and the spectrum of a series.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Correlation {
+    pub samples: usize,
+    /// From lag 1.
+    pub by_lag: Vec<f64>,
+    /// Power in decibels above that of white noise, at equal steps up to half of the sample rate.
+    pub spectrum: Vec<f64>,
+    /// How many segments the spectrum is the mean of.
+    pub segments: usize,
 }
 
 /// The pictures of one result.

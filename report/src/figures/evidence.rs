@@ -1,12 +1,10 @@
 //! How the evidence grew with the length of the stream, and the picture of a fault.
 
-use maud::{Markup, html};
 use randlab_schema::diagnostics::Checkpoint;
 use randlab_schema::stats::deep::{Marks, Picture};
-use randlab_schema::text::{binary_size, significant};
+use randlab_schema::text::binary_size;
 
-use crate::chart::{Plot, Point, Span, ticks};
-use crate::page::figure;
+use crate::chart::{Chart, Plot, Point, around};
 use crate::table::Tone;
 
 /// The plot ends at a p-value of ten to the minus this.
@@ -14,19 +12,17 @@ const TOP_EXPONENT: f64 = 20.0;
 /// The least of some twenty valid p-values is below ten to the minus this at one length in 500.
 const CHANCE_EXPONENT: f64 = 4.0;
 
-pub fn by_length(checkpoints: &[Checkpoint]) -> Markup {
+pub fn by_length(checkpoints: &[Checkpoint]) -> Option<Chart> {
     let place = |each: &Checkpoint| {
         (
             (each.bytes.max(1) as f64).log2(),
             -each.worst_log10_p.log10(),
         )
     };
-    let (Some(first), Some(last)) = (checkpoints.first(), checkpoints.last()) else {
-        return html! {};
-    };
+    let (first, last) = (checkpoints.first()?, checkpoints.last()?);
     let x = [place(first).0.floor() - 0.5, place(last).0.ceil() + 0.5];
     let powers = x[0].ceil() as u32..=(x[1] as u32).min(63);
-    let step = powers.clone().count().div_ceil(6).max(1);
+    let step = powers.clone().count().div_ceil(5).max(1);
     let labels = powers
         .step_by(step)
         .map(|power| (power.into(), binary_size(1 << power)));
@@ -37,11 +33,15 @@ pub fn by_length(checkpoints: &[Checkpoint]) -> Markup {
             .map(place)
     };
     let mut plot = Plot::new(x, [0.0, TOP_EXPONENT])
-        .y_axis(|exponent| match exponent {
+        .y_axis("least p-value", |exponent| match exponent {
             0.0 => "1".to_owned(),
             _ => format!("1e-{exponent}"),
         })
         .x_axis("length", labels)
+        .columns(
+            "log2 of the length in bytes",
+            "minus log10 of the least p-value",
+        )
         .band([0.0, CHANCE_EXPONENT])
         .line(Tone::Neutral, checkpoints.iter().map(place))
         .dots(Tone::Neutral, dots(false))
@@ -54,31 +54,21 @@ pub fn by_length(checkpoints: &[Checkpoint]) -> Markup {
         );
         plot = plot.label(Tone::Bad, place(failure).0, &label);
     }
-    figure(
+    Some(plot.drawn().chart(
+        "evidence-by-length",
         "Evidence against length",
-        plot.svg("The least p-value at each length"),
-        "The least p-value of any test at each length. A sound source stays in the green band; a \
-         real fault climbs as the stream grows.",
-    )
+        "The least p-value of any test at each length. A sound source leaves the shaded band at \
+         about one length in 500; a real fault climbs as the stream grows.",
+    ))
 }
 
-pub fn fault(picture: &Picture) -> Markup {
+pub fn fault(picture: &Picture) -> Chart {
     let points = || picture.points.iter().map(|&[x, y]| (x, y));
-    let x = span(points().map(|point| point.0));
-    let y = span(
-        points()
-            .map(|point| point.1)
-            .chain(picture.band.into_iter().flatten()),
-    );
-    let number = |value: f64| match value.abs() {
-        ..1e6 => significant(value, 6),
-        _ => format!("{value:.3e}"),
-    };
-    let labels = ticks(x).into_iter().map(|x| (x, number(x)));
-    let plot = Plot::new(x, y)
-        .y_axis(number)
-        .x_axis(&picture.x_label, labels)
-        .label(Tone::Neutral, x[0], &picture.y_label)
+    let x = around(points().map(|point| point.0));
+    let heights = points().map(|point| point.1);
+    let plot = Plot::new(x, around(heights.chain(picture.band.into_iter().flatten())))
+        .height(220.0)
+        .axes(&picture.x_label, &picture.y_label)
         .bands(picture.band.map(|band| (x, band)));
     let strays = |(_, y): &Point| {
         picture
@@ -90,14 +80,5 @@ pub fn fault(picture: &Picture) -> Markup {
         Marks::Line => plot.line(Tone::Neutral, points()),
     };
     let plot = plot.dots(Tone::Bad, points().filter(strays));
-    figure("The fault", plot.svg(&picture.caption), &picture.caption)
-}
-
-/// A range that holds the values, with a little room at each end.
-fn span(values: impl Iterator<Item = f64>) -> Span {
-    let [low, high] = values.fold([f64::MAX, f64::MIN], |[low, high], value| {
-        [low.min(value), high.max(value)]
-    });
-    let room = if high > low { 0.04 * (high - low) } else { 1.0 };
-    [low - room, high + room]
+    plot.drawn().chart("picture", "The fault", &picture.caption)
 }

@@ -1,51 +1,45 @@
 //! Pictures of the input itself, and of what is wrong with it.
 
-use maud::{Markup, html};
-use randlab_schema::InputRecord;
 use randlab_schema::diagnostics::{BitCycle, Bitmap, Fault, Shares, Survey};
 use randlab_schema::stats::deep::frame;
 use randlab_schema::text::{counted, grouped};
 
-use super::bitmap;
-use crate::chart::{Bar, Plot, Point, Span, ranking};
-
+use super::{OUTSIDE_BAND, bitmap};
+use crate::chart::{Bar, Chart, Drawn, Plot, Point, Span, ranking};
 use crate::number::{ordinal, percent, significant};
-use crate::page::figure;
 use crate::table::Tone;
 
-/// The chance, at most, that any bar of a perfect source leaves its band.
-const OUTSIDE_BAND: f64 = 0.001;
 const CYCLES_SHOWN: usize = 6;
 
-/// The three pictures that every input gets.
-pub fn overview(survey: &Survey, input: &InputRecord) -> Markup {
-    html! { .card {
-        p.soft {
-            "Drawn from " @if survey.bytes < input.bits / 8 { "the first " } @else { "all " }
-            (counted(survey.bytes, "byte")) ", in which " (percent(survey.share_of_ones()))
-            " of the bits are ones."
-        }
-        .figures {
-            (whole(&survey.bitmap))
-            (ones(&survey.ones, survey))
-            (histogram(&survey.byte_counts))
-        }
-    } }
+/// What the band of a chart of counts means.
+const BAND: &str = "the shaded band, all at once, at least 999 times in 1,000";
+
+pub fn overview(survey: &Survey) -> Vec<Chart> {
+    let counts =
+        (survey.bytes > 0).then(|| [ones(&survey.ones, survey), histogram(&survey.byte_counts)]);
+    whole(&survey.bitmap)
+        .into_iter()
+        .chain(counts.into_iter().flatten())
+        .collect()
 }
 
 /// The pictures that show the first fault.
-pub fn fault(survey: &Survey) -> Markup {
+pub fn fault(survey: &Survey) -> Vec<Chart> {
     let Some(fault) = survey.faults.first() else {
-        return html! {};
+        return Vec::new();
     };
+    let close_up = survey
+        .close_up
+        .as_ref()
+        .and_then(|bits| close_up(bits, survey));
     let chart = match fault {
         Fault::Skew(outliers) => ones(&outliers.around, survey),
         Fault::Dependence {
             outliers, expected, ..
-        } => figure(
+        } => shares(&outliers.around, "share equal", *expected, survey).chart(
+            "dependence",
             "How often each bit equals the earlier one",
-            shares(&outliers.around, *expected, survey),
-            "Independent bits stay within the green band.",
+            &format!("Independent bits stay within {BAND}."),
         ),
         Fault::BitCycles {
             stride_bits,
@@ -58,21 +52,22 @@ pub fn fault(survey: &Survey) -> Markup {
         Fault::Text | Fault::OddBytes { .. } | Fault::TooEven { .. } => {
             histogram(&survey.byte_counts)
         }
-        Fault::Cycle { .. } if survey.close_up.is_some() => html! {},
+        Fault::Cycle { .. } if close_up.is_some() => return Vec::from_iter(close_up),
         Fault::Cycle { .. } | Fault::Stalls { .. } | Fault::Copies { .. } => extent(fault, survey),
     };
-    html! { @if let Some(bits) = &survey.close_up { (close_up(bits, survey)) } (chart) }
+    close_up.into_iter().chain([chart]).collect()
 }
 
-fn whole(bits: &Bitmap) -> Markup {
+fn whole(bits: &Bitmap) -> Option<Chart> {
     let caption = format!(
         "{} to a row, ones dark. Random bits show no pattern.",
         counted(bits.width, "bit")
     );
-    html! { @if let Some(image) = bitmap::image(bits) { (figure("The first bits", image, &caption)) } }
+    Some(bitmap::image(bits)?.chart("bitmap", "The first bits", &caption))
 }
 
-fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
+fn close_up(bits: &Bitmap, survey: &Survey) -> Option<Chart> {
+    let frame = frame(bits.stride_bits, survey);
     let part = if bits.width < bits.stride_bits {
         format!("the same {} of the next", counted(bits.width, "bit"))
     } else {
@@ -81,20 +76,19 @@ fn close_up(bits: &Bitmap, survey: &Survey) -> Markup {
     let fault = if bits.marked.is_empty() {
         "Stripes mean that they repeat."
     } else {
-        "The fault is in red."
+        "The fault is in the highlighted rows."
     };
     let caption = format!(
-        "Each column is {part} {}, with ones filled in. Random bits look like static. {fault}",
-        frame(bits.stride_bits, survey)
+        "Each column is {part} {frame}, with ones filled in. Random bits look like static. {fault}"
     );
-    figure("The bits, side by side", bitmap::stripes(bits), &caption)
+    Some(bitmap::stripes(bits, &frame)?.chart("close-up", "The bits, side by side", &caption))
 }
 
-fn ones(ones: &Shares, survey: &Survey) -> Markup {
-    figure(
+fn ones(ones: &Shares, survey: &Survey) -> Chart {
+    shares(ones, "share of ones", 0.5, survey).chart(
+        "bit-positions",
         "Share of ones at each bit position",
-        shares(ones, 0.5, survey),
-        "Bars go up or down from 50%. A fair bit stays within the green band.",
+        &format!("Bars go up or down from 50%. Fair bits stay within {BAND}."),
     )
 }
 
@@ -112,7 +106,7 @@ fn judged_bars(plot: Plot, base: f64, band: Span, points: impl Iterator<Item = P
         .bars(Tone::Bad, base, outside)
 }
 
-fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
+fn shares(shares: &Shares, what: &str, expected: f64, survey: &Survey) -> Drawn {
     let count = shares.shares.len();
     let margin = allowed_deviations(count) * 0.5 / (shares.frames.max(1) as f64).sqrt();
     let points = || {
@@ -130,8 +124,9 @@ fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
         x,
         [(expected - reach).max(0.0), (expected + reach).min(1.0)],
     )
-    .y_axis(|share| significant(100.0 * share, 5) + "%")
-    .x_axis(&title, labels);
+    .y_axis(what, |share| significant(100.0 * share, 5) + "%")
+    .x_axis(&title, labels)
+    .columns("position, from the first bit", what);
     let plot = judged_bars(
         plot,
         expected,
@@ -145,7 +140,7 @@ fn shares(shares: &Shares, expected: f64, survey: &Survey) -> Markup {
         }
         None => plot,
     };
-    plot.rule(expected).svg("A bar for each bit position")
+    plot.rule(expected).drawn()
 }
 
 /// Bits of a sample count down from the top; a longer frame is labelled by byte.
@@ -181,7 +176,7 @@ fn position_axis(shares: &Shares, survey: &Survey) -> (String, Vec<(f64, String)
     }
 }
 
-fn histogram(counts: &[u64]) -> Markup {
+fn histogram(counts: &[u64]) -> Chart {
     let values = counts.len();
     let points = || {
         counts
@@ -204,7 +199,7 @@ fn histogram(counts: &[u64]) -> Markup {
     let labels = (0..values).step_by((values / 8).max(1));
     let noun = if values == 256 { "byte" } else { "sample" };
     let plot = Plot::new([-0.5, values as f64 - 0.5], y)
-        .y_axis(|count| match count {
+        .y_axis("count", |count| match count {
             ..1e5 => significant(count, 5),
             _ => significant(count / 1e3, 5) + "k",
         })
@@ -213,14 +208,14 @@ fn histogram(counts: &[u64]) -> Markup {
             labels.map(|value| (value as f64, value.to_string())),
         );
     let plot = judged_bars(plot, base, [expected - margin, expected + margin], points());
-    figure(
+    plot.rule(expected).drawn().chart(
+        "histogram",
         &format!("How often each {noun} occurs"),
-        plot.rule(expected).svg("A bar for each value"),
-        "Equally likely values end within the green band.",
+        &format!("Equally likely values end within {BAND}."),
     )
 }
 
-fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
+fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Chart {
     let shown = &cycles[..cycles.len().min(CYCLES_SHOWN)];
     let bars: Vec<_> = shown
         .iter()
@@ -236,9 +231,9 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
         })
         .collect();
     let longest = shown.last().map_or(1.0, |cycle| cycle.period as f64);
-    figure(
+    ranking("period", longest, &bars).chart(
+        "cycles",
         "The shortest cycles",
-        ranking("The period of each position", longest, &bars),
         &format!(
             "Counted in {}s. Bit 0 is a byte's lowest. A random bit never settles into a cycle.",
             frame(stride, survey)
@@ -246,11 +241,11 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Markup {
     )
 }
 
-fn rule_length(stride: u64, order: u64, survey: &Survey) -> Markup {
+fn rule_length(stride: u64, order: u64, survey: &Survey) -> Chart {
     let by_chance = survey.bytes.saturating_mul(4) / stride.max(1);
     let bar = |label: &str, terms: u64, tone| Bar {
         label: label.to_owned(),
-        length: (terms as f64).max(by_chance as f64 / 200.0),
+        length: terms as f64,
         value: counted(terms, "term"),
         tone,
     };
@@ -258,15 +253,15 @@ fn rule_length(stride: u64, order: u64, survey: &Survey) -> Markup {
         bar("This data", order, Tone::Bad),
         bar("Random data of this length", by_chance, Tone::Neutral),
     ];
-    figure(
+    ranking("terms", by_chance as f64, &bars).chart(
+        "linear-complexity",
         "The shortest XOR rule that gives the bits",
-        ranking("The linear complexity", by_chance as f64, &bars),
         "For random bits, such a rule is half as long as the bits themselves.",
     )
 }
 
 /// How much of the data is not new.
-fn extent(fault: &Fault, survey: &Survey) -> Markup {
+fn extent(fault: &Fault, survey: &Survey) -> Chart {
     let repeated = match *fault {
         Fault::Cycle {
             from_byte,
@@ -289,9 +284,9 @@ fn extent(fault: &Fault, survey: &Survey) -> Markup {
         bar("Repeated", repeated, Tone::Bad),
         bar("New", survey.bytes.saturating_sub(repeated), Tone::Neutral),
     ];
-    figure(
+    ranking("bytes", survey.bytes as f64, &bars).chart(
+        "repeats",
         "How much of the data is repeated",
-        ranking("Repeated and new bytes", survey.bytes as f64, &bars),
         "A sound source repeats no long stretch.",
     )
 }

@@ -1,0 +1,54 @@
+//! AIS 31 as papers print it.
+
+use randlab_schema::{Metric, SuiteResult};
+
+use crate::tables::{Entry, Outcome, SuiteTable, Tables, stored};
+
+/// Each test's name, what it is called, and what its value must be.
+const TESTS: [(&str, &str, &str); 11] = [
+    ("T0", "disjointness", "all differ"),
+    ("T1", "monobit", "all 257"),
+    ("T2", "poker", "all 257"),
+    ("T3", "runs", "all 257"),
+    ("T4", "long run", "all 257"),
+    ("T5", "autocorrelation", "all 257"),
+    ("T6a", "uniform distribution", "<"),
+    ("T6b", "transitions", "<"),
+    ("T7a", "homogeneity", "≤"),
+    ("T7b", "homogeneity", "≤"),
+    ("T8", "entropy", ">"),
+];
+
+fn row(metric: &Metric) -> Option<[Entry; 4]> {
+    let mut tests = TESTS.iter();
+    let (name, title, rule) = tests.find(|(name, ..)| metric.name.starts_with(name))?;
+    let repeat = if metric.name == *name { "" } else { ", repeat" };
+    let limit = stored::<f64>(&metric.details, "limit");
+    let value = match (stored(&metric.details, "rounds"), metric.value) {
+        (Some(rounds), Some(passed)) => Entry::Share(passed.as_f64() as u64, rounds),
+        (_, value) => Entry::Number(limit.and(value)),
+    };
+    Some([
+        Entry::Text(format!("{name} {title}{repeat}")),
+        value,
+        Entry::Text(limit.map_or((*rule).to_owned(), |limit| format!("{rule} {limit}"))),
+        Entry::Outcome(Outcome::of(metric, Outcome::Incomplete)),
+    ])
+}
+
+pub fn of(result: &SuiteResult) -> Tables {
+    let has = |key| (result.metrics.iter()).any(|it| it.details.contains_key(key));
+    let caption = [
+        has("rounds").then_some("The value is the number of rounds of 20,000 bits that passed."),
+        has("limit").then_some("Of a test's several statistics, the largest is shown."),
+        Some("All must pass. If exactly one basic test fails, one repeat on fresh bits decides."),
+    ];
+    Tables {
+        main: SuiteTable::new(
+            Vec::from_iter(caption.into_iter().flatten()).join(" "),
+            &["Test", "Value", "Required", "Result"],
+            result.metrics.iter().filter_map(row),
+        ),
+        ..Tables::default()
+    }
+}

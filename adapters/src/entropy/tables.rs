@@ -1,0 +1,83 @@
+//! SP 800-90B as papers print it: the estimators side by side, and any tests.
+
+use randlab_schema::stats::entropy::Estimator;
+use randlab_schema::{Metric, Number, SuiteResult};
+
+use super::estimates::Series;
+use crate::tables::{self, Entry, Outcome, SuiteTable, Tables, stored};
+
+/// Each series, its column, and the metric of its lowest estimate.
+const SERIES: [(Series, &str, &str); 4] = [
+    (Series::Symbols, "Samples", "h_original"),
+    (Series::Bitstring, "Bit string", "h_bitstring"),
+    (Series::Rows, "By rows", "h_r"),
+    (Series::Columns, "By columns", "h_c"),
+];
+
+/// How the names of the metrics start that are results rather than tests.
+const RESULTS: [&str; 4] = ["min_entropy", "min(", "valid_min_entropy", "h_"];
+
+fn name(estimator: Estimator, series: Series) -> String {
+    format!("{estimator}_{series}")
+}
+
+fn is_test(metric: &&Metric) -> bool {
+    let is_estimate = |&estimator| SERIES.iter().any(|it| metric.name == name(estimator, it.0));
+    !RESULTS.iter().any(|start| metric.name.starts_with(start))
+        && !Estimator::ALL.iter().any(is_estimate)
+}
+
+/// The result in a sentence. It is the first metric of all three suites.
+fn result_in_words(result: &SuiteResult) -> String {
+    let first = result.metrics.first().filter(|_| result.has_run());
+    match first.and_then(|it| Some((it.value?, stored(&it.details, "valid")))) {
+        Some((_, Some(false))) => "The IID tests failed, so these estimates are not valid.".into(),
+        Some((bits, _)) => format!(
+            "The min-entropy is {:.6} bits a sample.",
+            (bits.as_f64() * 1e6).floor() / 1e6
+        ),
+        None => "There is no valid result.".to_owned(),
+    }
+}
+
+pub fn of(result: &SuiteResult) -> Tables {
+    let has = |estimator, series| result.metric(&name(estimator, series)).is_some();
+    let is_used = |series| Estimator::ALL.iter().any(|&it| has(it, series));
+    let columns = Vec::from_iter(SERIES.into_iter().filter(|it| is_used(it.0)));
+    let entry = |name: &str| match result.metric(name).map(|metric| metric.value) {
+        Some(None) => Entry::Outcome(Outcome::NotRun),
+        value => Entry::Entropy(value.flatten().map(Number::as_f64)),
+    };
+    let applied = Estimator::ALL.iter();
+    let applied = applied.filter(|&&estimator| columns.iter().any(|it| has(estimator, it.0)));
+    let mut rows = Vec::from_iter(applied.map(|&estimator| {
+        let estimates = columns.iter().map(|it| entry(&name(estimator, it.0)));
+        Vec::from_iter(
+            [Entry::text(estimator.title())]
+                .into_iter()
+                .chain(estimates),
+        )
+    }));
+    let lowest = columns.iter().map(|it| entry(it.2));
+    rows.push([Entry::text("Lowest")].into_iter().chain(lowest).collect());
+    let header = Vec::from_iter(
+        ["Estimator"]
+            .into_iter()
+            .chain(columns.iter().map(|it| it.1)),
+    );
+    let caption = format!(
+        "Min-entropy in bits a sample{}, rounded down; a dash where an estimator does not apply. {}",
+        if is_used(Series::Bitstring) {
+            ", or for the bit string in bits a bit"
+        } else {
+            ""
+        },
+        result_in_words(result)
+    );
+    let tests = result.metrics.iter().filter(is_test);
+    Tables {
+        main: SuiteTable::new(caption, &header, rows),
+        more: vec![("tests", tables::metrics("The tests.", tests))],
+        ..Tables::default()
+    }
+}

@@ -1,0 +1,99 @@
+//! From a finished folder to a folder of tables, figures and methods for a paper.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use randlab_common::files;
+use randlab_report::paper::{self, Files};
+use randlab_schema::SCHEMA_VERSION;
+
+use crate::assess::{ASSESSMENT, PICTURES};
+use crate::run::RunFolder;
+use crate::run::folder::{MANIFEST, is_plainly_relative};
+use crate::study::StudyFolder;
+
+/// Lists what was written, so that the next export leaves no stale table and removes nothing else.
+const INDEX: &str = ".randlab-files";
+
+/// Writes the tables, figures and methods of the run, study or assessment in `folder` to `out`, by
+/// default `paper/` in that folder, and returns where they are. An earlier export is replaced.
+pub fn export(folder: &Path, out: Option<&Path>) -> Result<PathBuf> {
+    let study = StudyFolder::at(folder);
+    let (own, runs) = if study.is_taken() {
+        let summary = study.current_summary()?;
+        let tested = summary.runs.iter().filter(|run| run.alone.is_some());
+        let names = Vec::from_iter(tested.map(|run| run.judged.name.clone()));
+        let first = names.first().context("no input of this study was tested")?;
+        let version = RunFolder::at(folder.join(first))
+            .manifest()?
+            .randlab_version;
+        (paper::study(&summary, &version)?, names)
+    } else if folder.join(ASSESSMENT).exists() && !folder.join(MANIFEST).exists() {
+        (of_assessment(folder)?, Vec::new())
+    } else {
+        (of_run(folder)?, Vec::new())
+    };
+    let mut out = Export::replace(out.map_or_else(|| folder.join("paper"), Path::to_owned))?;
+    out.write(Path::new(""), own)?;
+    for name in runs {
+        let within = Path::new(paper::RUNS).join(&name);
+        out.write(&within, of_run(&folder.join(name))?)?;
+    }
+    Ok(out.folder)
+}
+
+fn of_run(folder: &Path) -> Result<Files> {
+    let folder = RunFolder::at(folder);
+    paper::run(&folder.manifest()?, &folder.diagnostics()?)
+}
+
+fn of_assessment(folder: &Path) -> Result<Files> {
+    let assessment = files::read_json(&folder.join(ASSESSMENT), SCHEMA_VERSION)?;
+    let pictures = Some(folder.join(PICTURES)).filter(|path| path.exists());
+    let pictures = pictures.map(|path| files::read_json(&path, SCHEMA_VERSION));
+    paper::assessment(&assessment, pictures.transpose()?.as_ref())
+}
+
+struct Export {
+    folder: PathBuf,
+    index: String,
+}
+
+impl Export {
+    /// Takes a folder that is new, empty or an earlier export, and removes that export.
+    fn replace(folder: PathBuf) -> Result<Self> {
+        fs_err::create_dir_all(&folder)?;
+        if fs_err::read_dir(&folder)?.next().is_some() {
+            ensure!(
+                folder.join(INDEX).exists(),
+                "`{}` holds other files; choose a new folder with `--out`",
+                folder.display()
+            );
+            let earlier = fs_err::read_to_string(folder.join(INDEX))?;
+            let earlier = earlier.split_terminator('\0').map(Path::new);
+            for file in earlier.filter(|file| is_plainly_relative(file)) {
+                files::remove_within(&folder, file)?;
+            }
+        }
+        let index = String::new();
+        Ok(Self { folder, index })
+    }
+
+    fn write(&mut self, within: &Path, new: Files) -> Result<()> {
+        ensure!(
+            is_plainly_relative(within),
+            "the study is damaged: `{}` is no place for a run",
+            within.display()
+        );
+        for name in new.keys() {
+            self.index += &format!("{}\0", within.join(name).display());
+        }
+        files::write(&self.folder.join(INDEX), &self.index)?;
+        for (name, content) in new {
+            let path = self.folder.join(within).join(name);
+            fs_err::create_dir_all(path.parent().unwrap_or(&self.folder))?;
+            files::write(&path, content)?;
+        }
+        Ok(())
+    }
+}

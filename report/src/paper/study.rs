@@ -1,0 +1,120 @@
+//! The export of a study, without those of its runs.
+
+use anyhow::Result;
+use randlab_schema::StudySummary;
+use randlab_schema::text::counted;
+
+use super::files::{Export, Files, Place};
+use super::methods::{self, listed, plain, sentences};
+use crate::compare::{self, Comparison, MOST_COLUMNS, Quantity};
+use crate::study::{self, findings, plotted};
+
+/// The folder that holds the export of each run.
+pub const RUNS: &str = "runs";
+
+/// Up to this many inputs are described in the methods paragraph.
+const MOST_DESCRIBED: usize = 6;
+
+/// `version` is that of the randlab that made its runs.
+pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
+    let mut export = Export::default();
+    let runs = plotted(summary);
+    let results = || {
+        runs.iter()
+            .flat_map(|run| &run.digest.suites)
+            .filter(|it| it.skip.is_none())
+    };
+    let mut limited = Vec::from_iter(
+        results()
+            .filter(|it| it.normative != Some(true))
+            .map(|it| it.suite.as_str()),
+    );
+    limited.sort_unstable();
+    limited.dedup();
+    let caveat = match limited.join(", ") {
+        suites if suites.is_empty() => suites,
+        suites => format!(
+            "Not normative on some or all inputs, and so no proof that a standard is met: {suites}"
+        ),
+    };
+    let caption = |text: &str| sentences([text.to_owned(), caveat.clone()]);
+
+    let verdicts = caption("The verdicts are randlab's, and allow for the number of inputs");
+    export.table(
+        (Place::Main, "inputs"),
+        ("The inputs", &verdicts),
+        |reader| {
+            let table = study::table(
+                summary,
+                &[Quantity::Bytes, Quantity::Sha256, Quantity::MIN_ENTROPY],
+                reader,
+            );
+            table.without_column("input").without_blank_columns()
+        },
+    )?;
+    let alone = caption(
+        "Each verdict is that of its run alone. A proportion is that of the streams that passed a \
+         test, and is flagged where the test failed its standard's rule",
+    );
+    for group in runs.chunks(MOST_COLUMNS) {
+        let named = group
+            .iter()
+            .map(|run| (run.name.to_owned(), run.digest.clone()));
+        let comparison = Comparison(named.collect());
+        export.table(
+            (Place::Main, "comparison"),
+            ("The runs side by side", &alone),
+            |reader| comparison.table(reader),
+        )?;
+    }
+    export.charts(("", ""), compare::charts(&runs))?;
+    export.mention(
+        &format!("{RUNS}/"),
+        "A folder like this one for each input, with its own tables",
+    );
+
+    let mut inputs = Vec::from_iter(runs.iter().map(|run| methods::input(&run.digest.input)));
+    if inputs.len() > MOST_DESCRIBED {
+        inputs = vec!["their sizes and SHA-256 hashes are in the table of inputs".to_owned()];
+    }
+    let mut suites = Vec::new();
+    for result in results() {
+        let title = randlab_adapters::suite(result.suite).definition().title;
+        let (engine, settings) = (
+            methods::engine(&result.engine),
+            methods::settings(&result.settings),
+        );
+        let line = format!("{title} ran with {engine} ({settings})").replace(" ()", "");
+        suites.extend((!suites.contains(&line)).then_some(line));
+    }
+    let untested = summary.runs.iter().filter(|run| run.alone.is_none());
+    let untested = Vec::from_iter(untested.map(|run| run.judged.name.clone()));
+    let subject = format!("a study of {}", counted(summary.runs.len() as u64, "input"));
+    let opening = format!(
+        "We made {subject} with randlab {}: {}",
+        version,
+        inputs.join("; ")
+    );
+    let closing = [
+        sentences(
+            summary
+                .not_tested
+                .iter()
+                .map(|it| plain(it.split("; see ").next().unwrap_or(it))),
+        ),
+        listed("Inputs that were not tested", &untested),
+        sentences(findings(summary).iter().map(|it| plain(it))),
+        String::from(match study::differences(summary).is_empty() {
+            true => "",
+            false => "The runs differ in their sizes, engines or settings",
+        }),
+        format!(
+            "Allowing for the number of inputs, randlab's verdict on what ran was: {}",
+            summary.verdict
+        ),
+        plain(&summary.headline),
+        caveat.clone(),
+    ];
+    let paragraph = sentences([opening].into_iter().chain(suites).chain(closing));
+    Ok(export.finish(&subject, &paragraph))
+}

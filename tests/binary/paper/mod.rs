@@ -1,0 +1,284 @@
+//! `report --format paper`, and the proportions of `compare`.
+
+mod latex;
+
+use randlab_testkit::{Lab, Source, fixture, metric};
+
+use crate::native_suites::{answer_steps, replay};
+
+fn lab_with(source: Source, bytes: usize) -> Lab {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.input(source, bytes);
+    lab
+}
+
+fn export(lab: &Lab, folder: &str) {
+    let ran = lab.randlab(&format!("report {folder} --format paper"));
+    assert_eq!(ran.exits(0).stdout, format!("{folder}/paper\n"));
+}
+
+/// The rows of a CSV file of `out/paper/`.
+fn rows(lab: &Lab, file: &str) -> Vec<Vec<String>> {
+    let mut reader = csv::Reader::from_path(lab.path(&format!("out/paper/{file}.csv"))).unwrap();
+    reader.deserialize().map(Result::unwrap).collect()
+}
+
+#[track_caller]
+fn holds(lab: &Lab, file: &str, parts: &[&str]) {
+    let text = lab.read(file);
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in {text}");
+    }
+}
+
+/// Lets Dieharder and Rabbit answer with recordings, in which each has a row that stands out.
+fn with_native_engines(lab: &Lab) {
+    answer_steps(lab, &[]);
+    let case = "testu01/rabbit-good-quick-false-alarm";
+    replay(
+        lab,
+        "randlab-testu01",
+        "rabbit input.bin 1048576",
+        "",
+        case,
+        0,
+    );
+}
+
+#[test]
+fn the_listing_is_nists_own_to_the_byte() {
+    let lab = lab_with(Source::Chacha20, 1_250_000);
+    let settings = "--set nist-sts.variant=nist --set nist-sts.block_frequency_m=16384";
+    let (_, result) = lab.run_suite("nist-sts", settings);
+    export(&lab, "out");
+    let recorded = std::fs::read_to_string(fixture("nist-sts/chacha20-10-final-analysis.txt"));
+    let recorded = recorded.unwrap().replace("chacha20.bin", "input.bin");
+    let listing = lab.read("out/paper/finalAnalysisReport.txt");
+    let (theirs, remark) = listing.split_at(recorded.len());
+    assert_eq!(theirs, recorded);
+    assert!(remark.starts_with("\nNot normative"));
+
+    let (tests, all) = (
+        rows(&lab, "tables/nist-sts"),
+        rows(&lab, "tables/nist-sts-all"),
+    );
+    assert_eq!([tests.len(), all.len()], [15, 188]);
+    let least = |column: usize| {
+        let templates = all.iter().filter(|row| row[12].starts_with("NonOver"));
+        let values = templates.map(|row| row[column].parse::<f64>().unwrap());
+        format!("{:?}", values.fold(1.0, f64::min))
+    };
+    let worst = [
+        "Non-overlapping template (worst of 148)",
+        &least(10),
+        &least(11),
+    ];
+    assert_eq!(tests[7][..3], worst);
+    assert_eq!(
+        tests[0][1],
+        metric(&result, "Frequency")["p_value"].to_string()
+    );
+    let parts = [
+        "| FFT | 0.213309 | 10/10 | no failure\\* |",
+        "at least 8 of 10",
+        "Not normative",
+    ];
+    holds(&lab, "out/paper/tables/nist-sts.md", &parts);
+
+    let compared = lab.randlab("compare out").exits(0).stdout;
+    assert_eq!(compared.matches(" proportion").count(), 15, "{compared}");
+    assert!(compared.contains("template proportion, worst of 148"));
+    let released = "nist-sts status,nist-sts Frequency,nist-sts Runs,nist-sts DFT,";
+    lab.randlab("compare out --format csv")
+        .says(released)
+        .says("nist-sts Serial proportion");
+}
+
+#[test]
+fn failures_are_starred_and_what_did_not_run_says_so() {
+    let lab = lab_with(Source::Zeros, 1_250_000);
+    lab.run_suite("nist-sts", "--test frequency,random-excursions");
+    export(&lab, "out");
+    let lines = [
+        "\n 10   0   0   0   0   0   0   0   0   0  0.000000 *    0/10   *  Frequency\n",
+        "\n  0   0   0   0   0   0   0   0   0   0     ----     ------     RandomExcursions\n",
+        "(variant) test is undefined.",
+    ];
+    holds(&lab, "out/paper/finalAnalysisReport.txt", &lines);
+    let results = Vec::from_iter(
+        rows(&lab, "tables/nist-sts")
+            .into_iter()
+            .map(|row| row[3].clone()),
+    );
+    assert_eq!(results, [&["fail"][..], &["not run"; 14]].concat());
+}
+
+#[test]
+fn only_a_whole_and_normative_result_is_called_a_pass() {
+    let lab = lab_with(Source::Chacha20, 1_000_000);
+    lab.run_suite("ais31-p2,nist-sts", "--test frequency");
+    let mut manifest = lab.json("out/manifest.json");
+    let results = |lab: &Lab| {
+        export(lab, "out");
+        let mut words = Vec::from_iter(
+            rows(lab, "tables/ais31-p2")
+                .into_iter()
+                .map(|row| row[3].clone()),
+        );
+        words.dedup();
+        words
+    };
+    assert_eq!(results(&lab), ["pass"]);
+    let hash = manifest["input"]["sha256"].as_str().unwrap();
+    let said = [
+        hash,
+        "8,000,000 bits of input.bin",
+        "8 sequences of 1,000,000 bits",
+        "is not normative",
+    ];
+    holds(&lab, "out/paper/methods.tex", &said);
+    assert!(lab.path("out/paper/finalAnalysisReport.txt").exists());
+
+    for result in manifest["results"].as_array_mut().unwrap() {
+        result["status"] = "error".into();
+        result["errors"] = vec!["it broke off"].into();
+    }
+    lab.write("out/manifest.json", manifest.to_string());
+    assert_eq!(results(&lab), ["inconclusive"]);
+    holds(
+        &lab,
+        "out/paper/methods.md",
+        &["is inconclusive. Errors: it broke off."],
+    );
+    assert!(!lab.path("out/paper/finalAnalysisReport.txt").exists());
+}
+
+#[test]
+fn each_standard_has_its_own_table() {
+    let lab = lab_with(Source::Chacha20, 10_000_000);
+    with_native_engines(&lab);
+    lab.run_suite(
+        "gmt-sts,entropy-non-iid,ais31-p1-t1-t5,dieharder,testu01-rabbit",
+        "--profile quick",
+    );
+    export(&lab, "out");
+    for (table, part) in [
+        ("gmt-sts", "| Poker (worst of 2) |"),
+        ("entropy-non-iid", "| Collision | – | 0."),
+        (
+            "ais31-p1-t1-t5",
+            "| T2 poker | 257/257 | all 257 | no failure",
+        ),
+        ("dieharder", "| weak |"),
+        ("testu01-rabbit", "| suspect |"),
+    ] {
+        let file = format!("out/paper/tables/{table}.md");
+        holds(&lab, &file, &[part, "Not normative"]);
+        assert!(!lab.read(&file).contains("| pass |"), "{table}");
+    }
+    assert_eq!(rows(&lab, "tables/gmt-sts").len(), 15);
+    assert_eq!(rows(&lab, "tables/testu01-rabbit-all").len(), 38);
+}
+
+#[test]
+fn only_a_faulty_source_leaves_the_bands() {
+    let strays = |data: Vec<u8>| {
+        let lab = lab_with(Source::Zeros, 0);
+        lab.write("input.bin", data);
+        lab.run_suite("ent", "");
+        export(&lab, "out");
+        holds(
+            &lab,
+            "out/report.html",
+            &["Autocorrelation", "Spectrum", "simultaneous"],
+        );
+        ["autocorrelation", "spectrum"].map(|name| {
+            let rows = rows(&lab, &format!("figures/{name}"));
+            let rows = rows
+                .iter()
+                .map(|row| [0, 1, 2, 3].map(|at| row[at].parse::<f64>().unwrap()));
+            let outside = rows.filter(|[_, y, low, high]| y < low || y > high);
+            Vec::from_iter(outside.map(|[x, ..]| x))
+        })
+    };
+    let mut data = Source::Chacha20.bytes(140_000, 1);
+    assert_eq!(strays(data.clone()), [[0.0; 0]; 2]);
+    // In every 16th byte, the lowest bit copies the one five places before it.
+    for byte in data.iter_mut().step_by(16) {
+        *byte = *byte & !1 | *byte >> 5 & 1;
+    }
+    assert_eq!(strays(data)[0], [5.0]);
+}
+
+#[test]
+fn an_assessment_keeps_its_pictures_and_an_older_one_says_what_it_lacks() {
+    let lab = lab_with(Source::Noise4, 20_000);
+    lab.randlab("assess input.bin --claim 1 --out out").exits(3);
+    export(&lab, "out");
+    assert_eq!(rows(&lab, "figures/spectrum").len(), 512);
+    let table = lab.read("out/paper/tables/assessment.md");
+    assert!(
+        table.contains("| Restart tests | – | not run |") && !table.contains("pass"),
+        "{table}"
+    );
+    std::fs::remove_file(lab.path("out/pictures.json")).unwrap();
+    export(&lab, "out");
+    assert!(!lab.path("out/paper/figures/spectrum.pdf").exists());
+    holds(
+        &lab,
+        "out/paper/README.md",
+        &["did not store their numbers", "figures/estimators"],
+    );
+}
+
+#[test]
+fn folders_of_version_1_are_exported() {
+    let lab = crate::stored_v1::lab();
+    export(&lab, "run");
+    holds(
+        &lab,
+        "run/paper/tables/nist-sts.md",
+        &["| Runs | 0.000000 | 14/20 | fail |"],
+    );
+    holds(
+        &lab,
+        "run/paper/README.md",
+        &["no autocorrelation or spectrum"],
+    );
+    holds(
+        &lab,
+        "run/paper/methods.md",
+        &["Not run, for lack of an engine: PractRand."],
+    );
+    export(&lab, "study");
+    holds(
+        &lab,
+        "study/paper/tables/comparison.md",
+        &["| ent normative | no | no |"],
+    );
+    assert!(lab.path("study/paper/runs/b/tables/ent.tex").exists());
+    lab.randlab("report coin --format paper --out coin-paper")
+        .exits(0);
+}
+
+#[test]
+fn an_export_replaces_only_an_export() {
+    let lab = lab_with(Source::Chacha20, 10_000);
+    lab.run_suite("ent,borel", "");
+    lab.write("article/main.tex", "mine");
+    lab.randlab("report out --format paper --out article")
+        .exits(2)
+        .says("holds other files");
+    export(&lab, "out");
+    lab.write("out/paper/tables/mine.tex", "mine");
+    lab.run_suite("ent", "");
+    export(&lab, "out");
+    assert!(!lab.path("out/paper/tables/borel.tex").exists());
+    assert_eq!(
+        [
+            lab.read("article/main.tex"),
+            lab.read("out/paper/tables/mine.tex")
+        ],
+        ["mine"; 2]
+    );
+}
