@@ -10,16 +10,13 @@ use fs_err::File;
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::text::counted;
 use randlab_schema::{CommandRecord, SuiteResult};
-use randlab_supervisor::{Cancel, ExitReason, Job, Stdin, words};
+use randlab_supervisor::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 
 use crate::parts::{PartOutput, Parts};
 use crate::request::StreamLimits;
 
 /// The most that is kept of each of a child's stdout and stderr.
 const OUTPUT_CAP: u64 = 16 << 20;
-
-/// Enough to make system calls cheap, and little enough to stay in the cache.
-const READ_BYTES: usize = 128 << 10;
 
 /// The packed bit stream of a task.
 #[derive(Clone, Copy)]

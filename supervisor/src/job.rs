@@ -104,21 +104,22 @@ fn supervise<W: Write + Send + 'static>(
         let overflowed = Arc::clone(&overflowed);
         in_background(move || drain(pipe, sink, output_cap, &overflowed))
     });
-    let feeder = feed.map(|(mut reader, mut pipe)| {
-        in_background(move || {
-            let mut reader = io::BufReader::with_capacity(1 << 16, &mut reader);
-            io::copy(&mut reader, &mut pipe)
-        })
+    let feeder = feed.map(|(reader, mut pipe)| {
+        let mut reader = io::BufReader::with_capacity(1 << 16, reader);
+        in_background(move || io::copy(&mut reader, &mut pipe))
     });
 
-    let mut clock = RunningTime::start();
+    // No pause counts for more than a second, so that Ctrl-Z does not use up the time limit.
+    let (mut running, mut last_check) = (Duration::ZERO, Instant::now());
     let over_cap = || {
         overflowed
             .load(Ordering::Relaxed)
             .then_some(ExitReason::TooMuchOutput)
     };
     let reason = group.wait(cancel, || {
-        over_cap().or_else(|| (clock.tick() > time_limit).then_some(ExitReason::TimedOut))
+        let before = std::mem::replace(&mut last_check, Instant::now());
+        running += (last_check - before).min(Duration::from_secs(1));
+        over_cap().or((running > time_limit).then_some(ExitReason::TimedOut))
     })?;
     let elapsed = started.elapsed();
     drop(group);
@@ -161,25 +162,4 @@ pub(crate) fn in_background<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || drop(sender.send(work())));
     receiver
-}
-
-/// Time that passed while randlab was running, so that Ctrl-Z does not use up a time limit.
-struct RunningTime {
-    total: Duration,
-    last_tick: Instant,
-}
-
-impl RunningTime {
-    fn start() -> Self {
-        Self {
-            total: Duration::ZERO,
-            last_tick: Instant::now(),
-        }
-    }
-
-    fn tick(&mut self) -> Duration {
-        let before = std::mem::replace(&mut self.last_tick, Instant::now());
-        self.total += (self.last_tick - before).min(Duration::from_secs(1));
-        self.total
-    }
 }

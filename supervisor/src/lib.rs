@@ -18,6 +18,10 @@ pub use group::ExitReason;
 pub use job::{Captured, Exit, Job, Stdin, capture};
 pub use producer::Producer;
 
+/// The most that is read of a pipe or file at a time: enough to make system calls cheap, and little
+/// enough to stay in the cache.
+pub const READ_BYTES: usize = 128 << 10;
+
 /// Runs a program on the user's terminal, where it may ask for a password. It stays in our process
 /// group, so Ctrl-C reaches it directly.
 pub fn run_attached(mut command: Command) -> io::Result<ExitReason> {

@@ -90,6 +90,8 @@ impl Adapter for Ais31 {
                 false => counted(setup.bits(), "bit"),
             },
             normative: true,
+            // BSI's program was timed on one core of an AMD EPYC, Java's start included. The figure
+            // for the built-in engine is a guess.
             seconds: match (builtin, self.0) {
                 (true, _) => 0.02,
                 (false, Procedure::T0) => 1.1,
@@ -128,7 +130,7 @@ impl Adapter for Ais31 {
             let exit = finished.require_success();
             let parsed = match randlab_parsers::ais31::parse(&finished.stdout, setup) {
                 Ok(parsed) => parsed,
-                Err(error) => return Err(exit.err().unwrap_or_else(|| error.into())),
+                Err(error) => return exit.and(Err(error.into())),
             };
             let mut errors: Vec<String> = exit.err().map(|failure| failure.0).into_iter().collect();
             errors.extend(parsed.error.map(|error| error.to_string()));

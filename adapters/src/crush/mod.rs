@@ -9,13 +9,13 @@ use plan::Params;
 use randlab_schema::stats::crush::{Battery, TestResult};
 use randlab_schema::stats::testu01::Statistic;
 use randlab_schema::text::counted;
-use randlab_schema::{EngineKind, Evidence, Metric};
+use randlab_schema::{EngineKind, Evidence};
 use run::Runner;
 
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, Tails, numbered};
-use crate::testu01::{ROUNDING, metric};
+use crate::testu01::{ROUNDING, assess_rows, metric, test_given_up};
 use crate::{Definition, Installed, SuiteRequest};
 
 pub(crate) static SMALL_CRUSH: Crush = Crush(Battery::SmallCrush);
@@ -55,26 +55,14 @@ impl Adapter for Crush {
     }
 
     fn assess(&self, params: &Params, results: &Self::Stats) -> Assessment {
-        let rows: Vec<Metric> = named(results)
-            .map(|(name, (test, statistic))| metric(name, statistic).detail("test_number", test))
-            .collect();
-        let total = Metric::new("suspect_p_values")
-            .count(rows.iter().filter(|row| row.has_failed()).count() as u64)
-            .detail("statistics", rows.len());
-        let metrics = (!rows.is_empty()).then_some(total).into_iter().chain(rows);
+        let row = |(name, (test, statistic))| metric(name, statistic).detail("test_number", test);
         let sizes = results.iter().map(|result| result.bytes_read);
         let bytes = match params.sequential {
             true => sizes.fold(0, u64::saturating_add),
             false => sizes.max().unwrap_or(0),
         };
-        let mut assessment = Assessment::of(metrics.collect(), bytes.saturating_mul(8));
-        for (name, _) in named(results).filter(|(_, (_, statistic))| statistic.p_value.is_none()) {
-            let line = format!("{name}: TestU01 could not compute it on this data");
-            assessment.not_tested.push(line);
-        }
-        if !assessment.not_tested.is_empty() {
-            assessment.flag("TestU01 gave up on a test");
-        }
+        let (rows, bits) = (named(results).map(row).collect(), bytes.saturating_mul(8));
+        let mut assessment = assess_rows(rows, bits, "TestU01 gave up on a test");
         if params.left_out > 0 {
             let others = counted(params.left_out as u64, "other test");
             assessment.not_tested.push(format!("{others}: not chosen"));
@@ -83,9 +71,7 @@ impl Adapter for Crush {
     }
 
     fn inconclusive_reason(&self, _: &Params, assessment: &Assessment) -> Option<String> {
-        let mut rows = assessment.metrics.iter().skip(1);
-        let row = rows.find(|row| row.passed.is_none())?;
-        Some(format!("TestU01 gave up on `{}`", row.name))
+        test_given_up(assessment)
     }
 
     /// Side by side, the tests read the same bytes and so are not independent. The verdict only

@@ -2,13 +2,14 @@
 
 use randlab_schema::ByteOrder;
 use randlab_schema::stats::crush::{Battery, Test};
-use randlab_schema::text::{counted, suggestion};
+use randlab_schema::text::counted;
 use serde::Serialize;
 
-use super::notes::{SEQUENTIAL, TESTS};
+use super::notes::SEQUENTIAL;
 use super::sizes;
 use crate::adapter::Planned;
-use crate::{Demand, Refusal, SuiteRequest, Supply};
+use crate::external::chosen_tests;
+use crate::{Demand, SuiteRequest, Supply};
 
 /// Bad data can make a test read without end, so it gets this many times what good data takes.
 const READ_LIMIT_FACTOR: u64 = 4;
@@ -24,9 +25,8 @@ pub(crate) struct Params {
     pub(super) sequential: bool,
     /// The length of the source's words if they are little-endian, else 1.
     pub(super) reversed_bytes: u32,
-    /// The tests, each with the bytes that it reads of good data.
     #[serde(skip)]
-    pub(super) chosen: Vec<(Test, u64)>,
+    pub(super) chosen: Vec<Test>,
     #[serde(skip)]
     pub(super) left_out: usize,
     #[serde(skip)]
@@ -35,14 +35,21 @@ pub(crate) struct Params {
 
 impl Params {
     /// The most that a run of `tests` is given.
-    pub(super) fn read_limit(&self, tests: &[(Test, u64)]) -> u64 {
-        let bytes: u64 = tests.iter().map(|&(_, bytes)| bytes).sum();
+    pub(super) fn read_limit(&self, battery: Battery, tests: &[Test]) -> u64 {
+        let given = sizes::tests(battery).filter(|(test, _)| tests.contains(test));
+        let bytes: u64 = given.map(|(_, bytes)| bytes).sum();
         (READ_LIMIT_FACTOR * bytes).min(self.most_bytes)
     }
 }
 
 pub(super) fn plan(battery: Battery, request: &SuiteRequest) -> Planned<Params> {
-    let chosen = chosen_tests(battery, request)?;
+    let all = sizes::tests(battery).count();
+    let chosen = chosen_tests(
+        request,
+        sizes::tests(battery).collect(),
+        |(test, _)| (test.family, test.number),
+        Some(format!("list numbers from 1 to {all}")),
+    )?;
     let sequential = request.setting(SEQUENTIAL)?.unwrap_or(false) || !request.from_generator;
     let sizes = || chosen.iter().map(|&(_, bytes)| bytes);
     let usual_bytes = match sequential {
@@ -53,12 +60,13 @@ pub(super) fn plan(battery: Battery, request: &SuiteRequest) -> Planned<Params> 
     let bytes = usual_bytes + usual_bytes / 100;
     request.require_bytes(bytes)?;
 
+    // Crush's time is that of one whole run with Debian's TestU01 1.2.3, which took 435 MB. The
+    // other figures are guesses, and BigCrush has never been run.
     let (seconds, memory_mebibytes) = match battery {
         Battery::SmallCrush => (10.0, 128),
         Battery::Crush => (3_000.0, 700),
         Battery::BigCrush => (15_000.0, 1_400),
     };
-    let all = sizes::tests(battery).count();
     let tests: Vec<u32> = chosen.iter().map(|(test, _)| test.number).collect();
     let mut size = match tests.len() == all {
         true => counted(all as u64, "test"),
@@ -86,34 +94,8 @@ pub(super) fn plan(battery: Battery, request: &SuiteRequest) -> Planned<Params> 
         tests,
         sequential,
         reversed_bytes: little_endian.map_or(1, |word| word.bits / 8),
-        chosen,
+        chosen: chosen.iter().map(|&(test, _)| test).collect(),
         most_bytes: request.limits.cap(request.supply.whole_bytes()),
     };
     Ok((params, demand))
-}
-
-fn chosen_tests(battery: Battery, request: &SuiteRequest) -> Result<Vec<(Test, u64)>, Refusal> {
-    let mut tests: Vec<_> = sizes::tests(battery).collect();
-    let Some(list) = request.setting::<String>(TESTS)? else {
-        return Ok(tests);
-    };
-    let words: Vec<&str> = list.split([',', ' ']).filter(|it| !it.is_empty()).collect();
-    let is_named = |test: &Test, word: &str| {
-        word.eq_ignore_ascii_case(test.family) || word.parse() == Ok(test.number)
-    };
-    let is_unknown = |word: &&&str| !tests.iter().any(|(test, _)| is_named(test, word));
-    if let Some(word) = words.iter().find(is_unknown) {
-        let mut families: Vec<&str> = tests.iter().map(|(test, _)| test.family).collect();
-        families.dedup();
-        let hint = match word.starts_with(|first: char| first.is_ascii_digit()) {
-            true => format!("list numbers from 1 to {}", tests.len()),
-            false => suggestion(word, families),
-        };
-        return Err(request.invalid(TESTS, format!("there is no test `{word}`; {hint}")));
-    }
-    if words.is_empty() {
-        return Err(request.invalid(TESTS, "name at least one test"));
-    }
-    tests.retain(|(test, _)| words.iter().any(|word| is_named(test, word)));
-    Ok(tests)
 }

@@ -1,24 +1,20 @@
 //! Running the tests of a Crush battery: in one process, or each in its own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use randlab_batteries::Control;
 use randlab_parsers::crush::parse;
 use randlab_schema::stats::crush::{Battery, Test, TestResult};
 use randlab_supervisor::{Cancel, Stdin, capture};
-use rayon::prelude::*;
 
 use super::plan::Params;
 use crate::Installed;
 use crate::context::{EngineContext, Failure, Finished};
-use crate::external::finished_rows;
+use crate::external::{finished_rows, side_by_side, with_progress};
 use crate::testu01::notes::RUNNER;
 
 const PROBE_TIME_LIMIT: Duration = Duration::from_secs(60);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One battery on one input.
 pub(super) struct Runner<'a> {
@@ -50,30 +46,23 @@ impl Runner<'_> {
 
     fn in_sequence(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
         let tests = &self.params.chosen;
-        let child = thread::scope(|scope| {
-            let (_running, ended) = mpsc::channel::<()>();
-            scope.spawn(move || {
-                let (mut announced, mut is_running) = (0, true);
-                while is_running {
-                    is_running = ended.recv_timeout(PROGRESS_INTERVAL)
-                        == Err(mpsc::RecvTimeoutError::Timeout);
-                    let so_far = fs_err::read_to_string(context.raw().join("stderr.txt"));
-                    let results = self.results(tests, "", &so_far.unwrap_or_default());
-                    for result in results.iter().skip(announced) {
-                        announced += 1;
-                        self.announce(result, announced, context);
-                    }
-                }
-            });
-            self.start(tests, "", context)
-        })?;
-        Ok(self.results(tests, &child.stdout, &child.stderr))
+        let mut announced = 0;
+        let announce_new = || {
+            let so_far = fs_err::read_to_string(context.raw().join("stderr.txt"));
+            let results = parse("", &so_far.unwrap_or_default(), self.battery, tests).finished;
+            for result in results.iter().skip(announced) {
+                announced += 1;
+                self.announce(result, announced, context);
+            }
+        };
+        let child = with_progress(announce_new, || self.start(tests, "", context))?;
+        Ok(parse(&child.stdout, &child.stderr, self.battery, tests).finished)
     }
 
     fn side_by_side(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
         let done = AtomicUsize::new(0);
-        let run = |chosen: &(Test, u64)| {
-            let (tests, number) = (std::slice::from_ref(chosen), chosen.0.number);
+        let run = |test: &Test| {
+            let (tests, number) = (std::slice::from_ref(test), test.number);
             let prefix = format!("test-{number:03}.");
             let output = context.part(number, |own| self.start(tests, &prefix, own));
             let mut errors = output.errors;
@@ -81,7 +70,8 @@ impl Runner<'_> {
                 let saved = fs_err::write(context.raw().join(format!("{prefix}{name}.txt")), text);
                 errors.extend(saved.err().map(|error| error.to_string()));
             }
-            let result = self.results(tests, &output.stdout, &output.stderr).pop();
+            let mut parsed = parse(&output.stdout, &output.stderr, self.battery, tests);
+            let result = parsed.finished.pop();
             match &result {
                 Some(result) => {
                     self.announce(result, done.fetch_add(1, Ordering::Relaxed) + 1, context);
@@ -91,11 +81,7 @@ impl Runner<'_> {
             }
             (number, result, errors)
         };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(context.threads())
-            .build()?;
-        let tests = self.params.chosen.par_iter().with_max_len(1);
-        let ended: Vec<_> = pool.install(|| tests.map(run).collect());
+        let ended = side_by_side(context, &self.params.chosen, run)?;
 
         // Once the run is stopped, every remaining test would say the same.
         let was_stopped = context.check().is_err();
@@ -115,7 +101,7 @@ impl Runner<'_> {
     /// Runs `tests` on the input from its start, and reports whatever is wrong with the output.
     fn start(
         &self,
-        tests: &[(Test, u64)],
+        tests: &[Test],
         prefix: &str,
         context: &EngineContext,
     ) -> Result<Finished, Failure> {
@@ -123,17 +109,13 @@ impl Runner<'_> {
         let mut command = self.engine.command(RUNNER);
         command.arg(self.battery.to_string());
         command.arg(self.params.reversed_bytes.to_string());
-        command.args(tests.iter().map(|(test, _)| test.number.to_string()));
-        let limit = self.params.read_limit(tests);
+        command.args(tests.iter().map(|test| test.number.to_string()));
+        let limit = self.params.read_limit(self.battery, tests);
         let child = context.run(command, Stdin::Feed(context.reader(limit)?), prefix)?;
 
-        let parsed = parse(&child.stdout, &child.stderr, self.battery, &expected(tests));
+        let parsed = parse(&child.stdout, &child.stderr, self.battery, tests);
         finished_rows(parsed, &child, |error| context.error(error));
         Ok(child)
-    }
-
-    fn results(&self, tests: &[(Test, u64)], stdout: &str, stderr: &str) -> Vec<TestResult> {
-        parse(stdout, stderr, self.battery, &expected(tests)).finished
     }
 
     /// Says that a test has ended, as the `done`th one.
@@ -156,8 +138,4 @@ impl Runner<'_> {
             "{done} of {total}: test {number}, {family}, {shown}"
         ));
     }
-}
-
-fn expected(tests: &[(Test, u64)]) -> Vec<Test> {
-    tests.iter().map(|&(test, _)| test).collect()
 }

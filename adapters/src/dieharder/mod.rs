@@ -7,7 +7,6 @@ mod rows;
 mod steps;
 mod tables;
 
-use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 
 use notes::PROGRAM;
@@ -18,13 +17,12 @@ use randlab_schema::stats::dieharder::{Grade, Row};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_supervisor::Stdin;
-use rayon::prelude::*;
 use rows::{TaskRow, metric, named};
 use steps::{Reliability, Task};
 
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::external::{finished_rows, run_fed};
+use crate::external::{finished_rows, run_fed, side_by_side};
 use crate::{Definition, Installed, SuiteRequest};
 
 const RAW_STDIN: [&str; 2] = ["-g", "200"];
@@ -41,6 +39,7 @@ const FIELDS: [&str; 8] = [
 ];
 /// A step may read this many times what good data takes, so that it ends on any data.
 const READ_LIMIT_FACTOR: u64 = 4;
+
 pub(crate) struct Dieharder;
 
 impl Adapter for Dieharder {
@@ -117,7 +116,7 @@ fn run_all(
     let (tasks, expected): (Vec<_>, Vec<_>) = (params.tasks.iter())
         .flat_map(|&task| task.expected_rows().map(move |row| (task, row)))
         .unzip();
-    let input: Box<dyn Read + Send> = context.reader(params.bytes)?;
+    let input = context.reader(params.bytes)?;
     let rows = run_fed(context, command, (input, params.bytes), |child| {
         parse(&child.stdout, &child.stderr, &expected)
     })?;
@@ -154,15 +153,11 @@ fn run_steps(
         context.progress(*done / total_seconds);
         rows.into_iter().map(move |row| TaskRow { task, row })
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(context.threads())
-        .build()?;
-    let tasks = params.tasks.par_iter().with_max_len(1);
-    let results = pool.install(|| tasks.flat_map_iter(run).collect());
+    let results = side_by_side(context, &params.tasks, run)?;
     if context.check().is_err() {
         context.error("stopped before every step had run");
     }
-    Ok(results)
+    Ok(results.into_iter().flatten().collect())
 }
 
 fn run_step(

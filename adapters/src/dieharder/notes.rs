@@ -1,10 +1,10 @@
 //! Dieharder and its tests, in plain words.
 
+use crate::external::TESTS;
 use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
 
 pub(super) const PROGRAM: &str = "dieharder";
 pub(super) const FULL: &str = "full";
-pub(super) const TESTS: &str = "tests";
 
 static ENGINE: NativeEngine = NativeEngine {
     name: "Dieharder",

@@ -1,17 +1,19 @@
 //! Which of Dieharder's steps an input allows, and at what size.
 
 use randlab_schema::Profile;
-use randlab_schema::text::{counted, suggestion};
+use randlab_schema::text::counted;
 use serde::Serialize;
 
-use super::notes::{FULL, TESTS};
+use super::notes::FULL;
 use super::steps::{Reliability, STEPS, Step, Task};
 use crate::adapter::Planned;
+use crate::external::{TESTS, chosen_tests};
 use crate::{Demand, Refusal, SuiteRequest};
 
 const PROFILE_BYTES: [u64; 3] = [1 << 27, 1 << 30, 2_500_000_000];
 /// What a plain `-a` reads to time the source before its first test.
 const SPEED_MEASUREMENT_BYTES: u64 = 40_000_000;
+/// About twice the 17 MiB that a recorded run of every step took.
 const MEMORY_BYTES: u64 = 32 << 20;
 
 #[derive(Serialize)]
@@ -32,26 +34,29 @@ pub(crate) struct Params {
 
 pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
     let full = request.setting(FULL)?.unwrap_or(false);
-    let chosen = chosen_steps(request)?;
+    let chosen = chosen_tests(
+        request,
+        STEPS.iter().collect(),
+        |step| (step.name, step.id),
+        None,
+    )?;
     if full && chosen.len() < STEPS.len() {
         return Err(request.invalid(
             TESTS,
             "a full run takes every test; set only one of the two",
         ));
     }
-    let (tasks, not_tested, bytes);
-    if full {
-        tasks = chosen
-            .iter()
-            .map(|step| step.with(step.default_psamples))
-            .collect::<Vec<_>>();
-        not_tested = Vec::new();
-        bytes = SPEED_MEASUREMENT_BYTES + tasks.iter().map(|task| task.bytes()).sum::<u64>();
-        request.require_bytes(bytes)?;
-    } else {
-        (tasks, not_tested) = fit(request, &chosen)?;
-        bytes = tasks.iter().map(|task| task.bytes()).max().unwrap_or(0);
-    }
+    let in_full = |step: &&'static Step| step.with(step.default_psamples);
+    let (tasks, not_tested) = match full {
+        true => (chosen.iter().map(in_full).collect(), Vec::new()),
+        false => fit(request, &chosen)?,
+    };
+    let sizes = tasks.iter().map(|task| task.bytes());
+    let bytes = match full {
+        true => SPEED_MEASUREMENT_BYTES + sizes.sum::<u64>(),
+        false => sizes.max().unwrap_or(0),
+    };
+    request.require_bytes(bytes)?;
     let reduced = tasks
         .iter()
         .filter(|task| task.psamples < task.step.default_psamples)
@@ -68,7 +73,6 @@ pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
         memory_bytes: MEMORY_BYTES,
         parallel: !full,
         streamed: full,
-        warnings: Vec::new(),
         ..Demand::default()
     };
     let mut tests: Vec<u32> = chosen.iter().map(|step| step.id).collect();
@@ -86,35 +90,6 @@ pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
         left_out,
     };
     Ok((params, demand))
-}
-
-fn chosen_steps(request: &SuiteRequest) -> Result<Vec<&'static Step>, Refusal> {
-    let Some(list) = request.setting::<String>(TESTS)? else {
-        return Ok(STEPS.iter().collect());
-    };
-    let is_named = |step: &Step, word: &str| {
-        word.eq_ignore_ascii_case(step.name) || word.parse() == Ok(step.id)
-    };
-    let words: Vec<&str> = list
-        .split([',', ' '])
-        .filter(|word| !word.is_empty())
-        .collect();
-    if words.is_empty() {
-        return Err(request.invalid(TESTS, "name at least one test"));
-    }
-    if let Some(word) = words
-        .iter()
-        .find(|word| !STEPS.iter().any(|step| is_named(step, word)))
-    {
-        let mut names: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
-        names.dedup();
-        let hint = suggestion(word, names);
-        return Err(request.invalid(TESTS, format!("there is no test `{word}`; {hint}")));
-    }
-    Ok(STEPS
-        .iter()
-        .filter(|step| words.iter().any(|word| is_named(step, word)))
-        .collect())
 }
 
 /// The steps that fit, and a line for each that does not.

@@ -1,5 +1,7 @@
 //! The 80 steps of `dieharder -a`, and what each one reads in version 3.31.1.
 
+use std::sync::LazyLock;
+
 use randlab_parsers::dieharder::Expected;
 use serde::Serialize;
 
@@ -88,107 +90,63 @@ impl Task {
     }
 }
 
-const fn step(
-    id: u32,
-    name: &'static str,
-    ntuple: Option<u32>,
-    rows: usize,
-    default_psamples: u32,
-    bytes_per_psample: u64,
-    milliseconds_per_psample: u32,
-) -> Step {
-    Step {
-        id,
-        name,
-        ntuple,
-        rows,
-        default_psamples,
-        bytes_per_psample,
-        milliseconds_per_psample,
-    }
-}
+/// In the order of `-a`.
+pub(super) static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
+    let steps = |(id, name, series, rows, default_psamples, bytes, times): Test| {
+        (0..).zip(times).map(move |(index, &milliseconds)| Step {
+            id,
+            name,
+            ntuple: series.map(|(first, _)| first + index),
+            rows,
+            default_psamples,
+            bytes_per_psample: bytes + series.map_or(0, |(_, more)| more * u64::from(index)),
+            milliseconds_per_psample: milliseconds,
+        })
+    };
+    TESTS.into_iter().flat_map(steps).collect()
+});
 
-/// In the order of `-a`. The bytes were counted on real runs.
+/// A test's number and name; its first `-n`, and how many more bytes each later one reads; its rows
+/// and psamples; and for one psample, the bytes of its first step and the milliseconds of each.
 #[rustfmt::skip]
-pub(super) static STEPS: [Step; 80] = [
-    step(0, "diehard_birthdays", None, 1, 100, 153_600, 20),
-    step(1, "diehard_operm5", None, 1, 100, 4_000_020, 40),
-    step(2, "diehard_rank_32x32", None, 1, 100, 5_120_000, 150),
-    step(3, "diehard_rank_6x8", None, 1, 100, 2_400_000, 20),
-    step(4, "diehard_bitstream", None, 1, 100, 1_048_584, 10),
-    step(5, "diehard_opso", None, 1, 100, 8_388_608, 30),
-    step(6, "diehard_oqso", None, 1, 100, 5_592_416, 20),
-    step(7, "diehard_dna", None, 1, 100, 2_621_484, 300),
-    step(8, "diehard_count_1s_str", None, 1, 100, 256_004, 3),
-    step(9, "diehard_count_1s_byt", None, 1, 100, 5_120_000, 20),
-    step(10, "diehard_parking_lot", None, 1, 100, 96_000, 10),
-    step(11, "diehard_2dsphere", None, 1, 100, 64_000, 3),
-    step(12, "diehard_3dsphere", None, 1, 100, 48_000, 20),
-    step(13, "diehard_squeeze", None, 1, 100, 9_216_536, 40),
-    step(14, "diehard_sums", None, 1, 100, 796, 3),
-    step(15, "diehard_runs", None, 2, 100, 400_000, 3),
-    step(16, "diehard_craps", None, 2, 100, 5_402_912, 20),
-    step(17, "marsaglia_tsang_gcd", None, 2, 100, 80_000_000, 1060),
-    step(100, "sts_monobit", None, 1, 100, 400_000, 3),
-    step(101, "sts_runs", None, 1, 100, 400_000, 70),
-    step(102, "sts_serial", None, 30, 100, 400_000, 90),
-    step(200, "rgb_bitdist", Some(1), 1, 100, 800_004, 20),
-    step(200, "rgb_bitdist", Some(2), 1, 100, 1_600_004, 20),
-    step(200, "rgb_bitdist", Some(3), 1, 100, 2_400_004, 30),
-    step(200, "rgb_bitdist", Some(4), 1, 100, 3_200_004, 30),
-    step(200, "rgb_bitdist", Some(5), 1, 100, 4_000_004, 40),
-    step(200, "rgb_bitdist", Some(6), 1, 100, 4_800_004, 70),
-    step(200, "rgb_bitdist", Some(7), 1, 100, 5_600_004, 100),
-    step(200, "rgb_bitdist", Some(8), 1, 100, 6_400_004, 120),
-    step(200, "rgb_bitdist", Some(9), 1, 100, 7_200_004, 160),
-    step(200, "rgb_bitdist", Some(10), 1, 100, 8_000_004, 220),
-    step(200, "rgb_bitdist", Some(11), 1, 100, 8_800_004, 370),
-    step(200, "rgb_bitdist", Some(12), 1, 100, 9_600_004, 830),
-    step(201, "rgb_minimum_distance", Some(2), 1, 1000, 80_000, 6),
-    step(201, "rgb_minimum_distance", Some(3), 1, 1000, 120_000, 8),
-    step(201, "rgb_minimum_distance", Some(4), 1, 1000, 160_000, 12),
-    step(201, "rgb_minimum_distance", Some(5), 1, 1000, 200_000, 24),
-    step(202, "rgb_permutations", Some(2), 1, 100, 800_000, 10),
-    step(202, "rgb_permutations", Some(3), 1, 100, 1_200_000, 10),
-    step(202, "rgb_permutations", Some(4), 1, 100, 1_600_000, 20),
-    step(202, "rgb_permutations", Some(5), 1, 100, 2_000_000, 40),
-    step(203, "rgb_lagged_sum", Some(0), 1, 100, 4_000_000, 20),
-    step(203, "rgb_lagged_sum", Some(1), 1, 100, 8_000_000, 40),
-    step(203, "rgb_lagged_sum", Some(2), 1, 100, 12_000_000, 50),
-    step(203, "rgb_lagged_sum", Some(3), 1, 100, 16_000_000, 70),
-    step(203, "rgb_lagged_sum", Some(4), 1, 100, 20_000_000, 90),
-    step(203, "rgb_lagged_sum", Some(5), 1, 100, 24_000_000, 110),
-    step(203, "rgb_lagged_sum", Some(6), 1, 100, 28_000_000, 130),
-    step(203, "rgb_lagged_sum", Some(7), 1, 100, 32_000_000, 150),
-    step(203, "rgb_lagged_sum", Some(8), 1, 100, 36_000_000, 160),
-    step(203, "rgb_lagged_sum", Some(9), 1, 100, 40_000_000, 190),
-    step(203, "rgb_lagged_sum", Some(10), 1, 100, 44_000_000, 220),
-    step(203, "rgb_lagged_sum", Some(11), 1, 100, 48_000_000, 290),
-    step(203, "rgb_lagged_sum", Some(12), 1, 100, 52_000_000, 310),
-    step(203, "rgb_lagged_sum", Some(13), 1, 100, 56_000_000, 250),
-    step(203, "rgb_lagged_sum", Some(14), 1, 100, 60_000_000, 240),
-    step(203, "rgb_lagged_sum", Some(15), 1, 100, 64_000_000, 260),
-    step(203, "rgb_lagged_sum", Some(16), 1, 100, 68_000_000, 320),
-    step(203, "rgb_lagged_sum", Some(17), 1, 100, 72_000_000, 350),
-    step(203, "rgb_lagged_sum", Some(18), 1, 100, 76_000_000, 360),
-    step(203, "rgb_lagged_sum", Some(19), 1, 100, 80_000_000, 370),
-    step(203, "rgb_lagged_sum", Some(20), 1, 100, 84_000_000, 390),
-    step(203, "rgb_lagged_sum", Some(21), 1, 100, 88_000_000, 410),
-    step(203, "rgb_lagged_sum", Some(22), 1, 100, 92_000_000, 430),
-    step(203, "rgb_lagged_sum", Some(23), 1, 100, 96_000_000, 530),
-    step(203, "rgb_lagged_sum", Some(24), 1, 100, 100_000_000, 540),
-    step(203, "rgb_lagged_sum", Some(25), 1, 100, 104_000_000, 620),
-    step(203, "rgb_lagged_sum", Some(26), 1, 100, 108_000_000, 600),
-    step(203, "rgb_lagged_sum", Some(27), 1, 100, 112_000_000, 470),
-    step(203, "rgb_lagged_sum", Some(28), 1, 100, 116_000_000, 500),
-    step(203, "rgb_lagged_sum", Some(29), 1, 100, 120_000_000, 500),
-    step(203, "rgb_lagged_sum", Some(30), 1, 100, 124_000_000, 490),
-    step(203, "rgb_lagged_sum", Some(31), 1, 100, 128_000_000, 600),
-    step(203, "rgb_lagged_sum", Some(32), 1, 100, 132_000_000, 500),
-    step(204, "rgb_kstest_test", None, 1, 1000, 40_000, 1),
-    step(205, "dab_bytedistrib", None, 1, 1, 614_400_000, 3400),
-    step(206, "dab_dct", None, 1, 1, 51_200_000, 670),
-    step(207, "dab_filltree", None, 2, 1, 452_021_032, 3390),
-    step(208, "dab_filltree2", None, 2, 1, 116_848_864, 3180),
-    step(209, "dab_monobit2", None, 1, 1, 260_000_000, 3540),
+type Test = (u32, &'static str, Option<(u32, u64)>, usize, u32, u64, &'static [u32]);
+
+/// The bytes were counted on real runs. The times are those of a recorded `-a -m 0.01` on one core
+/// of an AMD EPYC, to 10 ms a step; 3 ms is a guess for the steps that showed none.
+#[rustfmt::skip]
+const TESTS: [Test; 31] = [
+    (0, "diehard_birthdays", None, 1, 100, 153_600, &[20]),
+    (1, "diehard_operm5", None, 1, 100, 4_000_020, &[40]),
+    (2, "diehard_rank_32x32", None, 1, 100, 5_120_000, &[150]),
+    (3, "diehard_rank_6x8", None, 1, 100, 2_400_000, &[20]),
+    (4, "diehard_bitstream", None, 1, 100, 1_048_584, &[10]),
+    (5, "diehard_opso", None, 1, 100, 8_388_608, &[30]),
+    (6, "diehard_oqso", None, 1, 100, 5_592_416, &[20]),
+    (7, "diehard_dna", None, 1, 100, 2_621_484, &[300]),
+    (8, "diehard_count_1s_str", None, 1, 100, 256_004, &[3]),
+    (9, "diehard_count_1s_byt", None, 1, 100, 5_120_000, &[20]),
+    (10, "diehard_parking_lot", None, 1, 100, 96_000, &[10]),
+    (11, "diehard_2dsphere", None, 1, 100, 64_000, &[3]),
+    (12, "diehard_3dsphere", None, 1, 100, 48_000, &[20]),
+    (13, "diehard_squeeze", None, 1, 100, 9_216_536, &[40]),
+    (14, "diehard_sums", None, 1, 100, 796, &[3]),
+    (15, "diehard_runs", None, 2, 100, 400_000, &[3]),
+    (16, "diehard_craps", None, 2, 100, 5_402_912, &[20]),
+    (17, "marsaglia_tsang_gcd", None, 2, 100, 80_000_000, &[1060]),
+    (100, "sts_monobit", None, 1, 100, 400_000, &[3]),
+    (101, "sts_runs", None, 1, 100, 400_000, &[70]),
+    (102, "sts_serial", None, 30, 100, 400_000, &[90]),
+    (200, "rgb_bitdist", Some((1, 800_000)), 1, 100, 800_004, &[20, 20, 30, 30, 40, 70, 100, 120, 160, 220, 370, 830]),
+    (201, "rgb_minimum_distance", Some((2, 40_000)), 1, 1000, 80_000, &[6, 8, 12, 24]),
+    (202, "rgb_permutations", Some((2, 400_000)), 1, 100, 800_000, &[10, 10, 20, 40]),
+    (203, "rgb_lagged_sum", Some((0, 4_000_000)), 1, 100, 4_000_000, &[
+        20, 40, 50, 70, 90, 110, 130, 150, 160, 190, 220, 290, 310, 250, 240, 260, 320,
+        350, 360, 370, 390, 410, 430, 530, 540, 620, 600, 470, 500, 500, 490, 600, 500,
+    ]),
+    (204, "rgb_kstest_test", None, 1, 1000, 40_000, &[1]),
+    (205, "dab_bytedistrib", None, 1, 1, 614_400_000, &[3400]),
+    (206, "dab_dct", None, 1, 1, 51_200_000, &[670]),
+    (207, "dab_filltree", None, 2, 1, 452_021_032, &[3390]),
+    (208, "dab_filltree2", None, 2, 1, 116_848_864, &[3180]),
+    (209, "dab_monobit2", None, 1, 1, 260_000_000, &[3540]),
 ];

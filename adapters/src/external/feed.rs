@@ -2,20 +2,16 @@
 
 use std::io::{self, Read};
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread;
-use std::time::Duration;
 
 use randlab_batteries::Control;
 use randlab_parsers::{ParseError, Partial};
 use randlab_schema::text::counted;
 use randlab_supervisor::Stdin;
 
-use super::finished_rows;
+use super::{finished_rows, with_progress};
 use crate::context::{EngineContext, Failure, Finished};
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Runs `command` on `input`, which should hold `bytes` bytes, and returns the rows that finished.
 ///
@@ -30,15 +26,10 @@ pub(crate) fn run_fed<T>(
     let meter = Arc::new(Meter::default());
     let reader = Metered(input, Arc::clone(&meter));
     let taken = || meter.taken.load(Ordering::Relaxed);
-    let child = thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while ended.recv_timeout(PROGRESS_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                context.progress(taken() as f64 / bytes as f64);
-            }
-        });
-        context.run(command, Stdin::Feed(Box::new(reader)), "")
-    })?;
+    let child = with_progress(
+        || context.progress(taken() as f64 / bytes as f64),
+        || context.run(command, Stdin::Feed(Box::new(reader)), ""),
+    )?;
     let mut parsed = parse(&child);
     if meter.has_ended.load(Ordering::Relaxed)
         && taken() < bytes

@@ -47,6 +47,8 @@ impl Adapter for Mcp {
             bytes,
             size: counted(bytes, "byte"),
             normative: bytes >= PROFILE_BYTES[1],
+            // Fitted to 0.6, 2.4 and 16 s for the three profiles on one core of an AMD EPYC. Those
+            // runs were of a reconstruction of `mcp`, not of the published program.
             seconds: 0.5 + bytes as f64 / 65e6,
             memory_bytes: 16 << 20,
             ..Demand::default()

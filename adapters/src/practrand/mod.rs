@@ -79,14 +79,15 @@ impl Adapter for Practrand {
             bytes: tlmax,
             size: counted(tlmax, "byte"),
             normative: tlmax >= PROFILE_BYTES[1],
+            // Fitted to recorded runs on one core of an AMD EPYC: 1.3, 2.5 and 5.4 s for the three
+            // profiles, of which each checkpoint took 0.4 s.
             seconds: 0.4 * params.lengths().len() as f64 + tlmax as f64 / 70e6,
-            // Its tables grow with the length.
+            // Its tables grow with the length. Those runs took up to 145 MiB; 1 GiB is a guess.
             memory_bytes: if tlmax > PROFILE_BYTES[2] {
                 1 << 30
             } else {
                 160 << 20
             },
-            parallel: false,
             streamed: length.is_some(),
             warnings: rounded.into_iter().collect(),
             ..Demand::default()

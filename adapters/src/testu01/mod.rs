@@ -65,6 +65,8 @@ impl Adapter for Testu01 {
         let bytes = request.size(PROFILE_BYTES, LEAST_BYTES, available);
         request.require_bytes(bytes)?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);
+        // Fitted to recorded runs of 2^20, 2^25 and 2^30 bits on one core of an AMD EPYC: 0.5, 13.5
+        // and 190 s for Rabbit, 0.01, 0.5 and 15 s for Alphabit, 0.1, 3.6 and 113 s for the third.
         let (seconds, memory_mebibytes) = match self.0 {
             // Its costliest tests stop growing at a few mebibytes.
             Battery::Rabbit => (
@@ -105,22 +107,9 @@ impl Adapter for Testu01 {
         if statistics.is_empty() {
             return Assessment::of(Vec::new(), 0);
         }
-        let rows: Vec<Metric> = named(statistics)
-            .map(|(name, statistic)| metric(name, statistic))
-            .collect();
-        let suspect = rows.iter().filter(|row| row.has_failed()).count() as u64;
-        let total = Metric::new("suspect_p_values")
-            .count(suspect)
-            .detail("statistics", rows.len());
-        let mut assessment = Assessment::of([total].into_iter().chain(rows).collect(), params.bits);
-        for (name, _) in named(statistics).filter(|(_, statistic)| statistic.p_value.is_none()) {
-            assessment
-                .not_tested
-                .push(format!("{name}: TestU01 could not compute it on this data"));
-        }
-        if !assessment.not_tested.is_empty() {
-            assessment.flag("TestU01 gave up on a test, which it does on data that never changes");
-        }
+        let rows = named(statistics).map(|(name, statistic)| metric(name, statistic));
+        let warning = "TestU01 gave up on a test, which it does on data that never changes";
+        let mut assessment = assess_rows(rows.collect(), params.bits, warning);
         for (name, bytes) in LONG_RABBIT_TESTS {
             if self.0 == Battery::Rabbit
                 && statistics.iter().all(|statistic| statistic.name != name)
@@ -136,9 +125,7 @@ impl Adapter for Testu01 {
     }
 
     fn inconclusive_reason(&self, _: &Params, assessment: &Assessment) -> Option<String> {
-        let mut rows = assessment.metrics.iter().skip(1);
-        let row = rows.find(|row| row.passed.is_none())?;
-        Some(format!("TestU01 gave up on `{}`", row.name))
+        test_given_up(assessment)
     }
 
     fn evidence(&self, _: &Params, statistics: &Self::Stats) -> Vec<Evidence> {
@@ -147,6 +134,31 @@ impl Adapter for Testu01 {
         };
         named(statistics).filter_map(weigh).collect()
     }
+}
+
+/// Puts the count of suspect `rows` before them, and flags `warning` if any has no p-value.
+pub(crate) fn assess_rows(rows: Vec<Metric>, bits: u64, warning: &str) -> Assessment {
+    let total = Metric::new("suspect_p_values")
+        .count(rows.iter().filter(|row| row.has_failed()).count() as u64)
+        .detail("statistics", rows.len());
+    let metrics = (!rows.is_empty()).then_some(total).into_iter().chain(rows);
+    let mut assessment = Assessment::of(metrics.collect(), bits);
+    let line = |name| format!("{name}: TestU01 could not compute it on this data");
+    assessment.not_tested = without_p_value(&assessment).map(line).collect();
+    if !assessment.not_tested.is_empty() {
+        assessment.flag(warning);
+    }
+    assessment
+}
+
+fn without_p_value(assessment: &Assessment) -> impl Iterator<Item = &str> {
+    let rows = assessment.metrics.iter().skip(1);
+    rows.filter_map(|row| row.passed.is_none().then_some(row.name.as_str()))
+}
+
+pub(crate) fn test_given_up(assessment: &Assessment) -> Option<String> {
+    let name = without_p_value(assessment).next()?;
+    Some(format!("TestU01 gave up on `{name}`"))
 }
 
 fn named(statistics: &[Statistic]) -> impl Iterator<Item = (String, &Statistic)> {

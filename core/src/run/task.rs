@@ -17,9 +17,6 @@ use super::records::TaskFile;
 use super::state::Run;
 use crate::plan::{Delivery, Task};
 
-/// The most that a decoder hands out at once.
-const FEED_BYTES: usize = 128 << 10;
-
 /// Hears how a task is getting on.
 pub struct TaskListener<'a> {
     /// The share of the work that is done, from 0 to 1.
@@ -79,7 +76,7 @@ impl Run {
                     Ok(Box::new(BufReader::new(self.stored()?).chain(remainder)))
                 }
                 (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
-                    FEED_BYTES,
+                    randlab_supervisor::READ_BYTES,
                     feed.start(cancel)?,
                 ))),
                 (None, _) => Err(io::Error::other("the input cannot be read a second time")),
