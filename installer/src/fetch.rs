@@ -25,6 +25,13 @@ pub struct LocalSource {
     pub hash: Hash,
 }
 
+impl LocalSource {
+    fn new(kind: SourceKind, path: impl Into<PathBuf>, hash: Hash) -> Self {
+        let path = path.into();
+        Self { path, kind, hash }
+    }
+}
+
 /// What a receipt says of a source.
 pub struct Provenance {
     pub source: String,
@@ -153,21 +160,13 @@ impl Fetcher<'_> {
                     Some((wanted, _)) if repository.has(wanted) => wanted.clone(),
                     _ => repository.resolve("HEAD")?,
                 };
-                return Ok(LocalSource {
-                    path: git_dir,
-                    kind: SourceKind::Commit,
-                    hash,
-                });
+                return Ok(LocalSource::new(SourceKind::Commit, git_dir, hash));
             }
             if let Some(archive) = self.archive_in(path) {
                 return archive_at(&archive);
             }
             let hash = self.folder(path).hash(&self.monitor.cancel)?;
-            Ok(LocalSource {
-                path: path.to_owned(),
-                kind: SourceKind::Folder,
-                hash,
-            })
+            Ok(LocalSource::new(SourceKind::Folder, path, hash))
         };
         identify().with_context(|| format!("cannot use `{}`", path.display()))
     }
@@ -175,13 +174,8 @@ impl Fetcher<'_> {
     /// The archive in a folder that is not itself the source: the one with the publisher's name
     /// for it, or else the only one.
     fn archive_in(&self, folder: &Path) -> Option<PathBuf> {
-        let Recipe {
-            landmark, source, ..
-        } = self.recipe();
-        if landmark
-            .as_ref()
-            .is_some_and(|path| folder.join(path).exists())
-        {
+        let (landmark, source) = (self.recipe().landmark.as_ref(), &self.recipe().source);
+        if landmark.is_some_and(|path| folder.join(path).exists()) {
             return None;
         }
         let paths: Vec<PathBuf> = folder
@@ -225,11 +219,7 @@ impl Fetcher<'_> {
             }
             fs_err::rename(fetched, &cached)?;
         }
-        Ok(LocalSource {
-            path: cached,
-            kind: SourceKind::Commit,
-            hash: wanted.clone(),
-        })
+        Ok(LocalSource::new(SourceKind::Commit, cached, wanted.clone()))
     }
 
     /// Also returns the address that it came from.
@@ -301,11 +291,11 @@ fn archive_at(path: &Path) -> Result<LocalSource> {
     ensure!(metadata.is_file(), "it is neither a file nor a folder");
     unpack::check_size(metadata.len())?;
     Format::of(path)?;
-    Ok(LocalSource {
-        path: path.to_owned(),
-        kind: SourceKind::Archive,
-        hash: Hash::of_file(path)?,
-    })
+    Ok(LocalSource::new(
+        SourceKind::Archive,
+        path,
+        Hash::of_file(path)?,
+    ))
 }
 
 /// The git directory of a clone or of a bare repository.

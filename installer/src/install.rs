@@ -47,12 +47,9 @@ pub struct Installer<'a> {
     monitor: &'a Monitor,
 }
 
-/// A source that is ready to build.
-struct Unpacked {
-    scratch: TempDir,
-    tree: PathBuf,
-    provenance: Provenance,
-}
+/// A scratch folder that holds a source as [`TREE`], ready to build.
+type Unpacked = (TempDir, Provenance);
+const TREE: &str = "source";
 
 impl<'a> Installer<'a> {
     /// Changes nothing. If an install is to follow, take [`Root::lock`] first.
@@ -240,13 +237,8 @@ impl<'a> Installer<'a> {
         lacking.retain(|package| missing.contains(package));
         ensure!(lacking.is_empty(), "it needs {}", packages::joined(lacking));
         let scratch = lock.scratch()?;
-        let tree = scratch.path().join("source");
-        let provenance = self.fetcher(recipe).fetch_into(lock, &tree)?;
-        Ok(Unpacked {
-            scratch,
-            tree,
-            provenance,
-        })
+        let tree = scratch.path().join(TREE);
+        Ok((scratch, self.fetcher(recipe).fetch_into(lock, &tree)?))
     }
 
     /// Builds, checks and installs.
@@ -256,11 +248,8 @@ impl<'a> Installer<'a> {
         unpacked: Unpacked,
         lock: &RootLock<'_>,
     ) -> Result<Provenance> {
-        let Unpacked {
-            scratch,
-            tree,
-            provenance,
-        } = unpacked;
+        let (scratch, provenance) = unpacked;
+        let tree = scratch.path().join(TREE);
         let (name, cancel) = (&recipe.name, &self.monitor.cancel);
         self.monitor.note(format!("Building {name}"));
         let built = build::build(recipe, &tree, scratch.path(), &self.root.log(name), cancel)?;
