@@ -15,6 +15,9 @@ const FILE_BYTES: usize = 256_000_000;
 
 /// Megabytes of 0/1 or hex text for each second of CPU time.
 const TEXT_TARGET: f64 = 500.0;
+/// The least that release 0.1 was measured at on base64, and the most on decimal integers.
+const BASE64_TARGET: f64 = 460.0;
+const INTS_TARGET: f64 = 130.0;
 const MEMORY_TARGET: u64 = 50_000_000;
 
 fn main() -> ExitCode {
@@ -46,18 +49,30 @@ fn main() -> ExitCode {
             "base64",
             wrapped(&BASE64_STANDARD.encode(&bytes), 76),
             "",
-            0.0,
+            BASE64_TARGET,
         ),
         (
             "ints",
             each(|byte| format!("{byte}\n")).into_bytes(),
             "--format ints --bit-width 8",
-            0.0,
+            INTS_TARGET,
         ),
         (
-            "table",
+            "CSV with quotes",
             each(|byte| format!("{},{byte},\"a, b\"\n", byte % 7)).into_bytes(),
             "--format ints --bit-width 8 --column 2",
+            INTS_TARGET,
+        ),
+        (
+            "CSV",
+            each(|&byte| format!("{:.6},{byte},ok\n", f64::from(byte) / 7.0)).into_bytes(),
+            "--format ints --bit-width 8 --column 2",
+            INTS_TARGET,
+        ),
+        (
+            "fractions",
+            each(|&byte| format!("{}\n", f64::from(byte) / 257.0)).into_bytes(),
+            "--format floats",
             0.0,
         ),
         (

@@ -6,9 +6,6 @@ use randlab_schema::DecodingStep;
 use crate::packer::Packer;
 use crate::reader::Reader;
 
-/// The most that is read at a time: enough to make system calls cheap, and to stay in the cache.
-pub const BLOCK: usize = 128 << 10;
-
 /// What was done to an input, and what the user should check.
 #[derive(Clone, Default)]
 pub struct Log {

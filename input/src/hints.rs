@@ -16,25 +16,19 @@ const ENOUGH: usize = 64;
 /// The flags for the binary floats that `start` could be, if they would all be ordinary numbers.
 /// One random double in 16 has an exponent in this span, and one random single in 2.
 fn float_flags(start: &[u8]) -> Option<&'static str> {
-    fn fits<const N: usize>(start: &[u8], read: fn([u8; N]) -> f64) -> bool {
-        let (words, _) = start.as_chunks::<N>();
-        let sizes = words
-            .iter()
-            .map(|&word| read(word).abs())
-            .filter(|&size| size != 0.0);
+    fn fits<const N: usize, F: Into<f64>>(start: &[u8], read: fn([u8; N]) -> F) -> bool {
+        let words = start.as_chunks::<N>().0.iter();
+        let sizes = words.map(|&word| read(word).into().abs());
+        let sizes = sizes.filter(|&size| size != 0.0);
         sizes.clone().count() >= ENOUGH && sizes.clone().all(|size| (1e-19..1e19).contains(&size))
     }
-    if fits(start, f64::from_le_bytes) && !fits(start, |bytes| f32::from_le_bytes(bytes).into()) {
-        Some("--word-size 64")
-    } else if fits(start, f64::from_be_bytes)
-        && !fits(start, |bytes| f32::from_be_bytes(bytes).into())
-    {
-        Some("--word-size 64 --byte-order big")
-    } else if fits(start, |bytes| f32::from_le_bytes(bytes).into()) {
-        Some("--word-size 32")
-    } else {
-        fits(start, |bytes| f32::from_be_bytes(bytes).into())
-            .then_some("--word-size 32 --byte-order big")
+    let doubles = [f64::from_le_bytes, f64::from_be_bytes].map(|read| fits(start, read));
+    let singles = [f32::from_le_bytes, f32::from_be_bytes].map(|read| fits(start, read));
+    match (doubles, singles) {
+        ([true, _], [false, _]) => Some("--word-size 64"),
+        ([_, true], [_, false]) => Some("--word-size 64 --byte-order big"),
+        (_, [true, _]) => Some("--word-size 32"),
+        (_, [_, is_big]) => is_big.then_some("--word-size 32 --byte-order big"),
     }
 }
 

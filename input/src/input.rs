@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use randlab_common::{Monitor, Unit};
 use randlab_schema::text::counted;
 use randlab_schema::{ByteOrder, DecodingStep as Step, Format, InputRecord};
+use randlab_supervisor::READ_BYTES;
 use ring::digest;
 
-use crate::decoder::{BLOCK, Log};
+use crate::decoder::Log;
 use crate::feed::Feed;
 use crate::live::Waiting;
 use crate::options::Decoding;
@@ -198,7 +199,7 @@ impl Input {
             (Some(store), _) => store.input().bits,
             (None, &Kind::File { length, .. }) if self.stream.is_verbatim() => {
                 // Hints need only the start.
-                self.copy(BLOCK as u64, None)?;
+                self.copy(READ_BYTES as u64, None)?;
                 length * 8
             }
             (None, Kind::File { .. }) => self.copy(u64::MAX, None)?,
@@ -260,7 +261,7 @@ impl Input {
         while copied < limit && !self.stream.is_exhausted {
             let chunk = self
                 .stream
-                .next((limit - copied).min(BLOCK as u64) as usize);
+                .next((limit - copied).min(READ_BYTES as u64) as usize);
             let bytes = chunk.with_context(|| self.origin.unreadable())?.bytes;
             if let Some(file) = &mut file {
                 self.hash.update(bytes);

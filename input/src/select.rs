@@ -9,7 +9,6 @@ use crate::options::{BitOrder, Decoding};
 use crate::packer::{Packer, low_bits};
 
 /// Cuts bytes into samples.
-#[derive(Default)]
 struct Unpacker {
     width: u32,
     /// The lowest `held` bits are the start of the next sample.
@@ -20,6 +19,15 @@ struct Unpacker {
 }
 
 impl Unpacker {
+    fn new(width: u32, low_first: bool) -> Self {
+        Self {
+            width,
+            bits: 0,
+            held: 0,
+            low_first,
+        }
+    }
+
     /// The last `padding` bits of `bytes` are no part of any sample.
     fn unpack(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
         for (index, &byte) in bytes.iter().enumerate() {
@@ -46,21 +54,8 @@ fn reverse_if(condition: bool, value: u64, width: u32) -> u64 {
     }
 }
 
-/// The whole samples in the first `bits` of `bytes`; none if they are wider than 64 bits.
-fn unpack(bytes: &[u8], bits: u64, width: u32) -> Vec<u64> {
-    let mut samples = Vec::new();
-    if (1..=64).contains(&width) {
-        let mut unpacker = Unpacker {
-            width,
-            ..Unpacker::default()
-        };
-        unpacker.unpack(bytes, 0, |sample| samples.push(sample));
-        samples.truncate((bits / u64::from(width)) as usize);
-    }
-    samples
-}
-
-/// The samples at the `start` of a packed stream, with their signs if they had any.
+/// The samples at the `start` of a packed stream, with their signs if they had any. None if they
+/// are wider than 64 bits.
 pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
     let (width, last_step) = (record.bit_width, record.steps.last());
     let signed = matches!(last_step, Some(DecodingStep::Values { signed: true, .. }));
@@ -68,7 +63,12 @@ pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
         let is_negative = signed && sample >> (width - 1) == 1;
         i128::from(sample) - (i128::from(is_negative) << width)
     };
-    Vec::from_iter(unpack(start, record.bits, width).into_iter().map(with_sign))
+    let mut samples = Vec::new();
+    if (1..=64).contains(&width) {
+        Unpacker::new(width, false).unpack(start, 0, |sample| samples.push(with_sign(sample)));
+        samples.truncate((record.bits / u64::from(width)) as usize);
+    }
+    samples
 }
 
 /// Keeps some bits of each sample, reverses them, or both.
@@ -118,11 +118,7 @@ impl BitSelection {
         Ok(Some(Self {
             input: Packer::default(),
             width: mask.count_ones(),
-            unpacker: Unpacker {
-                width: sample_width,
-                low_first: reversed && samples.are_packed,
-                ..Unpacker::default()
-            },
+            unpacker: Unpacker::new(sample_width, reversed && samples.are_packed),
             runs,
             reversed,
             steps,

@@ -3,8 +3,9 @@
 use anyhow::{Error, Result, anyhow};
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
+use randlab_supervisor::READ_BYTES;
 
-use crate::decoder::{BLOCK, Decoder, Log};
+use crate::decoder::{Decoder, Log};
 use crate::open;
 use crate::options::Decoding;
 use crate::packer::Packer;
@@ -97,7 +98,7 @@ impl Stream {
                     self.is_exhausted = true;
                     break;
                 }
-                _ => self.refill(limit.min(BLOCK)),
+                _ => self.refill(limit.min(READ_BYTES)),
             }
         }
         let rest = &self.packed.bytes()[self.taken..];

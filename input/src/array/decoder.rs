@@ -3,10 +3,11 @@
 use anyhow::{Result, anyhow, bail, ensure};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{DecodingStep, Format, NumberKind};
+use randlab_supervisor::READ_BYTES;
 
 use super::element::Element;
 use super::header::{self, Header};
-use crate::decoder::{BLOCK, Decoder, Log, Samples};
+use crate::decoder::{Decoder, Log, Samples};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::Packer;
 use crate::reader::Reader;
@@ -42,7 +43,11 @@ pub fn decoder(
     };
     let in_bytes = |elements: u64| elements.saturating_mul(element.bytes as u64);
     let mut skip = header.length.saturating_add(in_bytes(first));
-    while skip > 0 && !reader.peek(skip.min(BLOCK as u64) as usize)?.is_empty() {
+    while skip > 0
+        && !reader
+            .peek(skip.min(READ_BYTES as u64) as usize)?
+            .is_empty()
+    {
         let skipped = skip.min(reader.buffer.len() as u64);
         reader.buffer.drain(..skipped as usize);
         skip -= skipped;

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use randlab_common::{files, places};
 use randlab_schema::text::{counted, grouped, suggestion};
 use randlab_schema::{InputRecord, MANIFEST_FILE, SCHEMA_VERSION, Verdict};
-use randlab_supervisor::Cancel;
+use randlab_supervisor::{Cancel, READ_BYTES};
 use ring::digest;
 use serde::{Deserialize, Serialize};
 
@@ -145,7 +145,7 @@ impl Store {
             grouped(length),
             counted(expected, "byte")
         );
-        let (mut hash, mut block) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 17]);
+        let (mut hash, mut block) = (digest::Context::new(&digest::SHA256), vec![0; READ_BYTES]);
         while let count @ 1.. = file.read(&mut block)? {
             cancel.check()?;
             hash.update(&block[..count]);

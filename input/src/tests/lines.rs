@@ -32,6 +32,77 @@ fn a_quoted_line_break_stays_in_its_cell_and_a_stray_quote_hides_no_row() {
 }
 
 #[test]
+fn ditto_marks_before_the_column_are_not_taken_for_a_cell_of_two_lines() {
+    for start in ["\",x", "x,\""] {
+        let table = format!(
+            "a,b,v\nx,y,7\n{}",
+            rows(|_, byte| format!("{start},{byte}"))
+        );
+        assert_refuses(
+            table,
+            "--format ints --bit-width 8 --column 3",
+            "no column 3",
+        );
+    }
+}
+
+#[test]
+fn a_quote_within_a_cell_is_read_so_that_the_row_fits() {
+    // The first is a row's last cell, and the others may stand anywhere.
+    let notes = [
+        (" ", "5\" floppy disk"),
+        (" ", "5\""),
+        (" ", "note=\"a 5 b\""),
+        (" ", "\"a \\\"b\\\" c\""),
+        (",", "note=\"a,5,b\""),
+        (",", "5\" disk"),
+        ("\t", "5\" by 3\""),
+    ];
+    for (place, (gap, note)) in notes.into_iter().enumerate() {
+        for (every, has_header) in [(1, true), (1, false), (7, true), (3999, false)] {
+            let column = if place == 0 { 2 } else { 3 };
+            let row = |[index, note, value]: [&str; 3]| match column {
+                2 => [index, value, note].join(gap),
+                _ => [index, note, value].join(gap),
+            };
+            let table = rows(|index, byte| {
+                let note = if index % every == 0 { note } else { "ok" };
+                row([&index.to_string(), note, &byte.to_string()])
+            });
+            let (header, column) = match has_header {
+                true => (row(["n", "note", "v"]), "v".to_owned()),
+                false => (String::new(), column.to_string()),
+            };
+            let flags = format!("--format ints --bit-width 8 --column {column}");
+            assert_reads(
+                format!("{header}\n{table}"),
+                &flags,
+                &bits_of_bytes(&capture()),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_damaged_first_row_beside_a_date_is_no_heading() {
+    let table = rows(|index, byte| format!("2024-01-05 12:{:02},{byte}", index % 60));
+    for (flags, cell) in [("v", "n/a"), ("2", "about 7")] {
+        let text = format!("time,v\n2024-01-05 11:59,{cell}\n{table}");
+        assert_refuses(
+            text,
+            &format!("--format ints --bit-width 8 --column {flags}"),
+            "line 2",
+        );
+    }
+}
+
+#[test]
+fn a_prefix_is_not_found_at_the_end_of_a_longer_word() {
+    let log = rows(|_, byte| format!("max=ff\nidx=00 x={byte:02x}"));
+    assert_reads(log, "--line-prefix x=", &bits_of_bytes(&capture()));
+}
+
+#[test]
 fn lines_are_skipped_as_told_and_still_counted() {
     let data = rows(|_, byte| byte.to_string());
     for end in ["\n", "\r\n", "\r"] {

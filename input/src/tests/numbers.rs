@@ -179,6 +179,16 @@ fn no_more_bits_are_taken_than_the_numbers_have() {
 }
 
 #[test]
+fn a_fraction_that_rounds_to_one_spills_into_no_other() {
+    let text = "0.5\n0.99999999999999999999\n0.25\n";
+    assert_reads(
+        text,
+        "--format floats --bit-width 8",
+        &bits_of([128, 255, 64], 8),
+    );
+}
+
+#[test]
 fn bits_of_a_word_are_numbered_as_a_program_numbers_them() {
     let words = values(&capture(), 64);
     let lowest = bits_of(words.iter().map(|word| word & 1), 1);

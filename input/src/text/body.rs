@@ -11,7 +11,7 @@ use super::listing::starts_with_offset;
 use super::numbers::{DieharderHeader, parse};
 use super::symbols::SymbolSet;
 use super::syntax::{Line, tokens};
-use super::table::{Column, MOST_HEADINGS, RowReader};
+use super::table::{Column, MOST_HEADINGS};
 
 /// A line with this many digits in a row holds data, whatever else it holds.
 const LONG_RUN: usize = 16;
@@ -98,11 +98,18 @@ impl Values {
         ((is_underline && values == 0) || is_mostly_words) && !starts_with_offset(text)
     }
 
-    fn is_table_heading(&self, line: &Line, column: &Column, longest_token: usize) -> bool {
+    /// `usual` holds the cells of a row far below.
+    fn is_table_heading(
+        &self,
+        line: &Line,
+        column: &Column,
+        usual: &[String],
+        longest_token: usize,
+    ) -> bool {
         if matches!(column.header, Some((_, header)) if line.number <= header) {
             return true;
         }
-        let cells = RowReader::new(column.table.delimiter).split(&line.text);
+        let cells = column.table.cells(&line.text);
         let is_digit = |c: char| c.is_ascii_digit();
         if line.data.is_empty() {
             let whole = Line {
@@ -114,7 +121,16 @@ impl Values {
         }
         // pandas numbers its columns, and gives the index no name.
         let is_numbering = matches!(&cells[..], [first, names @ ..] if first.is_empty() && counts_from_zero(names));
-        let has_number = cells.iter().any(|cell| cell.parse::<f64>().is_ok());
+        // A date or a time shows a row of data as well as a number does.
+        let marks = |cell: &str| {
+            cell.starts_with(is_digit)
+                .then(|| cell.replace(is_digit, ""))
+        };
+        let is_like = |(cell, usual): (&String, &String)| {
+            marks(cell).is_some_and(|it| Some(it) == marks(usual))
+        };
+        let has_number = cells.iter().any(|cell| cell.parse::<f64>().is_ok())
+            || cells.iter().zip(usual).any(is_like);
         let is_unit = !self.accepts(&line.data) && !line.data.contains(is_digit);
         is_numbering || (!has_number && (is_unit || self.is_heading(line, longest_token)))
     }
@@ -165,8 +181,14 @@ impl<'a> Body<'a> {
 
     fn count_headings(&self, column: Option<&Column>) -> usize {
         let longest_token = tokens(self.lines).map(str::len).max().unwrap_or(0);
+        let last_row = column
+            .zip(self.lines.last())
+            .filter(|_| self.lines.len() > 1);
+        let usual = last_row.map_or(Vec::new(), |(column, row)| column.table.cells(&row.text));
         let is_heading = |line: &&Line| match column {
-            Some(column) => self.values.is_table_heading(line, column, longest_token),
+            Some(column) => self
+                .values
+                .is_table_heading(line, column, &usual, longest_token),
             None => self.values.is_heading(line, longest_token),
         };
         let candidates = self.lines.iter().take(MOST_HEADINGS + 1);

@@ -6,18 +6,11 @@ use randlab_schema::text::grouped;
 use randlab_schema::{DecodingStep, Format};
 
 use super::detect::detect;
-use super::digits::Digits;
 use super::empty_rows::EmptyRows;
-use super::groups::{Base64Pieces, FixedGroups};
 use super::head::Head;
 use super::layout::Layout;
-use super::listing::Listing;
-use super::log::LeftOut;
-use super::parser::{ParseError, Parser, Unit};
-use super::symbols::Symbols;
+use super::parser::{ParseError, Unit};
 use super::syntax::{OD_STAR, describe_invisible, is_comment, is_line_end, is_separator, replace};
-use super::table::ColumnParser;
-use super::widths::Notation;
 use crate::decoder::{Decoder, Log, Samples};
 use crate::options::Decoding;
 use crate::packer::Packer;
@@ -31,35 +24,23 @@ const LONGEST_UNIT: usize = 1 << 20;
 
 /// Works out the layout, and the format if none was given.
 pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<dyn Decoder>)> {
-    let left_out = LeftOut::default();
-    let head = Head::read(reader, decoding, &left_out)?;
+    let head = Head::read(reader, decoding)?;
     let format = decoding
         .format
         .map_or_else(|| detect(&head, decoding), Ok)?;
     decoding.check(format)?;
     let layout = Layout::find(head, format, decoding)?;
-    let mut parser: Box<dyn Parser> = match layout.notation.clone() {
-        Notation::Run(alphabet) => Box::new(Digits::new(alphabet)),
-        Notation::Groups(format) => Box::new(FixedGroups::new(format)),
-        Notation::Base64Pieces(alphabet) => Box::new(Base64Pieces(Digits::new(alphabet))),
-        Notation::Listing { radix } => Box::new(Listing::new(radix)),
-        Notation::Numbers(numbers) => numbers,
-        Notation::Symbols { joined, one } => Box::new(Symbols::new(joined, one)),
-    };
-    if let Some(column) = layout.column.clone() {
-        parser = Box::new(ColumnParser::new(column, parser, layout.has_decimal_comma));
-    }
     let line = decoding.skip_lines.unwrap_or(0);
     let mut decoder = TextDecoder {
-        parser,
         position: Position { line, column: 0 },
         previous: b'\n',
-        comments: layout.comments,
-        empty_rows: EmptyRows::new(layout.column.as_ref().map(|column| column.table.delimiter)),
-        line_filter: decoding
-            .line_prefix
-            .clone()
-            .map(|prefix| (prefix, left_out)),
+        empty_rows: EmptyRows::new(
+            layout
+                .head
+                .column
+                .as_ref()
+                .map(|column| column.table.delimiter),
+        ),
         layout,
     };
     decoder.consume(&mut reader.buffer, decoder.layout.start);
@@ -89,18 +70,17 @@ impl Position {
 
 struct TextDecoder {
     layout: Layout,
-    parser: Box<dyn Parser>,
     /// Where the reader's buffer starts, and the byte before it.
     position: Position,
     previous: u8,
-    comments: u64,
     empty_rows: EmptyRows,
-    line_filter: Option<(String, LeftOut)>,
 }
 
 impl TextDecoder {
     fn consume(&mut self, buffer: &mut Vec<u8>, count: usize) {
-        self.position = self.position.after(&buffer[..count], self.layout.newline);
+        self.position = self
+            .position
+            .after(&buffer[..count], self.layout.head.newline);
         self.previous = buffer.drain(..count).next_back().unwrap_or(self.previous);
     }
 
@@ -111,7 +91,7 @@ impl TextDecoder {
         while let Some(at) = memchr2(b'#', other_start, &text[from..]).map(|found| from + found) {
             from = at + 1;
             let mut before = text[..at].iter().rev().copied();
-            let may_start = match self.parser.unit() {
+            let may_start = match self.layout.parser.unit() {
                 // In a table or a listing, a `#` further on may belong to another column.
                 Unit::Line => before.find(|c| !b" \t".contains(c)).is_none_or(is_line_end),
                 _ => before.next().unwrap_or(self.previous).is_ascii_whitespace(),
@@ -130,7 +110,7 @@ impl TextDecoder {
             }
             if is_comment(&text[at..at + length]) {
                 text[at..at + length].fill(b' ');
-                self.comments += 1;
+                self.layout.comments += 1;
             }
         }
         Ok(text.len())
@@ -141,18 +121,15 @@ impl TextDecoder {
         let is_last = reader.has_ended_cleanly();
         let end = self.blank_comments(&mut reader.buffer, reader.has_ended)?;
         let text = &mut reader.buffer[..end];
-        for &separator in &self.layout.extra_separators {
-            replace(text, separator, b' ');
-        }
-        if self.layout.has_decimal_comma && self.layout.column.is_none() {
-            replace(text, b',', b'.');
+        for &(from, to) in &self.layout.head.replacements {
+            replace(text, from, to);
         }
         let ready = if is_last {
             end
         } else {
-            self.parser.unit().whole(text)
+            self.layout.parser.unit().whole(text)
         };
-        let used = self.parser.parse(&text[..ready], out)?;
+        let used = self.layout.parser.parse(&text[..ready], out)?;
         self.empty_rows.scan(&text[..used]);
         self.consume(&mut reader.buffer, used);
         if used < ready && (used > 0 || !out.bytes().is_empty()) {
@@ -182,7 +159,7 @@ impl TextDecoder {
                 "there is {what}; remove it and save the text as UTF-8, or give `--format raw` if it is binary"
             );
         }
-        let Position { line, column } = self.position.after(before, self.layout.newline);
+        let Position { line, column } = self.position.after(before, self.layout.head.newline);
         if column == 0 && matches!(rest, [b'*'] | [b'*', b'\n' | b'\r', ..]) {
             problem = OD_STAR.to_owned();
         }
@@ -201,7 +178,7 @@ impl Decoder for TextDecoder {
         let has_more = self.parse(reader, out);
         let has_more = has_more.map_err(|error| self.locate(error, &reader.buffer))?;
         if reader.has_ended && !has_more {
-            let finished = self.parser.finish(out);
+            let finished = self.layout.parser.finish(out);
             if reader.has_ended_cleanly() {
                 finished.map_err(Error::msg)?;
             }
@@ -214,15 +191,15 @@ impl Decoder for TextDecoder {
     }
 
     fn describe(&self, log: &mut Log) {
-        if let Some((prefix, left_out)) = &self.line_filter {
-            left_out.describe(prefix, log);
+        if let Some(left_out) = &self.layout.head.left_out {
+            left_out.describe(log);
         }
         log.steps.extend_from_slice(&self.layout.log.steps);
         log.warnings.extend_from_slice(&self.layout.log.warnings);
-        if let count @ 1.. = self.comments {
+        if let count @ 1.. = self.layout.comments {
             log.steps.push(DecodingStep::SkipComments { count });
         }
         self.empty_rows.describe(log);
-        self.parser.describe(log);
+        self.layout.parser.describe(log);
     }
 }

@@ -5,16 +5,14 @@
 
 use memchr::memchr;
 
+use super::gather::{Buffer, Gatherer, PREFIX, SEPARATOR, STRAY};
 use super::parser::{ParseError, Parser, Unit};
 use super::syntax::{is_separator, shown};
 use crate::packer::Packer;
 use crate::values::FLOAT_ADVICE;
 
-/// Digits are counted in 16 bits. A stray byte adds this, so that one test finds it afterwards.
-const STRAY: i32 = 1 << 16;
-
 /// How much text is taken at a time, so that its digits stay in the nearest cache.
-const PIECE: usize = 4096;
+const PIECE: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alphabet {
@@ -93,12 +91,9 @@ impl Alphabet {
 }
 
 pub struct Digits {
-    alphabet: Alphabet,
-    /// For each byte: its value as a digit in the low 8 bits, and above them what it adds to the
-    /// count of digits. The `x` of `0x` adds -1, which drops the `0` before it.
-    table: [i32; 256],
-    /// Longer than needed, so that a 16-bit index needs no bounds check.
-    digits: Box<[u8; 1 << 16]>,
+    pub alphabet: Alphabet,
+    gatherer: Gatherer,
+    digits: Box<Buffer>,
     /// The digits of a base64 group that is not yet whole.
     held: usize,
 }
@@ -106,22 +101,18 @@ pub struct Digits {
 impl Digits {
     pub fn new(alphabet: Alphabet) -> Self {
         let is_prefix = |byte: u8| Some(byte.to_ascii_lowercase()) == alphabet.prefix();
-        let entry = |byte: u8| match alphabet.value(byte) {
-            Some(value) => 1 << 8 | i32::from(value),
-            None if is_separator(byte) => 0,
-            None if is_prefix(byte) => -1 << 8,
-            None => STRAY << 8,
+        let class = |byte: u8| match alphabet.value(byte) {
+            Some(value) => value,
+            None if is_separator(byte) => SEPARATOR,
+            None if is_prefix(byte) => PREFIX,
+            None => STRAY,
         };
         Self {
             alphabet,
-            table: std::array::from_fn(|byte| entry(byte as u8)),
+            gatherer: Gatherer::new(class),
             digits: Box::new([0; 1 << 16]),
             held: 0,
         }
-    }
-
-    fn count_change(&self, byte: u8) -> i32 {
-        self.table[usize::from(byte)] >> 8
     }
 
     /// Where the letter of a prefix first stands anywhere but after the `0` that starts a value.
@@ -145,13 +136,11 @@ impl Digits {
         while start < text.len() {
             let mut end = text.len().min(start + PIECE);
             // A prefix stays with its `0`.
-            end += usize::from(
-                text.get(end)
-                    .is_some_and(|&next| self.count_change(next) < 0),
-            );
+            end +=
+                usize::from(text.get(end).map(|&next| self.gatherer.class(next)) == Some(PREFIX));
             let piece = &text[start..end];
-            let Some(count) = self.gather(piece) else {
-                let is_valid = |byte: &&u8| self.count_change(**byte) != STRAY;
+            let Some(count) = self.gatherer.gather(piece, &mut self.digits, self.held) else {
+                let is_valid = |byte: &&u8| self.gatherer.class(**byte) != STRAY;
                 let valid = piece.iter().take_while(is_valid).count();
                 self.pack(&piece[..valid], out);
                 return Some(start + valid);
@@ -164,23 +153,6 @@ impl Digits {
             start = end;
         }
         None
-    }
-
-    /// Appends the digits of `piece`. Returns how many there are now, unless a byte was stray.
-    fn gather(&mut self, piece: &[u8]) -> Option<usize> {
-        let (mut count, digits) = (self.held as i32, &mut *self.digits);
-        let entry = |byte: u8| self.table[usize::from(byte)];
-        let mut take = |entry: i32| {
-            digits[usize::from(count as u16)] = entry as u8;
-            count += entry >> 8;
-        };
-        let (eights, rest) = piece.as_chunks::<8>();
-        // Eight loads and then their stores are a third faster than loads and stores in turn.
-        for eight in eights {
-            eight.map(entry).into_iter().for_each(&mut take);
-        }
-        rest.iter().copied().map(entry).for_each(take);
-        u16::try_from(count).ok().map(usize::from)
     }
 
     fn pack_digits<const BITS: u32>(&mut self, count: usize, out: &mut Packer) {

@@ -30,18 +30,22 @@ impl EmptyRows {
     /// Takes the text in order, cut anywhere.
     pub fn scan(&mut self, text: &[u8]) {
         let Some(&last) = text.last() else { return };
-        // Most text has no line that starts with a delimiter, and this has no branches.
-        let is_mark = |byte: u8| (byte == b',') | (byte == b';') | (byte == b'"');
+        // Most text has no line that starts as an empty row does, and this has no branches.
+        let [delimiter, blank] = match self.delimiter {
+            None | Some(b' ') => [b','; 2],
+            Some(delimiter) => [delimiter, b' '],
+        };
+        let starts = [b',', b';', b'"', delimiter, blank];
+        let may_start = |byte| {
+            starts
+                .iter()
+                .fold(false, |any, &start| any | (byte == start))
+        };
         let pairs = text.iter().zip(&text[1..]);
-        let may_have = pairs.fold(is_mark(text[0]), |any, (&a, &b)| {
-            any | ((a <= b'\r') & is_mark(b))
+        let may_have = pairs.fold(may_start(text[0]), |any, (&a, &b)| {
+            any | ((a <= b'\r') & (a != b'\t') & may_start(b))
         });
-        if !may_have
-            && self.delimiter.is_none()
-            && self.has_data_above
-            && self.marks == 0
-            && self.pending == 0
-        {
+        if !may_have && self.has_data_above && self.marks == 0 && self.pending == 0 {
             self.has_data = !is_line_end(last);
             return;
         }
@@ -55,7 +59,7 @@ impl EmptyRows {
                 b' ' => {}
                 // One quote may end a cell that holds a line break, so only two make an empty one.
                 b'"' => self.marks = self.marks.saturating_add(1),
-                _ if is_mark(byte) || Some(byte) == self.delimiter => self.marks = 2,
+                _ if [b',', b';', delimiter].contains(&byte) => self.marks = 2,
                 b'\t' => {}
                 _ => {
                     self.count += std::mem::take(&mut self.pending);

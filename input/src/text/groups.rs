@@ -2,52 +2,34 @@
 
 use randlab_schema::text::counted;
 
-use super::digits::{Alphabet, Digits};
-use super::parser::{ParseError, Parser, Unit, each_token, pieces};
-use super::syntax::{is_separator, shown};
+use super::digits::Digits;
+use super::parser::{ParseError, Parser, Unit, each_token};
+use super::syntax::{SEPARATORS, shown};
 use crate::packer::Packer;
 
 /// Groups of one length. A group of another length would shift all the bits that follow it, so
 /// only the last may be short.
-#[derive(Clone, Copy)]
-pub struct GroupFormat {
-    pub alphabet: Alphabet,
+pub struct FixedGroups {
+    pub digits: Digits,
     /// The digits in a group.
     pub length: usize,
     /// Whether each starts with `0x` or `0b`.
     pub is_prefixed: bool,
     /// Whether they are lines of a run of hex, where any number of whole bytes shifts nothing.
     pub is_run: bool,
-}
-
-pub struct FixedGroups {
-    format: GroupFormat,
-    digits: Digits,
     /// The error for the latest group, which was short, should another follow it.
-    short: Option<String>,
-    /// Scratch space: 1 for each byte of the text that is in a group.
-    marks: Vec<u8>,
+    pub short: Option<String>,
 }
 
 impl FixedGroups {
-    pub fn new(format: GroupFormat) -> Self {
-        Self {
-            format,
-            digits: Digits::new(format.alphabet),
-            short: None,
-            marks: Vec::new(),
-        }
-    }
-
     /// Whether every group has the right length: one ends `span` bytes after each place where one
     /// starts, and nowhere else. It has no branches, so that it keeps up with the digits.
-    fn is_even(&mut self, text: &[u8]) -> bool {
-        let span = self.format.length + 2 * usize::from(self.format.is_prefixed);
-        let marks = &mut self.marks;
+    fn is_even(&self, text: &[u8]) -> bool {
+        let span = self.length + 2 * usize::from(self.is_prefixed);
         let mark = |&byte: &u8| {
             u8::from((byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26))
         };
-        marks.clear();
+        let mut marks = Vec::with_capacity(text.len() + 2 * (span + 1));
         marks.resize(span + 1, 0);
         marks.extend(text.iter().map(mark));
         marks.resize(marks.len() + span + 1, 0);
@@ -66,36 +48,34 @@ impl Parser for FixedGroups {
         if self.short.is_none() && self.is_even(text) {
             return self.digits.parse(text, out);
         }
-        let mut short_at = None;
-        for (at, group) in pieces(text, is_separator) {
-            if let Some(problem) = self.short.take() {
-                return Err(match short_at {
-                    Some(at) => ParseError(at, problem),
-                    None => ParseError(at, format!("just before this, {problem}")),
-                });
-            }
-            (self.digits.parse(group, out)).map_err(|error| error.after(at))?;
-            let length = self.format.alphabet.digits(group).len();
-            if length == self.format.length || (self.format.is_run && length.is_multiple_of(2)) {
-                continue;
-            }
-            let problem = format!(
-                "{} has {} where most have {}, which would shift all that follows; mend it, or \
-                 if the values vary in length, write them with their leading zeros",
-                shown(group),
-                counted(length as u64, "digit"),
-                self.format.length
-            );
-            if length > self.format.length {
-                return Err(ParseError(at, problem + " or give their `--bit-width`"));
-            }
-            (self.short, short_at) = (Some(problem), Some(at));
+        let mut groups = SEPARATORS.split(text).peekable();
+        if let (Some(problem), Some(&(at, _))) = (&self.short, groups.peek()) {
+            return Err(ParseError(at, format!("just before this, {problem}")));
         }
+        let alphabet = self.digits.alphabet;
+        let is_odd = |&(_, group): &(usize, &[u8])| {
+            let length = alphabet.digits(group).len();
+            length != self.length && !(self.is_run && length.is_multiple_of(2))
+        };
+        let Some((at, group)) = groups.find(is_odd) else {
+            return self.digits.parse(text, out);
+        };
+        self.digits.parse(&text[..at + group.len()], out)?;
+        let length = alphabet.digits(group).len();
+        let problem = format!(
+            "{} has {} where most have {}, which would shift all that follows; mend it, or \
+             if the values vary in length, write them with their leading zeros",
+            shown(group),
+            counted(length as u64, "digit"),
+            self.length
+        );
+        if length > self.length {
+            return Err(ParseError(at, problem + " or give their `--bit-width`"));
+        } else if groups.peek().is_some() {
+            return Err(ParseError(at, problem));
+        }
+        self.short = Some(problem);
         Ok(text.len())
-    }
-
-    fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
-        self.digits.finish(out)
     }
 }
 

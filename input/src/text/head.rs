@@ -1,17 +1,18 @@
 //! The start of a text, from which its format and layout are worked out.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memchr2;
 use randlab_schema::Format;
+use randlab_supervisor::READ_BYTES;
 
 use super::log::{LeftOut, LineFilter};
 use super::numbers::is_float;
 use super::syntax::{Line, full_lines, is_comment, is_line_end, is_printable, is_separator};
 use super::table::{Column, EVERY_COLUMN, Table};
-use crate::decoder::BLOCK;
 use crate::options::Decoding;
 use crate::reader::Reader;
 
@@ -62,23 +63,26 @@ pub struct Head {
     pub comments: Vec<Line>,
     /// The byte that lines are counted by.
     pub newline: u8,
-    /// Bytes that separate values in this text only. In `lines` they have become spaces.
-    pub extra_separators: Vec<u8>,
+    /// Bytes that stand for others in this text only, such as the `:` of `a3:f1` for a space. In
+    /// `lines` they have been replaced.
+    pub replacements: Vec<(u8, u8)>,
     /// Whether `--column` was given, be it only to read every cell.
     pub is_table: bool,
     pub column: Option<Column>,
     /// Whether commas are decimal points. In `lines` they have become points.
     pub has_decimal_comma: bool,
+    pub left_out: Option<Arc<LeftOut>>,
 }
 
 impl Head {
     /// Makes `reader` give UTF-8 from below any skipped lines, and looks at the start of that.
-    pub fn read(reader: &mut Reader, decoding: &Decoding, left_out: &LeftOut) -> Result<Self> {
+    pub fn read(reader: &mut Reader, decoding: &Decoding) -> Result<Self> {
         reader.wrap(|bytes| Ok(utf8(bytes)))?;
         let (skipped, is_table) = (decoding.skip_lines.unwrap_or(0), decoding.column.is_some());
         skip_lines(reader, skipped)?;
-        if let Some(prefix) = &decoding.line_prefix {
-            reader.wrap(|text| Ok(LineFilter::new(text, prefix, left_out.clone())))?;
+        let left_out = decoding.line_prefix.as_deref().map(LeftOut::new);
+        if let Some(left_out) = &left_out {
+            reader.wrap(|text| Ok(LineFilter::new(text, Arc::clone(left_out))))?;
         }
         let mut length = HEAD_LENGTH;
         let mut head = loop {
@@ -87,17 +91,14 @@ impl Head {
             let content: usize = head.lines.iter().map(|line| line.text.len() + 1).sum();
             let has_rows = !is_table || head.lines.len() > ENOUGH_ROWS;
             if (content >= HEAD_LENGTH / 8 && has_rows) || seen < length || length >= LONGEST_HEAD {
-                break Self { is_table, ..head };
+                break head;
             }
             length *= 2;
         };
-        if let Some(prefix) = decoding
-            .line_prefix
-            .as_ref()
-            .filter(|_| head.lines.is_empty())
-        {
+        if let (Some(prefix), []) = (&decoding.line_prefix, &head.lines[..]) {
             bail!("no line has data after `{prefix}`; check `--line-prefix`");
         }
+        (head.is_table, head.left_out) = (is_table, left_out);
         let is_pem = |line: &Line| line.text.starts_with("-----BEGIN ");
         ensure!(
             !head.lines.iter().any(is_pem),
@@ -126,11 +127,7 @@ impl Head {
                 && marked
                     .all(|field| !field.contains('.') && !field.ends_with(',') && is_float(field))
         };
-        if let Some(column) = self
-            .column
-            .as_ref()
-            .filter(|column| column.header.is_none())
-        {
+        if let Some(column @ Column { header: None, .. }) = &self.column {
             let is_fraction = |line: &Line| line.text.starts_with("0,");
             ensure!(
                 column.table.delimiter != b','
@@ -145,11 +142,12 @@ impl Head {
             && !later.iter().any(|line| line.data.contains([';', '\t']));
         self.has_decimal_comma = has_comma(|line| &line.data) && !is_divided;
         if self.has_decimal_comma {
+            (self.replacements).extend(self.column.is_none().then_some((b',', b'.')));
             // The head may have been cut at a comma.
             self.lines.pop_if(|line| line.data.ends_with(','));
-            self.lines
-                .iter_mut()
-                .for_each(|line| line.data = line.data.replace(',', "."));
+            for line in &mut self.lines {
+                line.data = line.data.replace(',', ".");
+            }
         }
         Ok(())
     }
@@ -208,7 +206,7 @@ impl Head {
         let mut marks = if may_be_hex { "':-" } else { "'" }.chars();
         let is_used = |&mark: &char| sample.iter().all(|line| divides(mark, line));
         if let Some(mark) = marks.find(is_used).filter(|_| !sample.is_empty()) {
-            self.extra_separators.push(mark as u8);
+            self.replacements.push((mark as u8, b' '));
             for line in self.lines.iter_mut().filter(|line| divides(mark, line)) {
                 line.text = line.text.replace(mark, " ");
                 line.data = line.data.replace(mark, " ");
@@ -235,7 +233,7 @@ impl Head {
             found => found?,
         };
         column.select_cells(&mut rows);
-        (self.extra_separators).extend((table.delimiter == b' ').then_some(b'\t'));
+        (self.replacements).extend((table.delimiter == b' ').then_some((b'\t', b' ')));
         (self.lines, self.column) = (rows, Some(column));
         Ok(())
     }
@@ -251,7 +249,7 @@ fn skip_lines(reader: &mut Reader, mut count: u64) -> io::Result<()> {
             }
             None => {
                 reader.buffer.clear();
-                reader.read_more(BLOCK / 64)?;
+                reader.read_more(READ_BYTES / 64)?;
             }
         }
     }

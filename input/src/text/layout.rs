@@ -5,11 +5,13 @@ use randlab_schema::{DecodingStep, Format};
 
 use super::body::{Body, Values};
 use super::head::Head;
+use super::listing::{self, Listing};
 use super::numbers::{Numbers, numbers_in, usual_decimals};
+use super::parser::Parser;
+use super::symbols::Symbols;
 use super::syntax::{Line, excerpt, tokens};
-use super::table::Column;
-use super::widths::{self, Notation};
-use super::{ambiguity, listing};
+use super::table::ColumnParser;
+use super::{ambiguity, widths};
 use crate::decoder::{Log, Samples};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::values::{Converter, ValueType};
@@ -19,18 +21,14 @@ use crate::values::{Converter, ValueType};
 const GROUPED_DIGITS: usize = 5;
 
 pub struct Layout {
-    /// The offset at which the headings end, and the number of comments before it.
+    pub head: Head,
+    /// The offset at which the headings end.
     pub start: usize,
+    /// The comments before that. The decoder counts on.
     pub comments: u64,
-    /// The byte that lines are counted by.
-    pub newline: u8,
-    /// Bytes that separate values in this text only.
-    pub extra_separators: Vec<u8>,
     /// Whether `xxd -i` wrote it.
     pub is_c_array: bool,
-    pub has_decimal_comma: bool,
-    pub column: Option<Column>,
-    pub notation: Notation,
+    pub parser: Box<dyn Parser>,
     pub samples: Samples,
     /// The headings that are left out, and what the user should check.
     pub log: Log,
@@ -74,38 +72,35 @@ impl Layout {
             width: decoding.bit_width.unwrap_or(DEFAULT_WIDTH),
             are_packed: is_listing || format == Format::Base64,
         };
-        let notation = match &body.values {
-            _ if is_listing => Notation::Listing {
-                radix: listing::find_radix(lines),
-            },
+        let mut numbers = |radix, value_type| -> Result<Box<dyn Parser>> {
+            let numbers = numbers(lines, radix, value_type, decoding)?;
+            samples = numbers.converter.samples();
+            Ok(Box::new(numbers))
+        };
+        let plain = ValueType::default();
+        let mut parser: Box<dyn Parser> = match &body.values {
+            _ if is_listing => Box::new(Listing::new(listing::find_radix(lines))),
+            Values::Digits(alphabet) if decoding.converts_values() => {
+                numbers(1 << alphabet.bits(), plain)?
+            }
             &Values::Digits(alphabet) => {
-                let radix = 1 << alphabet.bits();
-                let width = match decoding.converts_values() {
-                    true => None,
-                    false => widths::number_width(lines, alphabet, decoding.bit_width)?,
-                };
-                match width.is_some() || decoding.converts_values() {
-                    true => numbers(
-                        lines,
-                        radix,
-                        ValueType {
-                            width,
-                            ..ValueType::default()
-                        },
-                        decoding,
-                    )?,
-                    false => widths::digits(lines, alphabet, decoding, &mut samples, warnings),
+                let width = widths::number_width(lines, alphabet, decoding.bit_width)?;
+                match width {
+                    Some(_) => numbers(1 << alphabet.bits(), ValueType { width, ..plain })?,
+                    None => widths::digits(lines, alphabet, decoding, &mut samples, warnings),
                 }
             }
             &Values::Base64(alphabet) => widths::base64(lines, alphabet, warnings),
-            Values::Numbers => decimal_numbers(&body, format, decoding, warnings)?,
-            Values::Symbols(set) => Notation::Symbols {
-                joined: set.joined,
-                one: set.one(decoding.one.as_deref())?,
-            },
+            Values::Numbers => {
+                let (radix, value_type) = number_type(&body, format, decoding, warnings)?;
+                numbers(radix, value_type)?
+            }
+            Values::Symbols(set) => {
+                Box::new(Symbols::new(set.joined, set.one(decoding.one.as_deref())?))
+            }
         };
-        if let Notation::Numbers(numbers) = &notation {
-            samples = numbers.converter.samples();
+        if let Some(column) = head.column.clone() {
+            parser = Box::new(ColumnParser::new(column, parser, head.has_decimal_comma));
         }
 
         let start = body.headings.last().map_or(0, |line| line.end);
@@ -114,24 +109,22 @@ impl Layout {
         Ok(Self {
             start,
             comments: comments.count() as u64,
-            newline: head.newline,
             is_c_array: body.headings.iter().any(declares_array),
-            extra_separators: head.extra_separators,
-            has_decimal_comma: head.has_decimal_comma,
-            column: head.column,
-            notation,
+            parser,
             samples,
             log,
+            head,
         })
     }
 }
 
-fn decimal_numbers(
+/// The radix and type of `ints` or `floats`.
+fn number_type(
     body: &Body,
     format: Format,
     decoding: &Decoding,
     warnings: &mut Vec<String>,
-) -> Result<Notation> {
+) -> Result<(u32, ValueType)> {
     let (mut value_type, mut radix) = (ValueType::default(), 10);
     if let Some(header) = &body.dieharder {
         let numbit = header.width;
@@ -147,7 +140,7 @@ fn decimal_numbers(
         value_type.float_precision = Some(f64::MANTISSA_DIGITS);
         value_type.decimals = usual_decimals(body.lines);
     }
-    numbers(body.lines, radix, value_type, decoding)
+    Ok((radix, value_type))
 }
 
 fn numbers(
@@ -155,7 +148,7 @@ fn numbers(
     radix: u32,
     value_type: ValueType,
     decoding: &Decoding,
-) -> Result<Notation> {
+) -> Result<Numbers> {
     let is_of_digits = decoding
         .range
         .is_some_and(|range| range.low >= 0 && range.high <= 9);
@@ -169,9 +162,9 @@ fn numbers(
         numbers_in(lines, radix)
     };
     let converter = Converter::new(decoding, value_type, &head)?;
-    Ok(Notation::Numbers(Box::new(Numbers {
+    Ok(Numbers {
         radix,
         are_digits,
         converter,
-    })))
+    })
 }

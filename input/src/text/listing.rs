@@ -1,11 +1,12 @@
 //! The listings of `xxd`, `hexdump -C` and `od -tx1`. Offsets are checked, so that no line can go missing.
 
 use randlab_schema::DecodingStep;
+use randlab_supervisor::READ_BYTES;
 
 use super::numbers::parse;
-use super::parser::{ParseError, Parser, Unit, pieces};
-use super::syntax::{Line, is_line_end, is_separator, shown};
-use crate::decoder::{BLOCK, Log};
+use super::parser::{ParseError, Parser, Unit};
+use super::syntax::{LINE_ENDS, Line, is_separator, shown};
+use crate::decoder::Log;
 use crate::packer::Packer;
 
 /// The most that one `*` may stand for.
@@ -172,14 +173,14 @@ impl Parser for Listing {
     }
 
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        for (at, line) in pieces(text, is_line_end) {
+        for (at, line) in LINE_ENDS.split(text) {
             if self.pending.is_none() && !line.iter().all(|&byte| is_separator(byte)) {
                 let repeats = self.read_line(line.trim_ascii());
                 self.pending = repeats.map_err(|problem| ParseError(at, problem))?;
             }
             while let Some(repeats) = self.pending {
                 // A long repeat is given in blocks, and this line comes again for each.
-                if out.bytes().len() >= BLOCK {
+                if out.bytes().len() >= READ_BYTES {
                     return Ok(at);
                 }
                 let row = if repeats > 0 {

@@ -2,37 +2,42 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr, memchr2, memmem};
 use randlab_schema::DecodingStep;
+use randlab_supervisor::READ_BYTES;
 
 use super::syntax::{Line, is_line_end, shown};
-use crate::decoder::{BLOCK, Log};
+use crate::decoder::Log;
 
 const LONGEST_LINE: usize = 1 << 20;
 
-/// What a [`LineFilter`] has left out. The decoder keeps a clone to report from.
-#[derive(Clone, Default)]
-pub struct LeftOut(Arc<Mutex<(u64, Option<String>)>>);
+/// What a [`LineFilter`] has left out. The decoder shares it, to report from.
+#[derive(Default)]
+pub struct LeftOut {
+    prefix: String,
+    other_lines: AtomicU64,
+    last_line: OnceLock<String>,
+}
 
 impl LeftOut {
-    fn update<T>(&self, change: impl FnOnce(&mut u64, &mut Option<String>) -> T) -> T {
-        let (other_lines, last_line) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        change(other_lines, last_line)
+    pub fn new(prefix: &str) -> Arc<Self> {
+        let prefix = prefix.to_owned();
+        Arc::new(Self {
+            prefix,
+            ..Self::default()
+        })
     }
 
-    pub fn describe(&self, prefix: &str, log: &mut Log) {
-        self.update(|&mut other_lines, last_line| {
-            let prefix = prefix.to_owned();
-            log.steps.push(DecodingStep::LinePrefix {
-                prefix,
-                other_lines,
-            });
-            let note =
-                |data| format!("left out the last line, {data}, which may have been cut short");
-            log.notes.extend(last_line.as_ref().map(note));
+    pub fn describe(&self, log: &mut Log) {
+        log.steps.push(DecodingStep::LinePrefix {
+            prefix: self.prefix.clone(),
+            other_lines: self.other_lines.load(Ordering::Relaxed),
         });
+        let note = |data| format!("left out the last line, {data}, which may have been cut short");
+        log.notes.extend(self.last_line.get().map(note));
     }
 }
 
@@ -41,7 +46,7 @@ impl LeftOut {
 pub struct LineFilter<R> {
     inner: BufReader<R>,
     prefix: memmem::Finder<'static>,
-    left_out: LeftOut,
+    left_out: Arc<LeftOut>,
     line: Vec<u8>,
     filtered: Vec<u8>,
     /// Where in `filtered` the latest line of data starts, if it may have been cut short. It is
@@ -52,10 +57,10 @@ pub struct LineFilter<R> {
 }
 
 impl<R: Read> LineFilter<R> {
-    pub fn new(inner: R, prefix: &str, left_out: LeftOut) -> Self {
+    pub fn new(inner: R, left_out: Arc<LeftOut>) -> Self {
         Self {
-            inner: BufReader::with_capacity(BLOCK, inner),
-            prefix: memmem::Finder::new(prefix).into_owned(),
+            inner: BufReader::with_capacity(READ_BYTES, inner),
+            prefix: memmem::Finder::new(&left_out.prefix).into_owned(),
             left_out,
             line: Vec::new(),
             filtered: Vec::new(),
@@ -84,7 +89,7 @@ impl<R: Read> LineFilter<R> {
             self.filter_line(None);
             if let Some(start) = self.held.take() {
                 let data = shown(self.filtered.split_off(start).trim_ascii());
-                self.left_out.update(|_, last_line| *last_line = Some(data));
+                self.left_out.last_line.get_or_init(|| data);
             }
         }
         Ok(has_more)
@@ -92,10 +97,14 @@ impl<R: Read> LineFilter<R> {
 
     fn filter_line(&mut self, end: Option<u8>) {
         remove_colour_codes(&mut self.line);
-        let start = self
-            .prefix
-            .find(&self.line)
-            .map(|at| at + self.prefix.needle().len());
+        // `x=` is not the prefix of `max=7`.
+        let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
+        let prefix = self.prefix.needle();
+        let is_in_word = |&at: &usize| {
+            prefix.first().is_some_and(is_letter) && self.line[..at].last().is_some_and(is_letter)
+        };
+        let found = self.prefix.find_iter(&self.line).find(|at| !is_in_word(at));
+        let start = found.map(|at| at + prefix.len());
         match start.map(|start| (start, self.line[start..].trim_ascii().len())) {
             Some((start, length @ 1..)) => {
                 let (shortest, longest) = self.lengths.unwrap_or((length, length));
@@ -106,7 +115,7 @@ impl<R: Read> LineFilter<R> {
                 self.filtered.extend_from_slice(&self.line);
             }
             _ if self.line.trim_ascii().is_empty() => {}
-            _ => self.left_out.update(|other_lines, _| *other_lines += 1),
+            _ => _ = self.left_out.other_lines.fetch_add(1, Ordering::Relaxed),
         }
         self.filtered.extend(end);
         self.line.clear();

@@ -10,6 +10,7 @@ mod decoder;
 mod detect;
 mod digits;
 mod empty_rows;
+mod gather;
 mod groups;
 mod head;
 mod layout;
@@ -17,9 +18,13 @@ mod listing;
 mod log;
 mod numbers;
 mod parser;
+mod rows;
+mod scan;
 mod symbols;
 mod syntax;
 mod table;
+#[cfg(test)]
+mod tests;
 mod widths;
 
 pub use decoder::decoder;

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
 
-use super::parser::{ParseError, Parser, Unit, each_token, pieces};
-use super::syntax::{Line, is_separator, shown, tokens};
+use super::parser::{ParseError, Parser, Unit, each_character};
+use super::syntax::{Line, SEPARATORS, median, shown, tokens};
 use crate::decoder::Log;
 use crate::packer::Packer;
 use crate::values::{Converter, Number};
@@ -35,6 +35,37 @@ pub fn parse(token: &[u8], radix: u32) -> Option<i128> {
     };
     let value = digits.iter().try_fold(0, append)?;
     (!digits.is_empty()).then_some(sign * value.cast_signed())
+}
+
+/// The value of the first `length` bytes of `text`, if they are up to eight decimal digits and
+/// `text` has eight bytes. No branch depends on the length.
+#[inline(always)]
+fn short_decimal(text: &[u8], length: usize) -> Option<u32> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let word = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * 0x30);
+    let digits = word.checked_shl(8 * 8usize.checked_sub(length)? as u32)?;
+    let are_digits = (digits.wrapping_add(EACH * (0x80 - 10)) | digits) & (EACH * 0x80) == 0;
+    // Neighbours merge three times: into 2, 4 and then 8 digits.
+    let merge = |word: u64, scale, lane: u32| word.wrapping_mul(scale).wrapping_add(word >> lane);
+    let pairs = merge(digits, 10, 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = merge(pairs, 100, 16) & 0x0000_ffff_0000_ffff;
+    are_digits.then_some(merge(fours, 10_000, 32) as u32)
+}
+
+/// The same for a number with up to eight digits on either side of a point, if it has one.
+#[inline(always)]
+pub fn short_number(text: &[u8], length: usize) -> Option<Number> {
+    const POWERS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+    if let Some(whole) = short_decimal(text, length) {
+        return Some(i128::from(whole).into());
+    }
+    let point = text[..length].iter().position(|&byte| byte == b'.')?;
+    let places = length - point - 1;
+    Some(Number {
+        whole: short_decimal(text, point)?.into(),
+        // Both are exact, so the quotient is the nearest double, as `str::parse` gives.
+        fraction: f64::from(short_decimal(&text[point + 1..], places)?) / POWERS[places],
+    })
 }
 
 /// Whether it has a decimal point, a decimal comma or an exponent.
@@ -77,9 +108,7 @@ fn decimals(token: &str) -> i32 {
 
 /// The median number of decimal places in `lines`.
 pub fn usual_decimals(lines: &[Line]) -> Option<u32> {
-    let mut places = Vec::from_iter(tokens(lines).map(decimals));
-    places.sort_unstable();
-    places.get(places.len() / 2)?.unsigned_abs().into()
+    median(tokens(lines).map(decimals).collect()).map(i32::unsigned_abs)
 }
 
 /// The numbers in `lines`. Anything else is left for the parser to name.
@@ -123,7 +152,6 @@ impl DieharderHeader {
     }
 }
 
-#[derive(Clone)]
 pub struct Numbers {
     pub radix: u32,
     /// Whether each digit is a value, as in `314159`.
@@ -132,9 +160,11 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    #[inline]
-    fn push(&mut self, token: &[u8], out: &mut Packer) -> Result<(), String> {
-        let pushed = match parse_number(token, self.radix) {
+    /// `rest` is the text from the start of `token` on.
+    #[inline(always)]
+    fn push(&mut self, token: &[u8], rest: &[u8], out: &mut Packer) -> Result<(), String> {
+        let short = short_number(rest, token.len()).filter(|_| self.radix == 10);
+        let pushed = match short.or_else(|| parse_number(token, self.radix)) {
             Some(number) => self.converter.push(number, out),
             None if str::from_utf8(token).is_ok_and(is_float) && self.radix == 10 => Err(
                 "has been rounded, or is too large; save the values with all their digits".into(),
@@ -159,13 +189,11 @@ impl Parser for Numbers {
     }
 
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        if !self.are_digits {
-            return each_token(text, |token| self.push(token, out));
+        if self.are_digits {
+            return each_character(text, |digit| self.push(digit, digit, out));
         }
-        for (start, run) in pieces(text, is_separator) {
-            for (at, digit) in (start..).zip(run.chunks(1)) {
-                (self.push(digit, out)).map_err(|problem| ParseError(at, problem))?;
-            }
+        for (at, token) in SEPARATORS.split(text) {
+            (self.push(token, &text[at..], out)).map_err(|problem| ParseError(at, problem))?;
         }
         Ok(text.len())
     }

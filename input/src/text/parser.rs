@@ -1,6 +1,6 @@
 //! What turns the characters of one notation into bits.
 
-use super::syntax::{is_continuation, is_line_end, is_separator};
+use super::syntax::{SEPARATORS, is_continuation, is_line_end, is_separator};
 use crate::decoder::Log;
 use crate::packer::Packer;
 
@@ -55,23 +55,27 @@ impl ParseError {
     }
 }
 
-/// The pieces between the bytes that `is_end` picks, each with its offset. None is empty.
-pub fn pieces(text: &[u8], is_end: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize, &[u8])> {
-    let pieces = text
-        .split(move |&byte| is_end(byte))
-        .scan(0, |next, piece| {
-            Some((std::mem::replace(next, *next + piece.len() + 1), piece))
-        });
-    pieces.filter(|(_, piece)| !piece.is_empty())
-}
-
 /// Parses all of `text`, one token at a time.
 pub fn each_token(
     text: &[u8],
     mut take: impl FnMut(&[u8]) -> Result<(), String>,
 ) -> Result<usize, ParseError> {
-    for (at, token) in pieces(text, is_separator) {
+    for (at, token) in SEPARATORS.split(text) {
         take(token).map_err(|problem| ParseError(at, problem))?;
+    }
+    Ok(text.len())
+}
+
+/// Parses all of `text`, one character at a time, less its separators.
+pub fn each_character(
+    text: &[u8],
+    mut take: impl FnMut(&[u8]) -> Result<(), String>,
+) -> Result<usize, ParseError> {
+    for (mut at, token) in SEPARATORS.split(text) {
+        for character in token.chunk_by(|a, &b| !a.is_ascii() && is_continuation(b)) {
+            take(character).map_err(|problem| ParseError(at, problem))?;
+            at += character.len();
+        }
     }
     Ok(text.len())
 }

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
 
-use super::parser::{ParseError, Parser, Unit, each_token};
-use super::syntax::{Line, is_continuation, is_separator, shown, tokens};
+use super::parser::{ParseError, Parser, Unit, each_character, each_token};
+use super::syntax::{Line, shown, tokens};
 use crate::decoder::Log;
 use crate::packer::Packer;
 
@@ -118,12 +118,18 @@ impl Symbols {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, symbol: &[u8], out: &mut Packer) -> Result<(), String> {
-        if !self.seen.iter().any(|known| known == symbol) {
+        // Which symbol comes next cannot be predicted, so nothing branches on it.
+        let is = |known: &Vec<u8>| {
+            let pairs = known.iter().zip(symbol);
+            pairs.fold(known.len() == symbol.len(), |same, (a, b)| same & (a == b))
+        };
+        if !self.seen.iter().fold(false, |any, known| any | is(known)) {
             self.add_symbol(symbol, out)?;
         }
         match self.first_bit {
-            Some(first_bit) => out.push(u64::from(first_bit == (self.seen[0] == symbol)), 1),
+            Some(first_bit) => out.push(u64::from(first_bit == is(&self.seen[0])), 1),
             None => self.waiting += 1,
         }
         if self.waiting == LONGEST_WAIT {
@@ -132,6 +138,7 @@ impl Symbols {
         Ok(())
     }
 
+    #[cold]
     fn add_symbol(&mut self, symbol: &[u8], out: &mut Packer) -> Result<(), String> {
         let (seen, new) = (
             Vec::from_iter(self.seen.iter().map(shown)).join(", "),
@@ -182,17 +189,10 @@ impl Parser for Symbols {
     }
 
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        if !self.joined {
-            return each_token(text, |token| self.push(token, out));
+        match self.joined {
+            true => each_character(text, |character| self.push(character, out)),
+            false => each_token(text, |token| self.push(token, out)),
         }
-        let mut at = 0;
-        for character in text.chunk_by(|a, &b| !a.is_ascii() && is_continuation(b)) {
-            if !is_separator(character[0]) {
-                (self.push(character, out)).map_err(|problem| ParseError(at, problem))?;
-            }
-            at += character.len();
-        }
-        Ok(text.len())
     }
 
     fn finish(&mut self, out: &mut Packer) -> Result<(), String> {

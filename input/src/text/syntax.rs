@@ -1,5 +1,7 @@
 //! The lines, separators and comments that all text formats share.
 
+use super::scan::ByteSet;
+
 /// A line of the head.
 #[derive(Clone)]
 pub struct Line {
@@ -36,10 +38,18 @@ pub fn full_lines(lines: &[Line]) -> &[Line] {
     }
 }
 
+pub fn median<T: Ord + Copy>(mut values: Vec<T>) -> Option<T> {
+    values.sort_unstable();
+    values.get(values.len() / 2).copied()
+}
+
 /// Brackets are among them, so that a printed list or a C array reads as it is.
+pub const SEPARATORS: &ByteSet<14> = &ByteSet::new(*b" \t\n\x0c\r,;\"[]{}()");
+
+pub const LINE_ENDS: &ByteSet<2> = &ByteSet::new(*b"\n\r");
+
 pub fn is_separator(byte: u8) -> bool {
-    let is_bracket = matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')');
-    byte.is_ascii_whitespace() || is_bracket || matches!(byte, b',' | b';' | b'"')
+    SEPARATORS.contains(byte)
 }
 
 pub fn is_line_end(byte: u8) -> bool {

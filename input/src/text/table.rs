@@ -1,14 +1,12 @@
 //! `--column`: one cell of each row of a table.
 
-use std::ops::Range;
-
 use anyhow::{Result, bail, ensure};
-use csv_core::ReadFieldResult;
 use randlab_schema::DecodingStep;
 use randlab_schema::text::{counted, suggestion};
 
-use super::parser::{ParseError, Parser, Unit, pieces};
-use super::syntax::{Line, is_line_end, is_separator, replace, shown};
+use super::parser::{ParseError, Parser, Unit};
+use super::rows::RowReader;
+use super::syntax::{Line, is_line_end, is_separator, median, replace, shown};
 use crate::decoder::Log;
 use crate::packer::Packer;
 
@@ -23,92 +21,6 @@ const SUMMARIES: [&str; 15] = [
     "total", "grand", "subtotal", "sum", "count", "min", "minimum", "max", "maximum", "mean",
     "average", "avg", "median", "std", "stdev",
 ];
-
-/// Reads one row of CSV at a time. A space as the delimiter stands for any run of spaces.
-pub struct RowReader {
-    delimiter: u8,
-    csv: csv_core::Reader,
-    content: Vec<u8>,
-    /// Each cell's offset in the row, and its place in `content`.
-    cells: Vec<(usize, Range<usize>)>,
-}
-
-impl RowReader {
-    pub fn new(delimiter: u8) -> Self {
-        let csv = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self {
-            delimiter,
-            csv,
-            content: Vec::new(),
-            cells: Vec::new(),
-        }
-    }
-
-    /// Reads the row that starts `text`, and returns its length, unless a quote is left open.
-    fn read(&mut self, text: &[u8]) -> Option<usize> {
-        self.csv.reset();
-        self.cells.clear();
-        self.content
-            .resize(self.content.len().max(text.len() + 1), 0);
-        let is_padding =
-            |byte: &&u8| **byte == b' ' || (**byte == b'\t' && self.delimiter != b'\t');
-        let (mut at, mut end) = (0, 0);
-        loop {
-            at += text[at..].iter().take_while(is_padding).count();
-            let (result, read, written) =
-                self.csv.read_field(&text[at..], &mut self.content[end..]);
-            if self.delimiter != b' ' || text.get(at).is_some_and(|&byte| !is_line_end(byte)) {
-                self.cells.push((at, end..end + written));
-            }
-            (at, end) = (at + read, end + written);
-            match result {
-                ReadFieldResult::Field { record_end: false } => {}
-                // A line break ends the last cell, unless it is within quotes.
-                ReadFieldResult::InputEmpty => {
-                    let (result, ..) = self.csv.read_field(b"\n", &mut [0]);
-                    return (result != ReadFieldResult::InputEmpty).then_some(at);
-                }
-                _ => return Some(at),
-            }
-        }
-    }
-
-    fn cell(&self, index: usize) -> &[u8] {
-        self.content[self.cells[index].1.clone()].trim_ascii()
-    }
-
-    /// The number of cells, less empty ones at the end.
-    fn filled(&self) -> usize {
-        let last = (0..self.cells.len()).rfind(|&index| !self.cell(index).is_empty());
-        last.map_or(0, |index| index + 1)
-    }
-
-    /// Whether the row has `length` cells, if empty ones at its end are allowed for.
-    fn has_length(&self, length: usize) -> bool {
-        (self.filled()..=self.cells.len()).contains(&length)
-    }
-
-    fn read_line(&mut self, line: &str) -> Option<usize> {
-        match self.delimiter {
-            b' ' => self.read(line.replace('\t', " ").as_bytes()),
-            _ => self.read(line.as_bytes()),
-        }
-    }
-
-    /// The cells of a line, less empty ones at its end.
-    pub fn split(&mut self, line: &str) -> Vec<String> {
-        self.read_line(line);
-        let cell = |index| String::from_utf8_lossy(self.cell(index)).into_owned();
-        (0..self.filled()).map(cell).collect()
-    }
-
-    /// Whether `line`, which follows an open quote, is a row of its own. The quote was then a stray
-    /// one, such as a ditto mark, and to read on to the next would lose rows.
-    fn is_own_row(&mut self, line: &[u8], length: usize) -> bool {
-        self.read(line);
-        self.cells.len() >= length
-    }
-}
 
 /// The first delimiter that most `lines` have outside quotes. Commas come late, because they may be
 /// part of a number.
@@ -139,6 +51,11 @@ fn find_delimiter(lines: &[Line]) -> u8 {
     found.map_or(b',', |delimiter| delimiter.as_bytes()[0])
 }
 
+/// Between blank-delimited cells, a tab is one more blank.
+fn without_tabs(line: &str, delimiter: u8) -> String {
+    line.replace('\t', if delimiter == b' ' { " " } else { "\t" })
+}
+
 /// How the rows of a table are divided.
 #[derive(Clone, Copy)]
 pub struct Table {
@@ -155,66 +72,88 @@ impl Table {
         let delimiter = find_delimiter(&lines[lines.len() / 2..]);
         let mut reader = RowReader::new(delimiter);
         let mut rows: Vec<Line> = Vec::new();
-        for line in lines {
+        for mut line in lines.iter().cloned() {
+            line.text = without_tabs(&line.text, delimiter);
             match rows.last_mut() {
-                Some(row)
-                    if reader.read_line(&row.text).is_none()
-                        && !reader.is_own_row(line.text.as_bytes(), reader.cells.len().max(2)) =>
-                {
+                Some(row) if reader.goes_on(row.text.as_bytes(), line.text.as_bytes(), 0) => {
                     row.text = format!("{}\n{}", row.text, line.text);
                     row.end = line.end;
                 }
-                _ => rows.push(line.clone()),
+                _ => rows.push(line),
             }
         }
-        let mut median = |count: fn(&RowReader) -> usize| {
-            let mut counts = Vec::from_iter(rows[rows.len() / 2..].iter().map(|row| {
-                reader.read_line(&row.text);
-                count(&reader)
-            }));
-            counts.sort();
-            counts.get(counts.len() / 2).copied().unwrap_or(0)
-        };
-        let (length, filled) = (median(|row| row.cells.len()), median(RowReader::filled));
-        (
+        let texts = Vec::from_iter(rows.iter().map(|row| row.text.as_bytes()));
+        let [csv, loose] = [false, true].map(|is_loose| {
+            let (mut lengths, mut filled) = (Vec::new(), Vec::new());
+            for text in &texts[texts.len() / 2..] {
+                if !is_loose || reader.read_loosely(text).0 < text.len() {
+                    reader.read_csv(text);
+                }
+                lengths.push(reader.cells.len());
+                filled.push(reader.filled(text));
+            }
+            let (length, filled) = (median(lengths).unwrap_or(0), median(filled).unwrap_or(0));
             Self {
                 delimiter,
                 length,
                 filled,
-            },
-            rows,
-        )
+            }
+        });
+        // Where both fit as many rows, quotes that come in pairs and are no inch marks decide.
+        let are_pairs = rows.iter().all(|row| {
+            let is_inches = |(before, _): (&str, _)| before.ends_with(|c: char| c.is_ascii_digit());
+            row.text.matches('"').count() % 2 == 0
+                && !row.text.split_once('"').is_some_and(is_inches)
+        });
+        let mut fitting = |table: Self| {
+            let fits = |text: &&&[u8]| {
+                reader.read(text, table.length);
+                reader.has_length(text, table.length) || reader.cells.len() == table.filled
+            };
+            texts.iter().filter(fits).count()
+        };
+        let is_loose = loose.length > 1 && fitting(loose) + usize::from(are_pairs) > fitting(csv);
+        (if is_loose { loose } else { csv }, rows)
+    }
+
+    /// The cells of a line, less empty ones at its end.
+    pub fn cells(self, line: &str) -> Vec<String> {
+        self.read(&mut RowReader::new(self.delimiter), line)
+    }
+
+    fn read(self, reader: &mut RowReader, line: &str) -> Vec<String> {
+        let line = without_tabs(line, self.delimiter);
+        reader.read(line.as_bytes(), self.length);
+        let cell = |index| line[reader.cell(line.as_bytes(), index)].replace("\"\"", "\"");
+        (0..reader.filled(line.as_bytes())).map(cell).collect()
     }
 
     /// The number and the names of each line that has as many cells as a row. A title seldom has.
     pub fn headers<'a>(self, lines: impl Iterator<Item = &'a Line>) -> Vec<(u64, Vec<String>)> {
-        let mut reader = RowReader::new(self.delimiter);
-        let names = |line: &Line| {
-            (
-                line.number,
-                reader.split(line.text.trim_start_matches([' ', '#'])),
-            )
-        };
+        let names = |line: &Line| self.cells(line.text.trim_start_matches([' ', '#']));
         let fits =
             |(_, names): &(u64, Vec<String>)| (self.filled..=self.length).contains(&names.len());
-        lines.map(names).filter(fits).collect()
+        lines
+            .map(|line| (line.number, names(line)))
+            .filter(fits)
+            .collect()
     }
 
     /// `wanted` is a name or a number from 1.
     pub fn column(self, wanted: &str, rows: &[Line], comments: &[Line]) -> Result<Column> {
-        let (table, wanted) = (self, wanted.trim());
+        let wanted = wanted.trim().trim_matches('"');
+        let column = |index, header| Column {
+            table: self,
+            index,
+            header,
+        };
         if let Ok(number) = wanted.parse::<usize>() {
             ensure!(
                 (1..=self.length).contains(&number),
                 "there is no column {number}: its rows have {}, counted from 1",
                 counted(self.length as u64, "column")
             );
-            let (index, header) = (number - 1, None);
-            return Ok(Column {
-                table,
-                index,
-                header,
-            });
+            return Ok(column(number - 1, None));
         }
         // NumPy writes the header as a comment.
         let first_row = rows.first().map_or(0, |row| row.number);
@@ -229,12 +168,7 @@ impl Table {
                     found.next().is_none(),
                     "line {line} has two columns called `{wanted}`; give a number, from 1"
                 );
-                let header = Some((names[index].clone(), *line));
-                return Ok(Column {
-                    table,
-                    index,
-                    header,
-                });
+                return Ok(column(index, Some((names[index].clone(), *line))));
             }
         }
         let is_name = |name: &String| name.parse::<f64>().is_err();
@@ -261,8 +195,12 @@ impl Column {
     pub fn select_cells(&self, rows: &mut [Line]) {
         let mut reader = RowReader::new(self.table.delimiter);
         for row in rows {
-            let cell = reader.split(&row.text).into_iter().nth(self.index);
-            let cell = cell.filter(|_| reader.has_length(self.table.length));
+            let cell = self
+                .table
+                .read(&mut reader, &row.text)
+                .into_iter()
+                .nth(self.index);
+            let cell = cell.filter(|_| reader.has_length(row.text.as_bytes(), self.table.length));
             row.data = cell.unwrap_or_default();
         }
     }
@@ -274,71 +212,89 @@ pub struct ColumnParser {
     row: RowReader,
     cells: Box<dyn Parser>,
     has_decimal_comma: bool,
+    /// The text with all else blanked out, so that an error in a cell keeps its offset.
+    blanked: Vec<u8>,
 }
 
 impl ColumnParser {
     pub fn new(column: Column, cells: Box<dyn Parser>, has_decimal_comma: bool) -> Self {
-        let row = RowReader::new(column.table.delimiter);
         Self {
+            row: RowReader::new(column.table.delimiter),
             column,
-            row,
             cells,
             has_decimal_comma,
+            blanked: Vec::new(),
         }
     }
 
-    /// Reads the row that starts `text` with a line of `line_length`, and returns the row's length.
-    fn read_row(&mut self, text: &[u8], line_length: usize) -> Option<usize> {
-        if self.row.read(&text[..line_length]).is_some() {
-            return Some(line_length);
+    /// Copies the cell of each row to `blanked`, and returns the length of the whole rows.
+    fn copy_cells(&mut self, text: &[u8]) -> Result<usize, ParseError> {
+        let (
+            Table {
+                delimiter, length, ..
+            },
+            unit,
+        ) = (self.column.table, self.cells.unit());
+        let is_data = |&byte: &u8| !is_separator(byte) && byte != delimiter;
+        let mut start = 0;
+        // Empty rows are passed over.
+        while let Some(data) = text[start..].iter().position(is_data) {
+            let empty = text[start..start + data]
+                .iter()
+                .rposition(|&byte| is_line_end(byte));
+            start += empty.map_or(0, |at| at + 1);
+            let Some(row_length) = self.row.read(&text[start..], length) else {
+                return Ok(start);
+            };
+            let row = &text[start..start + row_length];
+            self.copy_cell(row, start, unit)
+                .map_err(|error| error.after(start))?;
+            start = text.len().min(start + row_length + 1);
         }
-        for (_, line) in pieces(&text[line_length..], is_line_end) {
-            if self.row.is_own_row(line, self.column.table.length.max(2)) {
-                self.row.read(&text[..line_length]);
-                return Some(line_length);
-            }
-            if line.contains(&b'"') {
-                break;
-            }
-        }
-        self.row.read(text)
+        Ok(text.len())
     }
 
-    /// Parses the cell of the row that was just read from `text`.
-    fn parse_cell(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        if let Some((_, cell)) = self
+    /// `row` has just been read, at offset `start`.
+    fn copy_cell(&mut self, row: &[u8], start: usize, unit: Unit) -> Result<(), ParseError> {
+        let (index, length) = (self.column.index, self.column.table.length);
+        let place = self
             .row
-            .cells
-            .get(self.column.index)
-            .filter(|_| self.has_decimal_comma)
+            .has_length(row, length)
+            .then(|| self.row.cell(row, index));
+        if let Some(label) = summary(row)
+            && place.clone().is_none_or(|place| row[place] != *label)
         {
-            replace(&mut self.row.content[cell.clone()], b',', b'.');
-        }
-        let (row, index, length) = (&self.row, self.column.index, self.column.table.length);
-        let cell = row.has_length(length).then(|| row.cell(index));
-        let mut words = pieces(text, |byte| is_separator(byte) || b":.|".contains(&byte));
-        let label = words.next().map_or(text, |(_, word)| word);
-        let is_label = |name: &&str| label.eq_ignore_ascii_case(name.as_bytes());
-        if label[0].is_ascii_alphabetic() && SUMMARIES.iter().any(is_label) && cell != Some(label) {
             let advice = "is a summary, not a sample; remove it, or put `#` before it";
             return Err(ParseError(0, format!("the row {} {advice}", shown(label))));
         }
-        let Some(cell) = cell else {
-            let cells = counted(row.cells.len() as u64, "cell");
+        let Some(place) = place else {
+            let cells = counted(self.row.cells.len() as u64, "cell");
             let problem = format!("this row has {cells}, and the others have {length}");
             return Err(ParseError(0, problem));
         };
-        let at = row.cells[index].0;
+        let (at, cell) = (place.start, &row[place]);
+        let divides = |&byte: &u8| is_separator(byte) && !(self.has_decimal_comma && byte == b',');
         let problem = if cell.is_empty() {
             "the cell is empty; remove the row, or check `--column`".to_owned()
-        } else if self.cells.unit() == Unit::Value && cell.iter().any(|&byte| is_separator(byte)) {
+        } else if unit == Unit::Value && cell.iter().any(divides) {
             let advice = "write it with no blanks, thousands separators or decimals";
             format!("{} is not one value; {advice}", shown(cell))
         } else {
-            return self.cells.parse(cell, out).map_err(|error| error.after(at));
+            self.blanked[start + at..][..cell.len()].copy_from_slice(cell);
+            return Ok(());
         };
         Err(ParseError(at, problem))
     }
+}
+
+/// The first word of `row`, if it is one of the [`SUMMARIES`].
+fn summary(row: &[u8]) -> Option<&[u8]> {
+    let is_end = |byte: &u8| is_separator(*byte) || matches!(byte, b':' | b'.' | b'|');
+    let start = row.iter().position(|byte| !is_end(byte));
+    let start = start.filter(|&at| row[at].is_ascii_alphabetic())?;
+    let word = row[start..].split(is_end).next()?;
+    let is_it = |name: &&str| word.eq_ignore_ascii_case(name.as_bytes());
+    SUMMARIES.iter().any(is_it).then_some(word)
 }
 
 impl Parser for ColumnParser {
@@ -347,20 +303,15 @@ impl Parser for ColumnParser {
     }
 
     fn parse(&mut self, text: &[u8], out: &mut Packer) -> Result<usize, ParseError> {
-        let mut next_row = 0;
-        for (at, line) in pieces(text, is_line_end) {
-            let is_empty = |&byte: &u8| is_separator(byte) || byte == self.row.delimiter;
-            if at < next_row || line.iter().all(is_empty) {
-                continue;
-            }
-            let Some(length) = self.read_row(&text[at..], line.len()) else {
-                return Ok(at);
-            };
-            self.parse_cell(line, out)
-                .map_err(|error| error.after(at))?;
-            next_row = at + length;
+        self.blanked.clear();
+        self.blanked.resize(text.len(), b' ');
+        let used = self.copy_cells(text);
+        if self.has_decimal_comma {
+            replace(&mut self.blanked, b',', b'.');
         }
-        Ok(text.len())
+        // The cells above a faulty row come first, and so does any error in them.
+        self.cells.parse(&self.blanked, out)?;
+        used
     }
 
     fn finish(&mut self, out: &mut Packer) -> Result<(), String> {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::digits::Alphabet;
-use super::groups::GroupFormat;
-use super::numbers::{Numbers, parse};
+use super::digits::{Alphabet, Digits};
+use super::groups::{Base64Pieces, FixedGroups};
+use super::numbers::parse;
+use super::parser::Parser;
 use super::syntax::{Line, tokens};
 use crate::decoder::Samples;
 use crate::options::{DEFAULT_WIDTH, Decoding};
@@ -19,26 +20,6 @@ const WIDEST: u32 = 64;
 
 /// Lines of more digits than this were not wrapped to a length.
 const LONGEST_LINE: usize = 1024;
-
-/// How the values of a text are written.
-#[derive(Clone)]
-pub enum Notation {
-    /// Digits that form one run, wherever it is broken.
-    Run(Alphabet),
-    Groups(GroupFormat),
-    /// Pieces of base64 that each stand alone, without padding.
-    Base64Pieces(Alphabet),
-    /// A hex listing, whose offsets have this radix.
-    Listing {
-        radix: u32,
-    },
-    Numbers(Box<Numbers>),
-    /// Two words, or if `joined` two characters.
-    Symbols {
-        joined: bool,
-        one: Option<String>,
-    },
-}
 
 /// The groups of digits in the head of a text.
 struct Groups<'a> {
@@ -158,14 +139,14 @@ pub fn number_width(lines: &[Line], alphabet: Alphabet, given: Option<u32>) -> R
     Groups::of(lines, alphabet).number_width(given)
 }
 
-/// The notation of any other `bits` or `hex`. It may show that `samples` are other than was assumed.
+/// The parser of any other `bits` or `hex`. It may show that `samples` are other than was assumed.
 pub fn digits(
     lines: &[Line],
     alphabet: Alphabet,
     decoding: &Decoding,
     samples: &mut Samples,
     warnings: &mut Vec<String>,
-) -> Notation {
+) -> Box<dyn Parser> {
     let groups = Groups::of(lines, alphabet);
     let value_bits = Some(groups.bits(groups.usual))
         .filter(|bits| groups.is_regular && (2..=WIDEST).contains(bits));
@@ -196,18 +177,19 @@ pub fn digits(
     let is_checked = are_samples || (is_hex && (1..=LONGEST_LINE).contains(&groups.usual));
     (samples.width, samples.are_packed) = (width, is_hex && !are_samples);
     match is_checked {
-        true => Notation::Groups(GroupFormat {
-            alphabet,
+        true => Box::new(FixedGroups {
+            digits: Digits::new(alphabet),
             length: groups.usual,
             is_prefixed: groups.all_prefixed,
             is_run: value_bits.is_none(),
+            short: None,
         }),
-        false => Notation::Run(alphabet),
+        false => Box::new(Digits::new(alphabet)),
     }
 }
 
 /// Unpadded base64 is one wrapped run, unless the spare bits that end each piece are all zero.
-pub fn base64(lines: &[Line], alphabet: Alphabet, warnings: &mut Vec<String>) -> Notation {
+pub fn base64(lines: &[Line], alphabet: Alphabet, warnings: &mut Vec<String>) -> Box<dyn Parser> {
     let mut pieces: Vec<&str> = tokens(lines).collect();
     let is_even = pieces.windows(2).all(|pair| pair[0].len() == pair[1].len());
     pieces.pop();
@@ -219,12 +201,12 @@ pub fn base64(lines: &[Line], alphabet: Alphabet, warnings: &mut Vec<String>) ->
     };
     if !pieces.is_empty() && pieces.iter().all(could_end) {
         if is_even || pieces.len() >= ENOUGH / 4 {
-            return Notation::Base64Pieces(alphabet);
+            return Box::new(Base64Pieces(Digits::new(alphabet)));
         }
         warnings.push(
             "the lines were joined into one run of base64; if each stands alone, end each with `=`"
                 .to_owned(),
         );
     }
-    Notation::Run(alphabet)
+    Box::new(Digits::new(alphabet))
 }

@@ -33,7 +33,6 @@ pub struct ValueType {
     pub count: Option<u64>,
 }
 
-#[derive(Clone)]
 enum Packing {
     Integer {
         width: u32,
@@ -47,10 +46,11 @@ enum Packing {
     Range(Box<RangeEncoder>),
 }
 
-#[derive(Clone)]
 pub struct Converter {
     deltas: Option<Deltas>,
     step: Option<f64>,
+    /// Whether there are neither deltas nor a step.
+    is_plain: bool,
     packing: Packing,
     sample_width: u32,
     /// What the first values suggest, for an error message.
@@ -154,6 +154,7 @@ impl Converter {
         let has_width =
             decoding.bit_width.is_some() || (value_type.width.is_some() && !decoding.drops_bits());
         Ok(Self {
+            is_plain: deltas.is_none() && decoding.step.is_none(),
             deltas,
             step: decoding.step,
             packing,
@@ -176,24 +177,24 @@ impl Converter {
     }
 
     /// An error is the rest of a sentence that starts with the number.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, number: Number, out: &mut Packer) -> Result<(), String> {
         self.count += 1;
-        let is_plain = self.deltas.is_none() && self.step.is_none();
-        match is_plain && self.pack_integer(number, out) {
+        match self.is_plain && self.pack_integer(number, out) {
             true => Ok(()),
             false => self.convert(number, out),
         }
     }
 
     /// The usual case, kept small so that it is inlined. False unless the number was packed.
-    #[inline]
+    #[inline(always)]
     fn pack_integer(&mut self, number: Number, out: &mut Packer) -> bool {
         let (&Packing::Integer { width, signed }, Some(value)) = (&self.packing, number.integer())
         else {
             return false;
         };
-        let fits = (value + (i128::from(signed) << (width - 1))) >> width == 0;
+        let above_least = value + i128::from(u64::from(signed) << (width - 1));
+        let fits = u64::try_from(above_least).is_ok_and(|above| above <= low_bits(width));
         if fits {
             let bits = value as u64 & low_bits(width);
             self.bits_used |= bits;
@@ -226,7 +227,9 @@ impl Converter {
             (&mut Packing::Fraction { width, .. }, _)
                 if number.whole == 0 && number.fraction >= 0.0 =>
             {
-                out.push((number.fraction * (1u64 << width) as f64) as u64, width);
+                // A long run of nines is rounded to 1 when it is read.
+                let bits = (number.fraction * (1u64 << width) as f64) as u64;
+                out.push(bits.min(low_bits(width)), width);
             }
             (
                 &mut Packing::Fraction {

@@ -7,6 +7,9 @@ use std::ops::Sub;
 /// printed with few decimals, while three in four values fail it if the step is wrong.
 const STEP_TOLERANCE: f64 = 0.125;
 
+/// A double holds every integer below this, and nothing but integers above it.
+const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// The parts are kept apart, since a double cannot hold a time stamp such as 1700000000.123456789.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
@@ -17,10 +20,13 @@ pub struct Number {
 impl Number {
     /// `None` unless `value` is finite, and small enough for sums of such numbers to fit.
     pub fn real(value: f64) -> Option<Self> {
-        (value.abs() < 1e30).then(|| Self {
-            whole: value as i128,
-            fraction: value.fract(),
-        })
+        // The processor converts only 64-bit integers by itself.
+        let (whole, fraction) = match value.abs() {
+            ..EXACT => ((value as i64).into(), value - (value as i64) as f64),
+            ..1e30 => (value as i128, 0.0),
+            _ => return None,
+        };
+        Some(Self { whole, fraction })
     }
 
     pub fn integer(self) -> Option<i128> {
@@ -33,12 +39,15 @@ impl Number {
 
     /// The number of `step`s in it, if it is a multiple of that.
     pub fn steps(self, step: f64) -> Option<i128> {
-        if let (Some(whole), 0.0, 1..) = (self.integer(), step.fract(), step as i128) {
-            return (whole % step as i128 == 0).then(|| whole / step as i128);
+        if let Some(whole) = self.integer()
+            && let Some(step @ 1..) = Self::real(step)?.integer()
+        {
+            return (whole % step == 0).then(|| whole / step);
         }
-        let steps = self.to_f64() / step;
-        let is_exact = steps.abs() < 2f64.powi(f64::MANTISSA_DIGITS as i32);
-        (is_exact && (steps - steps.round()).abs() <= STEP_TOLERANCE).then(|| steps.round() as i128)
+        let steps = Self::real(Some(self.to_f64() / step).filter(|steps| steps.abs() < EXACT)?)?;
+        let carry = (2.0 * steps.fraction) as i32;
+        let is_near = (steps.fraction - f64::from(carry)).abs() <= STEP_TOLERANCE;
+        is_near.then_some(steps.whole + i128::from(carry))
     }
 }
 

@@ -4,11 +4,11 @@ use randlab_schema::{DecodingStep, RangeCounts, ValueRange};
 
 use crate::packer::{Packer, low_bits};
 
-#[derive(Clone)]
 pub struct RangeEncoder {
     pub range: ValueRange,
     /// The width of each value, if values are packed as they are.
     pub plain_width: Option<u32>,
+    classes: [usize; 2],
     counts: RangeCounts,
     /// The first value of a pair, until the second comes.
     unpaired: Option<u64>,
@@ -22,6 +22,7 @@ impl RangeEncoder {
         Self {
             range,
             plain_width,
+            classes: range.classes(),
             counts: RangeCounts::empty(range),
             unpaired: None,
             digits: 0,
@@ -31,7 +32,7 @@ impl RangeEncoder {
 
     /// `offset` is a value less the low end of the range.
     pub fn push(&mut self, offset: u64, out: &mut Packer) {
-        let [classes, pair_classes] = self.range.classes();
+        let [classes, pair_classes] = self.classes;
         self.counts.values[self.range.class_of(offset, classes)] += 1;
         match self.unpaired.take() {
             None => self.unpaired = Some(offset),
