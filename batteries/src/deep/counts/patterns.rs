@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::fourier::strongest_coefficient;
 use super::symbols;
-use crate::deep::block::{Block, KIB, Thinning};
+use crate::deep::block::{Block, KIB, MIB, Thinning};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
 
@@ -68,6 +68,8 @@ fn most_cells(symbol: Symbol) -> u64 {
 /// serve every view of the stream take eight times as many.
 fn thinning(symbol: Symbol) -> Thinning {
     let density = match symbol {
+        // Its many cells fill slowly: an 8-bit generator such as `sfc8` shows after about 3 MiB.
+        Symbol::Residue { modulus: 17, .. } => return Thinning::new(4 * MIB, 256),
         Symbol::Field(Field::WHOLE_STREAM)
         | Symbol::Majority {
             field: Field::WHOLE_STREAM,
