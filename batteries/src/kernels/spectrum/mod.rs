@@ -3,25 +3,22 @@
 //! This is one step of decimation in frequency. The ±1 signal is laid out as up to 16 rows. The
 //! bins whose index leaves a given remainder by the number of rows are then one short transform of
 //! a weighted sum of those rows: a [`partial`] transform, which fits the cache. Half of the partial
-//! transforms mirror the others and are skipped. One that has a bin too near the threshold for
-//! single precision to decide is done again in double precision.
+//! transforms mirror the others and are skipped. For the usual lengths, one of the nine that are left
+//! is [`real`], and eight are done side by side in [`single`] precision. A bin that is too near the
+//! threshold for that to decide is worked out again, alone, in double precision.
 
+mod lanes;
+mod params;
 mod partial;
+mod real;
+mod single;
+mod transform;
 
-use std::ops::RangeInclusive;
-
-use super::{Bits, Memory};
-use partial::{Buffers, PartialTransforms};
-
-/// A column's bits must fit the two bytes by which its weighted sum is looked up.
-const MAX_ROWS: usize = 16;
-
-/// Keeps the worst transform, one of prime length, within about 2 GB.
-const MAX_COLUMNS: usize = 1 << 23;
-
-/// Shorter transforms are cheap anyway. In longer ones nearly every partial transform has a bin
-/// too near the threshold, and would be done twice.
-const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 12..=1 << 22;
+use super::Bits;
+pub use params::{DftParams, max_points};
+use partial::PartialTransforms;
+use real::RealTransform;
+use single::SinglePrecision;
 
 /// Bounds the single-precision error of a bin, as a share of the largest modulus in the spectrum.
 ///
@@ -29,75 +26,14 @@ const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 12..=1 << 22;
 /// stage adds about 2^-24 of it. The tests hold the largest error seen under half of this bound.
 const ERROR_BOUND: f64 = 1.0 / (1 << 20) as f64;
 
-/// The size of a transform, and which of its bins count.
-#[derive(Clone, Copy, Debug)]
-pub struct DftParams {
-    /// The length of the stream.
-    pub bits: usize,
-    /// The length after padding with zeros.
-    pub points: usize,
-    /// Bins from 0 up to this are counted; at most half of `points`.
-    pub bins: usize,
-    /// The square of the modulus that a bin must stay below.
-    pub threshold_squared: f64,
-}
-
-/// The longest transform that is allowed among those with as many factors of two as `points`.
-pub fn max_points(points: usize) -> usize {
-    rows(points) * MAX_COLUMNS
-}
-
-fn rows(points: usize) -> usize {
-    1 << points.trailing_zeros().min(MAX_ROWS.ilog2())
-}
-
-/// Whether the transform needs none of the convolutions that large prime factors take.
-fn is_smooth(mut points: usize) -> bool {
-    for prime in [2, 3, 5, 7, 11] {
-        while points.is_multiple_of(prime) {
-            points /= prime;
-        }
-    }
-    points == 1
-}
-
-impl DftParams {
-    fn rows(&self) -> usize {
-        rows(self.points)
-    }
-
-    fn columns(&self) -> usize {
-        self.points / self.rows()
-    }
-
-    fn suits_single_precision(&self) -> bool {
-        SINGLE_PRECISION_POINTS.contains(&self.points) && is_smooth(self.points)
-    }
-
-    pub fn memory(&self) -> Memory {
-        let point_bytes = if self.suits_single_precision() {
-            24
-        } else {
-            16
-        };
-        let partial_bytes = (point_bytes * self.columns()) as u64;
-        let (plans, buffers) = if is_smooth(self.points) {
-            (2, 3)
-        } else {
-            (8, 9)
-        };
-        Memory {
-            shared_bytes: plans * partial_bytes + (1 << 20),
-            bytes_per_tester: buffers * partial_bytes,
-        }
-    }
-}
+/// Working out this many bins one by one takes about as long as all of them together.
+const MOST_DOUBTFUL_BINS: usize = 48;
 
 /// Plans and tables, for all threads.
 pub struct Spectrum {
     params: DftParams,
-    single: Option<PartialTransforms<f32>>,
-    double: PartialTransforms<f64>,
+    quick: Option<(RealTransform, SinglePrecision)>,
+    double: PartialTransforms,
 }
 
 /// One thread's buffers.
@@ -105,18 +41,16 @@ pub struct Spectrum {
 pub struct Scratch {
     /// A byte for each column, from rows 0 to 7 and from rows 8 to 15.
     columns: [Vec<u8>; 2],
-    single: Buffers<f32>,
-    double: Buffers<f64>,
+    real: real::Buffers,
+    single: single::Buffers,
+    double: partial::Buffers,
 }
 
 impl Spectrum {
     pub fn new(params: DftParams) -> Self {
-        let single = params
-            .suits_single_precision()
-            .then(|| PartialTransforms::new(params));
         Self {
             params,
-            single,
+            quick: SinglePrecision::new(params).map(|single| (RealTransform::new(params), single)),
             double: PartialTransforms::new(params),
         }
     }
@@ -126,40 +60,49 @@ impl Spectrum {
     }
 
     pub fn count_below(&self, bits: &Bits, scratch: &mut Scratch) -> u64 {
-        let Scratch {
-            columns,
-            single,
-            double,
-        } = scratch;
-        self.gather_columns(bits, columns);
-        let remainders = 0..=self.params.rows() / 2;
-        let mut exact = |remainder| {
-            self.double
-                .summarize(bits, columns, remainder, double)
-                .below
-        };
-        let Some(partials) = &self.single else {
-            return remainders.map(exact).sum();
-        };
+        self.gather_columns(bits, &mut scratch.columns);
+        self.count_quickly(bits, scratch).unwrap_or_else(|| {
+            let Scratch {
+                columns, double, ..
+            } = scratch;
+            let count = |remainder| self.double.count_below(bits, columns, remainder, double);
+            (0..=self.params.rows() / 2).map(count).sum()
+        })
+    }
 
-        let summaries: Vec<_> = remainders
-            .map(|remainder| partials.summarize(bits, columns, remainder, single))
-            .collect();
-        let threshold = self.params.threshold_squared.sqrt();
-        let peak = summaries
-            .iter()
-            .map(|summary| summary.peak_squared.sqrt())
-            .fold(2.0 * threshold, f64::max);
-        let error = ERROR_BOUND * peak;
-        let margin = error * (2.0 * threshold + error);
-        let counts = summaries.iter().enumerate().map(|(remainder, summary)| {
+    /// Nothing where single precision does not serve.
+    fn count_quickly(&self, bits: &Bits, scratch: &mut Scratch) -> Option<u64> {
+        let (real, single) = self.quick.as_ref()?;
+        let (mut below, peak_squared) =
+            real.summarize(bits, &scratch.columns, &mut scratch.real)?;
+        let groups = single.summarize(bits, &scratch.columns, &mut scratch.single);
+        let threshold_squared = self.params.threshold_squared;
+        let peaks = groups.iter().map(|group| group.peak_squared);
+        let peak_squared = peaks.fold(peak_squared.max(4.0 * threshold_squared), f64::max);
+        let error = ERROR_BOUND * peak_squared.sqrt();
+        let margin = error * (2.0 * threshold_squared.sqrt() + error);
+
+        let mut doubtful = Vec::new();
+        for (group, summary) in groups.iter().enumerate() {
             if summary.closest_squared > margin {
-                summary.below
-            } else {
-                exact(remainder)
+                below += summary.below;
+                continue;
             }
-        });
-        counts.sum()
+            for (index, square) in single.counted_bins(group, &mut scratch.single) {
+                match square - threshold_squared {
+                    gap if gap.abs() <= margin => doubtful.push(index),
+                    gap => below += u64::from(gap < 0.0),
+                }
+            }
+            if doubtful.len() > MOST_DOUBTFUL_BINS {
+                return None;
+            }
+        }
+        for index in doubtful {
+            let bin = (self.double).bin(bits, &scratch.columns, index, &mut scratch.double);
+            below += u64::from(bin.norm_sqr() < threshold_squared);
+        }
+        Some(below)
     }
 
     fn gather_columns(&self, bits: &Bits, planes: &mut [Vec<u8>; 2]) {

@@ -4,102 +4,73 @@
 //! w^(j remainder) Σ x[row, j] w^(row columns remainder). The sum is two table look-ups a column.
 
 use std::array;
-use std::f64::consts::TAU;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustfft::num_complex::Complex;
-use rustfft::num_traits::{AsPrimitive, Float};
-use rustfft::{Fft, FftNum, FftPlanner};
+use rustfft::{Fft, FftPlanner};
 
-use super::DftParams;
+use super::params::DftParams;
+use super::transform::root_of_unity;
 use crate::kernels::{Bits, aligned};
 
 /// A twiddle factor is a coarse one, shared by this many columns, times a fine one. That keeps
 /// both tables small.
 const TILE: usize = 512;
 
-/// Bins that are compared side by side, so that the loop vectorises.
-const LANES: usize = 32;
-
-pub trait Real: FftNum + Float + Default + Into<f64> {
-    fn rounded(value: f64) -> Self;
-}
-
-impl<T: FftNum + Float + Default + Into<f64>> Real for T
-where
-    f64: AsPrimitive<T>,
-{
-    fn rounded(value: f64) -> Self {
-        value.as_()
-    }
-}
-
 /// The weighted sum over eight rows, for each byte of a column; then the same for the next eight.
-type RowSums<T> = [[Complex<T>; 256]; 2];
+type RowSums = [[Complex<f64>; 256]; 2];
 
-struct Weights<T> {
-    /// For the columns that reach into the stream's last, partial row, and for the others.
-    row_sums: [RowSums<T>; 2],
-    fine: Vec<Complex<T>>,
-    coarse: Vec<Complex<T>>,
+struct Weights {
+    row_sums: [RowSums; 2],
+    fine: Vec<Complex<f64>>,
+    coarse: Vec<Complex<f64>>,
 }
 
-pub struct PartialTransforms<T> {
+/// In double precision.
+pub struct PartialTransforms {
     params: DftParams,
-    fft: Arc<dyn Fft<T>>,
-    weights: Vec<Weights<T>>,
+    fft: Arc<dyn Fft<f64>>,
+    weights: Vec<Weights>,
 }
 
 #[derive(Default)]
-pub struct Buffers<T> {
-    bins: Vec<Complex<T>>,
-    scratch: Vec<Complex<T>>,
+pub struct Buffers {
+    bins: Vec<Complex<f64>>,
+    scratch: Vec<Complex<f64>>,
 }
 
-/// What the bins of one partial transform hold, in squared moduli.
-pub struct BinSummary {
-    pub below: u64,
-    /// The least difference between a counted bin and the threshold.
-    pub closest_squared: f64,
-    /// The largest bin, counted or not.
-    pub peak_squared: f64,
-}
-
-impl<T: Real> Weights<T> {
-    fn new(params: DftParams, remainder: usize) -> Self {
-        let columns = params.columns();
-        let root = |position: usize| {
-            let turns = (position * remainder % params.points) as f64 / params.points as f64;
-            Complex::from_polar(1.0, -TAU * turns)
-        };
-        let round = |value: Complex<f64>| Complex::new(T::rounded(value.re), T::rounded(value.im));
-        let row_weights: Vec<_> = (0..params.rows()).map(|row| root(row * columns)).collect();
-        let row_sums = |filled_rows: usize| {
-            array::from_fn(|half| {
-                let weights = row_weights.iter().take(filled_rows).skip(8 * half).take(8);
-                array::from_fn(|byte| {
-                    let signed = |(row, &weight): (usize, &Complex<f64>)| {
-                        if byte >> row & 1 == 1 {
-                            weight
-                        } else {
-                            -weight
-                        }
-                    };
-                    round(weights.clone().enumerate().map(signed).sum())
-                })
+/// The sums for the columns that reach into the stream's last, partial row, and for the others.
+pub fn row_sums(params: DftParams, remainder: usize) -> [RowSums; 2] {
+    let weight = |row: usize| root_of_unity(row * remainder, params.rows());
+    let weights: Vec<_> = (0..params.rows()).map(weight).collect();
+    let whole_rows = params.bits / params.columns();
+    [whole_rows + 1, whole_rows].map(|filled_rows| {
+        array::from_fn(|half| {
+            let weights = weights.iter().take(filled_rows).skip(8 * half).take(8);
+            array::from_fn(|byte| {
+                let signed = |(row, &weight): (usize, &Complex<f64>)| match byte >> row & 1 {
+                    1 => weight,
+                    _ => -weight,
+                };
+                weights.clone().enumerate().map(signed).sum()
             })
-        };
-        let whole_rows = params.bits / columns;
+        })
+    })
+}
+
+impl Weights {
+    fn new(params: DftParams, remainder: usize) -> Self {
+        let root = |column: usize| root_of_unity(column * remainder, params.points);
         Self {
-            row_sums: [row_sums(whole_rows + 1), row_sums(whole_rows)],
-            fine: (0..TILE).map(root).map(round).collect(),
-            coarse: (0..columns).step_by(TILE).map(root).map(round).collect(),
+            row_sums: row_sums(params, remainder),
+            fine: (0..TILE).map(root).collect(),
+            coarse: (0..params.columns()).step_by(TILE).map(root).collect(),
         }
     }
 
     #[inline(always)]
-    fn apply(&self, planes: &[Vec<u8>; 2], long_columns: usize, output: &mut [Complex<T>]) {
+    fn apply(&self, planes: &[Vec<u8>; 2], long_columns: usize, output: &mut [Complex<f64>]) {
         for (index, (tile, &coarse)) in output.chunks_mut(TILE).zip(&self.coarse).enumerate() {
             let start = index * TILE;
             let split = long_columns.saturating_sub(start).min(tile.len());
@@ -121,7 +92,7 @@ impl<T: Real> Weights<T> {
     }
 }
 
-impl<T: Real> PartialTransforms<T> {
+impl PartialTransforms {
     pub fn new(params: DftParams) -> Self {
         Self {
             params,
@@ -132,50 +103,56 @@ impl<T: Real> PartialTransforms<T> {
         }
     }
 
-    pub fn transform<'a>(
+    /// The weighted sums of the columns.
+    fn weigh<'a>(
         &self,
         bits: &Bits,
         planes: &[Vec<u8>; 2],
-        remainder: usize,
-        buffers: &'a mut Buffers<T>,
-    ) -> &'a [Complex<T>] {
-        let Buffers { bins, scratch } = buffers;
-        let bins = aligned(bins, self.params.columns());
-        let scratch = aligned(scratch, self.fft.get_inplace_scratch_len());
+        weights: &Weights,
+        buffer: &'a mut Vec<Complex<f64>>,
+    ) -> &'a mut [Complex<f64>] {
+        let sums = aligned(buffer, self.params.columns());
         let long_columns = self.params.bits % self.params.columns();
         bits.vectorized(
             #[inline(always)]
-            || self.weights[remainder].apply(planes, long_columns, bins),
+            || weights.apply(planes, long_columns, sums),
         );
-        self.fft.process_with_scratch(bins, scratch);
-        bins
+        sums
     }
 
-    /// Summarises one partial transform, and with it the one that mirrors it.
-    pub fn summarize(
+    /// One bin of the whole transform, which is the first of the partial transform that starts there.
+    pub fn bin(
+        &self,
+        bits: &Bits,
+        planes: &[Vec<u8>; 2],
+        index: usize,
+        buffers: &mut Buffers,
+    ) -> Complex<f64> {
+        let weights = Weights::new(self.params, index);
+        let sums = self.weigh(bits, planes, &weights, &mut buffers.bins);
+        // Summing tile by tile keeps the rounding error near that of a transform.
+        let tiles = sums.chunks(TILE);
+        tiles.map(|tile| tile.iter().sum::<Complex<f64>>()).sum()
+    }
+
+    /// The count in one partial transform, and in the one that mirrors it.
+    pub fn count_below(
         &self,
         bits: &Bits,
         planes: &[Vec<u8>; 2],
         remainder: usize,
-        buffers: &mut Buffers<T>,
-    ) -> BinSummary {
-        let bins = self.transform(bits, planes, remainder, buffers);
-        let threshold = T::rounded(self.params.threshold_squared);
+        buffers: &mut Buffers,
+    ) -> u64 {
+        let bins = self.weigh(bits, planes, &self.weights[remainder], &mut buffers.bins);
+        let scratch = aligned(&mut buffers.scratch, self.fft.get_inplace_scratch_len());
+        self.fft.process_with_scratch(bins, scratch);
         let uncounted = self.uncounted(remainder);
+        let threshold = self.params.threshold_squared;
         bits.vectorized(
             #[inline(always)]
             || {
-                let front = summarize(&bins[..uncounted.start], threshold);
-                let back = summarize(&bins[uncounted.end..], threshold);
-                let middle = summarize(&bins[uncounted], threshold);
-                BinSummary {
-                    below: front.below + back.below,
-                    closest_squared: front.closest_squared.min(back.closest_squared),
-                    peak_squared: front
-                        .peak_squared
-                        .max(middle.peak_squared)
-                        .max(back.peak_squared),
-                }
+                count_below(&bins[..uncounted.start], threshold)
+                    + count_below(&bins[uncounted.end..], threshold)
             },
         )
     }
@@ -195,38 +172,7 @@ impl<T: Real> PartialTransforms<T> {
 }
 
 #[inline(always)]
-fn summarize<T: Real>(bins: &[Complex<T>], threshold: T) -> BinSummary {
-    let mut below = [0u32; LANES];
-    let mut closest = [T::infinity(); LANES];
-    let mut peak = [T::zero(); LANES];
-    let mut take = |lane: usize, bin: &Complex<T>| {
-        let squared = bin.norm_sqr();
-        let gap = Float::abs(squared - threshold);
-        below[lane] += u32::from(squared < threshold);
-        // Unlike `min` and `max`, these are one instruction each.
-        closest[lane] = if gap < closest[lane] {
-            gap
-        } else {
-            closest[lane]
-        };
-        peak[lane] = if squared > peak[lane] {
-            squared
-        } else {
-            peak[lane]
-        };
-    };
-    let (groups, rest) = bins.as_chunks::<LANES>();
-    for group in groups {
-        for (lane, bin) in group.iter().enumerate() {
-            take(lane, bin);
-        }
-    }
-    for bin in rest {
-        take(0, bin);
-    }
-    BinSummary {
-        below: below.into_iter().map(u64::from).sum(),
-        closest_squared: closest.into_iter().fold(T::infinity(), T::min).into(),
-        peak_squared: peak.into_iter().fold(T::zero(), T::max).into(),
-    }
+pub fn count_below(bins: &[Complex<f64>], threshold_squared: f64) -> u64 {
+    let below = |bin: &Complex<f64>| u64::from(bin.norm_sqr() < threshold_squared);
+    bins.iter().map(below).sum()
 }

@@ -70,30 +70,24 @@ fn single_precision_stays_well_inside_its_error_bound() {
         (1_000_000, 1_000_000),
         (1_000_000, 1 << 20),
         (20_000, 1 << 15),
-        (10_395, 10_395),
+        (100_000, 100_000),
     ] {
         let spectrum = Spectrum::new(params(len, points));
+        let (_, single) = spectrum.quick.as_ref().unwrap();
         let threshold = spectrum.params.threshold_squared.sqrt();
         let mut scratch = Scratch::default();
         for kind in 0..twin::KINDS {
-            let bits = twin::packed(&twin::stream(kind, len, len as u64 + 1), 0).remove(1);
-            spectrum.gather_columns(&bits, &mut scratch.columns);
-            let (mut peak, mut error) = (2.0 * threshold, 0f64);
-            for remainder in 0..=spectrum.params.rows() / 2 {
-                let single = spectrum.single.as_ref().unwrap();
-                let rough =
-                    single.transform(&bits, &scratch.columns, remainder, &mut scratch.single);
-                let exact = spectrum.double.transform(
-                    &bits,
-                    &scratch.columns,
-                    remainder,
-                    &mut scratch.double,
-                );
-                for (rough, exact) in rough.iter().zip(exact) {
-                    let (rough, exact) =
-                        (f64::from(rough.norm_sqr()).sqrt(), exact.norm_sqr().sqrt());
-                    peak = peak.max(exact);
-                    error = error.max((rough - exact).abs());
+            let plain = twin::stream(kind, len, len as u64 + 1);
+            let exact = plain_spectrum(&plain, points);
+            let peak = exact.iter().map(|square| square.sqrt());
+            let (peak, mut error) = (peak.fold(2.0 * threshold, f64::max), 0f64);
+            for bits in twin::packed(&plain, 0) {
+                spectrum.gather_columns(&bits, &mut scratch.columns);
+                let groups = single.summarize(&bits, &scratch.columns, &mut scratch.single);
+                for group in 0..groups.len() {
+                    for (index, square) in single.counted_bins(group, &mut scratch.single) {
+                        error = error.max((square.sqrt() - exact[index].sqrt()).abs());
+                    }
                 }
             }
             let share = error / (ERROR_BOUND * peak);
