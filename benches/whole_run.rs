@@ -188,7 +188,7 @@ fn ais31(bench: &Bench) {
 
 fn streams(bench: &Bench) {
     let input = bench.input(Source::Chacha20, 1000 * STREAM_BYTES, 1);
-    let per_stream = [("nist-sts", 1.3), ("gmt-sts", 1.5)].map(|(suite, target)| {
+    let per_stream = [("nist-sts", 1.0), ("gmt-sts", 0.7)].map(|(suite, target)| {
         let [one, two] =
             [1, 2].map(|jobs| bench.typical(&input, &format!("--suite {suite} --jobs {jobs}")));
         at_most(

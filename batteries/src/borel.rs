@@ -26,23 +26,40 @@ impl Tally {
                     words[word % (1 << WORD_BITS)] += 1;
                 }
             }
-            for (word, count) in (0..).zip(words) {
-                tally.add(word, WORD_BITS, count.into());
-            }
+            tally.add_words(&words);
             let rest_bits = rest
                 .iter()
                 .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            tally.add(rest_bits, 8 * rest.len() as u32, 1);
+            tally.add(rest_bits, 8 * rest.len() as u32);
         }
         tally
     }
 
-    /// Counts the whole blocks in the low `width` bits of `word`, `times` over.
-    #[inline(always)]
-    fn add(&mut self, word: u64, width: u32, times: u64) {
+    /// Counts the blocks in words with these counts, by summing over all the bits around a block.
+    fn add_words(&mut self, words: &[u32; 1 << WORD_BITS]) {
+        for (counts, length) in self.0.iter_mut().zip(BLOCK_LENGTHS) {
+            let (mut sums, mut left) = (words.to_vec(), words.len());
+            while left > 1 {
+                // The first block of what is left chooses a part, and is then summed away.
+                let (first, others) = sums[..left].split_at_mut(left >> length);
+                left = first.len();
+                counts[0] += u64::from(first.iter().sum::<u32>());
+                for (count, part) in counts[1..].iter_mut().zip(others.chunks(left)) {
+                    *count += u64::from(part.iter().sum::<u32>());
+                    first
+                        .iter_mut()
+                        .zip(part)
+                        .for_each(|(sum, more)| *sum += more);
+                }
+            }
+        }
+    }
+
+    /// Counts the whole blocks in the low `width` bits of `word`.
+    fn add(&mut self, word: u64, width: u32) {
         for (counts, length) in self.0.iter_mut().zip(BLOCK_LENGTHS) {
             for block in 1..=width / length {
-                counts[(word >> (width - block * length)) as usize % (1 << length)] += times;
+                counts[(word >> (width - block * length)) as usize % (1 << length)] += 1;
             }
         }
     }

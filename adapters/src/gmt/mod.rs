@@ -62,7 +62,7 @@ impl Adapter for GmtSts {
             EngineKind::Builtin => {
                 let memory = memory(size);
                 let bytes = memory.shared_bytes + memory.bytes_per_tester;
-                (7e-9, bytes + sample_bits / 8)
+                (5e-9, bytes + sample_bits / 8)
             }
             EngineKind::Native => (1.1e-6, 80 * sample_bits),
         };

@@ -74,7 +74,7 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         EngineKind::Builtin => {
             let memory = (params.config.memory()).map_err(|error| invalid(error.to_string()))?;
             let bytes = memory.shared_bytes + memory.bytes_per_tester;
-            (0.007, bytes + stream_bits / 8)
+            (0.005, bytes + stream_bits / 8)
         }
         EngineKind::Native => (1.3, 50 * stream_bits),
     };

@@ -1,6 +1,8 @@
 //! ENT's five figures, from exact integer sums that can be taken piece by piece.
 
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod portable;
 

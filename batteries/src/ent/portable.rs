@@ -10,11 +10,15 @@ const BLOCK_BYTES: usize = 24_576;
 pub(super) fn add(sums: &mut Sums, instructions: pulp::Arch, bytes: &[u8]) {
     for (index, block) in bytes.chunks(BLOCK_BYTES).enumerate() {
         let following = &bytes[index * BLOCK_BYTES + 1..];
+        #[cfg(target_arch = "x86_64")]
+        let points = super::avx2::add_hits(sums, instructions, block);
+        #[cfg(not(target_arch = "x86_64"))]
+        let points = block;
         instructions.dispatch(
             #[inline(always)]
             || {
                 add_neighbours(sums, block, following);
-                sums.hits += hits(block);
+                sums.hits += hits(points);
             },
         );
         add_counts(&mut sums.counts, block);

@@ -102,12 +102,13 @@ impl Tester<'_> {
         self.patterns.count_cyclic(&self.bits, PATTERN_BITS);
         let (bits, patterns) = (&self.bits, &self.patterns);
         let (n, ones) = (bits.len(), bits.ones());
+        let bytes = statistics::count_bytes(bits);
         let [forward, backward] = shared::cumulative_sums(bits);
 
         let score = |item: &Item| match *item {
             Item::Monobit => shared::balance(ones, n),
             Item::BlockFrequency { m } => shared::block_frequency(bits, m),
-            Item::Poker { m } => statistics::poker(bits, m),
+            Item::Poker { m } => statistics::poker(&bytes, m),
             Item::SerialP1 { m } => shared::serial(bits, patterns, m)[0].clone(),
             Item::SerialP2 { m } => shared::serial(bits, patterns, m)[1].clone(),
             Item::Runs => shared::runs(bits, ones),

@@ -3,17 +3,28 @@
 use randlab_schema::stats::sts::{Class, Count};
 
 use crate::kernels::statistics::{self as shared, RunClasses};
-use crate::kernels::{Bits, Score, patterns, runs};
+use crate::kernels::{Bits, Score, runs};
 
-/// Disjoint patterns of 4 or 8 bits, in a stream of whole bytes.
-pub fn poker(bits: &Bits, width: usize) -> Score {
-    let mut bytes = [0; 256];
-    bits.vectorized(
-        #[inline(always)]
-        || patterns::tally(bits, 0, bits.len() / 8, 8, &mut bytes),
-    );
+/// The count of each value in a stream of whole bytes.
+pub fn count_bytes(bits: &Bits) -> [u32; 256] {
+    let mut counts = [0; 256];
+    for (word, length) in bits.words() {
+        match word.to_be_bytes() {
+            bytes if length == 64 => bytes
+                .iter()
+                .for_each(|&byte| counts[usize::from(byte)] += 1),
+            bytes => bytes[..length / 8]
+                .iter()
+                .for_each(|&byte| counts[usize::from(byte)] += 1),
+        }
+    }
+    counts
+}
+
+/// Disjoint patterns of 4 or 8 bits, from the counts of `bytes`.
+pub fn poker(bytes: &[u32; 256], width: usize) -> Score {
     let mut histogram = vec![0; 1 << width];
-    for (byte, count) in bytes.into_iter().enumerate() {
+    for (byte, count) in bytes.iter().enumerate() {
         for shift in (0..8).step_by(width) {
             histogram[(byte >> shift) % (1 << width)] += count;
         }

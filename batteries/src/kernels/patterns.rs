@@ -94,7 +94,7 @@ impl Patterns {
 
 /// Adds `count` patterns, `stride` bits apart, to a table whose size gives their width.
 #[inline(always)]
-pub fn tally(bits: &Bits, start: usize, count: usize, stride: usize, table: &mut [u32]) {
+fn tally(bits: &Bits, start: usize, count: usize, stride: usize, table: &mut [u32]) {
     let width = table.len().ilog2() as usize;
     let per_word = (64 - width) / stride + 1;
     let mut done = 0;

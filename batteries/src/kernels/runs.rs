@@ -21,6 +21,16 @@ fn run_starts(mut word: u64, length: usize) -> u64 {
     word & word << (length - covered)
 }
 
+/// Runs of 9 to 16 ones, which long blocks are classed by, take the same steps and so no branch.
+#[inline(always)]
+fn has_run(word: u64, length: usize) -> bool {
+    let starts = match length {
+        9..=16 => run_starts(word, 8) & run_starts(word, 8) << (length - 8),
+        _ => run_starts(word, length),
+    };
+    starts != 0
+}
+
 /// Words that overlap so that every stretch of `span` bits in `range` lies in exactly one of them.
 #[inline(always)]
 fn overlapping_words(
@@ -51,7 +61,7 @@ pub fn longest_runs(
                 let range = block * block_bits..(block + 1) * block_bits;
                 let mut best = shortest;
                 for word in overlapping_words(bits, range, longest, polarity(of_ones)) {
-                    while best < longest && run_starts(word, best + 1) != 0 {
+                    while best < longest && has_run(word, best + 1) {
                         best += 1;
                     }
                 }
