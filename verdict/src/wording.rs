@@ -121,7 +121,7 @@ impl JudgedRun<'_> {
             Verdict::Fail => {
                 let suite = self.reasons.first()?.suite;
                 return Some(format!(
-                    "Check that the format and bit width fit the capture, then see what a failure suggests: `randlab explain {suite}`."
+                    "See what a failure suggests: `randlab explain {suite}`. If this is a capture from a device, also check that the format and bit width fit it."
                 ));
             }
             Verdict::Suspect => {
