@@ -186,6 +186,9 @@ pub struct Demand {
     pub parallel: bool,
     /// Whether a live source should be piped to it rather than stored first.
     pub streamed: bool,
+    /// Whether it reads its bytes once and in order, quickly enough to keep up with their hashing.
+    #[serde(default)]
+    pub single_pass: bool,
     /// The tests that this engine will leave out and the other would run, each with the reason.
     #[serde(default)]
     pub left_out: Vec<String>,

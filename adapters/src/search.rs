@@ -7,9 +7,10 @@ use randlab_batteries::deep::{self, Deep, Options};
 use randlab_schema::diagnostics::{Correlation, Figures, Survey};
 use randlab_schema::{Evidence, SuiteId, SuiteResult};
 
-/// The most that is read for the report's pictures, and to name a cause.
+/// The most that is read for the report's pictures.
 const PICTURED_BYTES: u64 = 2_000_000;
-const SEARCHED_BYTES: u64 = 4 << 20;
+/// The most that is read to name a cause.
+pub const SEARCHED_BYTES: u64 = 4 << 20;
 
 /// What the pictures of the input are drawn from.
 pub type Description = (Survey, Option<Correlation>);

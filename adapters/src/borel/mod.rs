@@ -87,6 +87,7 @@ impl Adapter for Borel {
             seconds: bytes as f64 / if builtin { 1.5e9 } else { 1.6e7 },
             memory_bytes: whole_input::MEMORY_BYTES,
             parallel: builtin,
+            single_pass: builtin,
             ..Demand::default()
         };
         Ok((Params { bytes }, demand))

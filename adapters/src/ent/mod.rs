@@ -57,6 +57,7 @@ impl Adapter for Ent {
             seconds: bytes as f64 / bytes_per_second,
             memory_bytes: whole_input::MEMORY_BYTES,
             parallel: engine == EngineKind::Builtin,
+            single_pass: engine == EngineKind::Builtin,
             ..Demand::default()
         };
         Ok((Params { bytes, unit }, demand))

@@ -18,6 +18,7 @@ pub fn available_memory() -> u64 {
 pub struct Budget {
     jobs: usize,
     memory: u64,
+    running: usize,
     threads_in_use: usize,
     memory_in_use: u64,
     /// A live source may be a device that only one program can open.
@@ -31,6 +32,7 @@ impl Budget {
         Self {
             jobs,
             memory,
+            running: 0,
             threads_in_use: 0,
             memory_in_use: 0,
             live_readers: 0,
@@ -39,7 +41,7 @@ impl Budget {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.threads_in_use == 0
+        self.running == 0
     }
 
     /// Takes the first waiting task that fits, and says how many threads it gets.
@@ -63,6 +65,7 @@ impl Budget {
 
     /// Counts a task as running, whether or not it fits.
     pub fn reserve(&mut self, task: &Task, threads: usize) {
+        self.running += 1;
         self.threads_in_use += threads;
         self.memory_in_use += task.demand.memory_bytes * threads as u64;
         self.live_readers += usize::from(task.delivery() != Delivery::Stored);
@@ -88,6 +91,7 @@ impl Budget {
     }
 
     pub fn release(&mut self, task: &Task, threads: usize) {
+        self.running -= 1;
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
         self.live_readers -= usize::from(task.delivery() != Delivery::Stored);

@@ -44,21 +44,21 @@ pub fn execute(
                     partners.extend(waiting.iter().copied().filter(is_partner));
                     waiting.retain(|other| !is_partner(other));
                 }
-                partners
-                    .iter()
-                    .for_each(|partner| budget.reserve(partner.task, 1));
-                for (pending, threads) in partners
-                    .into_iter()
-                    .map(|partner| (partner, 1))
-                    .chain([(pending, threads)])
-                {
+                let mut starting = vec![(pending, threads)];
+                for partner in partners {
+                    // One that only keeps up with the hash mostly waits, and leaves its core free.
+                    let threads = usize::from(!partner.task.demand.single_pass);
+                    budget.reserve(partner.task, threads);
+                    starting.push((partner, threads));
+                }
+                for (pending, threads) in starting {
                     let (sender, label) = (sender.clone(), label(pending));
                     scope.spawn(move || {
                         sender
                             .send((
                                 pending,
                                 threads,
-                                run_task(pending, threads, monitor, &label),
+                                run_task(pending, threads.max(1), monitor, &label),
                             ))
                             .is_ok()
                     });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use randlab_adapters::search::SEARCHED_BYTES;
 use randlab_adapters::{StreamLimits, Supply, Word};
 use randlab_input::Input;
 use randlab_schema::{Format, SuiteId};
@@ -14,7 +15,7 @@ const LEAST_STORED_BYTES: u64 = 4096;
 /// A pipe is not stored for a suite that can do without and reads more than this, such as Crush.
 const MOST_STORED_BYTES: u64 = 4 << 30;
 
-/// Hashing this much takes some 40 ms. A shorter file is not worth hashing beside its suites.
+/// Hashing this much takes some 40 ms. Less is not worth hashing beside the suites.
 const LONG_FILE_BYTES: u64 = 64 << 20;
 
 /// What a plan needs to know about an input.
@@ -29,8 +30,8 @@ pub struct Extent {
     pub can_restart: bool,
     /// Whether it is a generator, which unlike a device can be read several times at once.
     pub is_generator: bool,
-    /// Whether the tasks run in this process, and so can be fed as the input is read.
-    pub can_share: bool,
+    /// How many tasks can be fed at once as the input is read. None can in another process.
+    pub most_listeners: usize,
 }
 
 impl Extent {
@@ -42,11 +43,11 @@ impl Extent {
         has_single_bits: false,
         can_restart: false,
         is_generator: false,
-        can_share: false,
+        most_listeners: 0,
     };
 
     /// The length of a file is only known here if it needs no decoding.
-    pub fn of(input: &Input, limits: StreamLimits, can_share: bool) -> Self {
+    pub fn of(input: &Input, limits: StreamLimits, most_listeners: usize) -> Self {
         let bytes = input.verbatim_bytes().map(|bytes| limits.cap(bytes));
         Self {
             supply: bytes.map_or(Supply::Endless, |bytes| {
@@ -59,7 +60,7 @@ impl Extent {
             has_single_bits: matches!(input.format(), Format::Bits | Format::BitBytes),
             can_restart: input.feed().is_some(),
             is_generator: input.feed().is_some_and(|feed| feed.is_generator()),
-            can_share,
+            most_listeners,
         }
     }
 }
@@ -76,21 +77,21 @@ impl Intake {
     pub(super) fn of_live_source(tasks: &[Task], extent: Extent, limits: StreamLimits) -> Self {
         let (builtin, others): (Vec<&Task>, Vec<&Task>) =
             tasks.iter().partition(|task| task.is_streaming_engine());
-        let mut intake = Self::default();
+        let (mut intake, can_share) = (Self::default(), extent.most_listeners > 0);
         for task in others {
             let bytes = task.demand.bytes;
             let streams = task.demand.streamed && limits.cap(bytes) == bytes;
             let should_share = limits.is_set() || bytes > MOST_STORED_BYTES;
             intake.add(
                 task,
-                streams && extent.can_share && !extent.can_restart && should_share,
+                streams && can_share && !extent.can_restart && should_share,
                 streams && extent.can_restart,
             );
         }
         // Unless told how far to go, a streaming engine tests what the other suites need.
         if limits.is_set() || intake.stored_bytes == 0 {
             for task in builtin {
-                intake.add(task, extent.can_share, extent.can_restart);
+                intake.add(task, can_share, extent.can_restart);
             }
         }
         if intake.stored_bytes == 0 {
@@ -100,25 +101,30 @@ impl Intake {
         intake
     }
 
-    /// For a file. One that is long, and that only streaming engines read, is hashed as they read it.
+    /// For a file. The start, of which most suites take a fixed amount, is hashed first. A long rest
+    /// is read just once, for the hash and for the suites that go through all of it.
     pub(super) fn of_file(tasks: &[Task], extent: Extent, limits: StreamLimits) -> Self {
-        let is_long = matches!(extent.supply, Supply::Bits(bits) if bits / 8 >= LONG_FILE_BYTES);
-        if !(extent.can_share
-            && is_long
-            && !tasks.is_empty()
-            && tasks.iter().all(Task::is_streaming_engine))
-        {
-            return Self {
-                stored_bytes: limits.cap(u64::MAX),
-                ..Self::default()
-            };
+        let mut intake = Self {
+            stored_bytes: SEARCHED_BYTES,
+            ..Self::default()
+        };
+        for task in tasks {
+            intake.add(
+                task,
+                task.is_streaming_engine() || task.demand.single_pass,
+                false,
+            );
+        }
+        let rest = match extent.supply {
+            Supply::Bits(bits) => (bits / 8).saturating_sub(intake.stored_bytes),
+            Supply::Endless => 0,
+        };
+        if rest >= LONG_FILE_BYTES && (1..=extent.most_listeners).contains(&intake.streamed.len()) {
+            return intake;
         }
         Self {
-            stored_bytes: LEAST_STORED_BYTES,
-            streamed: tasks
-                .iter()
-                .map(|task| (task.suite(), Delivery::Shared))
-                .collect(),
+            stored_bytes: limits.cap(u64::MAX),
+            ..Self::default()
         }
     }
 

@@ -308,6 +308,7 @@ fn one_after_the_other(first: Demand, second: Demand) -> Demand {
             .map(|_| first.longest_seconds() + second.longest_seconds()),
         memory_bytes: first.memory_bytes.max(second.memory_bytes),
         parallel: first.parallel && second.parallel,
+        single_pass: false,
         ..first
     }
 }

@@ -168,7 +168,15 @@ impl Preview {
         let input =
             Input::open_with_timeout(origin, &request.decoding, request.time_limit, monitor)?;
         let (limits, is_live) = (planner.selection.limits, input.is_live());
-        let extent = Extent::of(&input, limits, !request.is_for_slurm());
+        let extent = Extent::of(
+            &input,
+            limits,
+            if request.is_for_slurm() {
+                0
+            } else {
+                usize::MAX
+            },
+        );
         let intake = planner.intake(extent, is_live)?;
         let most_bits = limits.cap(u64::MAX).saturating_mul(8);
         let input_bits = input.measure()?;

@@ -167,7 +167,8 @@ impl Setup<'_> {
             // The hash of a file should cover it all, unless time is limited.
             let stop =
                 (input.is_live() || self.planner.selection.limits.time.is_some()).then_some(stop);
-            SharedInput::new(input, file.input.bytes..bytes, &suites, stop)
+            let has_thread = stop.is_some() || suites.len() > 1 || self.request.threads() > 1;
+            SharedInput::new(input, file.input.bytes..bytes, &suites, stop, has_thread)
         });
         run.shared = shared;
         Ok(run)
@@ -181,14 +182,18 @@ impl Setup<'_> {
         folder: &RunFolder,
     ) -> Result<PlanFile> {
         let (request, limits) = (self.request, self.planner.selection.limits);
-        // A file is hashed beside its suites only where that saves time or the time is limited.
-        // A resumed run does as it did before, so that its hash is of the same bytes.
-        let is_worth_sharing = input.is_live()
-            || match earlier {
-                Some(earlier) => earlier.plan.tasks.iter().any(|task| task.shared),
-                None => limits.time.is_some() || (request.threads() > 1 && !self.is_study),
-            };
-        let extent = Extent::of(input, limits, is_worth_sharing && !request.is_for_slurm());
+        let most_listeners = match earlier {
+            _ if request.is_for_slurm() => 0,
+            _ if input.is_live() => usize::MAX,
+            // A resumed run does as it did before, so that its hash is of the same bytes.
+            Some(earlier) => earlier.plan.tasks.iter().filter(|task| task.shared).count(),
+            None if limits.time.is_some() => usize::MAX,
+            None if self.is_study => 0,
+            // Each listener needs a thread.
+            None if request.threads() == 1 => 1,
+            None => usize::MAX,
+        };
+        let extent = Extent::of(input, limits, most_listeners);
         let intake = self
             .planner
             .intake(extent, input.is_live())
@@ -214,7 +219,10 @@ impl Setup<'_> {
         let scratch = std::path::absolute(folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
         let mut prepared = input.prepare(wanted, &scratch).classify(Error::Input)?;
-        let stored = Supply::Bits(prepared.record.bits.min(wanted.saturating_mul(8)));
+        let stored = match is_shared && !input.is_live() {
+            true => extent.supply,
+            false => Supply::Bits(prepared.record.bits.min(wanted.saturating_mul(8))),
+        };
         let plan = self
             .planner
             .plan(extent, stored, &intake)

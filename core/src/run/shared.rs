@@ -1,13 +1,13 @@
 //! An input that is read once, while every streaming suite of the run is fed from it.
 //!
-//! The first bytes were stored when the run began. A thread reads and hashes what follows and sends
-//! each chunk to every listener, so the slowest listener sets the pace and nothing more is stored.
+//! The first bytes were stored when the run began. What follows is read, hashed and sent chunk by
+//! chunk to every listener, so the slowest listener sets the pace and nothing more is stored.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -27,14 +27,16 @@ const WAKE_INTERVAL: Duration = Duration::from_millis(100);
 
 type Chunk = Arc<[u8]>;
 
-/// All that was read, and of a live source also the record of the stored bytes and at each power of two.
-type Reading = (Remainder, Vec<Recorded>);
-
-/// The reading thread, and the listeners that no task has taken yet.
+/// The reading of the input, and the listeners that no task has taken yet.
 pub struct SharedInput {
     listeners: Mutex<HashMap<SuiteId, Listener>>,
-    reader: Mutex<Option<JoinHandle<Result<Reading>>>>,
+    reader: Arc<Mutex<Option<Reader>>>,
+    thread: Mutex<Option<JoinHandle<()>>>,
     stop: Option<Cancel>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What was read after the stored bytes.
@@ -48,41 +50,69 @@ pub struct Remainder {
 impl SharedInput {
     /// Prepares to read these `bytes` of `input` for `suites`. With `stop`, which `input` must
     /// obey, reading ends when the last suite has; without, it goes on so that the hash covers all.
-    pub fn new(input: Input, bytes: Range<u64>, suites: &[SuiteId], stop: Option<Cancel>) -> Self {
+    /// Unless it `has_thread` of its own, the one suite does the reading.
+    pub fn new(
+        input: Input,
+        bytes: Range<u64>,
+        suites: &[SuiteId],
+        stop: Option<Cancel>,
+        has_thread: bool,
+    ) -> Self {
+        let channels = suites.iter().map(|_| mpsc::sync_channel(CHUNKS_AHEAD));
+        let (senders, receivers): (Vec<_>, Vec<_>) = channels.unzip();
+        let reader = Arc::new(Mutex::new(Some(Reader {
+            input,
+            bytes,
+            listeners: senders,
+            stop: stop.clone(),
+            first_bytes: Vec::new(),
+            failure: None,
+            prefixes: Vec::new(),
+        })));
         let (start, started) = mpsc::channel();
-        let (mut senders, mut listeners) = (Vec::new(), HashMap::new());
-        for &suite in suites {
-            let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
-            senders.push(sender);
-            listeners.insert(
-                suite,
-                Listener {
-                    chunks,
-                    start: Some(start.clone()),
-                    chunk: Chunk::default(),
-                    taken: 0,
-                },
-            );
-        }
-        let reader_stop = stop.clone();
-        let reader = thread::spawn(move || {
-            // A study holds many inputs open, and only those being tested should fill memory.
-            let bytes = started.recv().map_or(0..0, |()| bytes);
-            broadcast(input, bytes, senders, reader_stop)
+        let listener = |chunks| Listener {
+            chunks,
+            start: Some(start.clone()),
+            reader: (!has_thread).then(|| Arc::clone(&reader)),
+            chunk: Chunk::default(),
+            taken: 0,
+        };
+        let listeners = suites
+            .iter()
+            .copied()
+            .zip(receivers.into_iter().map(listener));
+        let listeners = Mutex::new(listeners.collect());
+        let thread = has_thread.then(|| {
+            let reader = Arc::clone(&reader);
+            thread::spawn(move || {
+                // A study holds many inputs open, and only those being tested should fill memory.
+                if started.recv().is_ok() {
+                    // Taken out, so that a panic hangs up on the listeners.
+                    let mut own = lock(&reader).take();
+                    own.iter_mut().for_each(|own| while own.send_chunk() {});
+                    *lock(&reader) = own;
+                }
+            })
         });
         Self {
-            listeners: Mutex::new(listeners),
-            reader: Mutex::new(Some(reader)),
+            listeners,
+            reader,
+            thread: Mutex::new(thread),
             stop,
         }
     }
 
     /// A suite's end of the stream. It must be read or dropped, or the others wait for it.
     pub fn take_listener(&self, suite: SuiteId) -> Option<Listener> {
-        self.listeners
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(&suite)
+        lock(&self.listeners).remove(&suite)
+    }
+
+    /// Waits for the reading thread to end, and returns whether it did so without a panic.
+    fn join(&self) -> bool {
+        lock(&self.listeners).clear();
+        self.stop.iter().for_each(Cancel::request);
+        let thread = lock(&self.thread).take();
+        thread.is_none_or(|thread| thread.join().is_ok())
     }
 
     /// Ends the reading, and with it a generator. Only the first call returns what was read.
@@ -91,21 +121,12 @@ impl SharedInput {
     /// checkpoint of a live source, after `tested` bytes, the record is of just those, or of the
     /// stored bytes if they are more.
     pub fn finish(&self, tested: u64) -> Option<Result<Remainder>> {
-        self.listeners
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clear();
-        self.stop.iter().for_each(Cancel::request);
-        let reader = self
-            .reader
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()?;
-        let read = reader.join().unwrap_or_else(|_| {
-            Err(anyhow!(
+        if !self.join() {
+            return Some(Err(anyhow!(
                 "randlab hit a bug of its own while reading the input; please report it"
-            ))
-        });
+            )));
+        }
+        let read = lock(&self.reader).take()?.finish();
         Some(read.map(|(mut remainder, prefixes)| {
             let is_enough = |(index, prefix): &(usize, Recorded)| {
                 prefix.record.bytes == tested || (*index == 0 && prefix.record.bytes > tested)
@@ -120,56 +141,72 @@ impl SharedInput {
 
 impl Drop for SharedInput {
     fn drop(&mut self) {
-        self.finish(0);
+        self.join();
     }
 }
 
-fn broadcast(
-    mut input: Input,
-    Range {
-        start: mut offset,
-        end,
-    }: Range<u64>,
-    mut listeners: Vec<SyncSender<Chunk>>,
+/// Reads and hashes the input, and sends it to the listeners.
+struct Reader {
+    input: Input,
+    /// What is still to be read.
+    bytes: Range<u64>,
+    listeners: Vec<SyncSender<Chunk>>,
     stop: Option<Cancel>,
-) -> Result<Reading> {
-    let (mut first_bytes, mut failure, mut prefixes) = (Vec::new(), None, Vec::new());
-    while offset < end && (stop.is_none() || !listeners.is_empty()) {
-        if input.is_live() && (prefixes.is_empty() || offset.is_power_of_two()) {
-            prefixes.push(input.record()?);
-        }
-        let boundary = (offset + 1)
-            .checked_next_power_of_two()
-            .unwrap_or(end)
-            .min(end);
-        let chunk = match input.next_chunk(usize::try_from(boundary - offset).unwrap_or(usize::MAX))
-        {
-            Ok([]) => break,
-            Ok(chunk) => chunk,
-            Err(_) if stop.as_ref().is_some_and(Cancel::is_requested) => break,
-            Err(error) => {
-                failure = Some(format!("{error:#}"));
-                break;
+    first_bytes: Vec<u8>,
+    failure: Option<String>,
+    /// Of a live source, the record of the stored bytes and at each power of two.
+    prefixes: Vec<Recorded>,
+}
+
+impl Reader {
+    /// Returns whether there may be more. If not, the listeners have heard of the end.
+    fn send_chunk(&mut self) -> bool {
+        let is_wanted = self.stop.is_none() || !self.listeners.is_empty();
+        match (is_wanted && !self.bytes.is_empty()).then(|| self.read_chunk()) {
+            Some(Ok(true)) => return true,
+            Some(Err(error)) if !self.stop.as_ref().is_some_and(Cancel::is_requested) => {
+                self.failure = Some(format!("{error:#}"));
             }
-        };
-        offset += chunk.len() as u64;
-        first_bytes
-            .extend_from_slice(&chunk[..chunk.len().min(PICTURED_BYTES - first_bytes.len())]);
-        let chunk = Chunk::from(chunk);
-        listeners.retain(|listener| listener.send(Arc::clone(&chunk)).is_ok());
+            _ => {}
+        }
+        self.bytes.end = self.bytes.start;
+        self.listeners.clear();
+        false
     }
-    let mut recorded = input.record()?;
-    recorded.errors.extend(failure);
-    // A source that ended exactly there must keep the account of its ending.
-    prefixes.retain(|prefix| prefix.record.bytes < offset);
-    Ok((
-        Remainder {
+
+    fn read_chunk(&mut self) -> Result<bool> {
+        let Range { start, end } = self.bytes;
+        if self.input.is_live() && (self.prefixes.is_empty() || start.is_power_of_two()) {
+            self.prefixes.push(self.input.record()?);
+        }
+        let boundary = (start + 1).checked_next_power_of_two().unwrap_or(end);
+        let length = usize::try_from(boundary.min(end) - start).unwrap_or(usize::MAX);
+        let bytes = self.input.next_chunk(length)?;
+        self.bytes.start += bytes.len() as u64;
+        let pictured = bytes.len().min(PICTURED_BYTES - self.first_bytes.len());
+        self.first_bytes.extend_from_slice(&bytes[..pictured]);
+        if !bytes.is_empty() && !self.listeners.is_empty() {
+            let chunk = Chunk::from(bytes);
+            (self.listeners).retain(|listener| listener.send(Arc::clone(&chunk)).is_ok());
+        }
+        Ok(!bytes.is_empty())
+    }
+
+    /// Hashes what the listeners left of a file. Returns all that was read, and the `prefixes`.
+    fn finish(mut self) -> Result<(Remainder, Vec<Recorded>)> {
+        self.listeners.clear();
+        while self.send_chunk() {}
+        let mut recorded = self.input.record()?;
+        recorded.errors.extend(self.failure);
+        // A source that ended exactly there must keep the account of its ending.
+        (self.prefixes).retain(|prefix| prefix.record.bytes < self.bytes.start);
+        let remainder = Remainder {
             recorded,
-            first_bytes,
-            is_live: input.is_live(),
-        },
-        prefixes,
-    ))
+            first_bytes: self.first_bytes,
+            is_live: self.input.is_live(),
+        };
+        Ok((remainder, self.prefixes))
+    }
 }
 
 /// One suite's end of the stream. While the source is silent, reads fail with `Interrupted`.
@@ -177,6 +214,8 @@ pub struct Listener {
     chunks: Receiver<Chunk>,
     /// Tells the reading thread that somebody has begun to listen.
     start: Option<Sender<()>>,
+    /// Present where there is no such thread.
+    reader: Option<Arc<Mutex<Option<Reader>>>>,
     chunk: Chunk,
     taken: usize,
 }
@@ -188,6 +227,9 @@ impl BufRead for Listener {
             let _ = start.send(());
         }
         if self.taken == self.chunk.len() {
+            if let Some(reader) = &self.reader {
+                lock(reader).as_mut().map(Reader::send_chunk);
+            }
             match self.chunks.recv_timeout(WAKE_INTERVAL) {
                 Ok(chunk) => (self.chunk, self.taken) = (chunk, 0),
                 Err(RecvTimeoutError::Timeout) => return Err(ErrorKind::Interrupted.into()),

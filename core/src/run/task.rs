@@ -72,9 +72,9 @@ impl Run {
                     .and_then(|mut remainder| remainder.take()),
                 &self.file.feed,
             ) {
-                (Some(remainder), _) => {
-                    Ok(Box::new(BufReader::new(self.stored()?).chain(remainder)))
-                }
+                (Some(remainder), _) => Ok(Box::new(
+                    BufReader::with_capacity(FEED_BYTES, self.stored()?).chain(remainder),
+                )),
                 (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
                     randlab_supervisor::READ_BYTES,
                     feed.start(cancel)?,
