@@ -180,3 +180,40 @@ fn a_failure_is_recorded_at_its_checkpoint_however_far_the_reader_had_come() {
     );
     assert_eq!(live["judgement"]["not_tested"], json!([]));
 }
+
+#[test]
+fn a_long_file_that_is_hashed_as_it_is_tested_gives_the_same_results() {
+    const LONG: usize = 72_000_005;
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let mut data = Source::Chacha20.bytes(LONG, 1);
+    lab.write("input.bin", &data);
+    let run = |flags: &str| {
+        lab.randlab(&format!("run input.bin --engine builtin --out out {flags}"))
+            .exits(0);
+        let manifest = lab.json("out/manifest.json");
+        let results = manifest["results"].as_array().unwrap().iter();
+        let results =
+            results.map(|each| json!([each["metrics"], each["untested_remainder_bytes"]]));
+        let hashed_first = lab.json("out/plan.json")["input"]["bytes"].clone();
+        (
+            hashed_first,
+            manifest["input"].clone(),
+            Vec::from_iter(results),
+        )
+    };
+    let suites = "--suite ent,borel,ais31-p1-t0";
+    let (hashed_first, input, results) = run(&format!("{suites} --jobs 1"));
+    assert_eq!(hashed_first, LONG);
+
+    let alone = run("--suite borel --jobs 1 --force");
+    assert_eq!((&alone.0, &alone.1), (&json!(4 << 20), &input));
+    assert!(results.contains(&alone.2[0]));
+    let together = run(&format!("{suites} --jobs 2 --force"));
+    assert_eq!(together, (json!(4 << 20), input.clone(), results.clone()));
+
+    data[LONG - 1] ^= 1;
+    lab.write("input.bin", &data);
+    let resumed = run(&format!("{suites} --jobs 1 --resume"));
+    assert_ne!(resumed.1["sha256"], input["sha256"]);
+    assert_ne!(resumed.2, results);
+}
