@@ -105,7 +105,7 @@ pub(crate) fn stored<T: DeserializeOwned>(details: &Details, key: &str) -> Optio
 }
 
 /// A row for each of `metrics`.
-pub(crate) fn metrics<'a>(caption: &str, metrics: impl Iterator<Item = &'a Metric>) -> SuiteTable {
+pub(crate) fn metrics<'a>(metrics: impl Iterator<Item = &'a Metric>) -> SuiteTable {
     let rows = metrics.map(|metric| {
         // An engine's own word says more than that the row did not fail.
         let remark = stored::<String>(&metric.details, "assessment");
@@ -121,14 +121,14 @@ pub(crate) fn metrics<'a>(caption: &str, metrics: impl Iterator<Item = &'a Metri
         ]
     });
     let header = ["Statistic", "Value", "p-value", "Remark", "Result"];
-    SuiteTable::new(caption, &header, rows)
+    SuiteTable::new("", &header, rows)
 }
 
 /// The table of a suite that has none of its own: each metric that has a value.
 pub(crate) fn of_metrics(result: &SuiteResult) -> Tables {
     let has_value = |metric: &&Metric| Outcome::of(metric, Outcome::Figure) != Outcome::NotRun;
     Tables {
-        main: metrics("", result.metrics.iter().filter(has_value)),
+        main: metrics(result.metrics.iter().filter(has_value)),
         ..Tables::default()
     }
 }

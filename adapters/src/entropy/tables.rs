@@ -77,7 +77,7 @@ pub fn of(result: &SuiteResult) -> Tables {
     let tests = result.metrics.iter().filter(is_test);
     Tables {
         main: SuiteTable::new(caption, &header, rows),
-        more: vec![("tests", tables::metrics("The tests.", tests))],
+        more: vec![("tests", tables::metrics(tests))],
         ..Tables::default()
     }
 }

@@ -11,7 +11,7 @@ pub use differences::{differences, first_few};
 pub use digest::digest;
 use maud::html;
 pub use plots::{Plotted, charts, plots};
-pub use quantity::{Quantity, Reader};
+pub use quantity::{Quantity, Reader, ran};
 use randlab_schema::text::counted;
 use randlab_schema::{Digest, Log10P};
 
@@ -32,6 +32,14 @@ impl Comparison {
 
     /// For a program, a row for each run. For a person, whichever way round is easier to read.
     pub fn table(&self, reader: Reader) -> Table {
+        self.table_of(reader, Quantity::cell)
+    }
+
+    pub(crate) fn table_of(
+        &self,
+        reader: Reader,
+        cell: fn(&Quantity, &Digest, Reader) -> Cell,
+    ) -> Table {
         let digests: Vec<_> = self.0.iter().map(|(_, digest)| digest).collect();
         let quantities = Quantity::all_of(&digests, reader);
         let mut titles = Vec::from(["run", "verdict", "adjusted p"].map(String::from));
@@ -39,7 +47,7 @@ impl Comparison {
         let runs = Vec::from_iter(self.0.iter().map(|(name, digest)| {
             let p = p_value_cell(digest.adjusted_log10_p, reader);
             let mut cells = vec![Cell::text(name), Cell::verdict(digest.verdict), p];
-            cells.extend(quantities.iter().map(|each| each.cell(digest, reader)));
+            cells.extend(quantities.iter().map(|each| cell(each, digest, reader)));
             cells
         }));
         if reader == Reader::Program || runs.len() > MOST_COLUMNS {

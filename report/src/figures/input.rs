@@ -15,12 +15,15 @@ const CYCLES_SHOWN: usize = 6;
 const BAND: &str = "the shaded band, all at once, at least 999 times in 1,000";
 
 pub fn overview(survey: &Survey) -> Vec<Chart> {
-    let counts =
-        (survey.bytes > 0).then(|| [ones(&survey.ones, survey), histogram(&survey.byte_counts)]);
-    whole(&survey.bitmap)
-        .into_iter()
-        .chain(counts.into_iter().flatten())
-        .collect()
+    let mut charts = Vec::from_iter(whole(&survey.bitmap));
+    if survey.bytes > 0 {
+        for mut chart in [ones(&survey.ones, survey), histogram(&survey.byte_counts)] {
+            let extent = format!("Of the first {}. ", counted(survey.bytes, "byte"));
+            chart.caption.insert_str(0, &extent);
+            charts.push(chart);
+        }
+    }
+    charts
 }
 
 /// The pictures that show the first fault.

@@ -60,7 +60,7 @@ pub fn paragraph(text: &str) -> String {
         _ => prose(word),
     };
     format!(
-        "\\providecommand{{\\randlabhash}}[1]{{\\ifx\\relax#1\\else#1\\hskip0pt plus 0.3pt\\expandafter\\randlabhash\\fi}}\n\
+        "\\providecommand{{\\randlabhash}}[1]{{\\ifx\\relax#1\\else\\hskip0pt plus 0.3pt\\relax#1\\expandafter\\randlabhash\\fi}}\n\
          \\begin{{sloppypar}}\n{}\n\\end{{sloppypar}}\n",
         Vec::from_iter(text.split(' ').map(word)).join(" ")
     )

@@ -152,8 +152,8 @@ fn suites(manifest: &Manifest) -> SuiteTable {
     let has_mark = shown().any(|it| Standing::of(it) == Standing::NotNormative);
     let caption = [
         &*format!("The verdict on the whole run is “{}”", manifest.verdict),
-        "A suite's own rule does not allow for the number of its statistics, so a sound source \
-         often fails it. A verdict does",
+        "A verdict allows for the number of statistics. A suite's own rule does not, so a sound \
+         source often fails it",
         if has_mark {
             Standing::NotNormative.caveat()
         } else {

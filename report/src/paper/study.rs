@@ -1,13 +1,15 @@
 //! The export of a study, without those of its runs.
 
 use anyhow::Result;
-use randlab_schema::StudySummary;
 use randlab_schema::text::counted;
+use randlab_schema::{Digest, StudySummary};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
-use crate::compare::{self, Comparison, MOST_COLUMNS, Quantity};
+use super::tables::Standing;
+use crate::compare::{self, Comparison, MOST_COLUMNS, Quantity, Reader, ran};
 use crate::study::{self, findings, plotted};
+use crate::table::Cell;
 
 /// The folder that holds the export of each run.
 pub const RUNS: &str = "runs";
@@ -34,7 +36,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let caveat = match limited.join(", ") {
         suites if suites.is_empty() => suites,
         suites => format!(
-            "Not normative on some or all inputs, and so no proof that a standard is met: {suites}"
+            "*Not normative on some or all inputs, and so no proof that a standard is met: {suites}"
         ),
     };
     let caption = |text: &str| sentences([text.to_owned(), caveat.clone()]);
@@ -64,10 +66,11 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
         export.table(
             (Place::Main, "comparison"),
             ("The runs side by side", &alone),
-            |reader| comparison.table(reader),
+            |reader| comparison.table_of(reader, cell),
         )?;
     }
-    export.charts(("", ""), compare::charts(&runs))?;
+    let marks = "A dark mark or a cross is a run that did not pass.";
+    export.charts(("", marks), compare::charts(&runs))?;
     export.mention(
         &format!("{RUNS}/"),
         "A folder like this one for each input, with its own tables",
@@ -113,8 +116,21 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
             summary.verdict
         ),
         plain(&summary.headline),
-        caveat.clone(),
+        caveat.replace('*', ""),
     ];
     let paragraph = sentences([opening].into_iter().chain(suites).chain(closing));
     Ok(export.finish(&subject, &paragraph))
+}
+
+/// As in `compare`, but a suite that is not normative is not said to pass.
+fn cell(quantity: &Quantity, digest: &Digest, reader: Reader) -> Cell {
+    match *quantity {
+        Quantity::Verdict(id)
+            if let Some(suite) = ran(digest, id)
+                && suite.normative != Some(true) =>
+        {
+            Cell::text(Standing::NotNormative.verdict(suite.verdict))
+        }
+        _ => quantity.cell(digest, reader),
+    }
 }

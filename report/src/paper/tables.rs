@@ -41,6 +41,7 @@ impl Standing {
     /// randlab's verdict, which holds at any size but must not be taken for the standard's.
     pub fn verdict(self, verdict: Verdict) -> String {
         match verdict {
+            Verdict::Pass if self == Self::NotNormative => "no fault*".to_owned(),
             Verdict::Pass => self.word(Outcome::Pass).to_owned(),
             other => other.to_string(),
         }

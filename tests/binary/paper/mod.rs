@@ -254,7 +254,10 @@ fn folders_of_version_1_are_exported() {
     holds(
         &lab,
         "study/paper/tables/comparison.md",
-        &["| ent normative | no | no |"],
+        &[
+            "| ent normative | no | no |",
+            "| ent verdict | no fault\\* |",
+        ],
     );
     assert!(lab.path("study/paper/runs/b/tables/ent.tex").exists());
     lab.randlab("report coin --format paper --out coin-paper")
