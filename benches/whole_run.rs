@@ -1,7 +1,7 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
 //! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `fips`, `ais31`,
-//! `streams`, `entropy`, `assess`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and
+//! `streams`, `entropy`, `assess`, `paper`, `plan`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and
 //! `rngtest`, and 5 GB of temporary space.
 
 use std::fs::{self, File};
@@ -31,6 +31,8 @@ fn main() {
         ("streams", streams),
         ("entropy", entropy),
         ("assess", assess),
+        ("paper", paper),
+        ("plan", plan),
         ("memory", memory),
         ("study", study),
     ];
@@ -326,6 +328,61 @@ fn entropy(bench: &Bench) {
         tenfold.cpu.div_duration_f64(non_iid.cpu),
         15.0,
     );
+}
+
+fn paper(bench: &Bench) {
+    let input = bench.input(Source::Chacha20, 2_500_000_000, 1);
+    let used = bench.run(&input, "--suite all --profile paper --jobs 2");
+    println!("  {:.1?} CPU, {:.1?} elapsed", used.cpu, used.wall);
+    at_most(
+        "every built-in suite on 2.5 GB, yardsticks elapsed",
+        used.wall.div_duration_f64(bench.yardstick),
+        8000.0,
+    );
+}
+
+/// Compares what `randlab plan` expects with the time that one thread takes.
+fn plan(bench: &Bench) {
+    let cases: &[(u64, &str)] = &[
+        (125_000, "all"),
+        (1_250_000, "all"),
+        (65_536, "deep"),
+        (8_000_000, "deep"),
+        (250_000_000, "deep"),
+        (250_000_000, "ent,borel,fips-140-2"),
+        (1_000_000, "ais31-p1-t0,ais31-p1-t1-t5,ais31-p2"),
+        (12_500_000, "nist-sts"),
+        (1_250_000, "nist-sts stream_bits=1000 streams=10000"),
+        (1_250_000, "nist-sts stream_bits=10000 streams=1000"),
+        (1_250_000, "nist-sts stream_bits=1000003 streams=5"),
+        (5_000_000, "nist-sts stream_bits=10000000 streams=4"),
+        (125_000_000, "nist-sts tests=frequency"),
+        (12_500_000, "gmt-sts"),
+        (2_500_000, "gmt-sts sample_bits=20000"),
+        (12_500_000, "gmt-sts sample_bits=100000000"),
+        (1_000_000, "entropy-non-iid"),
+        (1_000_000, "entropy-iid"),
+        (100_000, "entropy-non-iid samples=20 blocks=all"),
+        (10_000, "entropy-iid samples=20 blocks=all"),
+        (1_000_000, "entropy-non-iid samples=10000 blocks=all"),
+    ];
+    for &(bytes, case) in cases {
+        let mut words = case.split(' ');
+        let suites = words.next().unwrap();
+        let settings: String = words
+            .map(|each| format!(" --set {suites}.{each}"))
+            .collect();
+        let flags = format!("--suite {suites}{settings} --jobs 1");
+        let input = bench.input(Source::Chacha20, bytes, 1);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
+        command.args(["plan", "--json", "--engine", "builtin", "--input"]);
+        let printed = command.arg(&input).args(flags.split(' ')).output().unwrap();
+        let plan: serde_json::Value = serde_json::from_slice(&printed.stdout).unwrap();
+        let planned = plan["estimated_seconds"].as_f64().unwrap();
+        let ratio = bench.run(&input, &flags).cpu.as_secs_f64() / planned;
+        let what = format!("{case}, {bytes} bytes");
+        row(&what, ratio, "0.5 to 2", (0.5..=2.0).contains(&ratio));
+    }
 }
 
 fn memory(bench: &Bench) {

@@ -26,7 +26,11 @@ pub(crate) trait StreamingEngine {
 
 /// What a streaming engine will take: all of a file, or what was asked of a live source, or else
 /// `default_bytes` of it. The suite adds its memory and whether it is parallel or normative.
-pub(crate) fn demand(request: &SuiteRequest, default_bytes: u64, bytes_a_second: f64) -> Demand {
+pub(crate) fn demand(
+    request: &SuiteRequest,
+    default_bytes: u64,
+    seconds: fn(u64) -> f64,
+) -> Demand {
     let StreamLimits { bytes, time, .. } = request.limits;
     let bytes = match request.supply {
         Supply::Bits(bits) => bits / 8,
@@ -40,7 +44,7 @@ pub(crate) fn demand(request: &SuiteRequest, default_bytes: u64, bytes_a_second:
         (StreamLimits::ALL, None) => ("all of the input".to_owned(), default_bytes),
         _ => (counted(bytes, "byte"), bytes),
     };
-    let seconds = timed_bytes as f64 / bytes_a_second;
+    let seconds = seconds(timed_bytes);
     Demand {
         bytes,
         size,

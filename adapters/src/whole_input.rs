@@ -10,11 +10,8 @@ use rayon::prelude::*;
 use crate::context::{EngineContext, Failure};
 use crate::{Refusal, SuiteRequest, Supply};
 
-/// Tallies can be joined where the input is cut at a multiple of this.
-const GROUP_BYTES: usize = 6;
-
-/// Whole groups that stay in the second-level cache.
-const PIECE_BYTES: u64 = (GROUP_BYTES as u64) << 16;
+/// A piece of about this length stays in the second-level cache.
+const PIECE_BYTES: u64 = 3 << 17;
 
 pub(crate) const MEMORY_BYTES: u64 = 4 << 20;
 
@@ -30,68 +27,72 @@ pub(crate) fn size(request: &SuiteRequest, sizes: [u64; 3]) -> Result<u64, Refus
     }
 }
 
-/// Tallies the first `bytes` bytes piece by piece, and joins the tallies in order.
-pub(crate) fn tally<T: Send>(
-    context: &EngineContext<'_>,
-    bytes: u64,
-    of: fn(&[u8]) -> T,
-    then: fn(T, T) -> T,
-) -> Result<T, Failure> {
-    if context.input_path().is_err() {
-        return tally_stream(context, bytes, of, then);
-    }
-    let done = AtomicU64::new(0);
-    (0..bytes.div_ceil(PIECE_BYTES) as usize)
-        .into_par_iter()
-        .map_init(Vec::new, |piece, index| {
-            let offset = index as u64 * PIECE_BYTES;
-            let length = PIECE_BYTES.min(bytes - offset);
-            piece.resize(length as usize, 0);
-            context.read_at(offset, piece)?;
-            context.progress(
-                (done.fetch_add(length, Ordering::Relaxed) + length) as f64 / bytes as f64,
-            );
-            Ok(of(piece))
-        })
-        .try_reduce(|| of(&[]), |head, tail| Ok(then(head, tail)))
+/// A count that can be taken piece by piece.
+pub(crate) struct Counter<T> {
+    /// Every piece starts at a multiple of this many bytes.
+    pub step: u64,
+    /// So many of a piece's last bytes start the next one too.
+    pub overlap: u64,
+    pub of: fn(&[u8]) -> T,
+    /// Joins the count of a piece and that of the next.
+    pub then: fn(T, T) -> T,
 }
 
-/// As [`tally`], for an input that is handed over as it is hashed, in chunks of any length.
-fn tally_stream<T>(
-    context: &EngineContext<'_>,
-    bytes: u64,
-    of: fn(&[u8]) -> T,
-    then: fn(T, T) -> T,
-) -> Result<T, Failure> {
-    let mut input = context.reader(bytes)?;
-    let (mut total, mut done, mut begun) = (of(&[]), 0, Vec::new());
-    while done < bytes {
-        // Slower suites set the pace of a shared input, so this one's time limit does not apply.
-        if context.is_cancelled() {
-            return Err(Stopped.into());
+impl<T: Send> Counter<T> {
+    /// Counts the first `bytes` bytes of the input.
+    pub fn count(&self, context: &EngineContext<'_>, bytes: u64) -> Result<T, Failure> {
+        match context.input_path() {
+            Ok(_) => self.count_file(context, bytes),
+            Err(_) => self.count_stream(context, bytes),
         }
-        let chunk = match input.fill_buf() {
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            Ok([]) => {
-                let (done, bytes) = (counted(done, "byte"), counted(bytes, "byte"));
-                return Err(Failure(format!(
-                    "the input ended after {done} of {bytes}; was it changed during the run?"
-                )));
-            }
-            chunk => chunk?,
-        };
-        let missing = (GROUP_BYTES - begun.len()) % GROUP_BYTES;
-        let (head, rest) = chunk.split_at(missing.min(chunk.len()));
-        begun.extend(head);
-        if !rest.is_empty() {
-            let (groups, tail) = rest.as_chunks::<GROUP_BYTES>();
-            total = then(then(total, of(&begun)), of(groups.as_flattened()));
-            begun = tail.to_vec();
-        }
-        let length = chunk.len();
-        input.consume(length);
-        done += length as u64;
-        context.progress(done as f64 / bytes as f64);
     }
-    Ok(then(total, of(&begun)))
+
+    fn count_file(&self, context: &EngineContext<'_>, bytes: u64) -> Result<T, Failure> {
+        let (done, stride) = (AtomicU64::new(0), PIECE_BYTES.next_multiple_of(self.step));
+        (0..bytes.saturating_sub(self.overlap).div_ceil(stride) as usize)
+            .into_par_iter()
+            .map_init(Vec::new, |piece, index| {
+                let offset = index as u64 * stride;
+                piece.resize((stride + self.overlap).min(bytes - offset) as usize, 0);
+                context.read_at(offset, piece)?;
+                let done = done.fetch_add(stride, Ordering::Relaxed) + stride;
+                context.progress(done.min(bytes) as f64 / bytes as f64);
+                Ok((self.of)(piece))
+            })
+            .try_reduce(|| (self.of)(&[]), |head, tail| Ok((self.then)(head, tail)))
+    }
+
+    /// For an input that is handed over as it is hashed, in chunks of any length.
+    fn count_stream(&self, context: &EngineContext<'_>, bytes: u64) -> Result<T, Failure> {
+        let mut input = context.reader(bytes)?;
+        let (mut total, mut done, mut waiting) = ((self.of)(&[]), 0, Vec::new());
+        while done < bytes {
+            // Slower suites set the pace of a shared input, so this one's time limit does not apply.
+            if context.is_cancelled() {
+                return Err(Stopped.into());
+            }
+            let chunk = match input.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Ok([]) => {
+                    let (done, bytes) = (counted(done, "byte"), counted(bytes, "byte"));
+                    return Err(Failure(format!(
+                        "the input ended after {done} of {bytes}; was it changed during the run?"
+                    )));
+                }
+                chunk => chunk?,
+            };
+            let length = chunk.len();
+            waiting.extend_from_slice(chunk);
+            input.consume(length);
+            done += length as u64;
+            let whole = (waiting.len() as u64).saturating_sub(self.overlap) / self.step * self.step;
+            if whole > 0 {
+                let piece = &waiting[..(whole + self.overlap) as usize];
+                total = (self.then)(total, (self.of)(piece));
+                waiting.drain(..whole as usize);
+            }
+            context.progress(done as f64 / bytes as f64);
+        }
+        Ok((self.then)(total, (self.of)(&waiting)))
+    }
 }

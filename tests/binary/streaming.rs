@@ -201,11 +201,11 @@ fn a_long_file_that_is_hashed_as_it_is_tested_gives_the_same_results() {
             Vec::from_iter(results),
         )
     };
-    let suites = "--suite ent,borel,ais31-p1-t0";
+    let suites = "--suite ent,borel,fips-140-2,ais31-p1-t0";
     let (hashed_first, input, results) = run(&format!("{suites} --jobs 1"));
     assert_eq!(hashed_first, LONG);
 
-    let alone = run("--suite borel --jobs 1 --force");
+    let alone = run("--suite fips-140-2 --jobs 1 --force");
     assert_eq!((&alone.0, &alone.1), (&json!(4 << 20), &input));
     assert!(results.contains(&alone.2[0]));
     let together = run(&format!("{suites} --jobs 2 --force"));

@@ -115,7 +115,13 @@ impl Adapter for Borel {
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
-        let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
+        let counter = whole_input::Counter {
+            step: 3,
+            overlap: 0,
+            of: Tally::of,
+            then: Tally::then,
+        };
+        let tally = counter.count(context, params.bytes)?;
         tally
             .stats()
             .ok_or_else(|| Failure::new("the input is empty"))

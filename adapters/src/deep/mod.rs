@@ -24,7 +24,6 @@ pub(crate) const SHARE: f64 = 0.1;
 const LEAST_BYTES: u64 = 16;
 /// What it reads of a live source when it runs alone.
 const DEFAULT_BYTES: u64 = 1 << 30;
-const BYTES_A_SECOND: f64 = 3e8;
 /// The memory of a short stream, and how it grows until the tables are full.
 const LEAST_MEMORY: u64 = 20 << 20;
 const MEMORY_PER_BYTE: u64 = 32;
@@ -51,6 +50,13 @@ static DEFINITION: Definition = Definition {
     ..Definition::DEFAULT
 };
 
+/// Rough CPU time, fitted to runs from 4 kB to 64 GiB. The searches, which thin, cost about the
+/// square root of the length at first. The tests that read every byte dominate a long stream.
+fn seconds(bytes: u64) -> f64 {
+    let mebibytes = bytes as f64 / f64::from(1 << 20);
+    0.2 * mebibytes.min(200.0).sqrt() + 0.002 * mebibytes
+}
+
 pub(crate) struct DeepSuite;
 
 #[derive(Serialize)]
@@ -75,7 +81,7 @@ impl Adapter for DeepSuite {
 
     fn plan(&self, request: &SuiteRequest, _engine: EngineKind) -> Planned<Params> {
         request.require_bytes(LEAST_BYTES)?;
-        let demand = streaming::demand(request, DEFAULT_BYTES, BYTES_A_SECOND);
+        let demand = streaming::demand(request, DEFAULT_BYTES, seconds);
         let growth = demand.bytes.saturating_mul(MEMORY_PER_BYTE);
         let params = Params {
             bytes: Some(demand.bytes).filter(|&bytes| bytes != StreamLimits::ALL),

@@ -6,7 +6,7 @@ mod notes;
 use evidence::ROUNDING;
 use randlab_batteries::ent::Tally;
 use randlab_batteries::special::chi_square_tail;
-use randlab_schema::stats::ent::{Stats, Unit};
+use randlab_schema::stats::ent::{POINT_BYTES, Stats, Unit};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_supervisor::Stdin;
@@ -88,7 +88,13 @@ impl Adapter for Ent {
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
-        let tally = whole_input::tally(context, params.bytes, Tally::of, Tally::then)?;
+        let counter = whole_input::Counter {
+            step: POINT_BYTES as u64,
+            overlap: 0,
+            of: Tally::of,
+            then: Tally::then,
+        };
+        let tally = counter.count(context, params.bytes)?;
         tally
             .stats(params.unit)
             .ok_or_else(|| Failure::new("the input is empty"))

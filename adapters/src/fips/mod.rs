@@ -3,14 +3,11 @@
 mod evidence;
 mod notes;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use evidence::{block_rate, on_average, rate};
-use randlab_batteries::{Control, fips};
+use randlab_batteries::fips;
 use randlab_schema::stats::fips::{BLOCK_BYTES, Counts, Test, WORD_BYTES};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{EngineKind, Evidence, FALSE_ALARM_RATE, Metric};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};
@@ -22,8 +19,6 @@ const USUAL_BLOCKS: u64 = 1_000;
 const PAPER_BLOCKS: u64 = 10_000;
 /// What `quick` reads of a live source.
 const QUICK_BLOCKS: u64 = 100;
-/// So many are read at a time, which stays in the second-level cache.
-const PIECE_BLOCKS: u64 = 100;
 
 pub(crate) struct Fips;
 
@@ -63,25 +58,20 @@ impl Adapter for Fips {
             seconds: bytes_of(blocks) as f64 / 1e9,
             memory_bytes: whole_input::MEMORY_BYTES,
             parallel: true,
+            single_pass: true,
             ..Demand::default()
         };
         Ok((Params { blocks }, demand))
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Counts, Failure> {
-        let done = AtomicU64::new(0);
-        (0..params.blocks.div_ceil(PIECE_BLOCKS) as usize)
-            .into_par_iter()
-            .map_init(Vec::new, |piece, index| {
-                let first = index as u64 * PIECE_BLOCKS;
-                let blocks = PIECE_BLOCKS.min(params.blocks - first);
-                piece.resize(bytes_of(blocks) as usize, 0);
-                context.read_at(first * BLOCK_BYTES as u64, piece)?;
-                let done = done.fetch_add(blocks, Ordering::Relaxed) + blocks;
-                context.progress(done as f64 / params.blocks as f64);
-                Ok(fips::test(piece))
-            })
-            .try_reduce(Counts::default, |head, tail| Ok(head.plus(tail)))
+        let counter = whole_input::Counter {
+            step: BLOCK_BYTES as u64,
+            overlap: WORD_BYTES as u64,
+            of: fips::test,
+            then: Counts::plus,
+        };
+        counter.count(context, bytes_of(params.blocks))
     }
 
     fn assess(&self, _: &Params, counts: &Counts) -> Assessment {

@@ -8,7 +8,7 @@ mod params;
 mod tables;
 
 use params::{Params, STANDARD_SAMPLES, Stats};
-use randlab_batteries::gmt::{Battery, Tested, memory};
+use randlab_batteries::gmt::{Battery, Tested, memory, seconds};
 use randlab_schema::diagnostics::{Figures, Walkthrough};
 use randlab_schema::stats::gmt::{Item, SampleSize};
 use randlab_schema::{EngineKind, Evidence};
@@ -62,8 +62,9 @@ impl Adapter for GmtSts {
             EngineKind::Builtin => {
                 let memory = memory(size);
                 let bytes = memory.shared_bytes + memory.bytes_per_tester;
-                (5e-9, bytes + sample_bits / 8)
+                (seconds(size) / sample_bits as f64, bytes + sample_bits / 8)
             }
+            // rddetector was recorded at 1.1 s for a million bits.
             EngineKind::Native => (1.1e-6, 80 * sample_bits),
         };
         let demand = Demand {

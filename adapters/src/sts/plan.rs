@@ -73,10 +73,12 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
     let (seconds_a_stream, working_bytes) = match engine {
         EngineKind::Builtin => {
             let memory = (params.config.memory()).map_err(|error| invalid(error.to_string()))?;
+            let seconds = (params.config.seconds()).map_err(|error| invalid(error.to_string()))?;
             let bytes = memory.shared_bytes + memory.bytes_per_tester;
-            (0.005, bytes + stream_bits / 8)
+            (seconds, bytes + stream_bits / 8)
         }
-        EngineKind::Native => (1.3, 50 * stream_bits),
+        // arcetri/sts was recorded at 1.3 s for a million bits.
+        EngineKind::Native => (1.3e-6 * stream_bits as f64, 50 * stream_bits),
     };
     let left_out = match engine {
         EngineKind::Builtin => Vec::new(),
@@ -86,7 +88,8 @@ pub fn plan(request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         bytes: bits.div_ceil(8),
         size: size_in_words(streams, "stream", stream_bits),
         normative: params.is_normative() && left_out.is_empty(),
-        seconds: seconds_a_stream * bits as f64 / STANDARD_STREAM_BITS as f64,
+        // Making the tables takes about as long as a stream.
+        seconds: seconds_a_stream * (streams + 1) as f64,
         memory_bytes: working_bytes + streams * row_count * size_of::<PValue>() as u64,
         parallel: match engine {
             EngineKind::Builtin => streams > 1,

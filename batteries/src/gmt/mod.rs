@@ -42,6 +42,11 @@ pub fn memory(size: SampleSize) -> Memory {
     memory
 }
 
+/// Rough CPU seconds for one sample. All but the DFT took 2.5 ns a bit in `benches/streams.rs`.
+pub fn seconds(size: SampleSize) -> f64 {
+    2.5e-9 * size.bits() as f64 + dft_params(size.bits()).seconds()
+}
+
 /// Pads with zeros to a power of two: only then does the standard's worked example come out.
 fn dft_params(bits: usize) -> DftParams {
     DftParams {

@@ -45,6 +45,25 @@ impl Config {
         Ok(memory)
     }
 
+    /// Rough CPU seconds for one stream, from the times of each test in `benches/streams.rs`. The
+    /// cost of a row of results and of a table's cell is what is left of very short streams.
+    pub fn seconds(&self) -> Result<f64, OutOfRange> {
+        let config = self.runnable()?;
+        let nanoseconds_a_bit = config.tests.iter().map(|test| match test {
+            Test::LinearComplexity => config.linear_complexity_bits as f64 / 800.0,
+            Test::NonOverlappingTemplate | Test::Serial | Test::Universal => 0.3,
+            _ => 0.06,
+        });
+        let rows = sts::rows(&config.tests, config.non_overlapping_template_bits).len();
+        let cells = config
+            .cyclic_pattern_bits()
+            .map_or(0, |width| 1u64 << width);
+        let nanoseconds = nanoseconds_a_bit.sum::<f64>() * config.stream_bits as f64
+            + 1000.0 * rows as f64
+            + 2.0 * cells as f64;
+        Ok(1e-9 * nanoseconds + config.dft_params().map_or(0.0, |dft| dft.seconds()))
+    }
+
     fn runnable(&self) -> Result<Self, OutOfRange> {
         Ok(Self {
             tests: self.review()?.runnable,

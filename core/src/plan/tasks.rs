@@ -1,9 +1,15 @@
 //! A plan: the tasks that will run, and the suites that will not.
 
-use randlab_adapters::{Demand, Engine, SuiteRequest, Supply, suite};
+use randlab_adapters::{Demand, Engine, StreamLimits, SuiteRequest, Supply, suite};
 use randlab_schema::text::roughly;
 use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
 use serde::{Deserialize, Serialize};
+
+/// What any run spends on starting and on its report, as timed on a kilobyte.
+const RUN_SECONDS: f64 = 0.015;
+
+/// Reading and SHA-256, as timed on a processor with SHA extensions.
+const HASHED_BYTES_A_SECOND: f64 = 1.2e9;
 
 /// One suite on one input: the unit of scheduling and of resuming.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,10 +99,13 @@ impl Plan {
     pub fn seconds(&self, jobs: usize, seconds: impl Fn(&Demand) -> f64) -> f64 {
         let demands = || self.tasks.iter().map(|task| &task.demand);
         let shared = demands().map(&seconds).sum::<f64>() / jobs as f64;
-        demands()
-            .filter(|demand| !demand.parallel)
-            .map(&seconds)
-            .fold(shared, f64::max)
+        let alone = demands().filter(|demand| !demand.parallel).map(&seconds);
+        let bytes = demands().map(|demand| demand.bytes);
+        let bytes = bytes.filter(|&bytes| bytes != StreamLimits::ALL).max();
+        let reading = bytes.map_or(0.0, |bytes| {
+            RUN_SECONDS + bytes as f64 / HASHED_BYTES_A_SECOND
+        });
+        reading + alone.fold(shared, f64::max)
     }
 }
 

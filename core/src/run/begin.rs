@@ -167,8 +167,10 @@ impl Setup<'_> {
             // The hash of a file should cover it all, unless time is limited.
             let stop =
                 (input.is_live() || self.planner.selection.limits.time.is_some()).then_some(stop);
+            let limits = self.planner.selection.limits;
+            let end = input.verbatim_bytes().map_or(bytes, |all| limits.cap(all));
             let has_thread = stop.is_some() || suites.len() > 1 || self.request.threads() > 1;
-            SharedInput::new(input, file.input.bytes..bytes, &suites, stop, has_thread)
+            SharedInput::new(input, file.input.bytes..end, &suites, stop, has_thread)
         });
         run.shared = shared;
         Ok(run)

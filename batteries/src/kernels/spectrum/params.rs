@@ -62,6 +62,16 @@ impl DftParams {
             && radices(self.columns()).is_some()
     }
 
+    /// Rough CPU seconds for one stream, fitted to the times of lengths from 10^4 to 10^8 bits.
+    pub fn seconds(&self) -> f64 {
+        if self.suits_single_precision() {
+            return 2e-9 * self.points as f64;
+        }
+        let (columns, transforms) = (self.columns() as f64, (self.rows() / 2 + 1) as f64);
+        let slowness = if is_smooth(self.points) { 1.0 } else { 6.0 };
+        1e-9 * slowness * transforms * columns * columns.log2()
+    }
+
     pub fn memory(&self) -> Memory {
         let partial_bytes = (size_of::<[f64; 2]>() * self.columns()) as u64;
         let lanes_bytes = match self.suits_single_precision() {

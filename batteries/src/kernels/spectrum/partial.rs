@@ -86,7 +86,7 @@ impl Weights {
                 }
             }
             for (sum, &fine) in tile.iter_mut().zip(&self.fine) {
-                *sum = *sum * (fine * coarse);
+                *sum *= fine * coarse;
             }
         }
     }
