@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{DecodingStep, Format, NumberKind};
+use randlab_schema::{ByteOrder, DecodingStep, Format, NumberKind};
 use randlab_supervisor::READ_BYTES;
 
 use super::element::Element;
@@ -163,10 +163,35 @@ struct Array {
     leftover: u64,
 }
 
+impl Array {
+    /// Takes all the values in `buffer` at once, if they are integers that need no converting.
+    fn copy_whole(&mut self, buffer: &[u8], out: &mut Packer) {
+        let Element { kind, bytes, .. } = self.element;
+        if self.stride != bytes as u64 || !matches!(kind, NumberKind::Signed | NumberKind::Unsigned)
+        {
+            return;
+        }
+        let count = (buffer.len() as u64 / self.stride).min(self.count - self.index);
+        if !(self.converter).accept_whole(count, self.element.bits(), kind == NumberKind::Signed) {
+            return;
+        }
+        self.index += count;
+        let out = out.bytes();
+        let start = out.len();
+        out.extend_from_slice(&buffer[..count as usize * bytes]);
+        if bytes > 1 && self.element.byte_order == ByteOrder::Little {
+            out[start..]
+                .chunks_exact_mut(bytes)
+                .for_each(<[u8]>::reverse);
+        }
+    }
+}
+
 impl Decoder for Array {
     fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool> {
         let length = reader.buffer.len() as u64;
         let mut used = length;
+        self.copy_whole(&reader.buffer, out);
         while self.index < self.count {
             let at = self.index.saturating_mul(self.stride) - self.offset;
             if at.saturating_add(self.element.bytes as u64) > length {

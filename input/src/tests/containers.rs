@@ -126,6 +126,21 @@ fn every_numpy_type_gives_its_values_in_either_byte_order() {
 }
 
 #[test]
+fn a_long_array_of_full_integers_gives_them_top_byte_first() {
+    let values = capture().repeat(80);
+    let expected = bits_of_bytes(&values);
+    for (descr, size) in [("|u1", 1), ("<i2", 2), (">u4", 4), ("<u8", 8)] {
+        let mut body = values.clone();
+        if descr.starts_with('<') {
+            body.chunks_mut(size).for_each(<[u8]>::reverse);
+        }
+        body.extend_from_slice(b"no part of the array");
+        let shape = format!("({},)", values.len() / size);
+        assert_reads(npy(descr, "False", &shape, &body), "", &expected);
+    }
+}
+
+#[test]
 fn a_column_is_the_same_in_either_memory_order() {
     let bytes = capture();
     let by_row = Vec::from_iter(bytes.iter().flat_map(|&byte| [1, byte, 2]));

@@ -203,6 +203,16 @@ impl Converter {
         fits
     }
 
+    /// Counts `count` integers of a type as pushed, if the caller may copy them to the output, top
+    /// byte first. That needs them to keep their width, and one of them to have filled it already.
+    pub fn accept_whole(&mut self, count: u64, bits: u32, is_signed: bool) -> bool {
+        let is_whole = matches!(self.packing, Packing::Integer { width, signed } if (width, signed) == (bits, is_signed))
+            && self.is_plain
+            && self.bits_used >> (bits - 1) == 1;
+        self.count += if is_whole { count } else { 0 };
+        is_whole
+    }
+
     #[inline(never)]
     fn convert(&mut self, mut number: Number, out: &mut Packer) -> Result<(), String> {
         if let Some(deltas) = &mut self.deltas {
