@@ -116,6 +116,14 @@ pub fn call(
     Ok(strip_str(&text).to_string())
 }
 
+/// What `randlab report FOLDER --format paper --out OUT` does.
+pub fn export_paper(folder: &Path, out: &Path) -> Result<(), Error> {
+    let exported = randlab_core::paper::export(folder, Some(out));
+    exported
+        .map(drop)
+        .map_err(|error| Error::Output(format!("{error:#}")))
+}
+
 fn require_one_source(has_stream: bool, named: &[Origin]) -> Result<(), Error> {
     let why = match (has_stream, named) {
         (true, [_, ..]) => "there is data to test, and also a named input; give one of them",

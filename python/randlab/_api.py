@@ -1,0 +1,115 @@
+"""`run` and `assess`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _flags, _folder, _native, _sources
+from ._errors import ArgumentError
+from ._progress import Display, Event, Step
+from ._results import Assessment, Result
+from ._stream import PIECE, Options, is_numpy
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import AssessKeywords, RunKeywords
+    from ._native import _EventFields
+
+# The words that start the command, which Slurm needs for its tasks.
+PROGRAM = [sys.executable, str(Path(__file__).with_name("__main__.py").absolute())]
+
+# The restarts and the samples of each (SP 800-90B, 3.1.4.1).
+_RESTART_SHAPE = (1000, 1000)
+
+
+def run(
+    data: _sources.Data | None = None,
+    *,
+    progress: bool | Callable[[Event], object] = True,
+    **options: Unpack[RunKeywords],
+) -> Result:
+    """Tests whether anything tells `data` from random, as `randlab run` does.
+
+    `data` is bytes, a path, a file object, a list of 0s and 1s or an array; or as a live source a
+    NumPy `Generator` or `BitGenerator`, a `random.Random` or a callable. A folder or a list of
+    paths makes a study.
+
+    `options` are the command's flags: `suites=["deep"]`, `bytes="1GiB"`, `bit_width=4`,
+    `settings={"nist-sts.streams": 100}`. Nothing is left on disk unless `out` names a folder.
+
+    `progress` shows notes, warnings and progress on stderr. It may also be False, or a function
+    that is given each `Event`.
+    """
+    return Result(*_call("run", data, options, progress))
+
+
+def assess(
+    data: _sources.Data | None = None,
+    *,
+    progress: bool | Callable[[Event], object] = True,
+    **options: Unpack[AssessKeywords],
+) -> Assessment:
+    """Estimates the min-entropy of raw samples by SP 800-90B, as `randlab assess` does.
+
+    `data` and `progress` are as for `run`, and `options` are the command's flags: `bit_width=4`,
+    `claim=2.0`. `restart` and `conditioned` take data in memory as well as paths.
+    """
+    return Assessment(*_call("assess", data, options, progress))
+
+
+def _call(
+    command: str,
+    data: object,
+    keywords: Mapping[str, object],
+    progress: bool | Callable[[Event], object],
+) -> tuple[_folder.Files, str]:
+    options = _flags.given(command, keywords)
+    paths = [] if data is None else _sources.paths(data)
+    stream = _sources.stream(data, options) if paths is None else None
+    options = {**(stream.implied if stream else {}), **options}
+    display = Display()
+
+    def listen(fields: list[_EventFields]) -> None:
+        events = [Event(kind, text, step and Step(*step)) for kind, text, step in fields]
+        # That arrays reach the decoder as `.npy` is no news to the caller.
+        if stream is not None and stream.name in ("array", "list", "callable"):
+            events = [e for e in events if not (e.kind == "note" and " as `npy`, " in e.text)]
+        if callable(progress):
+            for event in events:
+                progress(event)
+        elif progress:
+            display.show(events)
+
+    with tempfile.TemporaryDirectory(prefix="randlab-") as temporary:
+        scratch = Path(temporary)
+        for keyword, decoding in (("restart", options), ("conditioned", {})):
+            if keyword in options:
+                options[keyword] = _as_path(options[keyword], decoding, scratch / keyword)
+        flags = [f"--input={path}" for path in paths or []] + _flags.words(command, options)
+        out: Any = options.get("out", scratch / "results")
+        source = (stream.name, stream.length, stream.read) if stream else None
+        try:
+            text = _native.call(PROGRAM, command, flags, source, scratch / "results", listen)
+        finally:
+            display.clear()
+        return _folder.read(Path(os.fsdecode(out)), command), text
+
+
+def _as_path(data: Any, options: Options, path: Path) -> object:
+    """The further data sets of an assessment are read from files, and take a megabyte or so."""
+    if isinstance(data, (str, os.PathLike)):
+        return data
+    if is_numpy(data, "ndarray") and data.shape == _RESTART_SHAPE:
+        data = data.ravel()
+    stream = _sources.stream(data, options)
+    if stream.length is None:
+        raise ArgumentError(f"`{path.name}` takes a path or data in memory, not a live source")
+    with path.open("wb") as file:
+        file.writelines(iter(lambda: stream.read(PIECE), b""))
+    return path
