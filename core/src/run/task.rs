@@ -73,7 +73,8 @@ impl Run {
                 &self.file.feed,
             ) {
                 (Some(remainder), _) => Ok(Box::new(
-                    BufReader::with_capacity(READ_BYTES, self.stored()?).chain(remainder),
+                    BufReader::with_capacity(randlab_supervisor::READ_BYTES, self.stored()?)
+                        .chain(remainder),
                 )),
                 (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
                     randlab_supervisor::READ_BYTES,
