@@ -1,8 +1,8 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
 //! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `fips`, `ais31`,
-//! `streams`, `entropy`, `assess`, `paper`, `plan`, `memory` or `study`. It needs GNU `time`, Debian's `ent` and
-//! `rngtest`, and 5 GB of temporary space.
+//! `streams`, `entropy`, `default`, `assess`, `paper`, `plan`, `memory` or `study`. It needs GNU
+//! `time`, Debian's `ent` and `rngtest`, and 5 GB of temporary space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -30,6 +30,7 @@ fn main() {
         ("ais31", ais31),
         ("streams", streams),
         ("entropy", entropy),
+        ("default", default_run),
         ("assess", assess),
         ("paper", paper),
         ("plan", plan),
@@ -294,8 +295,8 @@ fn entropy(bench: &Bench) {
         "--suite entropy-restart --jobs 1 --set entropy-restart.h_i=7.128",
     );
     let rows = [
-        ("non-IID", non_iid, 400.0),
-        ("non-IID, periodic data", periodic, 800.0),
+        ("non-IID", non_iid, 160.0),
+        ("non-IID, periodic data", periodic, 400.0),
         ("restart, with H_I given", restart, 800.0),
         (
             "IID, data that fails chi-square",
@@ -303,9 +304,9 @@ fn entropy(bench: &Bench) {
             400.0,
         ),
         (
-            "IID, good data, median of 10 seeds",
-            middle((1..=10).map(|seed| run(Source::Chacha20, 1_000_000, seed, "entropy-iid"))),
-            2400.0,
+            "IID, good data, median of 20 seeds",
+            middle((1..=20).map(|seed| run(Source::Chacha20, 1_000_000, seed, "entropy-iid"))),
+            400.0,
         ),
     ];
     for (what, used, target) in rows {
@@ -363,7 +364,7 @@ fn plan(bench: &Bench) {
         (1_000_000, "entropy-non-iid"),
         (1_000_000, "entropy-iid"),
         (100_000, "entropy-non-iid samples=20 blocks=all"),
-        (10_000, "entropy-iid samples=20 blocks=all"),
+        (1_000_000, "entropy-restart"),
         (1_000_000, "entropy-non-iid samples=10000 blocks=all"),
     ];
     for &(bytes, case) in cases {
@@ -383,6 +384,23 @@ fn plan(bench: &Bench) {
         let what = format!("{case}, {bytes} bytes");
         row(&what, ratio, "0.5 to 2", (0.5..=2.0).contains(&ratio));
     }
+}
+
+/// Its time varies with the shuffles that the IID tests need.
+fn default_run(bench: &Bench) {
+    let run = |seed| bench.run(&bench.input(Source::Chacha20, 1_250_000, seed), "--jobs 1");
+    let runs = Vec::from_iter((1..=100).map(run));
+    at_most(
+        "every built-in suite on 1.25 MB, median, yardsticks",
+        bench.yardsticks(middle(runs.iter().copied())),
+        1000.0,
+    );
+    let yardsticks = runs.into_iter().map(|used| bench.yardsticks(used));
+    at_most(
+        "the same, worst of 100 seeds, yardsticks",
+        yardsticks.fold(0.0, f64::max),
+        3000.0,
+    );
 }
 
 fn memory(bench: &Bench) {

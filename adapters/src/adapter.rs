@@ -92,6 +92,8 @@ pub(crate) struct Assessment {
     pub warnings: Vec<String>,
     /// What keeps these statistics from being a whole result.
     pub errors: Vec<String>,
+    /// Whether a test was given up, so that the result is not normative whatever its size.
+    pub unfinished: bool,
 }
 
 impl Assessment {
@@ -110,6 +112,7 @@ impl Assessment {
             not_tested: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
+            unfinished: false,
         }
     }
 

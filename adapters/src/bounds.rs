@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use randlab_batteries::special::ln_gamma;
+use randlab_batteries::special::ln_binomial;
 use randlab_schema::Log10P;
 
 /// The chance whose natural logarithm is `ln`.
@@ -44,10 +44,7 @@ pub(crate) fn binomial_at_least(trials: u64, chance: f64, count: u64) -> Log10P 
     if count > trials {
         return Log10P::of(0.0);
     }
-    let k = count as f64;
-    let ln_first = ln_gamma(n + 1.0) - ln_gamma(k + 1.0) - ln_gamma(n - k + 1.0)
-        + k * chance.ln()
-        + (n - k) * (-chance).ln_1p();
+    let ln_first = ln_binomial(trials, count, chance.ln(), (-chance).ln_1p());
     let ratios = (count..trials).map(|k| (n - k as f64) / (k as f64 + 1.0) * odds);
     let terms = ratios.scan(1.0, |term, ratio| {
         *term *= ratio;

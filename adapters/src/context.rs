@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use fs_err::File;
 use randlab_batteries::{Control, Stopped};
-use randlab_schema::text::counted;
+use randlab_schema::text::{counted, roughly};
 use randlab_schema::{CommandRecord, SuiteResult};
 use randlab_supervisor::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 
@@ -40,7 +40,7 @@ pub struct TaskContext<'a> {
     pub cancel: &'a Cancel,
     /// Hears the share of the work that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f64) + Sync),
-    /// Hears a line at each checkpoint of a streaming engine.
+    /// Hears a line at each checkpoint of a streaming engine, and the time that slow tests have left.
     pub checkpoint: &'a (dyn Fn(&str) + Sync),
     /// Keeps the suite's parts as they end. Without it, they are all run and none is kept.
     pub parts: Option<&'a dyn Parts>,
@@ -340,5 +340,13 @@ impl Control for EngineContext<'_> {
 
     fn progress(&self, share: f64) {
         (self.task.progress)(share);
+    }
+
+    fn time_left(&self, likely: Duration, most: Duration) {
+        let [likely, most] = [likely, most].map(|time| roughly(time.as_secs_f64()));
+        let most = most.trim_start_matches("about ");
+        self.checkpoint(&format!(
+            "the tests that are still open will take {likely} more, and {most} at most"
+        ));
     }
 }

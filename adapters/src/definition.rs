@@ -32,6 +32,8 @@ pub struct Definition {
     pub in_example: bool,
     /// Whether `--restart-data` asks for it.
     pub reads_restart_data: bool,
+    /// Whether it gives up on tests that take unusually long, unless the user asked for it.
+    pub has_budget: bool,
 }
 
 impl Definition {
@@ -51,6 +53,7 @@ impl Definition {
         in_all: true,
         in_example: false,
         reads_restart_data: false,
+        has_budget: false,
     };
 
     /// The built-in engine if it has one, else the native one.

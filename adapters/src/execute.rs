@@ -160,7 +160,8 @@ fn run_engine<A: Adapter>(
             result.warnings.extend(assessment.warnings);
             result.errors.extend(assessment.errors);
             if result.errors.is_empty() {
-                (result.status, result.normative) = (assessment.status, demand.normative);
+                result.status = assessment.status;
+                result.normative = demand.normative && !assessment.unfinished;
             }
             Some(stats)
         }

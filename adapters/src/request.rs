@@ -28,6 +28,9 @@ pub struct SuiteRequest {
     /// Whether the input is a command, of which several copies may run at once.
     #[serde(default)]
     pub from_generator: bool,
+    /// Whether a suite that [has a budget](crate::Definition::has_budget) must keep to it.
+    #[serde(default)]
+    pub budgeted: bool,
 }
 
 /// How far the streaming suites go: `--bytes`, `--for` and `--keep-going`.
@@ -105,7 +108,17 @@ impl SuiteRequest {
             limits: StreamLimits::default(),
             word: None,
             from_generator: false,
+            budgeted: false,
         }
+    }
+
+    /// Whether the result of this request will do for `other`. One without a budget does for both.
+    pub fn covers(&self, other: &Self) -> bool {
+        let unlimited = Self {
+            budgeted: false,
+            ..other.clone()
+        };
+        self == other || *self == unlimited
     }
 
     /// The value of a `--set` key, if it was given.
@@ -217,4 +230,20 @@ pub enum Refusal {
     /// This engine cannot do what is asked, though the other may.
     #[error("{0}")]
     Unsupported(String),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_within_a_budget_does_not_do_for_a_request_without_one() {
+        let whole = SuiteRequest::new(SuiteId::EntropyIid, Profile::Auto, Supply::Endless);
+        let budgeted = SuiteRequest {
+            budgeted: true,
+            ..whole.clone()
+        };
+        assert!(whole.covers(&budgeted) && budgeted.covers(&budgeted));
+        assert!(!budgeted.covers(&whole));
+    }
 }

@@ -19,13 +19,13 @@ const MOST_GROWTH: f64 = 15.0;
 
 /// Name, work, source, seeds to take the median of, and target in yardsticks.
 const ROWS: [(&str, &str, Source, usize, f64); 6] = [
-    ("non-IID", "non-iid", Source::Chacha20, 3, 400.0),
+    ("non-IID", "non-iid", Source::Chacha20, 3, 160.0),
     (
         "non-IID, periodic data",
         "non-iid",
         Source::Repeat,
         1,
-        800.0,
+        400.0,
     ),
     (
         "restart, H_I estimated",
@@ -42,7 +42,7 @@ const ROWS: [(&str, &str, Source, usize, f64); 6] = [
         400.0,
     ),
     ("IID, periodic data", "iid", Source::Repeat, 1, 400.0),
-    ("IID, good data", "iid", Source::Chacha20, 10, 2400.0),
+    ("IID, good data", "iid", Source::Chacha20, 20, 400.0),
 ];
 
 fn main() -> ExitCode {
@@ -118,6 +118,7 @@ fn assess(work: &str, source: Source, count: usize, seed: u64) {
     let shuffling = Shuffling {
         seed: 1,
         exhaustive: false,
+        budgeted: false,
     };
     if work == "iid" {
         sp800_90b::iid(&samples, shuffling, &Unattended).unwrap();

@@ -1,5 +1,7 @@
 //! The handle through which a long computation reports progress and learns to stop.
 
+use std::time::Duration;
+
 /// The computation was told to stop before it had a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("stopped before the end")]
@@ -12,6 +14,9 @@ pub trait Control: Sync {
 
     /// Reports the share of the work that is done, from 0 to 1.
     fn progress(&self, share: f64);
+
+    /// Reports, now and then, how long tests will go on whose end depends on the data.
+    fn time_left(&self, _likely: Duration, _most: Duration) {}
 }
 
 /// Lets a computation run to its end unobserved.

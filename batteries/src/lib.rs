@@ -19,6 +19,7 @@ pub mod gmt;
 mod kernels;
 pub mod linear_prediction;
 pub mod signal;
+mod simd;
 pub mod sp800_22;
 pub mod sp800_90b;
 pub mod special;

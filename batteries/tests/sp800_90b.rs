@@ -16,6 +16,7 @@ use serde_json::Value;
 const SETTLE: Shuffling = Shuffling {
     seed: 1,
     exhaustive: false,
+    budgeted: false,
 };
 const EXHAUST: Shuffling = Shuffling {
     exhaustive: true,
@@ -256,15 +257,34 @@ fn shuffles_follow_the_seed_and_not_the_thread_count() {
     }
 }
 
-#[test]
-fn a_failed_permutation_test_spares_compression() {
-    // The chi-square test sees only neighbours, and so misses a lag of 8.
+/// The chi-square test sees only neighbours, and so misses a lag of 8.
+fn echoing_samples() -> Samples {
     let mut bytes = Source::Chacha20.bytes(12_000, 1);
     (8..bytes.len())
         .step_by(41)
         .for_each(|i| bytes[i] = bytes[i - 8]);
-    let samples = Samples::from_low_bits(&bytes, 5).unwrap();
-    let tests = varied(sp800_90b::iid(&samples, SETTLE, &Unattended)).tests;
+    Samples::from_low_bits(&bytes, 5).unwrap()
+}
+
+#[test]
+fn a_budget_leaves_a_test_open_on_any_number_of_threads() {
+    let shuffling = Shuffling {
+        budgeted: true,
+        ..SETTLE
+    };
+    let run = || varied(sp800_90b::iid(&echoing_samples(), shuffling, &Unattended)).tests;
+    let tests = on_threads(1, run);
+    assert_eq!(tests, on_threads(7, run));
+    let open = tests
+        .open()
+        .find(|test| test.statistic == Statistic::Periodicity(8));
+    assert_eq!(open.unwrap().below, sp800_90b::SHUFFLE_BUDGETS[0]);
+    assert!(!tests.rejected() && tests.permutations.len() == 19);
+}
+
+#[test]
+fn a_failed_permutation_test_spares_compression() {
+    let tests = varied(sp800_90b::iid(&echoing_samples(), SETTLE, &Unattended)).tests;
     let outcome = |wanted| {
         tests
             .permutations

@@ -12,6 +12,10 @@ pub const FALSE_ALARM_RATE: &str = "false_alarm_rate";
 /// The key in a metric's `details` for the number of streams behind a pass rate.
 pub const STREAMS_COUNTED: &str = "counted";
 
+/// The adjusted p-value that gives `fail`. It lies well inside the promised 0.1%, because no
+/// statistic's far tail is known exactly.
+pub const FAIL_LEVEL: f64 = 1e-4;
+
 /// randlab's answer, which accounts for the number of statistics that were looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "lowercase")]

@@ -1,13 +1,13 @@
 //! The verdict on one run.
 
 use randlab_schema::{
-    Coverage, Evidence, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteOutcome, SuiteResult,
-    Verdict,
+    Coverage, Evidence, FAIL_LEVEL, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteOutcome,
+    SuiteResult, Verdict,
 };
 
 use crate::evidence::{adjusted, one_per_suite, reasons, strongest_of_each};
 use crate::notes::notes;
-use crate::rules::{FAIL_LEVEL, Roles, SUSPECT_LEVEL, can_pass, decide, tests_uniformity};
+use crate::rules::{Roles, SUSPECT_LEVEL, can_pass, decide, tests_uniformity};
 use crate::wording::{JudgedRun, distinct};
 
 /// With less than one standard stream of SP 800-22, a pass is a weak one.

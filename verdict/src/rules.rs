@@ -1,10 +1,11 @@
 //! The levels of the verdict, and what a result needs in order to pass.
 
-use randlab_schema::{Log10P, Purpose, Role, Status, SuiteId, SuiteOutcome, SuiteResult, Verdict};
+use randlab_schema::{
+    FAIL_LEVEL, Log10P, Purpose, Role, Status, SuiteId, SuiteOutcome, SuiteResult, Verdict,
+};
 
-/// The adjusted p-values that give `fail` and `suspect`. They lie well inside the promised 0.1% and
-/// 5%, because no statistic's far tail is known exactly.
-pub const FAIL_LEVEL: f64 = 1e-4;
+/// The adjusted p-value that gives `suspect`. Like [`FAIL_LEVEL`], it lies well inside the promised
+/// rate, which is 5%.
 pub const SUSPECT_LEVEL: f64 = 0.02;
 
 /// With fewer bits than this, finding no fault says nothing. At this size the calibration's two

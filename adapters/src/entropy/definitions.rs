@@ -21,7 +21,7 @@ const EXHAUSTIVE: Setting = Setting {
     key: "exhaustive",
     value: "true|false",
     help: "Run every permutation test even after a test has failed, as NIST's tool always does. \
-           It can take most of an hour. False by default.",
+           It can take several minutes. False by default.",
 };
 
 const MOST_COMMON_VALUE: TestNote = TestNote {
@@ -134,7 +134,8 @@ pub static IID: Definition = Definition {
             min-entropy that holds if they are. Biased samples can be IID. A failure means that \
             samples depend on each other or drift; the non-IID figure is then the one to use.",
     rule: "Failed if any of 22 tests fails at its level of about 0.1%, or the data is constant. \
-           A perfect source fails about 2% of the time.",
+           A perfect source fails about 2% of the time. Unless the suite is named, it has a budget \
+           of shuffles, and a warning means that a test was still open at the end of it.",
     settings: &[SAMPLES, SEED, EXHAUSTIVE],
     tests: &[
         TestNote {
@@ -163,6 +164,7 @@ pub static IID: Definition = Definition {
         },
         MOST_COMMON_VALUE,
     ],
+    has_budget: true,
     headline_metrics: &["valid_min_entropy"],
     role: Role {
         purpose: Purpose::NoiseTest,

@@ -6,12 +6,12 @@ use randlab_schema::stats::entropy::{Iid, Origin, Track};
 use randlab_schema::{EngineKind, Evidence, Metric};
 use serde::Serialize;
 
-use super::definitions;
 use super::estimates::{self, EstimateList};
 use super::iid_tests::{self, IidResults, Shuffles};
 use super::measured::Measured;
 use super::native::{Call, seconds_if_not_iid};
 use super::sampling::Sampling;
+use super::{cost, definitions};
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
@@ -45,6 +45,12 @@ impl Measured<Iid> {
         })
     }
 
+    /// Whether the estimate holds: no test has failed, or could still do so.
+    fn is_valid(&self) -> bool {
+        let is_in_doubt = |iid: &Iid| iid.tests.rejected() || iid.tests.open().next().is_some();
+        self.complete && !self.varied().is_some_and(is_in_doubt)
+    }
+
     fn min_entropy(&self) -> f64 {
         self.varied().map_or(0.0, |iid| iid.estimates.min_entropy())
     }
@@ -61,15 +67,17 @@ impl Adapter for IidSuite {
     fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let shuffles = Shuffles::of(request, engine)?;
         let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
-        let (seconds, memory) = match engine {
-            EngineKind::Builtin => (10.0, 30e6),
-            EngineKind::Native => (25.0, 32e6),
-        };
         let millions = sampling.samples as f64 / 1e6;
+        let ([seconds, worst_seconds], memory) = match engine {
+            EngineKind::Builtin => (cost::iid(sampling, shuffles.budgeted), 30e6),
+            EngineKind::Native => {
+                let usual = 25.0 * millions;
+                ([usual, usual + seconds_if_not_iid(sampling.samples)], 32e6)
+            }
+        };
         let demand = Demand {
-            seconds: seconds * millions,
-            worst_seconds: (engine == EngineKind::Native)
-                .then(|| seconds * millions + seconds_if_not_iid(sampling.samples)),
+            seconds,
+            worst_seconds: Some(worst_seconds),
             memory_bytes: (memory * millions) as u64,
             parallel: true,
             ..sampling.demand(request, 1)?
@@ -96,7 +104,7 @@ impl Adapter for IidSuite {
         let rejected = tested
             .as_ref()
             .is_some_and(|tested| tested.tests.rejected());
-        let (figure, valid) = (Some(stats.min_entropy()), stats.complete && !rejected);
+        let (figure, valid) = (Some(stats.min_entropy()), stats.is_valid());
         let result = estimates::result_metric(figure, &lists).detail("valid", valid);
         let mut metrics = estimates::with_alias(result, params.sampling);
         // Tables show this one, so that they never show a figure that is not valid.
@@ -137,9 +145,7 @@ impl Adapter for IidSuite {
     fn figures(&self, _: &Params, stats: &Self::Stats) -> Figures {
         // A figure that is not valid should not be drawn as if it were.
         match stats.varied() {
-            Some(iid) if stats.complete && !iid.tests.rejected() => {
-                estimates::figures(&stats.lists())
-            }
+            Some(_) if stats.is_valid() => estimates::figures(&stats.lists()),
             _ => Figures::default(),
         }
     }

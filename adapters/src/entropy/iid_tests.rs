@@ -36,6 +36,7 @@ pub(crate) struct Shuffles {
     /// NIST's tool has none: it draws a new one each time, and does not tell.
     seed: Option<u64>,
     exhaustive: bool,
+    pub budgeted: bool,
 }
 
 impl Shuffles {
@@ -49,10 +50,12 @@ impl Shuffles {
             (EngineKind::Builtin, ..) => Ok(Self {
                 seed: seed.or(Some(DEFAULT_SEED)),
                 exhaustive: exhaustive.unwrap_or(false),
+                budgeted: request.budgeted,
             }),
             (EngineKind::Native, None, None | Some(true)) => Ok(Self {
                 seed: None,
                 exhaustive: true,
+                budgeted: false,
             }),
             (EngineKind::Native, ..) => Err(Refusal::Unsupported(
                 "NIST's tool takes no seed and never stops early; use `--engine builtin`"
@@ -63,9 +66,12 @@ impl Shuffles {
 }
 
 impl From<Shuffles> for Shuffling {
-    fn from(Shuffles { seed, exhaustive }: Shuffles) -> Self {
-        let seed = seed.unwrap_or(DEFAULT_SEED);
-        Self { seed, exhaustive }
+    fn from(shuffles: Shuffles) -> Self {
+        Self {
+            seed: shuffles.seed.unwrap_or(DEFAULT_SEED),
+            exhaustive: shuffles.exhaustive,
+            budgeted: shuffles.budgeted,
+        }
     }
 }
 
@@ -156,6 +162,17 @@ impl IidResults<'_> {
                 "{tests}{}: {why}",
                 self.suffix.replace('_', " of the ")
             ));
+        }
+        for test in tests.open() {
+            let name = self.name(&permutation_name(test.statistic));
+            let shuffles = counted(test.shuffles().into(), "shuffle");
+            let reason = format!(
+                "{name}: not finished after {shuffles}; `--suite {}` runs it to the end",
+                SuiteId::EntropyIid
+            );
+            assessment.flag(&reason);
+            assessment.not_tested.push(reason);
+            assessment.unfinished = true;
         }
         if tests.rejected() {
             assessment.status = Status::Failed;
@@ -249,7 +266,8 @@ fn permutation_name(statistic: Statistic) -> String {
 
 /// Besag and Clifford's p-value for shuffling that stops early, doubled for the two sides.
 fn two_sided_rank(test: &Permutation) -> f64 {
-    let data_itself = f64::from(u8::from(test.shuffles() >= SHUFFLES));
+    let ran_out = test.shuffles() >= SHUFFLES || test.passed().is_none();
+    let data_itself = f64::from(u8::from(ran_out));
     let (extreme, shuffles) = (f64::from(test.as_extreme()), f64::from(test.shuffles()));
     (2.0 * (extreme + data_itself) / (shuffles + data_itself)).min(1.0)
 }

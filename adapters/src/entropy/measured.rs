@@ -1,5 +1,7 @@
 //! What an engine found, and how far it has got.
 
+use std::time::Duration;
+
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::stats::entropy::Assessed;
 
@@ -43,5 +45,9 @@ impl Control for StepProgress<'_> {
     fn progress(&self, share: f64) {
         self.control
             .progress((self.index as f64 + share) / self.count as f64);
+    }
+
+    fn time_left(&self, likely: Duration, most: Duration) {
+        self.control.time_left(likely, most);
     }
 }

@@ -1,6 +1,7 @@
 //! NIST SP 800-90B: the non-IID track, the IID track and the restart tests.
 
 mod assessor;
+mod cost;
 mod definitions;
 mod estimates;
 mod iid;

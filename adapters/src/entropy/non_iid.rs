@@ -9,11 +9,11 @@ use randlab_schema::stats::entropy::{Estimates, Origin, Track};
 use randlab_schema::{EngineKind, Evidence, Metric};
 use serde::Serialize;
 
-use super::definitions;
 use super::estimates::{self, EstimateList};
 use super::measured::{Measured, StepProgress};
 use super::native::{Call, seconds_on_repeats};
 use super::sampling::Sampling;
+use super::{cost, definitions};
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
@@ -138,11 +138,11 @@ impl Blocks {
     }
 }
 
-/// Rough CPU seconds and peak bytes for 1,000,000 bytes.
-pub(super) fn cost(engine: EngineKind) -> (f64, f64) {
+/// Rough CPU seconds and peak bytes for one block. NIST's tool was measured on 1,000,000 bytes.
+pub(super) fn block_cost(engine: EngineKind, sampling: Sampling, origin: Origin) -> (f64, f64) {
     match engine {
-        EngineKind::Builtin => (1.5, 100e6),
-        EngineKind::Native => (22.0, 300e6),
+        EngineKind::Builtin => (cost::non_iid(sampling, origin), 100e6 * sampling.scale()),
+        EngineKind::Native => (22.0 * sampling.scale(), 300e6 * sampling.scale()),
     }
 }
 
@@ -167,20 +167,19 @@ impl Adapter for NonIidSuite {
                 return Err(Refusal::Unsupported(why.to_owned()));
             }
         };
-        let (seconds, memory) = cost(engine);
-        let block_seconds = seconds * sampling.scale();
-        let demand = Demand {
-            seconds: block_seconds * blocks as f64,
-            worst_seconds: (engine == EngineKind::Native)
-                .then(|| (block_seconds + seconds_on_repeats(sampling.samples)) * blocks as f64),
-            memory_bytes: (memory * sampling.scale()) as u64,
-            parallel: engine == EngineKind::Builtin,
-            ..sampling.demand(request, blocks)?
-        };
         let params = Params {
             sampling,
             blocks,
             conditioned,
+        };
+        let (block_seconds, memory) = block_cost(engine, sampling, params.origin());
+        let demand = Demand {
+            seconds: block_seconds * blocks as f64,
+            worst_seconds: (engine == EngineKind::Native)
+                .then(|| (block_seconds + seconds_on_repeats(sampling.samples)) * blocks as f64),
+            memory_bytes: memory as u64,
+            parallel: engine == EngineKind::Builtin,
+            ..sampling.demand(request, blocks)?
         };
         Ok((params, demand))
     }

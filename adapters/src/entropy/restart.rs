@@ -13,7 +13,7 @@ use super::iid_tests::{self, IidResults, Shuffles};
 use super::measured::{Measured, StepProgress};
 use super::native::{Call, seconds_if_not_iid, seconds_on_repeats};
 use super::sampling::Sampling;
-use super::{definitions, non_iid};
+use super::{cost, definitions, non_iid};
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
@@ -181,17 +181,19 @@ impl Adapter for RestartSuite {
         let (sampling, shuffles) = (Sampling::of(request)?, shuffles?);
 
         let mut demand = sampling.demand(request, 1)?;
-        let (estimate_seconds, memory) = non_iid::cost(engine);
+        let (estimate_seconds, memory) = non_iid::block_cost(engine, sampling, Origin::Raw);
+        let [usual_tests, longest_tests] = cost::iid(sampling, shuffles.budgeted);
         demand.seconds = match (engine, track) {
-            (EngineKind::Builtin, Track::NonIid) => 1.0,
-            (EngineKind::Builtin, Track::Iid) => 20.0,
+            (EngineKind::Builtin, Track::NonIid) => 2.0 * cost::of_symbols(sampling),
+            (EngineKind::Builtin, Track::Iid) => 2.0 * usual_tests,
             (EngineKind::Native, Track::NonIid) => 80.0,
             (EngineKind::Native, Track::Iid) => 105.0,
         };
-        (demand.memory_bytes, demand.parallel) = (memory as u64, true);
+        // The matrix takes a byte a sample, whatever the width.
+        (demand.memory_bytes, demand.parallel) = ((memory / sampling.scale()) as u64, true);
         demand.normative = h_i.is_some() && request.restart_data;
         if h_i.is_none() {
-            demand.seconds += estimate_seconds * sampling.scale();
+            demand.seconds += estimate_seconds;
             demand.warnings.push(
                 "H_I is the non-IID estimate of this same input; the standard takes it from a \
                  separate capture: give that with `--set entropy-restart.h_i=BITS`"
@@ -206,6 +208,8 @@ impl Adapter for RestartSuite {
             };
             let of_h_i = h_i.map_or(seconds_on_repeats(STANDARD_SAMPLES), |_| 0.0);
             demand.worst_seconds = Some(demand.seconds + of_matrix + of_h_i);
+        } else if track == Track::Iid {
+            demand.worst_seconds = Some(demand.seconds + 2.0 * (longest_tests - usual_tests));
         }
         if !request.restart_data {
             demand.warnings.push(format!(

@@ -10,7 +10,6 @@ mod counts;
 mod engine;
 mod hardware;
 mod scales;
-mod simd;
 mod structure;
 mod tails;
 mod tally;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use randlab_schema::stats::deep::Measure;
 
-use super::simd::vectorized;
+use crate::simd::vectorized;
 
 pub const BASE_BYTES: usize = 64;
 /// Up to blocks of 32 MiB, whose sums still fit 32 bits when two are added.
@@ -102,7 +102,7 @@ mod tests {
     use randlab_sources::Source;
 
     use super::*;
-    use crate::deep::simd::on_each_instruction_set;
+    use crate::simd::on_each_instruction_set;
 
     #[test]
     fn scales_equal_a_count_bit_by_bit() {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use randlab_schema::stats::deep::{Marks, Picture, Place};
 
-use super::simd::{VECTOR_BYTES, Vector, vectorized};
 use super::tails;
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 
 /// The bits of a [`Vector`].
 pub const LANES: usize = 8 * VECTOR_BYTES;
@@ -249,7 +249,7 @@ mod tests {
     use randlab_sources::Source;
 
     use super::*;
-    use crate::deep::simd::on_each_instruction_set;
+    use crate::simd::on_each_instruction_set;
 
     fn plain(stride: usize, bits: Range<usize>, counted: impl Fn(usize) -> bool) -> Tally {
         let mut tally = Tally::new(stride);

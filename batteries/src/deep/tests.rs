@@ -2,8 +2,8 @@ use randlab_schema::stats::deep::{Stats, TestId, WordSize};
 use randlab_sources::Source;
 use strum::IntoEnumIterator;
 
-use super::simd::on_each_instruction_set;
 use super::{Deep, Options};
+use crate::simd::on_each_instruction_set;
 
 fn good(bytes: usize) -> Vec<u8> {
     Source::Chacha20.bytes(bytes, 1)

@@ -2,10 +2,10 @@
 
 use std::f64::consts::LN_2;
 
-use randlab_schema::Verdict;
 use randlab_schema::assessment::{Alarm, Health, HealthRun, HealthTest};
+use randlab_schema::{FAIL_LEVEL, Verdict};
 
-use crate::special::{igam, ln_gamma};
+use crate::special::{igam, ln_binomial};
 
 /// The windows of the adaptive proportion test (4.4.2).
 const BINARY_WINDOW: u64 = 1024;
@@ -13,9 +13,6 @@ const OTHER_WINDOW: u64 = 512;
 
 /// The start-up tests take this many samples (4.3), so fewer cannot pass.
 const LEAST_SAMPLES: u64 = 1024;
-
-/// The level at which alarms fail a claim, the same as that of a run's verdict.
-const FAIL_LEVEL: f64 = 1e-4;
 
 /// A stuck source raises alarms without end, and memory must stay flat.
 const LISTED_ALARMS: usize = 10_000;
@@ -62,15 +59,11 @@ fn proportion_chance(entropy: f64, window: u64, count: u64) -> f64 {
 
 /// The chance of `least` or more successes in `trials`, each of chance 2^-`entropy`.
 fn binomial_tail(trials: u64, entropy: f64, least: u64) -> f64 {
-    let (n, ln_p) = (trials as f64, -entropy * LN_2);
+    let ln_p = -entropy * LN_2;
     let ln_q = (-ln_p.exp_m1()).ln();
-    let term = |k: f64| {
-        (ln_gamma(n + 1.0) - ln_gamma(k + 1.0) - ln_gamma(n - k + 1.0) + k * ln_p + (n - k) * ln_q)
-            .exp()
-    };
     (least..=trials)
         .rev()
-        .map(|k| term(k as f64))
+        .map(|count| ln_binomial(trials, count, ln_p, ln_q).exp())
         .sum::<f64>()
         .min(1.0)
 }

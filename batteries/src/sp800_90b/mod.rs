@@ -13,6 +13,8 @@ mod predictors;
 mod repeats;
 mod restart;
 mod samples;
+mod scatter;
+mod sorting;
 #[cfg(test)]
 mod strategies;
 mod suffixes;
@@ -20,7 +22,7 @@ mod suffixes;
 pub use conditioning::conditioning;
 pub use estimates::non_iid;
 pub use health::{HealthTests, cutoffs as health_cutoffs};
-pub use iid::{Shuffling, iid};
+pub use iid::{SHUFFLE_BUDGETS, Shuffling, iid};
 pub use restart::{restart, restart_peak, sanity_cutoff, sanity_tail};
 pub use samples::{MAX_SAMPLES, MAX_WIDTH, MIN_SAMPLES, Samples};
 

@@ -7,7 +7,7 @@ use randlab_schema::stats::entropy::{Counts, Estimate, Estimator};
 
 use super::bound::{entropy, upper_bound};
 use super::samples::Sequence;
-use super::suffixes::{longest_if_short, shared_lengths};
+use super::suffixes::shared_lengths;
 use super::{CHECK_INTERVAL, Error};
 use crate::{Control, Stopped};
 
@@ -16,10 +16,7 @@ const FREQUENT: u32 = 35;
 
 /// The length of the longest tuple that occurs twice, overlaps allowed.
 pub fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<usize, Error> {
-    match longest_if_short(sequence) {
-        Some(length) => Ok(length),
-        None => Ok(longest(&shared_lengths(sequence, control)?)),
-    }
+    Ok(longest(&shared_lengths(sequence, control)?))
 }
 
 fn longest(shared: &[i32]) -> usize {

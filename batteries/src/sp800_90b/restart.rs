@@ -7,7 +7,7 @@ use randlab_schema::stats::entropy::{
 use super::samples::{Samples, histogram};
 use super::{Error, Shuffling, estimates, iid};
 use crate::Control;
-use crate::special::ln_gamma;
+use crate::special::ln_binomial;
 
 /// Tests `rows`, 1000 restarts of 1000 samples, against the initial estimate `h_i`.
 ///
@@ -122,8 +122,5 @@ fn tails(h_i: f64) -> impl Iterator<Item = (u32, f64)> {
 
 /// The chance that a value of probability `p` occurs `count` times in a row, for `count` above 0.
 fn binomial(count: u32, p: f64) -> f64 {
-    let (n, k) = (RESTARTS as f64, f64::from(count));
-    let ways = ln_gamma(n + 1.0) - ln_gamma(k + 1.0) - ln_gamma(n - k + 1.0);
-    let misses = if k < n { (n - k) * (-p).ln_1p() } else { 0.0 };
-    (ways + k * p.ln() + misses).exp()
+    ln_binomial(RESTARTS as u64, count.into(), p.ln(), (-p).ln_1p()).exp()
 }

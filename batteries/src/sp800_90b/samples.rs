@@ -3,6 +3,7 @@
 use randlab_schema::stats::entropy::RESTARTS;
 
 use super::Error;
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 
 /// The widest sample, in bits.
 pub const MAX_WIDTH: u8 = 8;
@@ -148,11 +149,35 @@ impl Sequence {
 }
 
 pub(super) fn histogram(values: &[u8]) -> [usize; 256] {
-    let mut counts = [0; 256];
-    for &value in values {
-        counts[usize::from(value)] += 1;
+    // With one table, each count of a common value would wait for the one before.
+    let mut tables = [[0u32; 256]; 4];
+    let (fours, rest) = values.as_chunks::<4>();
+    for four in fours {
+        for (table, &value) in tables.iter_mut().zip(four) {
+            table[usize::from(value)] += 1;
+        }
     }
-    counts
+    rest.iter()
+        .for_each(|&value| tables[0][usize::from(value)] += 1);
+    std::array::from_fn(|value| tables.iter().map(|table| table[value] as usize).sum())
+}
+
+/// Eight values at a time as a byte, the first highest: which of them are `one`. The last byte is
+/// padded with zeros.
+pub(super) fn pack(values: &[u8], one: u8) -> Vec<u8> {
+    let (vectors, rest) = values.as_chunks();
+    let mut last = [!one; VECTOR_BYTES];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut packed = vec![[0; 4]; vectors.len() + 1];
+    vectorized!(|zero| {
+        for (bytes, &vector) in packed.iter_mut().zip(vectors.iter().chain([&last])) {
+            let ones = zero.with(vector).equal_bytes(zero.splat(one));
+            *bytes = ones.reverse_bits().to_be_bytes();
+        }
+    });
+    let mut packed = packed.into_flattened();
+    packed.truncate(values.len().div_ceil(8));
+    packed
 }
 
 #[cfg(test)]
@@ -174,6 +199,19 @@ mod tests {
             let too_many = Samples::cut(&packed, skip, width, needed);
             assert_eq!(too_many, Err(Error::Length { needed, found }));
         }
+    }
+
+    #[test]
+    fn two_values_are_packed_as_bits() {
+        let bits = bits_of(&randlab_sources::Source::Chacha20.bytes(20, 1));
+        let values = Vec::from_iter(bits.iter().map(|bit| 3 + 4 * bit));
+        crate::simd::on_each_instruction_set(|| {
+            for length in 0..bits.len() {
+                let mut padded = bits[..length].to_vec();
+                padded.resize(length.next_multiple_of(8), 0);
+                assert_eq!(bits_of(&pack(&values[..length], 7)), padded);
+            }
+        });
     }
 
     #[test]

@@ -6,24 +6,54 @@ use std::time::Duration;
 
 use libsais::{LibsaisError, SuffixArrayConstruction};
 
-use super::samples::Sequence;
-use super::{CHECK_INTERVAL, Error};
+use super::samples::{Sequence, pack};
+use super::{CHECK_INTERVAL, Error, sorting};
 use crate::Control;
+use crate::simd::vectorized;
 
 /// One suffix in this many is measured first, which gives a lower bound for those after it. A
 /// wider spacing takes less memory and more comparisons; the result is the same.
 const SPACING: usize = 64;
 
 /// The shared lengths by rank; 0 for the first.
-///
-/// This is the sparse method of Kärkkäinen, Manzini and Puglisi. Its tables are far smaller than
-/// the suffix array, so that a long input does not cost a cache miss for each suffix.
 pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<i32>, Error> {
-    let mut ranked = sort(&sequence.symbols, control)?;
-    let text = Packed::new(sequence);
+    let (Sequence { symbols, counts }, text) = (sequence, Packed::new(sequence));
+    // The quick sort takes no text with long repeats, so its suffixes need no lower bounds.
+    if let Some(ranked) = sorting::suffixes(symbols, symbols.len(), counts, control)? {
+        return measure(ranked, &text, |_| 0, control);
+    }
+    let ranked = sort(symbols, control)?;
+    let spaced = spaced_lengths(&ranked, &text);
+    let known = |suffix| (spaced[suffix / SPACING] as usize).saturating_sub(suffix % SPACING);
+    measure(ranked, &text, known, control)
+}
 
+/// Replaces each suffix by the length that it shares, of which `known` is a lower bound.
+fn measure(
+    mut ranked: Vec<i32>,
+    text: &Packed,
+    known: impl Fn(usize) -> usize,
+    control: &dyn Control,
+) -> Result<Vec<i32>, Error> {
+    let mut before = text.symbols;
+    for chunk in ranked.chunks_mut(CHECK_INTERVAL) {
+        control.check()?;
+        vectorized!(|| for entry in chunk {
+            let suffix = *entry as usize;
+            *entry = text.shared(suffix, before, known(suffix)) as i32;
+            before = suffix;
+        });
+    }
+    Ok(ranked)
+}
+
+/// The shared length of every [`SPACING`]th suffix of the text.
+///
+/// This is the sparse method of Kärkkäinen, Manzini and Puglisi. Its table is far smaller than
+/// the suffix array, so that a long input does not cost a cache miss for each suffix.
+fn spaced_lengths(ranked: &[i32], text: &Packed) -> Vec<u32> {
     // First the suffix ranked before each spaced one, and then the length that the two share.
-    let mut spaced = vec![sequence.len() as u32; sequence.len().div_ceil(SPACING)];
+    let mut spaced = vec![text.symbols as u32; text.symbols.div_ceil(SPACING)];
     for pair in ranked.windows(2) {
         if (pair[1] as usize).is_multiple_of(SPACING) {
             spaced[pair[1] as usize / SPACING] = pair[0] as u32;
@@ -35,41 +65,10 @@ pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<
         let shared = text.shared(index * SPACING, *entry as usize, known);
         (*entry, known) = (shared as u32, shared.saturating_sub(SPACING));
     }
-
-    let mut before = sequence.len();
-    for chunk in ranked.chunks_mut(CHECK_INTERVAL) {
-        control.check()?;
-        for entry in chunk {
-            let suffix = *entry as usize;
-            let known = (spaced[suffix / SPACING] as usize).saturating_sub(suffix % SPACING);
-            *entry = text.shared(suffix, before, known) as i32;
-            before = suffix;
-        }
-    }
-    Ok(ranked)
+    spaced
 }
 
-/// The most that any two suffixes share, if that is less than one word of them holds.
-///
-/// Sorting those words is enough for nearly uniform data, and unlike a suffix array it costs no
-/// more for each symbol once the input outgrows the cache.
-pub fn longest_if_short(sequence: &Sequence) -> Option<usize> {
-    /// The low byte of a key is the length of its suffix, as far as the window goes.
-    const LENGTH: u64 = u64::MAX >> Packed::WINDOW;
-
-    let text = Packed::new(sequence);
-    let reach = (Packed::WINDOW >> text.log_bits) as usize;
-    let key = |at: usize| text.window(at) & !LENGTH | reach.min(text.symbols - at) as u64;
-    let mut keys: Vec<u64> = (0..text.symbols).map(key).collect();
-    keys.sort_unstable();
-    let shared = |&[a, b]: &[u64; 2]| {
-        let same = u64::from((a ^ b).leading_zeros() >> text.log_bits);
-        same.min(a & LENGTH).min(b & LENGTH) as usize
-    };
-    (keys.array_windows().map(shared).max()).filter(|&longest| longest < reach)
-}
-
-/// Where each suffix starts, in sorted order.
+/// Where each suffix starts, in sorted order, for any text.
 fn sort(symbols: &[u8], control: &dyn Control) -> Result<Vec<i32>, Error> {
     const TASK: &str = "sorting suffixes";
 
@@ -78,7 +77,10 @@ fn sort(symbols: &[u8], control: &dyn Control) -> Result<Vec<i32>, Error> {
         let construction = SuffixArrayConstruction::for_text(&text).in_owned_buffer32();
         Ok(construction.single_threaded().run()?.into_vec())
     };
-    // The library cannot be interrupted, so it gets a thread that can be left behind.
+    // The library cannot be interrupted, so a long text gets a thread that can be left behind.
+    if symbols.len() <= CHECK_INTERVAL {
+        return sort().map_err(|error| Error::library(TASK, error));
+    }
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new()
         .spawn(move || sender.send(sort()))
@@ -107,10 +109,8 @@ impl Packed {
     const WINDOW: u32 = 56;
 
     fn new(sequence: &Sequence) -> Self {
-        let byte =
-            |bits: &[u8]| bits.iter().fold(0, |byte, bit| byte << 1 | bit) << (8 - bits.len());
         let (mut bytes, log_bits) = match sequence.is_binary() {
-            true => (sequence.symbols.chunks(8).map(byte).collect(), 0),
+            true => (pack(&sequence.symbols, 1), 0),
             false => (sequence.symbols.clone(), 3),
         };
         bytes.extend([0; 8]);
@@ -122,7 +122,7 @@ impl Packed {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn window(&self, symbol: usize) -> u64 {
         let bit = symbol << self.log_bits;
         let word = self.bytes[bit / 8..].first_chunk().copied();
@@ -130,7 +130,7 @@ impl Packed {
     }
 
     /// How many symbols the suffixes at `a` and `b` share, given that the first `known` are.
-    #[inline]
+    #[inline(always)]
     fn shared(&self, a: usize, b: usize, mut known: usize) -> usize {
         let most = self.symbols - a.max(b);
         while known < most {

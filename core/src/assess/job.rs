@@ -65,6 +65,7 @@ impl AssessJob {
             scratch.path().join("block.bin"),
             scratch.path().join("work"),
         );
+        let checkpoint = |line: &str| self.monitor.note(line);
         let assessor = |engines| Assessor {
             engines,
             context: TaskContext {
@@ -75,7 +76,7 @@ impl AssessJob {
                 time_limit: None,
                 cancel: &self.monitor.cancel,
                 progress: &|_| {},
-                checkpoint: &|_| {},
+                checkpoint: &checkpoint,
                 parts: None,
             },
         };

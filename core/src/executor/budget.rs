@@ -28,7 +28,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Task>) -> Self {
-        let unfinished_seconds = tasks.map(|task| task.demand.seconds).sum();
+        let unfinished_seconds = tasks.map(|task| task.demand.longest_seconds()).sum();
         Self {
             jobs,
             memory,
@@ -72,13 +72,14 @@ impl Budget {
     }
 
     /// A task that can use several threads gets them in proportion to its share of the work left.
+    /// It cannot get more later, so the share is that on the slowest data.
     fn threads_for(&self, task: &Task) -> usize {
         let demand = &task.demand;
         if self.live_readers > 0 && task.delivery() == Delivery::Restarted {
             return 0;
         }
         let share = if demand.parallel {
-            demand.seconds / self.unfinished_seconds
+            demand.longest_seconds() / self.unfinished_seconds
         } else {
             0.0
         };
@@ -95,7 +96,7 @@ impl Budget {
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
         self.live_readers -= usize::from(task.delivery() != Delivery::Stored);
-        self.unfinished_seconds -= task.demand.seconds;
+        self.unfinished_seconds -= task.demand.longest_seconds();
     }
 }
 
@@ -138,6 +139,14 @@ mod tests {
             task(10.0, 1, true),
         ];
         assert_eq!(first_wave(4, 100, tasks), [(70.0, 3), (20.0, 1)]);
+    }
+
+    #[test]
+    fn a_task_that_may_run_long_gets_the_threads_for_that() {
+        let mut uncertain = task(1.0, 1, true);
+        uncertain.demand.worst_seconds = Some(200.0);
+        let tasks = vec![uncertain, task(3.0, 1, true)];
+        assert_eq!(first_wave(4, 100, tasks), [(1.0, 4)]);
     }
 
     #[test]

@@ -53,7 +53,8 @@ pub fn dispatch(
     let Setup {
         request, monitor, ..
     } = *setup;
-    tasks.sort_by(|a, b| b.task.demand.seconds.total_cmp(&a.task.demand.seconds));
+    let longest = |pending: &Pending<'_>| pending.task.demand.longest_seconds();
+    tasks.sort_by(|a, b| longest(b).total_cmp(&longest(a)));
     // An input that is held open for its tasks is not kept waiting.
     tasks.sort_by_key(|pending| !pending.task.shared);
     if !request.is_for_slurm() || tasks.is_empty() {

@@ -9,9 +9,9 @@ use std::time::Instant;
 use anyhow::anyhow;
 use randlab_common::{Monitor, Unit};
 use randlab_schema::Status;
-use randlab_schema::text::roughly;
 
 use super::budget::{Budget, available_memory};
+use crate::plan::time_range;
 use crate::run::{Losses, PartsToRun, Pending, TaskListener};
 
 /// Runs every task, unless cancelled. `label` names a task in progress events.
@@ -88,7 +88,11 @@ fn run_task(
     label: &str,
 ) -> anyhow::Result<()> {
     const PERMILLE: u64 = 1000;
-    let estimate = roughly(task.demand.seconds / threads as f64);
+    let elapsed = |seconds| seconds / threads as f64;
+    let estimate = time_range(
+        elapsed(task.demand.seconds),
+        task.demand.worst_seconds.map(elapsed),
+    );
     monitor.status(format!(
         "{label}: started ({}, {estimate})",
         task.engine_kinds()
@@ -103,7 +107,7 @@ fn run_task(
     // Among a study's many runs, or the suites of a default run, these lines would be noise.
     let selection = &run.file.selection;
     let shows_checkpoints = label == task.suite().as_str()
-        && (selection.named.contains(&task.suite()) || selection.limits.is_set());
+        && (selection.asks_for(task.suite()) || selection.limits.is_set());
     let checkpoint = |line: &str| {
         if shows_checkpoints {
             monitor.note(format!("{label}: {line}"))

@@ -171,6 +171,7 @@ impl Planner {
             from_generator: extent.is_generator && extent.supply == Supply::Endless,
             bit_width: extent.bit_width,
             restart_data: self.selection.restart_data,
+            budgeted: suite(id).definition().has_budget && !self.selection.asks_for(id),
             settings: self
                 .selection
                 .settings

@@ -77,7 +77,7 @@ impl TaskFile {
     /// Whether these are the results of `task` on `input`.
     pub fn answers(&self, task: &Task, input: &InputRecord) -> bool {
         self.input_sha256 == input.sha256
-            && self.request == task.request
+            && self.request.covers(&task.request)
             && self.outcomes.len() == task.engines.len()
     }
 

@@ -274,6 +274,9 @@ pub struct Permutation {
 }
 
 impl Permutation {
+    /// A test passes once this many shuffles lie on each side (5.1).
+    pub const PASSES_AT: u32 = 6;
+
     pub fn shuffles(&self) -> u32 {
         self.above + self.equal + self.below
     }
@@ -283,9 +286,9 @@ impl Permutation {
         self.equal + self.above.min(self.below)
     }
 
-    /// Passed as soon as more than five shuffles lie on each side (5.1); `None` until settled.
+    /// `None` while the test is open: more shuffles could still pass it.
     pub fn passed(&self) -> Option<bool> {
-        let passed = self.as_extreme() > 5;
+        let passed = self.as_extreme() >= Self::PASSES_AT;
         (passed || self.shuffles() >= SHUFFLES).then_some(passed)
     }
 }
@@ -310,6 +313,11 @@ impl IidTests {
 
     pub fn longest_repeat_passed(&self) -> bool {
         self.longest_repeat.p_value >= SIGNIFICANCE
+    }
+
+    /// The permutation tests that were given up before they had passed or failed.
+    pub fn open(&self) -> impl Iterator<Item = &Permutation> {
+        (self.permutations.iter()).filter(|test| test.passed().is_none())
     }
 
     /// Whether any test rejects the assumption.

@@ -84,3 +84,56 @@ fn periodic_data_aborts_the_native_engine_and_fails_the_built_in_one() {
     let log10_p = &metric(&result, "longest_repeated_substring")["details"]["log10_p"];
     assert!(code == 1 && log10_p.as_f64().unwrap() < -2e6, "{result:#}");
 }
+
+/// Sound bits, of which the compression statistic is far out.
+fn slow_to_settle() -> Vec<u8> {
+    let block = |number: u32| ring::digest::digest(&ring::digest::SHA256, &number.to_le_bytes());
+    let blocks = (35 * 3907..).flat_map(|number| block(number).as_ref().to_vec());
+    blocks.take(MILLION / 8).collect()
+}
+
+#[test]
+fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_nor_failed() {
+    let lab = lab(Source::Chacha20, 0);
+    lab.write("input.bin", slow_to_settle());
+    let run = "run input.bin --bit-width 1 --engine builtin --out out";
+    lab.randlab(run).exits(0);
+    let manifest = lab.json("out/manifest.json");
+    let mut results = manifest["results"].as_array().unwrap().iter();
+    let result = results.find(|it| it["suite"] == "entropy-iid").unwrap();
+    assert_status(result, "warning");
+    assert_eq!(result["normative"], false);
+    assert_says(
+        result,
+        "not_tested",
+        "permutation_compression: not finished after 250 shuffles",
+    );
+    assert_eq!(
+        metric(result, "permutation_compression")["passed"],
+        Value::Null
+    );
+    assert_eq!(metric(result, "min_entropy")["details"]["valid"], false);
+    assert_eq!(metric(result, "valid_min_entropy")["value"], Value::Null);
+
+    let saved = lab.read("out/tasks/entropy-iid.json");
+    lab.randlab("run --resume --out out").exits(0);
+    assert_eq!(lab.read("out/tasks/entropy-iid.json"), saved);
+}
+
+#[test]
+fn naming_the_suite_lifts_the_budget() {
+    let lab = lab(Source::Chacha20, MILLION);
+    let worst = |flags: &str| {
+        let plan = lab
+            .randlab(&format!("plan input.bin --engine builtin --json{flags}"))
+            .json();
+        let mut suites = plan["suites"].as_array().unwrap().iter();
+        let suite = suites.find(|it| it["suite"] == "entropy-iid").unwrap();
+        suite["worst_case_seconds"].as_f64().unwrap()
+    };
+    let named = worst(" --suite entropy-iid");
+    assert!(named > 10.0 * worst(""));
+    assert_eq!(worst(" --suite all"), worst(""));
+    assert_eq!(worst(" --suite all,entropy-iid"), named);
+    assert_eq!(worst(" --set entropy-iid.seed=2"), named);
+}

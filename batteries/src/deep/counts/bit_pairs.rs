@@ -6,9 +6,9 @@
 use randlab_schema::stats::deep::{Imbalance, TestId};
 
 use crate::deep::block::{Block, KIB, Thinning};
-use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tally::{LANES, Tally, count_ones};
 use crate::deep::test::{Look, Test, strongest};
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 
 /// In bytes. At 0 the word itself is taken.
 const LAGS: [usize; 10] = [0, 1, 2, 4, 8, 16, 32, 64, 256, 2048];

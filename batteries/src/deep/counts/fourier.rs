@@ -6,8 +6,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::deep::simd::vectorized;
 use crate::deep::tails;
+use crate::simd::vectorized;
 
 /// The p-value of the strongest coefficient, and how many symbols it spans. The lowest digit of an
 /// index into `counts`, in base `values`, is the newest symbol.

@@ -10,9 +10,9 @@ use randlab_schema::stats::deep::{Field, Imbalance, TestId};
 
 use super::symbols::packed;
 use crate::deep::block::{Block, KIB, MIB, Thinning};
-use crate::deep::simd::vectorized;
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
+use crate::simd::vectorized;
 
 const VALUES: usize = 1 << 16;
 const LONGEST_STRETCH_BITS: usize = 18;

@@ -2,7 +2,7 @@
 
 use randlab_schema::stats::deep::{ByteOrder, Field, Symbol, View, WordSize};
 
-use crate::deep::simd::{gather_low_bits, vectorized};
+use crate::simd::{gather_low_bits, vectorized};
 
 /// How many values `symbol` takes.
 pub fn values(symbol: Symbol) -> usize {
@@ -195,7 +195,7 @@ mod tests {
     use super::*;
     use crate::deep::block::read_words;
     use crate::deep::counts::{fields, majorities, residues};
-    use crate::deep::simd::on_each_instruction_set;
+    use crate::simd::on_each_instruction_set;
 
     fn field_bits(field: Field, data: &[u8]) -> Vec<u8> {
         let words = data.chunks_exact(field.size.bytes());

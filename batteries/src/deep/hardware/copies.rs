@@ -9,9 +9,9 @@ use randlab_schema::stats::deep::{Defect, TestId};
 use crate::deep::block::{
     Block, KIB, LN_BYTE, MIB, Thinning, common_prefix, common_suffix, distinct_values,
 };
-use crate::deep::simd::{Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
+use crate::simd::{Vector, vectorized};
 
 const SAMPLE: usize = 16;
 /// Mixed into the first byte, so that the values which low entropy favours are not the low ranks.

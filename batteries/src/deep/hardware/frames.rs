@@ -8,9 +8,9 @@ use std::f64::consts::LN_2;
 use randlab_schema::stats::deep::{Defect, Place, TestId};
 
 use crate::deep::block::{Block, LN_BYTE, distinct_values};
-use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 
 /// A rule that a column may obey.
 struct Rule {

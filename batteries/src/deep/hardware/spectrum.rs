@@ -10,9 +10,9 @@ use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::deep::block::{Block, MIB, Thinning, little_endian};
 use crate::deep::scales::BASE_BYTES;
-use crate::deep::simd::vectorized;
 use crate::deep::tails;
 use crate::deep::test::{Look, Test, strongest};
+use crate::simd::vectorized;
 
 const FRAME: usize = 1 << 14;
 /// The blocks of each band are this many times as long as those of the band before.

@@ -3,9 +3,9 @@
 use randlab_schema::stats::deep::{Defect, TestId};
 
 use crate::deep::block::{Block, LN_BYTE, common_prefix, common_suffix};
-use crate::deep::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 
 /// Every four aligned bytes are compared with those this far before. That finds seven or more bytes
 /// that repeat with one of the [`PERIODS`].

@@ -5,9 +5,9 @@ use std::f64::consts::LN_2;
 use randlab_schema::stats::deep::{Defect, Place, TestId};
 
 use crate::deep::block::Block;
-use crate::deep::simd::vectorized;
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
+use crate::simd::vectorized;
 
 /// The stream is cut into pieces of this many 64-bit words.
 const WORDS: usize = 64;

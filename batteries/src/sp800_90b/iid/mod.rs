@@ -6,7 +6,7 @@ mod permutation;
 mod statistics;
 
 use randlab_schema::stats::entropy::{
-    Assessed, Iid, IidTests, LongestRepeat, Origin, Statistic, Track,
+    Assessed, Iid, IidTests, LongestRepeat, Origin, SHUFFLES, Statistic, Track,
 };
 
 use super::samples::{Samples, Sequence};
@@ -20,7 +20,15 @@ pub struct Shuffling {
     pub seed: u64,
     /// Whether to run every test even after one has failed.
     pub exhaustive: bool,
+    /// Whether to leave a test open once it has had its [`SHUFFLE_BUDGETS`].
+    pub budgeted: bool,
 }
+
+/// The shuffles for the 18 quick statistics, and for compression, if there is a budget.
+///
+/// On 10^6 bytes each is worth about 1,100 yardsticks, which keeps a run of every suite under 3,000.
+/// A test of sound data is still open after n shuffles with a chance of 12 / n.
+pub const SHUFFLE_BUDGETS: [u32; 2] = [1500, 250];
 
 /// Tests whether `samples` are IID, and estimates their entropy as if they were.
 pub fn iid(
@@ -55,15 +63,20 @@ pub(super) fn test(
     }
     // Compression comes last in the list, and costs far more than all the others together.
     let (cheap, costly) = Statistic::ALL.split_at(Statistic::ALL.len() - 1);
-    let stages = [cheap, costly].map(|group| (0..data_sets.len()).map(move |set| (group, set)));
-    for (stage, (group, set)) in stages.into_iter().flatten().enumerate() {
+    let limits = match shuffling.budgeted {
+        true => SHUFFLE_BUDGETS,
+        false => [SHUFFLES; 2],
+    };
+    let groups = [cheap, costly].into_iter().zip(limits);
+    let stages = groups.flat_map(|group| (0..data_sets.len()).map(move |set| (group, set)));
+    for (stage, ((group, most), set)) in stages.enumerate() {
         if !shuffling.exhaustive && results.iter().any(IidTests::rejected) {
             break;
         }
         let progress = |share| (stage as f64 + share) / (2 * data_sets.len()) as f64;
         let (samples, symbols) = data_sets[set];
         let data = statistics::DataSet::new(samples, symbols);
-        let ranked = permutation::rank(&data, group, shuffling.seed, control, progress)?;
+        let ranked = permutation::rank(&data, group, shuffling.seed, most, control, progress)?;
         results[set].permutations.extend(ranked);
     }
     Ok(results)
@@ -100,6 +113,7 @@ mod tests {
         let shuffling = Shuffling {
             seed: 1,
             exhaustive: true,
+            budgeted: false,
         };
         let alone = sets.map(|set| test(&[set], shuffling, &Unattended).unwrap());
         let together = test(&sets, shuffling, &Unattended).unwrap();

@@ -4,23 +4,28 @@
 //! number of threads changes nothing but the time.
 
 use std::cmp::Ordering;
+use std::time::{Duration, Instant};
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
-use randlab_schema::stats::entropy::{Permutation, SHUFFLES, Statistic};
+use randlab_schema::stats::entropy::{Permutation, Statistic};
 use rayon::prelude::*;
 
 use super::statistics::DataSet;
 use crate::sp800_90b::{CHECK_INTERVAL, Error};
 use crate::{Control, Stopped};
 
-/// Shuffles until each of `statistics` has passed or failed.
+/// The time left is first told after the shorter of these, and then at intervals that grow.
+const TELLING_INTERVALS: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
+
+/// Shuffles until each of `statistics` has passed or failed, or `most` times.
 ///
 /// `overall` turns the share of this work that is done into a share of the whole.
 pub fn rank(
     data: &DataSet,
     statistics: &[Statistic],
     seed: u64,
+    most: u32,
     control: &dyn Control,
     overall: impl Fn(f64) -> f64,
 ) -> Result<Vec<Permutation>, Error> {
@@ -34,14 +39,28 @@ pub fn rank(
     };
     let mut tests: Vec<Permutation> = statistics.iter().zip(values).map(unranked).collect();
 
-    let batch = rayon::current_num_threads() as u32;
-    for first in (0..SHUFFLES).step_by(batch as usize) {
+    let (mut told_at, mut told_after, mut interval) = (Instant::now(), 0, TELLING_INTERVALS[0]);
+    let mut done = 0;
+    while done < most {
         let mut open: Vec<_> = tests.iter_mut().filter(|t| t.passed().is_none()).collect();
-        if open.is_empty() {
+        let Some(likely) = open.iter().map(|test| shuffles_to_pass(test)).max() else {
             break;
+        };
+        let likely = likely.min(most - done);
+        control.progress(overall(f64::from(done) / f64::from(done + likely)));
+        if told_at.elapsed() >= interval && done > told_after {
+            let each = told_at.elapsed() / (done - told_after);
+            control.time_left(each * likely, each * (most - done));
+            (told_at, told_after) = (Instant::now(), done);
+            interval = TELLING_INTERVALS[1].min(2 * interval);
         }
+
+        // Threads wait for each other after a batch, so batches grow, while few shuffles are wasted.
+        let threads = rayon::current_num_threads() as u32;
+        let batch = done..most.min(done + threads * (1 + done / (64 * threads)));
+        done = batch.end;
         let wanted: Vec<Statistic> = open.iter().map(|test| test.statistic).collect();
-        let scores: Vec<Vec<f64>> = (first..SHUFFLES.min(first + batch))
+        let scores: Vec<Vec<f64>> = batch
             .into_par_iter()
             .map(|number| {
                 let shuffled = shuffle(data.values(), seed, number, control)?;
@@ -53,10 +72,18 @@ pub fn rank(
                 count(test, score);
             }
         }
-        // How many shuffles it takes is not known ahead, and is spread over orders of magnitude.
-        control.progress(overall(f64::from(first + 1).log(SHUFFLES.into())));
     }
     Ok(tests)
+}
+
+/// About the median of the further shuffles that an open test needs: the wait for each extreme score
+/// that it lacks, at the rate seen so far. A gamma variable's median is a third below its mean.
+fn shuffles_to_pass(test: &Permutation) -> u32 {
+    let (seen, lacking) = (
+        test.as_extreme(),
+        Permutation::PASSES_AT - test.as_extreme(),
+    );
+    (test.shuffles() + 2) * (3 * lacking - 1) / (3 * seen + 2) + 1
 }
 
 fn count(test: &mut Permutation, score: f64) {
@@ -76,29 +103,36 @@ fn shuffle(
     number: u32,
     control: &dyn Control,
 ) -> Result<Vec<u8>, Stopped> {
+    /// Random words are made this many at a time.
+    const WORDS: usize = 1024;
+
     let mut generator = ChaCha8Rng::seed_from_u64(seed);
     generator.set_stream(number.into());
     let mut shuffled = values.to_vec();
-    for position in 1..shuffled.len() {
-        if position % CHECK_INTERVAL == 1 {
+    let (mut words, mut position) = ([[0; 4]; WORDS], 1);
+    while position < shuffled.len() {
+        if position % CHECK_INTERVAL < WORDS {
             control.check()?;
         }
-        let other = below(position as u32 + 1, &mut generator);
-        shuffled.swap(position, other as usize);
+        let words = &mut words[..WORDS.min(shuffled.len() - position)];
+        generator.fill_bytes(words.as_flattened_mut());
+        for &word in &*words {
+            if let Some(other) = below(position as u32 + 1, u32::from_le_bytes(word)) {
+                shuffled.swap(position, other as usize);
+                position += 1;
+            }
+        }
     }
     Ok(shuffled)
 }
 
-/// A number below `bound`, without bias, by Lemire's method.
+/// A number below `bound`, by Lemire's method; `None` for the few words that would bias it.
 #[inline]
-fn below(bound: u32, generator: &mut ChaCha8Rng) -> u32 {
-    loop {
-        let product = u64::from(generator.next_u32()) * u64::from(bound);
-        let fraction = product as u32;
-        if fraction >= bound || fraction >= bound.wrapping_neg() % bound {
-            return (product >> 32) as u32;
-        }
-    }
+fn below(bound: u32, word: u32) -> Option<u32> {
+    let product = u64::from(word) * u64::from(bound);
+    let fraction = product as u32;
+    (fraction >= bound || fraction >= bound.wrapping_neg() % bound)
+        .then_some((product >> 32) as u32)
 }
 
 #[cfg(test)]
@@ -108,6 +142,46 @@ mod tests {
     use super::*;
     use crate::Unattended;
     use crate::special::chi_square_tail;
+
+    #[test]
+    fn a_shuffle_takes_one_word_at_a_time_from_its_stream() {
+        let values = randlab_sources::Source::Chacha20.bytes(500_000, 1);
+        let mut generator = ChaCha8Rng::seed_from_u64(7);
+        generator.set_stream(3);
+        let mut plain = values.clone();
+        for position in 1..plain.len() {
+            let draw = |_| below(position as u32 + 1, generator.next_u32());
+            plain.swap(position, (0..).find_map(draw).unwrap() as usize);
+        }
+        assert!(generator.get_word_pos() > 500_000, "no word was rejected");
+        assert_eq!(shuffle(&values, 7, 3, &Unattended), Ok(plain));
+    }
+
+    #[test]
+    fn a_test_passes_within_the_foretold_shuffles_about_half_of_the_time() {
+        let mut generator = ChaCha8Rng::seed_from_u64(1);
+        let (mut foretold, mut in_time) = (0, 0);
+        for _ in 0..10_000 {
+            let mut score = || f64::from(generator.next_u32());
+            let mut test = Permutation {
+                statistic: Statistic::Compression,
+                value: score(),
+                above: 0,
+                equal: 0,
+                below: 0,
+            };
+            (0..100).for_each(|_| count(&mut test, score()));
+            if test.passed().is_none() {
+                (0..shuffles_to_pass(&test)).for_each(|_| count(&mut test, score()));
+                foretold += 1;
+                in_time += u32::from(test.passed().is_some());
+            }
+        }
+        assert!(
+            (40..60).contains(&(100 * in_time / foretold)),
+            "{in_time} of {foretold}"
+        );
+    }
 
     #[test]
     fn every_order_is_equally_likely() {

@@ -7,8 +7,9 @@ use randlab_schema::stats::entropy::Statistic;
 
 use super::compression::compressed_length;
 use crate::Control;
+use crate::simd::vectorized;
 use crate::sp800_90b::Error;
-use crate::sp800_90b::samples::{Samples, Sequence, histogram};
+use crate::sp800_90b::samples::{Samples, Sequence, histogram, pack};
 
 /// Samples, with their sum and median, which no shuffle changes.
 pub struct DataSet<'a> {
@@ -93,9 +94,7 @@ impl<'a> DataSet<'a> {
         if !self.binary {
             return order.into();
         }
-        let bit = |(place, &value): (usize, &u8)| u8::from(value == self.upper_half) << (7 - place);
-        let byte = |bits: &[u8]| bits.iter().enumerate().map(bit).sum::<u8>();
-        order.chunks(8).map(byte).collect()
+        pack(order, self.upper_half).into()
     }
 
     /// Binary data as the count of ones in each byte (5.1). Other data stays as it is.
@@ -169,20 +168,22 @@ impl Collisions {
 /// How many places hold the same value in both. A chunk of 224 is the most whole 32-byte vectors
 /// whose count fits in a byte, and sums of bytes vectorise well.
 fn matches(a: &[u8], b: &[u8]) -> usize {
-    let count = |(a, b): (&[u8], &[u8])| {
+    let mut count = 0;
+    vectorized!(|| for (a, b) in a.chunks(224).zip(b.chunks(224)) {
         let equal = a.iter().zip(b).map(|(a, b)| u8::from(a == b));
-        usize::from(equal.fold(0, u8::wrapping_add))
-    };
-    a.chunks(224).zip(b.chunks(224)).map(count).sum()
+        count += usize::from(equal.fold(0, u8::wrapping_add));
+    });
+    count
 }
 
 /// The sum of products, place by place.
 fn products(a: &[u8], b: &[u8]) -> u64 {
-    let sum = |(a, b): (&[u8], &[u8])| {
+    let mut sum = 0;
+    vectorized!(|| for (a, b) in a.chunks(1 << 16).zip(b.chunks(1 << 16)) {
         let terms = a.iter().zip(b).map(|(&a, &b)| u32::from(a) * u32::from(b));
-        u64::from(terms.fold(0, u32::wrapping_add))
-    };
-    a.chunks(1 << 16).zip(b.chunks(1 << 16)).map(sum).sum()
+        sum += u64::from(terms.fold(0, u32::wrapping_add));
+    });
+    sum
 }
 
 #[cfg(test)]
@@ -265,11 +266,13 @@ mod tests {
         #[test]
         fn statistics_equal_their_plain_twins(samples in samples(20..700)) {
             let data = DataSet::new(&samples, &samples.symbols());
-            let fast = data.measure(samples.values(), &Statistic::ALL, &Unattended).unwrap();
-            for (statistic, fast) in Statistic::ALL.into_iter().zip(fast) {
-                let plain = plain(&samples, statistic);
-                prop_assert!((fast - plain).abs() < 1e-9, "{statistic}: {fast}, not {plain}");
-            }
+            let plain = Statistic::ALL.map(|statistic| (statistic, plain(&samples, statistic)));
+            crate::simd::on_each_instruction_set(|| {
+                let fast = data.measure(samples.values(), &Statistic::ALL, &Unattended).unwrap();
+                for ((statistic, plain), fast) in plain.into_iter().zip(fast) {
+                    assert!((fast - plain).abs() < 1e-9, "{statistic}: {fast}, not {plain}");
+                }
+            });
         }
     }
 }

@@ -5,9 +5,8 @@
 //! longest first.
 
 use randlab_schema::stats::entropy::{Estimate, Estimator};
-use rustc_hash::FxHashMap;
 
-use super::successors::{Prediction, Successors, pair};
+use super::successors::{Pairs, Prediction, Successors};
 use super::tally::Tally;
 use super::{Guesses, flag, for_each_block};
 use crate::sp800_90b::samples::Sequence;
@@ -30,10 +29,10 @@ pub(super) fn with_limit(
 ) -> Result<Estimate, Stopped> {
     let symbols = &sequence.symbols;
     let tally = if sequence.is_binary() {
-        let mut table = BitTable::new(&symbols[..LONGEST], max_contexts);
-        tally(symbols, control, |position| table.step(symbols[position]))?
+        let mut table = BitTable::new(symbols, max_contexts);
+        tally(symbols, control, |position| table.step(position))?
     } else {
-        let mut trie = Trie::new(max_contexts);
+        let mut trie = Trie::new(sequence.alphabet(), max_contexts);
         tally(symbols, control, |position| {
             trie.step(&symbols[position - LONGEST..position], symbols[position])
         })?
@@ -63,104 +62,132 @@ fn tally(
     Ok(tally)
 }
 
-/// A slot for every context of bits, found by the context with a one put before it.
+/// Counts for every context of bits.
 ///
 /// A context joins the dictionary when first seen or never, so all of them can be counted alike.
-struct BitTable {
-    counts: Vec<[u32; 2]>,
+/// Counts only fall as the context grows, so a long one matters only where all shorter ones tie. It
+/// is counted when it does, which in most data is never after the first few positions.
+struct BitTable<'a> {
+    bits: &'a [u8],
+    lengths: [Counts; LONGEST],
+    /// By the context with a one put before it.
     in_dictionary: Vec<bool>,
     history: usize,
     room: usize,
 }
 
-const SLOTS: usize = 2 << LONGEST;
+/// The successors of the contexts of one length, up to a position.
+struct Counts {
+    by_context: Vec<[u32; 2]>,
+    position: usize,
+    history: usize,
+}
 
-impl BitTable {
-    fn new(first_bits: &[u8], room: usize) -> Self {
+impl Counts {
+    #[cold]
+    fn catch_up(&mut self, length: usize, bits: &[u8]) {
+        self.by_context.resize(1 << length, [0; 2]);
+        for &bit in &bits[self.position..] {
+            let bit = usize::from(bit & 1);
+            self.by_context[self.history % (1 << length)][bit] += 1;
+            self.history = self.history << 1 | bit;
+        }
+    }
+}
+
+impl<'a> BitTable<'a> {
+    fn new(bits: &'a [u8], room: usize) -> Self {
+        let history = (bits[..LONGEST].iter()).fold(0, |h, &bit| h << 1 | usize::from(bit));
         Self {
-            counts: vec![[0; 2]; SLOTS],
-            in_dictionary: vec![false; SLOTS],
-            history: first_bits
-                .iter()
-                .fold(0, |h, &bit| h << 1 | usize::from(bit)),
+            bits,
+            lengths: std::array::from_fn(|_| Counts {
+                by_context: Vec::new(),
+                position: LONGEST,
+                history,
+            }),
+            in_dictionary: vec![false; 2 << LONGEST],
+            history,
             room,
         }
     }
 
     #[inline]
-    fn step(&mut self, bit: u8) -> Prediction {
-        let (counts, in_dictionary) = (&mut self.counts[..SLOTS], &mut self.in_dictionary[..SLOTS]);
-        let (history, bit) = (self.history, usize::from(bit & 1));
-        let slot = |length: usize| 1 << length | history & ((1 << length) - 1);
+    fn step(&mut self, position: usize) -> Prediction {
+        let (history, bit) = (self.history, usize::from(self.bits[position] & 1));
+        self.history = history << 1 | bit;
+        let context = |length: usize| history % (1 << length);
+        let slot = |length: usize| 1 << length | context(length);
         let mut best = Prediction::default();
-        for slot in (1..LONGEST + 1).map(slot) {
-            let [zeros, ones] = counts[slot];
+        for length in 1..LONGEST + 1 {
+            let counts = &mut self.lengths[length - 1];
+            if counts.position < position || counts.by_context.is_empty() {
+                counts.catch_up(length, &self.bits[..position]);
+            }
+            (counts.position, counts.history) = (position + 1, self.history);
+            let successors = &mut counts.by_context[context(length)];
+            let [zeros, ones] = *successors;
+            *successors = [zeros + 1 - bit as u32, ones + bit as u32];
             let (count, symbol) = (zeros.max(ones), u8::from(ones >= zeros));
-            // Counts only fall as the context grows.
-            if count < best.count {
+            if count < best.count.max(1) {
                 break;
             }
-            if in_dictionary[slot] {
+            if self.in_dictionary[slot(length)] {
                 best = Prediction { count, symbol };
             }
         }
-        for slot in (1..LONGEST + 1).map(slot) {
-            counts[slot][bit] += 1;
-        }
         for slot in (1..LONGEST + 1).rev().map(slot) {
-            if self.room == 0 || in_dictionary[slot] {
+            if self.room == 0 || self.in_dictionary[slot] {
                 break;
             }
-            in_dictionary[slot] = true;
+            self.in_dictionary[slot] = true;
             self.room -= 1;
         }
-        self.history = history << 1 | bit;
         best
     }
 }
 
 /// Contexts by their symbols, latest first. Few are long unless the data repeats.
 struct Trie {
-    longer: FxHashMap<u32, u32>,
+    /// A context of one symbol has that symbol as its number.
+    longer: Pairs,
     successors: Successors,
-    root: u32,
     room: usize,
 }
 
 impl Trie {
-    fn new(room: usize) -> Self {
-        let mut successors = Successors::default();
+    fn new(alphabet: usize, room: usize) -> Self {
         Self {
-            longer: FxHashMap::default(),
-            root: successors.add_context(),
-            successors,
+            longer: Pairs::new(alphabet),
+            successors: Successors::new(alphabet, alphabet),
             room,
         }
     }
 
     fn step(&mut self, history: &[u8], symbol: u8) -> Prediction {
-        let (mut context, mut best) = (self.root, Prediction::default());
-        for (older, &earlier) in history.iter().enumerate().rev() {
-            let key = pair(context, earlier);
-            if let Some(&known) = self.longer.get(&key) {
-                context = known;
-                let prediction = self.successors.prediction(context);
-                if prediction.count >= best.count {
-                    best = prediction;
+        let (mut found, mut best) = (
+            history.last().copied().map(u32::from),
+            Prediction::default(),
+        );
+        for older in (0..history.len()).rev() {
+            let Some(context) = found else { break };
+            let prediction = self.successors.prediction(context);
+            if prediction.count >= best.count {
+                best = prediction;
+            }
+            // If the longer contexts need all the room, a new one only leads to them.
+            let joins = prediction.count == 0 && self.room > older;
+            self.room -= usize::from(joins);
+            if joins || prediction.count > 0 {
+                self.successors.record(context, symbol, true);
+            }
+            if let Some(&earlier) = history[..older].last() {
+                let new = Some(self.successors.contexts() as u32);
+                found = self
+                    .longer
+                    .number(context, earlier, new.filter(|_| self.room > 0));
+                if found == new {
+                    self.successors.add_context();
                 }
-                if prediction.count > 0 {
-                    self.successors.record(context, symbol, true);
-                }
-            } else if self.room > 0 {
-                context = self.successors.add_context();
-                self.longer.insert(key, context);
-                // If the longer contexts need all the room, this one only leads to them.
-                if self.room > older {
-                    self.room -= 1;
-                    self.successors.record(context, symbol, true);
-                }
-            } else {
-                break;
             }
         }
         best

@@ -40,7 +40,7 @@ impl Guesses {
 }
 
 /// Calls `visit` with the number of each block and its positions within `positions`.
-#[inline]
+#[inline(always)]
 fn for_each_block(
     positions: Range<usize>,
     control: &dyn Control,

@@ -138,8 +138,10 @@ proptest! {
 
     #[test]
     fn lag_equals_its_plain_twin(sequence in sequences(20..3000)) {
-        let fast = lag::lag(&sequence, &Unattended).unwrap();
-        prop_assert_eq!(fast.counts, plain_lag(&sequence.symbols));
+        let plain = plain_lag(&sequence.symbols);
+        crate::simd::on_each_instruction_set(|| {
+            assert_eq!(lag::lag(&sequence, &Unattended).unwrap().counts, plain);
+        });
     }
 
     #[test]

@@ -25,6 +25,7 @@ impl<const N: usize> Scoreboard<N> {
     }
 
     /// Scores one block, and returns the guesses of whoever led at each position.
+    #[inline(always)]
     pub fn play(&mut self, guesses: &[Guesses; N]) -> Guesses {
         let mut level = self.ranks[self.leader] & !(POINT - 1);
         let before = self.ranks;

@@ -20,6 +20,17 @@ impl Tally {
             self.run *= u64::from(wrong == 0);
             return;
         }
+        if right == !wrong && wrong != 0 {
+            let first = self.run + u64::from(right.trailing_ones());
+            self.run = right.leading_ones().into();
+            // Each round shortens every run by one.
+            let mut longest = 0;
+            while right != 0 {
+                (right, longest) = (right & right << 1, longest + 1);
+            }
+            self.longest_run = self.longest_run.max(first).max(longest);
+            return;
+        }
         let mut going_on = !wrong;
         for _ in 0..u64::BITS {
             self.run = (self.run + (right & 1)) & (going_on & 1).wrapping_neg();

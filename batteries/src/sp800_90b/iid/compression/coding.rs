@@ -4,8 +4,12 @@
 //! ties included.
 
 use super::SPACE;
+use super::move_to_front::{self, MoveToFront};
+use crate::simd::vectorized;
+use crate::sp800_90b::samples::histogram;
 
 /// The space and ten digits give at most 13 symbols. The rest is padding.
+const MOST_SYMBOLS: usize = 13;
 const SYMBOLS: usize = 16;
 /// A table is chosen for this many symbols at a time.
 const GROUP: usize = 50;
@@ -19,104 +23,129 @@ const HEADER_BITS: u64 = 48 + 32 + 1 + 24 + 16 + 3 + 15;
 /// A code length or a count for each symbol.
 type Row<T> = [T; SYMBOLS];
 
+/// The counts of two symbols, which are the halves of a byte.
+const COUNTS_OF_TWO: [Row<u8>; 256] = {
+    let (mut rows, mut two) = ([[0; SYMBOLS]; 256], 0);
+    while two < rows.len() {
+        rows[two][two % SYMBOLS] += 1;
+        rows[two][two / SYMBOLS] += 1;
+        two += 1;
+    }
+    rows
+};
+
 pub fn block_bits(sorted: &[u8]) -> u64 {
-    let used = sorted.iter().fold(0u16, |used, &code| used | 1 << code);
+    let used = vectorized!(|| sorted.iter().fold(0u32, |used, &code| used | 1 << code)) as u16;
     // The space and the digits lie in two of the sixteen ranges that the header lists.
     let ranges = u64::from(used & 1 << SPACE != 0) + u64::from(used >> 1 != 0);
+    let symbols = move_to_front::symbols(sorted, used);
     let alphabet = used.count_ones() as usize + 2;
-    let symbols = move_to_front(sorted, used);
-    let groups = Vec::from_iter(symbols.chunks(GROUP).map(|group| {
-        let mut counts: Row<u16> = [0; SYMBOLS];
-        for &symbol in group {
-            counts[usize::from(symbol) % SYMBOLS] += 1;
-        }
-        counts
-    }));
+    HEADER_BITS + 16 * ranges + coded_bits(&symbols, alphabet)
+}
 
+/// The bits of the tables, of each group's choice among them, and of the symbols.
+fn coded_bits(symbols: &[u8], alphabet: usize) -> u64 {
+    let groups = count_groups(symbols);
     let mut tables = first_tables(&groups, symbols.len(), alphabet);
     let mut choices = vec![0; groups.len()];
+    let mut totals = Vec::new();
     for _ in 0..REFINEMENTS {
-        let mut totals = vec![[0; SYMBOLS]; tables.len()];
+        let costs = Costs::of(&tables);
+        totals = vec![[0; SYMBOLS]; tables.len()];
         for (group, choice) in groups.iter().zip(&mut choices) {
-            let cheapest = (0..tables.len()).min_by_key(|&table| cost(group, &tables[table]));
-            *choice = cheapest.unwrap_or(0);
-            add(&mut totals[*choice], group);
+            *choice = costs.cheapest(group);
+            add(&mut totals[usize::from(*choice)], group);
         }
         let lengths = |totals: &Row<u32>| code_lengths(&totals[..alphabet]);
         tables = totals.iter().map(lengths).collect();
     }
 
-    let mut bits = HEADER_BITS + 16 * ranges;
-    for table in &tables {
+    let mut bits = 0;
+    for (table, totals) in tables.iter().zip(totals) {
         let steps = table[..alphabet]
             .windows(2)
             .map(|two| two[0].abs_diff(two[1]));
         bits += 5 + alphabet as u64 + 2 * u64::from(steps.sum::<u16>());
+        let coded = table.iter().zip(totals);
+        bits += u64::from(
+            coded
+                .map(|(&length, count)| u32::from(length) * count)
+                .sum::<u32>(),
+        );
     }
-    let mut recent = MoveToFront::of(0..tables.len() as u8);
-    for (group, &choice) in groups.iter().zip(&choices) {
-        bits += u64::from(recent.raise(choice as u8)) + 1 + u64::from(cost(group, &tables[choice]));
+    let mut recent = MoveToFront::default();
+    for choice in choices {
+        bits += u64::from(recent.raise(choice)) + 1;
     }
     bits
 }
 
-fn cost(group: &Row<u16>, lengths: &Row<u16>) -> u16 {
-    let costs = group.iter().zip(lengths);
-    costs.map(|(count, length)| count * length).sum()
+/// How often each symbol occurs in each group.
+fn count_groups(symbols: &[u8]) -> Vec<Row<u8>> {
+    let (whole, rest) = symbols.as_chunks::<GROUP>();
+    let byte = |&two: &[u8; 2]| {
+        let two = u16::from_le_bytes(two);
+        (two | two >> 4) as u8
+    };
+    let twos = Vec::from_iter(whole.as_flattened().as_chunks().0.iter().map(byte));
+    let count = |group: &[u8; GROUP / 2]| {
+        // No count carries into the next.
+        let counts = |&two: &u8| u128::from_le_bytes(COUNTS_OF_TWO[usize::from(two)]);
+        group.iter().map(counts).sum::<u128>().to_le_bytes()
+    };
+    let mut groups = Vec::from_iter(twos.as_chunks().0.iter().map(count));
+    if !rest.is_empty() {
+        let counts = histogram(rest);
+        groups.push(std::array::from_fn(|symbol| counts[symbol] as u8));
+    }
+    groups
 }
 
-fn add(totals: &mut Row<u32>, group: &Row<u16>) {
+/// Each symbol's length in every table, side by side in a word, so that one sum prices them all.
+struct Costs {
+    lengths: Row<u64>,
+    /// The highest cost for each table that is not there.
+    absent: u64,
+}
+
+impl Costs {
+    /// Enough for 50 symbols of 15 bits.
+    const BITS: usize = 10;
+
+    fn of(tables: &[Row<u16>]) -> Self {
+        let lengths = |symbol: usize| {
+            let push = |word, table: &Row<u16>| word << Self::BITS | u64::from(table[symbol]);
+            tables.iter().rfold(0, push)
+        };
+        Self {
+            lengths: std::array::from_fn(lengths),
+            absent: u64::MAX << (Self::BITS * tables.len()),
+        }
+    }
+
+    /// The table that codes `group` in the fewest bits; the first of several.
+    fn cheapest(&self, group: &Row<u8>) -> u8 {
+        let mut costs = self.absent;
+        for (&count, length) in group.iter().zip(&self.lengths).take(MOST_SYMBOLS) {
+            costs += u64::from(count) * length;
+        }
+        let mut least = u64::MAX;
+        for table in 0..2 + MORE_TABLES_FROM.len() {
+            let cost = (costs >> (Self::BITS * table)) % (1 << Self::BITS);
+            least = least.min(cost << u8::BITS | table as u64);
+        }
+        least as u8
+    }
+}
+
+fn add(totals: &mut Row<u32>, group: &Row<u8>) {
     for (total, &count) in totals.iter_mut().zip(group) {
         *total += u32::from(count);
     }
 }
 
-/// Up to fifteen numbers below 16, four bits each, the one used last in the lowest bits.
-struct MoveToFront(u64);
-
-impl MoveToFront {
-    fn of(numbers: impl DoubleEndedIterator<Item = u8>) -> Self {
-        Self(numbers.rfold(0, |list, number| list << 4 | u64::from(number)))
-    }
-
-    /// Moves `number` to the front, and returns the place that it had.
-    fn raise(&mut self, number: u8) -> u8 {
-        const ONES: u64 = u64::MAX / 15;
-
-        let differences = self.0 ^ (ONES * u64::from(number));
-        let matches = differences.wrapping_sub(ONES) & !differences & (ONES << 3);
-        let moved = matches ^ (matches - 1);
-        self.0 = self.0 & !moved | (self.0 << 4) & moved | u64::from(number);
-        (matches.trailing_zeros() / 4) as u8
-    }
-}
-
-/// Each character as one more than its place among the recent ones. A run of repeats becomes its
-/// length in bijective base 2, as symbols 0 and 1, and the last symbol ends the block.
-fn move_to_front(sorted: &[u8], used: u16) -> Vec<u8> {
-    let mut recent = MoveToFront::of((0..16).filter(|code| used >> code & 1 == 1));
-    let mut symbols = vec![0; sorted.len() + 1];
-    // One more than the length of the run so far, whose bits below the top one are its digits.
-    let (mut end, mut run) = (0, 1usize);
-    let places = sorted.iter().map(|&code| recent.raise(code));
-    for place in places.chain([used.count_ones() as u8]) {
-        if place == 0 {
-            run += 1;
-            continue;
-        }
-        while run > 1 {
-            symbols[end] = (run & 1) as u8;
-            (end, run) = (end + 1, run / 2);
-        }
-        symbols[end] = place + 1;
-        end += 1;
-    }
-    symbols.truncate(end);
-    symbols
-}
-
 /// Tables that each favour one range of symbols, the ranges being about equally common.
-fn first_tables(groups: &[Row<u16>], symbols: usize, alphabet: usize) -> Vec<Row<u16>> {
+fn first_tables(groups: &[Row<u8>], symbols: usize, alphabet: usize) -> Vec<Row<u16>> {
     const OUT_OF_RANGE: u16 = 15;
 
     let mut totals = [0; SYMBOLS];

@@ -6,6 +6,7 @@
 //! characters in a row, so bzip2's first stage leaves it as it is.
 
 mod coding;
+mod move_to_front;
 mod rotations;
 
 use crate::Control;
@@ -52,6 +53,12 @@ fn length_in_blocks(values: &[u8], full: usize, control: &dyn Control) -> Result
             break;
         }
         let (mut last, mut length) = (first + 1, head.len());
+        // Words have four characters at most, so a quarter of the room left is sure to fit.
+        while let sure @ 1.. = ((full - length) / 4).min(values.len() - 1 - last) {
+            let characters = |&value: &u8| 2 + u32::from(value > 9) + u32::from(value > 99);
+            length += values[last..][..sure].iter().map(characters).sum::<u32>() as usize;
+            last += sure;
+        }
         while last + 1 < values.len() && length + word_at(last).len() <= full {
             length += word_at(last).len();
             last += 1;
@@ -63,7 +70,7 @@ fn length_in_blocks(values: &[u8], full: usize, control: &dyn Control) -> Result
         let cut = candidates.into_iter().find(is_change);
         // Rotation joins the two ends of a block into one word.
         let joined = [&word[..cut.unwrap_or(word.len())], head].concat();
-        let sorted = rotations::of_words(&joined, &values[first + 1..last], &words)?;
+        let sorted = rotations::of_words(&values[first + 1..last], &joined, &words, control)?;
         bits += coding::block_bits(&sorted);
         (first, offset) = cut.map_or((values.len(), 0), |cut| (last, cut));
     }
@@ -78,6 +85,7 @@ mod tests {
 
     use super::*;
     use crate::Unattended;
+    use crate::simd::on_each_instruction_set;
     use crate::sp800_90b::strategies::{config, samples};
 
     /// Compares with bzip2 itself, called once on all of the text as NIST's tool does. Its
@@ -88,8 +96,10 @@ mod tests {
         let mut output = Vec::with_capacity(text.len() + 1000);
         let mut bzip2 = Compress::new(Compression::new(1), 30);
         (bzip2.compress_vec(text.as_bytes(), &mut output, Action::Finish)).unwrap();
-        let length = length_in_blocks(values, 100_000 - 19, &Unattended);
-        assert_eq!(length, Ok(output.len() as u64), "{} values", values.len());
+        on_each_instruction_set(|| {
+            let length = length_in_blocks(values, 100_000 - 19, &Unattended);
+            assert_eq!(length, Ok(output.len() as u64), "{} values", values.len());
+        });
     }
 
     #[test]
@@ -114,6 +124,16 @@ mod tests {
             for end in [&[111][..], &[122], &[5], &[222, 10], &[123, 0, 255]] {
                 assert_is_bzip2(&[&start, middle, end].concat());
             }
+        }
+    }
+
+    #[test]
+    fn lopsided_bits_have_the_length_of_bzip2() {
+        let noise = Source::Chacha20.bytes(120_000, 1);
+        for ones in [1, 5, 50, 128, 250, 255] {
+            assert_is_bzip2(&Vec::from_iter(
+                noise.iter().map(|&byte| u8::from(byte < ones)),
+            ));
         }
     }
 

@@ -46,23 +46,23 @@ pub trait Vector:
 /// to make others. What the body calls must be `#[inline(always)]` to share that set.
 macro_rules! vectorized {
     (|| $body:expr) => {
-        $crate::deep::simd::vectorized!(|_zero| $body)
+        $crate::simd::vectorized!(|_zero| $body)
     };
     (|$zero:ident| $body:expr) => {
-        match $crate::deep::simd::Wide::zero() {
+        match $crate::simd::Wide::zero() {
             Some($zero) => $zero.run(
                 #[inline(always)]
                 || $body,
             ),
             None => {
-                let $zero = $crate::deep::simd::Portable::default();
+                let $zero = $crate::simd::Portable::default();
                 $zero.run(|| $body)
             }
         }
     };
 }
 
-pub(super) use vectorized;
+pub(crate) use vectorized;
 
 macro_rules! operators {
     ($type:ty: $($name:ident<$other:ty>::$method:ident = $body:expr;)*) => {
