@@ -23,8 +23,13 @@ const OUTPUT_CAP: u64 = 16 << 20;
 pub enum Data<'a> {
     /// A seekable file, by its absolute path.
     File(&'a Path),
-    /// A stream from its first byte. A suite calls this once, or once for each of its [`Parts`].
-    Stream(&'a (dyn Fn() -> io::Result<Box<dyn BufRead + Send>> + Sync)),
+    Stream {
+        /// Gives the stream from its first byte. A suite calls this once, or once for each of its
+        /// [`Parts`].
+        start: &'a (dyn Fn() -> io::Result<Box<dyn BufRead + Send>> + Sync),
+        /// A file that holds the stream's start, or all of it.
+        stored: Option<&'a Path>,
+    },
 }
 
 /// Where and within what limits a suite runs.
@@ -154,7 +159,7 @@ impl<'a> EngineContext<'a> {
     pub fn input_path(&self) -> Result<&Path, Failure> {
         match self.task.data {
             Data::File(path) => Ok(path),
-            Data::Stream(_) => Err(Failure::new("this suite cannot read a live stream")),
+            Data::Stream { .. } => Err(Failure::new("this suite cannot read a live stream")),
         }
     }
 
@@ -165,7 +170,7 @@ impl<'a> EngineContext<'a> {
                 READ_BYTES,
                 File::open(path)?.take(bytes),
             )),
-            Data::Stream(start) => Box::new(start()?.take(bytes)),
+            Data::Stream { start, .. } => Box::new(start()?.take(bytes)),
         })
     }
 
@@ -188,7 +193,12 @@ impl<'a> EngineContext<'a> {
 
     fn open_range(&self, offset: u64, bytes: u64) -> Result<io::Take<File>, Failure> {
         self.check()?;
-        let mut file = File::open(self.input_path()?)?;
+        let mut file = File::open(match self.task.data {
+            Data::Stream {
+                stored: Some(path), ..
+            } => path,
+            _ => self.input_path()?,
+        })?;
         let end = offset.saturating_add(bytes);
         if file.metadata()?.len() < end {
             let (path, end) = (file.path().display(), counted(end, "byte"));

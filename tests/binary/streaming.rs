@@ -211,9 +211,19 @@ fn a_long_file_that_is_hashed_as_it_is_tested_gives_the_same_results() {
     let together = run(&format!("{suites} --jobs 2 --force"));
     assert_eq!(together, (json!(4 << 20), input.clone(), results.clone()));
 
+    assert_eq!(run(&format!("{suites} --jobs 1 --resume")), together);
+
+    let modified = lab
+        .path("input.bin")
+        .metadata()
+        .unwrap()
+        .modified()
+        .unwrap();
     data[LONG - 1] ^= 1;
-    lab.write("input.bin", &data);
-    let resumed = run(&format!("{suites} --jobs 1 --resume"));
-    assert_ne!(resumed.1["sha256"], input["sha256"]);
-    assert_ne!(resumed.2, results);
+    let file = std::fs::File::open(lab.write("input.bin", &data)).unwrap();
+    file.set_modified(modified).unwrap();
+    lab.randlab("run --resume --out out")
+        .exits(2)
+        .says("tested other input");
+    assert_eq!(lab.json("out/manifest.json")["input"], input);
 }

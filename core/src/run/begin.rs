@@ -6,14 +6,14 @@ use anyhow::{Result, bail, ensure};
 use randlab_adapters::Supply;
 use randlab_common::{Monitor, files};
 use randlab_input::store::Store;
-use randlab_input::{Input, Origin};
-use randlab_schema::SCHEMA_VERSION;
+use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::text::counted;
+use randlab_schema::{Format, InputRecord, SCHEMA_VERSION};
 use randlab_supervisor::Cancel;
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};
-use super::shared::SharedInput;
+use super::shared::{Reading, SharedInput};
 use super::state::Run;
 use crate::error::{Classify, Error};
 use crate::plan::{Delivery, Extent, Planner, Selection, Task};
@@ -143,7 +143,12 @@ impl Setup<'_> {
     ) -> Result<Run> {
         let file = self.read_and_plan(&mut input, origins, earlier.as_ref(), &folder);
         let run = file.and_then(|file| match earlier {
-            Some(earlier) => resume(folder.clone(), file, earlier, input.is_live()),
+            Some(earlier) => {
+                if !input.is_live() {
+                    self.require_same_rest(&folder, &file)?;
+                }
+                resume(folder.clone(), file, earlier)
+            }
             None => {
                 folder.clear()?;
                 files::write_json(&folder.path().join(PLAN), &file)?;
@@ -164,16 +169,45 @@ impl Setup<'_> {
         };
         let shared = sharing().map(|task| task.demand.bytes).max().map(|bytes| {
             let suites: Vec<_> = sharing().map(Task::suite).collect();
-            // The hash of a file should cover it all, unless time is limited.
-            let stop =
-                (input.is_live() || self.planner.selection.limits.time.is_some()).then_some(stop);
             let limits = self.planner.selection.limits;
             let end = input.verbatim_bytes().map_or(bytes, |all| limits.cap(all));
-            let has_thread = stop.is_some() || suites.len() > 1 || self.request.threads() > 1;
-            SharedInput::new(input, file.input.bytes..end, &suites, stop, has_thread)
+            let reading = if input.is_live() || limits.time.is_some() {
+                Reading::UntilSuitesEnd
+            } else if suites.len() == 1 && self.request.threads() == 1 {
+                Reading::ByTheSuite
+            } else {
+                Reading::Whole
+            };
+            SharedInput::new(input, file.input.bytes..end, &suites, stop, reading)
         });
         run.shared = shared;
         Ok(run)
+    }
+
+    /// Of a file that is hashed beside its suites, a plan has only the start. If a run has read
+    /// the rest too, that must not have changed either.
+    fn require_same_rest(&self, folder: &RunFolder, file: &PlanFile) -> Result<()> {
+        let is_shared = file.plan.tasks.iter().any(|task| task.shared);
+        let manifest = folder.manifest().ok();
+        let Some(manifest) = manifest.filter(|manifest| is_shared && !manifest.interrupted) else {
+            return Ok(());
+        };
+        let limits = self.planner.selection.limits;
+        let bytes = limits
+            .time
+            .map_or(limits.cap(u64::MAX), |_| manifest.input.bytes);
+        let raw = Decoding {
+            format: Some(Format::Raw),
+            ..Decoding::default()
+        };
+        let origin = Origin::Path(file.packed.path().to_owned());
+        let read = Input::open(&origin, &raw, self.monitor)
+            .and_then(|mut input| input.prepare(bytes, &folder.scratch()));
+        let now = InputRecord {
+            bit_width: file.input.bit_width,
+            ..read.classify(Error::Input)?.record
+        };
+        require_same_input(folder, &manifest.input, &now)
     }
 
     fn read_and_plan(
@@ -274,11 +308,7 @@ impl Setup<'_> {
     }
 }
 
-/// Takes up the run in `folder`, whose input has been read again for `file`. Nothing that it has
-/// written is removed: a finished run is left alone, and an unfinished one replaces its files when
-/// it has new ones.
-fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile, is_live: bool) -> Result<Run> {
-    let (was, is) = (&earlier.input, &file.input);
+fn require_same_input(folder: &RunFolder, was: &InputRecord, is: &InputRecord) -> Result<()> {
     ensure!(
         (&was.sha256, was.bits, was.bit_width) == (&is.sha256, is.bits, is.bit_width),
         "cannot resume: the run in `{}` tested other input ({} in {}-bit samples, SHA-256 {}); start again with `--force`",
@@ -287,9 +317,14 @@ fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile, is_live: boo
         was.bit_width,
         was.sha256
     );
-    // Of a file that is hashed beside its suites, only the start has been compared.
-    let has_changed =
-        !is_live && file.packed != earlier.packed && file.plan.tasks.iter().any(|task| task.shared);
+    Ok(())
+}
+
+/// Takes up the run in `folder`, whose input has been read again for `file`. Nothing that it has
+/// written is removed: a finished run is left alone, and an unfinished one replaces its files when
+/// it has new ones.
+fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile) -> Result<Run> {
+    require_same_input(&folder, &earlier.input, &file.input)?;
     // Resumed from another folder, the input keeps the name that the user gave it.
     let request = file.invocation.request.as_ref();
     if request.is_some_and(|request| request.directory.is_some()) {
@@ -298,7 +333,7 @@ fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile, is_live: boo
     file.invocation = earlier.invocation;
     file.plan.keep_tasks_of(earlier.plan);
     let mut run = Run::new(folder, file);
-    run.is_finished = !has_changed && run.has_current_results();
+    run.is_finished = run.has_current_results();
     if !run.is_finished {
         // What these read was not stored, so nothing shows that it is what the input holds now.
         for task in run.file.plan.tasks.iter().filter(|task| task.shared) {

@@ -28,7 +28,7 @@ pub struct Finished {
 
 impl Run {
     /// Judges what is on disk and writes the run's files. A task that left no results is an error.
-    pub fn finish(&self, losses: &Losses, interrupted: bool) -> Result<Finished> {
+    pub fn finish(&self, losses: &Losses, mut interrupted: bool) -> Result<Finished> {
         if self.is_finished {
             let folder = &self.folder;
             return Ok(Finished {
@@ -39,7 +39,7 @@ impl Run {
         }
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
-        let (input, after_stored) = self.input_read(&mut outcomes)?;
+        let (input, after_stored) = self.input_read(&mut outcomes, &mut interrupted)?;
         let mut context = Context {
             roles: randlab_adapters::role,
             input_errors: &input.errors,
@@ -153,7 +153,11 @@ impl Run {
     }
 
     /// All that was read of the input, and the first of the bytes that were not stored.
-    fn input_read(&self, outcomes: &mut [SuiteOutcome]) -> Result<(Recorded, Vec<u8>)> {
+    fn input_read(
+        &self,
+        outcomes: &mut [SuiteOutcome],
+        interrupted: &mut bool,
+    ) -> Result<(Recorded, Vec<u8>)> {
         let file = &self.file;
         let mut input = Recorded {
             record: file.input.clone(),
@@ -176,7 +180,9 @@ impl Run {
             recorded,
             first_bytes,
             is_live,
+            is_interrupted,
         } = remainder?;
+        *interrupted |= is_interrupted;
         for (known, more) in [
             (&mut input.warnings, recorded.warnings),
             (&mut input.errors, recorded.errors),

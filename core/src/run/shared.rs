@@ -11,9 +11,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use randlab_input::{Input, Recorded};
 use randlab_schema::SuiteId;
+use randlab_schema::text::counted;
 use randlab_supervisor::Cancel;
 
 /// A chunk is at most 128 KiB, so this lets the reader stay a few megabytes ahead of an engine.
@@ -35,6 +36,17 @@ pub struct SharedInput {
     stop: Option<Cancel>,
 }
 
+/// Who reads the input, and how far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// A thread of its own, until the last suite has ended.
+    UntilSuitesEnd,
+    /// A thread of its own, to the end, so that the hash covers all.
+    Whole,
+    /// The only suite, on its thread. What it leaves is hashed afterwards.
+    ByTheSuite,
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -45,26 +57,29 @@ pub struct Remainder {
     pub recorded: Recorded,
     pub first_bytes: Vec<u8>,
     pub is_live: bool,
+    /// Whether Ctrl-C kept a file from being hashed to its end.
+    pub is_interrupted: bool,
 }
 
 impl SharedInput {
-    /// Prepares to read these `bytes` of `input` for `suites`. With `stop`, which `input` must
-    /// obey, reading ends when the last suite has; without, it goes on so that the hash covers all.
-    /// Unless it `has_thread` of its own, the one suite does the reading.
+    /// Prepares to read these `bytes` of `input` for `suites`. `input` must obey `cancel`.
     pub fn new(
         input: Input,
         bytes: Range<u64>,
         suites: &[SuiteId],
-        stop: Option<Cancel>,
-        has_thread: bool,
+        cancel: Cancel,
+        reading: Reading,
     ) -> Self {
+        let has_thread = reading != Reading::ByTheSuite;
+        let stop = (reading == Reading::UntilSuitesEnd).then(|| cancel.clone());
         let channels = suites.iter().map(|_| mpsc::sync_channel(CHUNKS_AHEAD));
         let (senders, receivers): (Vec<_>, Vec<_>) = channels.unzip();
         let reader = Arc::new(Mutex::new(Some(Reader {
             input,
             bytes,
             listeners: senders,
-            stop: stop.clone(),
+            cancel,
+            reading,
             first_bytes: Vec::new(),
             failure: None,
             prefixes: Vec::new(),
@@ -151,7 +166,8 @@ struct Reader {
     /// What is still to be read.
     bytes: Range<u64>,
     listeners: Vec<SyncSender<Chunk>>,
-    stop: Option<Cancel>,
+    cancel: Cancel,
+    reading: Reading,
     first_bytes: Vec<u8>,
     failure: Option<String>,
     /// Of a live source, the record of the stored bytes and at each power of two.
@@ -161,10 +177,10 @@ struct Reader {
 impl Reader {
     /// Returns whether there may be more. If not, the listeners have heard of the end.
     fn send_chunk(&mut self) -> bool {
-        let is_wanted = self.stop.is_none() || !self.listeners.is_empty();
+        let is_wanted = self.reading != Reading::UntilSuitesEnd || !self.listeners.is_empty();
         match (is_wanted && !self.bytes.is_empty()).then(|| self.read_chunk()) {
             Some(Ok(true)) => return true,
-            Some(Err(error)) if !self.stop.as_ref().is_some_and(Cancel::is_requested) => {
+            Some(Err(error)) if !self.cancel.is_requested() => {
                 self.failure = Some(format!("{error:#}"));
             }
             _ => {}
@@ -181,7 +197,12 @@ impl Reader {
         }
         let boundary = (start + 1).checked_next_power_of_two().unwrap_or(end);
         let length = usize::try_from(boundary.min(end) - start).unwrap_or(usize::MAX);
+        let file_bytes = self.input.verbatim_bytes();
         let bytes = self.input.next_chunk(length)?;
+        if let Some(file_bytes) = file_bytes.filter(|_| bytes.is_empty()) {
+            let (read, all) = (counted(start, "byte"), counted(file_bytes, "byte"));
+            bail!("the input ended after {read} of {all}; test a copy that nothing writes to");
+        }
         self.bytes.start += bytes.len() as u64;
         let pictured = bytes.len().min(PICTURED_BYTES - self.first_bytes.len());
         self.first_bytes.extend_from_slice(&bytes[..pictured]);
@@ -204,6 +225,7 @@ impl Reader {
             recorded,
             first_bytes: self.first_bytes,
             is_live: self.input.is_live(),
+            is_interrupted: self.reading != Reading::UntilSuitesEnd && self.cancel.is_requested(),
         };
         Ok((remainder, self.prefixes))
     }

@@ -86,7 +86,10 @@ impl Run {
         let context = TaskContext {
             data: match task.delivery() {
                 Delivery::Stored => Data::File(self.file.packed.path()),
-                Delivery::Restarted | Delivery::Shared => Data::Stream(&start_stream),
+                Delivery::Restarted | Delivery::Shared => Data::Stream {
+                    start: &start_stream,
+                    stored: task.shared.then(|| self.file.packed.path()),
+                },
             },
             scratch: &private.path().join("work"),
             raw: &raw,

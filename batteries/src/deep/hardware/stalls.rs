@@ -12,6 +12,9 @@ use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 const LAGS: [usize; 6] = [4, 6, 8, 16, 32, 64];
 const PERIODS: [usize; 9] = [1, 2, 3, 4, 6, 8, 16, 32, 64];
 const LONGEST_LAG: usize = 64;
+/// Other periods are tried once in every [`LONGEST_LAG`] bytes, where this many bytes must repeat.
+/// That finds 79 or more bytes that repeat with any period up to that lag.
+const PROBE: usize = 16;
 /// Fewer repeated bytes than this are taken for an accident.
 const LEAST_REPEATED: u64 = 8;
 const CHUNK: usize = 512;
@@ -56,7 +59,7 @@ impl Test for Stalls {
             while at + 4 <= chunk_end {
                 let repeats =
                     |&lag: &usize| lag <= at && window[at..][..4] == window[at - lag..][..4];
-                at = match LAGS.into_iter().find(repeats) {
+                at = match LAGS.into_iter().find(repeats).or_else(|| probe(window, at)) {
                     Some(lag) => self.follow(block, at, lag).next_multiple_of(4),
                     None => at + 4,
                 };
@@ -66,7 +69,11 @@ impl Test for Stalls {
 
     fn look(&self) -> Option<Look> {
         let longest = self.longest;
-        let places = self.bytes as f64 * PERIODS.len() as f64;
+        let periods = match longest.repeated() < PROBE as u64 {
+            true => PERIODS.len(),
+            false => LONGEST_LAG,
+        };
+        let places = self.bytes as f64 * periods as f64;
         let ln_p = tails::least_of(-LN_BYTE * longest.repeated() as f64, places);
         let stall = Defect::Stall {
             offset: longest.offset,
@@ -136,6 +143,13 @@ impl Stalls {
     }
 }
 
+/// The least lag at which the bytes at `at` repeat, if this is a place to try them all.
+fn probe(window: &[u8], at: usize) -> Option<usize> {
+    let bytes = window[at..].first_chunk::<PROBE>();
+    let bytes = bytes.filter(|_| at.is_multiple_of(LONGEST_LAG))?;
+    (1..=LONGEST_LAG.min(at)).find(|lag| window[at - lag..].starts_with(bytes))
+}
+
 /// Moves on from `at`, by whole chunks, while nothing in them repeats.
 #[inline(always)]
 fn skip_varied(zero: impl Vector, window: &[u8], mut at: usize) -> usize {
@@ -149,10 +163,52 @@ fn skip_varied(zero: impl Vector, window: &[u8], mut at: usize) -> usize {
                 equal = equal | zero.load(chunk, at).equal_fours(zero.load(chunk, at - lag));
             }
         }
+        let first = at.wrapping_neg() % LONGEST_LAG;
+        for probed in 0..CHUNK / LONGEST_LAG {
+            let before = &chunk[first + probed * LONGEST_LAG..][..LONGEST_LAG + 4];
+            let four = before[LONGEST_LAG..].as_chunks::<4>().0[0];
+            let four = zero.with(pulp::cast([u32::from_ne_bytes(four); VECTOR_BYTES / 4]));
+            for phase in 0..4 {
+                equal = equal
+                    | four.equal_fours(zero.load(before, phase))
+                    | four.equal_fours(zero.load(before, VECTOR_BYTES + phase));
+            }
+        }
         if equal.equal_bytes(zero) != u32::MAX {
             break;
         }
         at += CHUNK;
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::Source;
+
+    use super::*;
+    use crate::deep::block::blocks;
+    use crate::simd::on_each_instruction_set;
+
+    #[test]
+    fn a_packet_of_any_length_is_found_at_any_place() {
+        const REPEATED: usize = LONGEST_LAG + PROBE - 1;
+        for period in 1..=LONGEST_LAG {
+            let (mut data, start) = (
+                Source::Chacha20.bytes(8192, period as u64),
+                4200 + 37 * period,
+            );
+            let end = start + period + REPEATED;
+            (start + period..end).for_each(|at| data[at] = data[at - period]);
+            (data[start - 1], data[end]) = (!data[start - 1 + period], !data[end - period]);
+            on_each_instruction_set(|| {
+                let mut stalls = Stalls::default();
+                blocks(&data, 0, 0).for_each(|block| stalls.feed(&block));
+                let found = stalls.longest;
+                let expected = [start, end, period].map(|each| each as u64);
+                assert_eq!([found.offset, found.end, found.period], expected);
+                assert!(stalls.look().unwrap().finding.is_some());
+            });
+        }
+    }
 }
