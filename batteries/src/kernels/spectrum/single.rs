@@ -17,12 +17,12 @@ use crate::kernels::Bits;
 const STRIP: usize = 4;
 
 /// The weighted sum over eight rows, for each byte of a column; then the same for the next eight.
-type RowSums = [Vec<Point>; 2];
+type RowSums = [[Point; 256]; 2];
 
 pub struct SinglePrecision {
     params: DftParams,
     /// For the columns that reach into the stream's last, partial row, and for the others.
-    row_sums: [RowSums; 2],
+    row_sums: Box<[RowSums; 2]>,
     first: Transform,
     second: Transform,
     /// The twiddle factor of each input of the first transform, and of the second.
@@ -69,11 +69,11 @@ impl SinglePrecision {
         let sums: Vec<_> = (1..=LANES).map(|bin| row_sums(params, bin)).collect();
         let sums = |part: usize, half: usize| {
             let lanes = |byte: usize| Point::rounded(|lane| sums[lane][part][half][byte]);
-            (0..256).map(lanes).collect()
+            std::array::from_fn(lanes)
         };
         Some(Self {
             params,
-            row_sums: [0, 1].map(|part| [sums(part, 0), sums(part, 1)]),
+            row_sums: Box::new([0, 1].map(|part| [sums(part, 0), sums(part, 1)])),
             first_twiddles: twiddles(first.order.len(), lines),
             second_twiddles: twiddles(lines, 1),
             shared_twiddles: shared.collect(),
@@ -143,10 +143,15 @@ impl SinglePrecision {
         let strip_length = self.strip_length();
         square.resize(strip_length * width, Point::default());
         points.resize(width, Point::default());
+        // Local slices stay in registers, whatever is stored in the loop.
+        let (square, row_sums) = (square.as_mut_slice(), &*self.row_sums);
+        let planes = planes
+            .each_ref()
+            .map(|plane| &plane[..self.params.columns()]);
         for line in 0..lines {
             for (at, (point, twiddle)) in points.iter_mut().zip(&self.first_twiddles).enumerate() {
                 let column = at * lines + line;
-                let [low, high] = &self.row_sums[usize::from(column >= long_columns)];
+                let [low, high] = &row_sums[usize::from(column >= long_columns)];
                 let sum = low[usize::from(planes[0][column])].load(simd)
                     + high[usize::from(planes[1][column])].load(simd);
                 *point = (sum * twiddle.load(simd)).store();
