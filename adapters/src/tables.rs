@@ -104,8 +104,11 @@ pub(crate) fn stored<T: DeserializeOwned>(details: &Details, key: &str) -> Optio
     T::deserialize(details.get(key)?).ok()
 }
 
-/// A row for each of `metrics`.
-pub(crate) fn metrics<'a>(metrics: impl Iterator<Item = &'a Metric>) -> SuiteTable {
+/// A row for each of `metrics`. One that neither passed nor failed is `unjudged`.
+pub(crate) fn metrics<'a>(
+    metrics: impl Iterator<Item = &'a Metric>,
+    unjudged: Outcome,
+) -> SuiteTable {
     let rows = metrics.map(|metric| {
         // An engine's own word says more than that the row did not fail.
         let remark = stored::<String>(&metric.details, "assessment");
@@ -117,7 +120,7 @@ pub(crate) fn metrics<'a>(metrics: impl Iterator<Item = &'a Metric>) -> SuiteTab
             Entry::Number(value),
             Entry::PValue(metric.p_value),
             Entry::Text(remark.unwrap_or_default()),
-            Entry::Outcome(Outcome::of(metric, Outcome::Figure)),
+            Entry::Outcome(Outcome::of(metric, unjudged)),
         ]
     });
     let header = ["Statistic", "Value", "p-value", "Remark", "Result"];
@@ -128,7 +131,7 @@ pub(crate) fn metrics<'a>(metrics: impl Iterator<Item = &'a Metric>) -> SuiteTab
 pub(crate) fn of_metrics(result: &SuiteResult) -> Tables {
     let has_value = |metric: &&Metric| Outcome::of(metric, Outcome::Figure) != Outcome::NotRun;
     Tables {
-        main: metrics(result.metrics.iter().filter(has_value)),
+        main: metrics(result.metrics.iter().filter(has_value), Outcome::Figure),
         ..Tables::default()
     }
 }

@@ -86,6 +86,12 @@ impl Export {
             within.display()
         );
         for name in new.keys() {
+            let path = self.folder.join(within).join(name);
+            ensure!(
+                !path.exists(),
+                "`{}` is not from an earlier export; move it, or choose a new folder with `--out`",
+                path.display()
+            );
             self.index += &format!("{}\0", within.join(name).display());
         }
         files::write(&self.folder.join(INDEX), &self.index)?;

@@ -46,10 +46,10 @@ def has_width(options: Options) -> bool:
     return any(option in options for option in _WIDTH_OPTIONS)
 
 
-def of_array(data: Any) -> Array | None:
+def of_array(data: Any, options: Options) -> Array | None:
     """Anything that NumPy takes for an array, or else a buffer of numbers such as `array.array`."""
     if hasattr(data, "__array__"):
-        return _of_numpy(data)
+        return _of_numpy(data, options)
     try:
         view = memoryview(data)
     except TypeError:
@@ -64,14 +64,15 @@ def of_array(data: Any) -> Array | None:
     return Array(descr, tuple(view.shape or ()), False, view.nbytes, slices(flat))
 
 
-def _of_numpy(data: Any) -> Array:
+def _of_numpy(data: Any, options: Options) -> Array:
     import numpy
 
     if is_numpy(data, "ma.MaskedArray") and numpy.ma.is_masked(data):
         raise InputError("the array has masked values; give its `compressed()` or its `data`")
     # A view of its own keeps this shape and type, whatever becomes of the caller's.
     values = numpy.asarray(data).view()
-    is_fortran = values.flags.f_contiguous and not values.flags.c_contiguous
+    # `save` keeps the order in memory, and `tofile` always goes row by row.
+    is_fortran = is_npy(options) and values.flags.f_contiguous and not values.flags.c_contiguous
     if values.dtype.hasobject:
         # The header is enough for the decoder to refuse it.
         return Array("|O", values.shape, is_fortran, 0, iter(()))

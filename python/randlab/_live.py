@@ -32,6 +32,9 @@ _ENDLESS = 1 << 56
 def of_generator(data: Any, options: Options) -> Stream | None:
     """The words that a generator makes, each lowest byte first, as a C program would write them."""
     if is_numpy(data, "random.Generator"):
+        # A subclass may not use the generator that it inherits.
+        if type(data).__module__.partition(".")[0] != "numpy":
+            return _words(type(data).__name__, 32, data.bytes, options)
         data = data.bit_generator
     name = type(data).__name__
     if is_numpy(data, *_WIDE):
@@ -133,7 +136,7 @@ class _Calls:
             return view.tobytes() or self._end()
         if isinstance(value, (list, tuple)):
             return self._of_array(self._packed(value)) if value else self._end()
-        values = _arrays.of_array(value)
+        values = _arrays.of_array(value, self._options)
         if values is None:
             raise ArgumentError(
                 f"the callable returned a value of type `{type(value).__name__}`; it must return "

@@ -75,7 +75,7 @@ def stream(data: Any, options: Options) -> Stream:
         return generator
     if isinstance(data, type):
         raise ArgumentError(f"`{data.__name__}` is a class; give an instance of it")
-    values = _arrays.of_array(data)
+    values = _arrays.of_array(data, options)
     if values is not None:
         return values.stream("array", options)
     if hasattr(data, "read"):

@@ -110,6 +110,8 @@ def test_an_array_is_its_npy_file(name, printed):
 
 def test_with_a_format_an_array_is_its_memory():
     assert sha256(run(WORDS, format="raw")) == hashlib.sha256(WORDS).hexdigest()
+    columns = WORDS.ravel()[:2000].reshape(2, -1).T
+    assert sha256(run(columns, format="raw")) == hashlib.sha256(columns.tobytes("C")).hexdigest()
 
 
 def test_an_array_is_not_copied_whole():

@@ -74,6 +74,11 @@ def test_a_subclass_is_tested_and_not_the_sound_generator_that_it_inherits(metho
     assert randlab.run(broken, suites="ent", bytes=10_000).verdict == "fail"
 
 
+def test_a_subclass_of_numpys_generator_is_tested_by_its_own_bytes():
+    kind = type("Broken", (np.random.Generator,), {"bytes": lambda self, length: bytes(length)})
+    assert randlab.run(kind(np.random.PCG64(1)), suites="ent", bytes=10_000).verdict == "fail"
+
+
 def test_callables(data):
     def each(values):
         return itertools.cycle(values).__next__

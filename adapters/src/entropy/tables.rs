@@ -1,7 +1,7 @@
 //! SP 800-90B as papers print it: the estimators side by side, and any tests.
 
 use randlab_schema::stats::entropy::Estimator;
-use randlab_schema::{Metric, Number, SuiteResult};
+use randlab_schema::{Metric, Number, Status, SuiteId, SuiteResult};
 
 use super::estimates::Series;
 use crate::tables::{self, Entry, Outcome, SuiteTable, Tables, stored};
@@ -31,7 +31,12 @@ fn is_test(metric: &&Metric) -> bool {
 fn result_in_words(result: &SuiteResult) -> String {
     let first = result.metrics.first().filter(|_| result.has_run());
     match first.and_then(|it| Some((it.value?, stored(&it.details, "valid")))) {
-        Some((_, Some(false))) => "The IID tests failed, so these estimates are not valid.".into(),
+        Some((_, Some(false))) if result.status == Status::Failed => {
+            "The IID tests failed, so these estimates are not valid.".to_owned()
+        }
+        Some((_, Some(false))) => {
+            "The IID tests did not all finish, so these estimates are not valid.".to_owned()
+        }
         Some((bits, _)) => format!(
             "The min-entropy is {:.6} bits a sample.",
             (bits.as_f64() * 1e6).floor() / 1e6
@@ -44,8 +49,12 @@ pub fn of(result: &SuiteResult) -> Tables {
     let has = |estimator, series| result.metric(&name(estimator, series)).is_some();
     let is_used = |series| Estimator::ALL.iter().any(|&it| has(it, series));
     let columns = Vec::from_iter(SERIES.into_iter().filter(|it| is_used(it.0)));
+    let first = result.metrics.first();
+    let is_invalid = first.is_some_and(|it| stored(&it.details, "valid") == Some(false));
     let entry = |name: &str| match result.metric(name).map(|metric| metric.value) {
         Some(None) => Entry::Outcome(Outcome::NotRun),
+        // A table may be pasted without its caption.
+        Some(Some(_)) if is_invalid => Entry::text("not valid"),
         value => Entry::Entropy(value.flatten().map(Number::as_f64)),
     };
     let applied = Estimator::ALL.iter();
@@ -75,9 +84,13 @@ pub fn of(result: &SuiteResult) -> Tables {
         result_in_words(result)
     );
     let tests = result.metrics.iter().filter(is_test);
+    let unjudged = match result.suite {
+        SuiteId::EntropyIid => Outcome::Incomplete,
+        _ => Outcome::Figure,
+    };
     Tables {
         main: SuiteTable::new(caption, &header, rows),
-        more: vec![("tests", tables::metrics(tests))],
+        more: vec![("tests", tables::metrics(tests, unjudged))],
         ..Tables::default()
     }
 }

@@ -14,6 +14,7 @@ use randlab_verdict as verdict;
 use super::folder::{CSV, HTML, JSON, StudyFolder, StudyPlan};
 use super::members::{self, Member};
 use super::seeds;
+use crate::error::{Classify, Error};
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
 
 /// A study whose runs have been begun.
@@ -26,13 +27,13 @@ pub struct Study {
 impl Study {
     /// Begins a run for each input. One that cannot be read does not stop the rest.
     pub fn begin(setup: &Setup<'_>, folder: StudyFolder) -> Result<Self> {
-        let members = members::list(setup.request, folder.path())?;
-        ensure!(
-            members
-                .iter()
-                .any(|member| !matches!(&setup.request.locate(&member.origin), Origin::Path(path) if !path.exists())),
-            "none of the inputs exists; check their paths"
-        );
+        let members = members::list(setup.request, folder.path()).classify(Error::Request)?;
+        let is_missing = |member: &Member| matches!(&setup.request.locate(&member.origin), Origin::Path(path) if !path.exists());
+        if members.iter().all(is_missing) {
+            bail!(Error::Input(
+                "none of the inputs exists; check their paths".to_owned()
+            ));
+        }
         let plan = StudyPlan {
             schema_version: SCHEMA_VERSION,
             invocation: setup
@@ -83,7 +84,10 @@ impl Study {
                 bail!("interrupted");
             }
         }
-        ensure!(is_recorded, "none of the inputs could be tested");
+        ensure!(
+            is_recorded,
+            Error::Input("none of the inputs could be tested".to_owned())
+        );
         Ok(study)
     }
 

@@ -125,6 +125,20 @@ fn steps(assessment: &Assessment) -> SuiteTable {
         bits(min_entropy),
         min_entropy.map_or(Outcome::NotRun, |_| figure),
     );
+    if assessment.track == Track::Iid {
+        let captures = assessment.captures.iter().map(|it| &it.failed_iid_tests);
+        let restarts = assessment.restart.iter().map(|it| &it.failed_iid_tests);
+        let failed: usize = captures.chain(restarts).map(Vec::len).sum();
+        let (name, outcome) = match failed {
+            0 if min_entropy.is_none() => ("IID tests that failed", Outcome::NotRun),
+            0 => ("IID tests that failed", Outcome::Pass),
+            _ => (
+                "IID tests that failed (the estimate is then non-IID)",
+                Outcome::Fail,
+            ),
+        };
+        add(name, Entry::count(failed as u64), outcome);
+    }
     add(
         "Largest claim that holds",
         bits(assessment.largest_claim),

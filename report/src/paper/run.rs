@@ -152,6 +152,7 @@ fn suites(manifest: &Manifest) -> SuiteTable {
     let has_mark = shown().any(|it| Standing::of(it) == Standing::NotNormative);
     let caption = [
         &*format!("The verdict on the whole run is “{}”", manifest.verdict),
+        &manifest.judgement.headline,
         "A verdict allows for the number of statistics. A suite's own rule does not, so a sound \
          source often fails it",
         if has_mark {

@@ -115,6 +115,17 @@ fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_n
     assert_eq!(metric(result, "min_entropy")["details"]["valid"], false);
     assert_eq!(metric(result, "valid_min_entropy")["value"], Value::Null);
 
+    lab.randlab("report out --format paper").exits(0);
+    let table = |file: &str| lab.read(&format!("out/paper/tables/entropy-iid{file}"));
+    assert!(table(".md").contains("did not all finish"));
+    assert!(table(".csv").contains("Lowest,not valid"));
+    let tests = table("-tests.csv");
+    let mut open = tests.lines().filter(|row| row.ends_with(",inconclusive"));
+    assert!(
+        open.any(|row| row.starts_with("permutation_compression,")),
+        "{tests}"
+    );
+
     let saved = lab.read("out/tasks/entropy-iid.json");
     lab.randlab("run --resume --out out").exits(0);
     assert_eq!(lab.read("out/tasks/entropy-iid.json"), saved);

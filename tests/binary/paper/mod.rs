@@ -284,4 +284,10 @@ fn an_export_replaces_only_an_export() {
         ],
         ["mine"; 2]
     );
+    lab.write("out/paper/tables/borel.tex", "mine");
+    lab.run_suite("borel", "");
+    lab.randlab("report out --format paper")
+        .exits(2)
+        .says("borel.tex` is not from an earlier export");
+    assert_eq!(lab.read("out/paper/tables/borel.tex"), "mine");
 }
