@@ -126,7 +126,8 @@ fn steps(assessment: &Assessment) -> SuiteTable {
         min_entropy.map_or(Outcome::NotRun, |_| figure),
     );
     if assessment.track == Track::Iid {
-        let captures = assessment.captures.iter().map(|it| &it.failed_iid_tests);
+        let blocks = assessment.captures.iter().flat_map(|it| &it.blocks);
+        let captures = blocks.map(|it| &it.failed_iid_tests);
         let restarts = assessment.restart.iter().map(|it| &it.failed_iid_tests);
         let failed: usize = captures.chain(restarts).map(Vec::len).sum();
         let (name, outcome) = match failed {

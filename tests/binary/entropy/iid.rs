@@ -120,7 +120,7 @@ fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_n
     assert!(table(".md").contains("did not all finish"));
     assert!(table(".csv").contains("Lowest,not valid"));
     let tests = table("-tests.csv");
-    let mut open = tests.lines().filter(|row| row.ends_with(",inconclusive"));
+    let mut open = tests.lines().filter(|row| row.ends_with(",incomplete"));
     assert!(
         open.any(|row| row.starts_with("permutation_compression,")),
         "{tests}"
