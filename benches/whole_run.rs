@@ -64,16 +64,20 @@ impl Bench {
     }
 
     fn run(&self, input: &Path, flags: &str) -> Usage {
+        let used = self.run_to_any_verdict(input, flags);
+        assert_eq!(used.exit_code, 0, "the run was not whole: {flags}");
+        used
+    }
+
+    fn run_to_any_verdict(&self, input: &Path, flags: &str) -> Usage {
         let out = tempfile::tempdir_in(self.folder.path()).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
         command.arg("run").arg(input).arg("--out").arg(out.path());
-        let used = usage(
+        usage(
             command
                 .args(["--engine", "builtin", "--exit-zero"])
                 .args(flags.split(' ')),
-        );
-        assert_eq!(used.exit_code, 0, "the run was not whole: {flags}");
-        used
+        )
     }
 
     /// The run with the middle CPU time of three.
@@ -380,7 +384,8 @@ fn plan(bench: &Bench) {
         let printed = command.arg(&input).args(flags.split(' ')).output().unwrap();
         let plan: serde_json::Value = serde_json::from_slice(&printed.stdout).unwrap();
         let planned = plan["estimated_seconds"].as_f64().unwrap();
-        let ratio = bench.run(&input, &flags).cpu.as_secs_f64() / planned;
+        // Very short streams are `inconclusive`.
+        let ratio = bench.run_to_any_verdict(&input, &flags).cpu.as_secs_f64() / planned;
         let what = format!("{case}, {bytes} bytes");
         row(&what, ratio, "0.5 to 2", (0.5..=2.0).contains(&ratio));
     }

@@ -24,6 +24,7 @@ pub struct Budget {
     /// A live source may be a device that only one program can open.
     live_readers: usize,
     unfinished_seconds: f64,
+    running_seconds: f64,
 }
 
 impl Budget {
@@ -37,6 +38,7 @@ impl Budget {
             memory_in_use: 0,
             live_readers: 0,
             unfinished_seconds,
+            running_seconds: 0.0,
         }
     }
 
@@ -66,6 +68,7 @@ impl Budget {
     /// Counts a task as running, whether or not it fits.
     pub fn reserve(&mut self, task: &Task, threads: usize) {
         self.running += 1;
+        self.running_seconds += task.demand.longest_seconds();
         self.threads_in_use += threads;
         self.memory_in_use += task.demand.memory_bytes * threads as u64;
         self.live_readers += usize::from(task.delivery() != Delivery::Stored);
@@ -88,11 +91,18 @@ impl Budget {
             self.memory.saturating_sub(self.memory_in_use) / demand.memory_bytes.max(1);
         // Alone, a task is tried even if the machine seems too small for it.
         let affordable = (affordable as usize).max(usize::from(self.is_idle()));
-        fair.min(affordable).min(self.jobs - self.threads_in_use)
+        let (wanted, free) = (fair.min(affordable), self.jobs - self.threads_in_use);
+        let time_on = |threads: usize| demand.longest_seconds() / threads as f64;
+        // It may end sooner if it waits for the running tasks, and leaves the free cores to others.
+        match wanted > free && self.running_seconds + time_on(wanted) < time_on(free) {
+            true => 0,
+            false => wanted.min(free),
+        }
     }
 
     pub fn release(&mut self, task: &Task, threads: usize) {
         self.running -= 1;
+        self.running_seconds -= task.demand.longest_seconds();
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
         self.live_readers -= usize::from(task.delivery() != Delivery::Stored);
@@ -147,6 +157,20 @@ mod tests {
         uncertain.demand.worst_seconds = Some(200.0);
         let tasks = vec![uncertain, task(3.0, 1, true)];
         assert_eq!(first_wave(4, 100, tasks), [(1.0, 4)]);
+    }
+
+    #[test]
+    fn a_long_task_waits_for_its_threads_if_it_then_ends_sooner() {
+        let after = |first: f64| {
+            let tasks = vec![
+                task(first, 1, false),
+                task(50.0, 1, true),
+                task(5.0, 1, true),
+            ];
+            first_wave(2, 100, tasks)
+        };
+        assert_eq!(after(10.0), [(10.0, 1), (5.0, 1)]);
+        assert_eq!(after(30.0), [(30.0, 1), (50.0, 1)]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
 use serde::{Deserialize, Serialize};
 
 /// What any run spends on starting and on its report, as timed on a kilobyte.
-const RUN_SECONDS: f64 = 0.015;
+const RUN_SECONDS: f64 = 0.03;
 
 /// Reading and SHA-256, as timed on a processor with SHA extensions.
 const HASHED_BYTES_A_SECOND: f64 = 1.2e9;
