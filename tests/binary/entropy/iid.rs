@@ -106,7 +106,7 @@ fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_n
     assert_says(
         result,
         "not_tested",
-        "permutation_compression: not finished after 250 shuffles",
+        "permutation_compression: not finished after 180 shuffles",
     );
     assert_eq!(
         metric(result, "permutation_compression")["passed"],
