@@ -86,7 +86,7 @@ impl Budget {
         } else {
             0.0
         };
-        let fair = ((share * self.jobs as f64).ceil() as usize).max(1);
+        let fair = ((share * self.jobs as f64).ceil() as usize).clamp(1, self.jobs.max(1));
         let affordable =
             self.memory.saturating_sub(self.memory_in_use) / demand.memory_bytes.max(1);
         // Alone, a task is tried even if the machine seems too small for it.
@@ -171,6 +171,14 @@ mod tests {
         };
         assert_eq!(after(10.0), [(10.0, 1), (5.0, 1)]);
         assert_eq!(after(30.0), [(30.0, 1), (50.0, 1)]);
+    }
+
+    #[test]
+    fn the_last_task_starts_though_rounding_puts_its_share_above_one() {
+        let last = task(0.1, 1, true);
+        let mut budget = Budget::new(2, 100, [&last].into_iter());
+        budget.unfinished_seconds = 0.1f64.next_down();
+        assert_eq!(budget.threads_for(&last), 2);
     }
 
     #[test]
