@@ -14,6 +14,14 @@ import pytest
 import randlab
 
 
+@pytest.fixture(autouse=True)
+def _ctrl_c():
+    # A shell's background job starts with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_events_reach_a_function_which_can_stop_the_work(data):
     events = []
     randlab.run(data.hex().encode(), suites="ent", progress=events.append)
