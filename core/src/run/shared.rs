@@ -17,8 +17,9 @@ use randlab_schema::SuiteId;
 use randlab_schema::text::counted;
 use randlab_supervisor::Cancel;
 
-/// A chunk is at most 128 KiB, so this lets the reader stay a few megabytes ahead of an engine.
-const CHUNKS_AHEAD: usize = 32;
+/// A chunk is at most 128 KiB, so the reader may be 16 MiB ahead. With a quarter of that it often
+/// stood still while `deep` searched, and two threads were an eighth slower.
+const CHUNKS_AHEAD: usize = 128;
 
 /// How much is kept in memory for the report's pictures.
 const PICTURED_BYTES: usize = 1 << 20;
