@@ -52,30 +52,30 @@ fn bytes((subject, count): (Repeated, usize)) -> usize {
     }
 }
 
-/// Values that for a sound source are uniform and independent.
-fn values(sample: &[u8], subject: Repeated) -> Vec<u32> {
-    let words = sample
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&word| u32::from_le_bytes(word));
+/// The repeats among values that for a sound source are uniform and independent.
+fn count_repeats(sample: &[u8], subject: Repeated) -> u64 {
     match subject {
-        Repeated::Words => words.collect(),
-        Repeated::Halves { first } => words.skip(usize::from(!first)).step_by(2).collect(),
-        Repeated::Steps(view) => {
-            let mut steps = Vec::with_capacity(sample.len() / view.size.bytes());
-            let (mut words, mut previous) = (Vec::new(), 0);
-            for piece in sample.chunks(PIECE) {
-                words.clear();
-                read_words(piece, view, &mut words);
-                steps.extend(words.iter().map(|&word| {
-                    let step = word.wrapping_sub(std::mem::replace(&mut previous, word));
-                    (step >> (view.size.bits() - 32)) as u32
-                }));
-            }
-            steps
-        }
+        Repeated::Words => repeats::count(sample.as_chunks().0, u32::from_le_bytes),
+        Repeated::Halves { first } => repeats::count(sample.as_chunks().0, |word| {
+            (u64::from_le_bytes(word) >> if first { 0 } else { 32 }) as u32
+        }),
+        Repeated::Steps(view) => repeats::count(&steps(sample, view), |step| step),
     }
+}
+
+/// The top 32 bits of each word less the one before.
+fn steps(sample: &[u8], view: View) -> Vec<u32> {
+    let mut steps = Vec::with_capacity(sample.len() / view.size.bytes());
+    let (mut words, mut previous) = (Vec::new(), 0);
+    for piece in sample.chunks(PIECE) {
+        words.clear();
+        read_words(piece, view, &mut words);
+        steps.extend(words.iter().map(|&word| {
+            let step = word.wrapping_sub(std::mem::replace(&mut previous, word));
+            (step >> (view.size.bits() - 32)) as u32
+        }));
+    }
+    steps
 }
 
 /// The mean number of repeats among `values` values of 32 bits.
@@ -104,19 +104,20 @@ impl Search for Collisions {
             .par_iter()
             .with_min_len(subjects.len() / 2)
             .filter_map(|&(subject, count)| {
-                let values = values(last(sample, bytes((subject, count))), subject);
-                if values.len() < 4 {
+                let sample = last(sample, bytes((subject, count)));
+                let values = sample.len() / bytes((subject, 1));
+                if values < 4 {
                     return None;
                 }
                 // The number of repeats is distributed as a sum of independent indicators (Vatutin and
                 // Mikhailov, 1982), so Poisson's bound holds on both sides.
-                let (repeats, expected) = (repeats::count(&values), expected_repeats(values.len()));
+                let (repeats, expected) = (count_repeats(sample, subject), expected_repeats(values));
                 let ln_p = (LN_2 + tails::poisson(repeats as f64, expected)).min(0.0);
                 Some((
                     ln_p,
                     Structure::Collisions {
                         subject,
-                        values: values.len() as u64,
+                        values: values as u64,
                         repeats,
                         expected,
                     },

@@ -3,17 +3,17 @@
 /// Bits of filter for each value. About one value in this many is then sorted.
 const FILTER_BITS: usize = 16;
 
-/// The number of values less the number of different values.
-pub fn count<T: Copy + Ord + Into<u64>>(values: &[T]) -> u64 {
+/// The number of `items` less the number of different values among them.
+pub fn count<I: Copy, T: Copy + Ord + Into<u64>>(items: &[I], value_of: impl Fn(I) -> T) -> u64 {
     // Sorting everything is six times slower than first dropping the values alone in their slot.
-    let slots = (FILTER_BITS * values.len()).next_power_of_two().max(64);
+    let slots = (FILTER_BITS * items.len()).next_power_of_two().max(64);
     let shift = 64 - slots.ilog2();
     let place = |value: T| {
         let slot = (value.into().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize;
         (slot / 64, slot % 64)
     };
     let mut filter = vec![0u64; slots / 64];
-    let late = select(values, |value| {
+    let late = select(items, &value_of, |value| {
         let (word, bit) = place(value);
         let taken = filter[word] >> bit & 1 == 1;
         filter[word] |= 1 << bit;
@@ -23,7 +23,7 @@ pub fn count<T: Copy + Ord + Into<u64>>(values: &[T]) -> u64 {
     for (word, bit) in late.into_iter().map(place) {
         filter[word] |= 1 << bit;
     }
-    let mut crowded = select(values, |value| {
+    let mut crowded = select(items, &value_of, |value| {
         let (word, bit) = place(value);
         filter[word] >> bit & 1 == 1
     });
@@ -33,11 +33,12 @@ pub fn count<T: Copy + Ord + Into<u64>>(values: &[T]) -> u64 {
 
 /// A filter with no branch on `keep`, so that its reads from memory overlap.
 #[inline(always)]
-fn select<T: Copy>(values: &[T], mut keep: impl FnMut(T) -> bool) -> Vec<T> {
+fn select<I: Copy, T: Copy>(items: &[I], value_of: impl Fn(I) -> T, mut keep: impl FnMut(T) -> bool) -> Vec<T> {
     let mut kept = Vec::new();
-    for group in values.chunks(256) {
-        let (mut buffer, mut len) = ([group[0]; 256], 0);
-        for &value in group {
+    for group in items.chunks(256) {
+        let (mut buffer, mut len) = ([value_of(group[0]); 256], 0);
+        for &item in group {
+ let value = value_of(item);
             buffer[len % 256] = value;
             len += usize::from(keep(value));
         }
@@ -65,7 +66,7 @@ mod tests {
                 .map(|&word| u32::from_le_bytes(word) >> (32 - bits))
                 .collect();
             let different = values.iter().collect::<BTreeSet<_>>().len();
-            assert_eq!(count(&values), (values.len() - different) as u64);
+            assert_eq!(count(&values, |value| value), (values.len() - different) as u64);
         }
     }
 }

@@ -61,6 +61,8 @@ impl<S: Search> Test for AtDoublings<S> {
         let wanted = self.search.sample_bytes(level);
         if wanted > WINDOW && doubling - block.end() < wanted as u64 {
             let new = if self.gathered.is_empty() {
+                // Growing step by step would leave the smaller buffers with the allocator.
+                self.gathered.reserve_exact(wanted + WINDOW);
                 block.window
             } else {
                 block.bytes

@@ -45,7 +45,7 @@ fn repeated_spacings(mut points: Vec<u64>, bits: u32) -> (u64, f64) {
         .map(|(pair, _)| pair[1] - pair[0])
         .collect();
     (
-        repeats::count(&spacings),
+        repeats::count(&spacings, |spacing| spacing),
         density * (count * count) as f64 / 2.0,
     )
 }
