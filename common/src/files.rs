@@ -1,7 +1,7 @@
 //! Files that are written whole or not at all, and versioned JSON.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -33,6 +33,12 @@ pub fn write_through(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         Ok(_) => Ok(fs_err::write(path, content)?),
         Err(_) => write(path, content),
     }
+}
+
+/// Whether a stored path stays inside the folder that it is joined to.
+pub fn is_plainly_relative(path: &Path) -> bool {
+    path.components()
+        .all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// Removes a file under `folder` if it is there, and the subfolders that this leaves empty.

@@ -16,6 +16,7 @@
 pub mod assess;
 mod error;
 pub mod executor;
+mod exported;
 mod job;
 pub mod paper;
 pub mod plan;

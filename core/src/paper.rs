@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::files;
+use randlab_common::files::{self, is_plainly_relative};
 use randlab_report::paper::{self, Files};
 use randlab_schema::SCHEMA_VERSION;
 
+use crate::exported::{INDEX, PAPER, remove_export};
 use crate::assess::{ASSESSMENT, PICTURES};
 use crate::run::RunFolder;
-use crate::run::folder::{MANIFEST, is_plainly_relative};
+use crate::run::folder::MANIFEST;
 use crate::study::StudyFolder;
-
-/// Lists what was written, so that the next export leaves no stale table and removes nothing else.
-const INDEX: &str = ".randlab-files";
 
 /// Writes the tables, figures and methods of the run, study or assessment in `folder` to `out`, by
 /// default `paper/` in that folder, and returns where they are. An earlier export is replaced.
@@ -33,7 +31,7 @@ pub fn export(folder: &Path, out: Option<&Path>) -> Result<PathBuf> {
     } else {
         (of_run(folder)?, Vec::new())
     };
-    let mut out = Export::replace(out.map_or_else(|| folder.join("paper"), Path::to_owned))?;
+    let mut out = Export::replace(out.map_or_else(|| folder.join(PAPER), Path::to_owned))?;
     out.write(Path::new(""), own)?;
     for name in runs {
         let within = Path::new(paper::RUNS).join(&name);
@@ -63,18 +61,12 @@ impl Export {
     /// Takes a folder that is new, empty or an earlier export, and removes that export.
     fn replace(folder: PathBuf) -> Result<Self> {
         fs_err::create_dir_all(&folder)?;
-        if fs_err::read_dir(&folder)?.next().is_some() {
-            ensure!(
-                folder.join(INDEX).exists(),
-                "`{}` holds other files; choose a new folder with `--out`",
-                folder.display()
-            );
-            let earlier = fs_err::read_to_string(folder.join(INDEX))?;
-            let earlier = earlier.split_terminator('\0').map(Path::new);
-            for file in earlier.filter(|file| is_plainly_relative(file)) {
-                files::remove_within(&folder, file)?;
-            }
-        }
+        ensure!(
+            folder.join(INDEX).exists() || fs_err::read_dir(&folder)?.next().is_none(),
+            "`{}` holds other files; choose a new folder with `--out`",
+            folder.display()
+        );
+        remove_export(&folder)?;
         let index = String::new();
         Ok(Self { folder, index })
     }

@@ -49,8 +49,11 @@ def words(command: str, options: Mapping[str, object]) -> list[str]:
     for keyword, value in options.items():
         flag = known[keyword]
         if flag.takes_value:
+            values = _values(flag, value)
+            if not values and flag.name in ("suite", "test"):
+                raise RequestError(f"`{keyword}` is empty; name some, or leave it out to run all")
             # Joined by `=`, a value is never taken for another flag.
-            found += [f"--{flag.name}={text}" for text in _values(flag, value)]
+            found += [f"--{flag.name}={text}" for text in values]
         elif isinstance(value, Iterable) or value not in (True, False):
             raise ArgumentError(f"`{keyword}` takes True or False, not {value!r}")
         elif value:

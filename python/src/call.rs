@@ -17,7 +17,7 @@ use crate::errors::{RequestError, exception};
 const DELIVERY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A source's name, its length if it has one, and the function that reads it.
-type Source = (String, Option<u64>, Py<PyAny>);
+type SourceFields = (String, Option<u64>, Py<PyAny>);
 
 /// The fields of Python's `Step`, and of its `Event`.
 type StepFields = (u64, &'static str, u64, Option<u64>, bool);
@@ -53,7 +53,7 @@ pub fn call(
     program: Vec<String>,
     command: &str,
     flags: Vec<OsString>,
-    source: Option<Source>,
+    source: Option<SourceFields>,
     folder: PathBuf,
     listener: Py<PyAny>,
 ) -> PyResult<String> {

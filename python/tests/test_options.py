@@ -36,6 +36,12 @@ def test_values_become_flags(options, flags):
     assert _flags.words("run", _flags.given("run", options)) == flags.split()
 
 
+@pytest.mark.parametrize("keyword", ["suites", "tests"])
+def test_an_empty_choice_is_not_taken_for_all(keyword, data):
+    with pytest.raises(randlab.RequestError, match="is empty"):
+        randlab.run(data, **{keyword: []})
+
+
 def test_settings_take_effect(data):
     result = randlab.run(data, tests=["frequency"], settings={"nist-sts.stream_bits": 8000})
     assert {row["suite"] for row in result.metrics} == {"nist-sts"}

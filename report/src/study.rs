@@ -7,7 +7,7 @@ use maud::html;
 use randlab_schema::text::counted;
 use randlab_schema::{SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
-use crate::compare::{self, Plotted, Quantity, Reader, p_value_cell};
+use crate::compare::{self, Cells, Plain, Plotted, Quantity, Reader, p_value_cell};
 use crate::style;
 use crate::table::{Cell, Table, Tone};
 use crate::{page, text};
@@ -67,15 +67,15 @@ pub fn html(study: &StudySummary) -> String {
 /// Narrow enough for a terminal, however many suites ran.
 fn overview(study: &StudySummary) -> Table {
     let quantities = [Quantity::Bytes, Quantity::MIN_ENTROPY];
-    table(study, &quantities, Reader::Person).without_blank_columns()
+    table(study, &quantities, Reader::Person, &Plain).without_blank_columns()
 }
 
 fn full_table(study: &StudySummary, reader: Reader) -> Table {
     let digests: Vec<_> = study.runs.iter().flat_map(|run| &run.alone).collect();
-    table(study, &Quantity::all_of(&digests, reader), reader)
+    table(study, &Quantity::all_of(&digests, reader), reader, &Plain)
 }
 
-pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader) -> Table {
+pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader, wording: &dyn Cells) -> Table {
     let row = |run: &StudyRun| {
         let name = &run.judged.name;
         let (verdict, alone) = (run.judged.verdict, run.alone.as_ref());
@@ -86,11 +86,11 @@ pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reade
                 None => Cell::text(name),
             },
             Cell::text(&run.input),
-            Cell::verdict(verdict),
+            alone.map_or(Cell::verdict(verdict), |alone| wording.verdict(verdict, alone)),
             p_value_cell(run.judged.adjusted_log10_p, reader),
         ];
         cells.extend(quantities.iter().map(|quantity| match alone {
-            Some(alone) => quantity.cell(alone, reader),
+            Some(alone) => wording.quantity(quantity, alone, reader),
             None => Cell::number(None::<u64>),
         }));
         let reason = run.error.as_ref().or(reason);

@@ -112,6 +112,23 @@ pub struct RestartTests {
     pub failed_iid_tests: Vec<String>,
 }
 
+impl RestartTests {
+    pub fn is_sane(&self) -> bool {
+        self.highest_count <= self.cutoff
+    }
+
+    /// H_r and H_c. A failed sanity check stops the tests before them, and failed IID tests void them.
+    pub fn estimates(&self) -> Option<(f64, f64)> {
+        let estimates = self.h_r.zip(self.h_c);
+        estimates.filter(|_| self.failed_iid_tests.is_empty())
+    }
+
+    /// Whether an estimate by rows or columns keeps half of H_I (3.1.4.2).
+    pub fn validates(&self, estimate: f64) -> bool {
+        estimate >= self.h_i / 2.0
+    }
+}
+
 /// The continuous health tests (4.4) for one claim.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Health {

@@ -10,7 +10,6 @@ use randlab_supervisor::Cancel;
 
 use super::inputs::run_candidates;
 use crate::compare::{Comparison, Reader, digest};
-use crate::report::latex::PAGE_EMS;
 use crate::ui;
 use randlab_core::run::RunFolder;
 use randlab_core::study::{StudyFolder, distinct_names};
@@ -57,7 +56,7 @@ impl CompareArgs {
             Format::Table => comparison.table(Reader::Person).terminal(),
             Format::Csv => comparison.table(Reader::Program).csv()?,
             Format::Markdown => comparison.table(Reader::Person).markdown(),
-            Format::Latex => comparison.table(Reader::Person).latex(PAGE_EMS),
+            Format::Latex => comparison.latex(),
             Format::Html => comparison.html(),
         };
         super::deliver(&text, self.out.as_deref())

@@ -47,7 +47,7 @@ pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
         ));
     }
     let in_full = |step: &&'static Step| step.with(step.default_psamples);
-    let (tasks, not_tested) = match full {
+    let (tasks, mut not_tested) = match full {
         true => (chosen.iter().map(in_full).collect(), Vec::new()),
         false => fit(request, &chosen)?,
     };
@@ -61,6 +61,11 @@ pub(super) fn plan(request: &SuiteRequest) -> Planned<Params> {
         .iter()
         .filter(|task| task.psamples < task.step.default_psamples)
         .count();
+    if reduced > 0 {
+        let steps = counted(reduced as u64, "step");
+        let line = format!("the default psamples of {steps}, which had one for want of data");
+        not_tested.insert(0, line);
+    }
     let steps = format!("{} of {} steps", tasks.len(), STEPS.len());
     let demand = Demand {
         bytes,
@@ -155,11 +160,12 @@ mod tests {
     fn a_step_gets_its_default_psamples_or_one_or_is_listed() {
         let (paper, demand) = planned(Profile::Paper, 2_500_000_000, &[]).unwrap();
         assert_eq!(demand.size, "80 of 80 steps, 28 cut to one psample");
-        assert!(demand.normative && paper.not_tested.is_empty());
+        assert!(demand.normative);
+        assert_eq!(paper.not_tested, ["the default psamples of 28 steps, which had one for want of data"]);
         for bytes in [40_000, 1_250_000, 100_000_000] {
             let (params, demand) = planned(Profile::Auto, bytes, &[]).unwrap();
             assert!(demand.bytes <= bytes && !demand.normative);
-            assert_eq!(params.tasks.len() + params.not_tested.len(), 80);
+            assert_eq!(params.tasks.len() + params.not_tested[1..].len(), 80);
             assert!(
                 params
                     .tasks
@@ -170,7 +176,7 @@ mod tests {
         let (quick, _) = planned(Profile::Quick, 1 << 40, &[]).unwrap();
         assert!(quick.tasks.iter().all(|task| task.psamples == 1));
         assert_eq!(
-            quick.not_tested[0],
+            quick.not_tested[1],
             "dab_bytedistrib: needs 614,400,000 bytes"
         );
     }

@@ -63,7 +63,8 @@ impl Assessor<'_> {
     }
 
     /// The restart tests of `rows` against the initial estimate `h_i`, which must be above zero.
-    pub fn restart(&self, rows: &Samples, track: Track, h_i: f64) -> Result<RestartTests, String> {
+    /// With them comes what this data does not allow, as in [`Estimated::not_tested`].
+    pub fn restart(&self, rows: &Samples, track: Track, h_i: f64) -> Result<(RestartTests, Vec<String>), String> {
         let settings = [("h_i", h_i.to_string()), ("track", track.to_string())];
         let result = self
             .run(&RestartSuite, SuiteId::EntropyRestart, rows, settings)?
@@ -77,7 +78,7 @@ impl Assessor<'_> {
         let passed = result
             .metric(RESULT)
             .is_some_and(|awarded| awarded.passed == Some(true));
-        Ok(RestartTests {
+        let tests = RestartTests {
             passed,
             h_i,
             highest_count,
@@ -87,7 +88,8 @@ impl Assessor<'_> {
             h_c: value(&result, "h_c"),
             min_entropy: value(&result, RESULT).filter(|_| passed),
             failed_iid_tests: failed_iid_tests(&result),
-        })
+        };
+        Ok((tests, result.not_tested))
     }
 
     /// The outcome of the last engine, once all have finished and agree.

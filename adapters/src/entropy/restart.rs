@@ -119,7 +119,8 @@ impl Measured<Restart> {
             Metric::new(RESULT)
                 .real(awarded)
                 .passed(passed)
-                .detail("estimator", decisive),
+                .detail("estimator", decisive)
+                .detail("valid", !rejected),
             Metric::new(SANITY)
                 .count(sanity.highest_count.into())
                 .passed(sanity.passed())
@@ -127,7 +128,8 @@ impl Measured<Restart> {
                 .details(&sanity.peak),
             Metric::new(VALIDATION)
                 .real(self.min_entropy())
-                .passed(self.validated())
+                // Failed IID tests void the estimates, so those can fail but not pass.
+                .passed(self.validated().filter(|&passed| !(passed && rejected)))
                 .detail("threshold", h_i / 2.0),
             Metric::new("h_i")
                 .real(h_i)

@@ -30,18 +30,18 @@ fn is_test(metric: &&Metric) -> bool {
 /// The result in a sentence. It is the first metric of all three suites.
 fn result_in_words(result: &SuiteResult) -> String {
     let first = result.metrics.first().filter(|_| result.has_run());
-    match first.and_then(|it| Some((it.value?, stored(&it.details, "valid")))) {
+    match first.map(|it| (it.value, stored(&it.details, "valid"))) {
         Some((_, Some(false))) if result.status == Status::Failed => {
             "The IID tests failed, so these estimates are not valid.".to_owned()
         }
         Some((_, Some(false))) => {
             "The IID tests did not all finish, so these estimates are not valid.".to_owned()
         }
-        Some((bits, _)) => format!(
+        Some((Some(bits), _)) => format!(
             "The min-entropy is {:.6} bits a sample.",
             (bits.as_f64() * 1e6).floor() / 1e6
         ),
-        None => "There is no valid result.".to_owned(),
+        _ => "There is no valid result.".to_owned(),
     }
 }
 

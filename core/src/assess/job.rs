@@ -14,6 +14,7 @@ use super::request::AssessRequest;
 use super::steps::Steps;
 use super::submission::{self, Submission};
 use crate::error::{Classify, Error};
+use crate::exported::{PAPER, remove_export};
 use crate::request::Invocation;
 use crate::run::folder::REPORT;
 use crate::run::{OutFolder, RunFolder};
@@ -96,6 +97,7 @@ impl AssessJob {
         let mut assessment = steps.run(Invocation::now(self.command.clone())?, input, out)?;
         self.monitor.cancel.check()?;
         judge::judge(&mut assessment, steps.remarks);
+        remove_export(&out.join(PAPER))?;
         steps.submission.commit(&assessment, out, &earlier)?;
         files::write(
             &out.join(REPORT),

@@ -134,18 +134,9 @@ fn predictable(name: &str, limit: f64) -> String {
 
 fn restart_failures(tests: &RestartTests, claim: Option<f64>) -> Option<String> {
     let h_i = entropy(tests.h_i);
-    let least = tests
-        .h_r
-        .zip(tests.h_c)
-        .map_or(0.0, |(h_r, h_c)| h_r.min(h_c));
-    let estimates = || {
-        format!(
-            "H_r is {} and H_c is {}",
-            entropy(tests.h_r.unwrap_or(0.0)),
-            entropy(tests.h_c.unwrap_or(0.0))
-        )
-    };
-    if tests.highest_count > tests.cutoff {
+    let (h_r, h_c) = tests.estimates().unwrap_or_default();
+    let estimates = format!("H_r is {} and H_c is {}", entropy(h_r), entropy(h_c));
+    if !tests.is_sane() {
         Some(format!(
             "The restart sanity check fails at H_I = {h_i}: {}.",
             tests.peak.describe(tests.highest_count, tests.cutoff)
@@ -157,14 +148,12 @@ fn restart_failures(tests: &RestartTests, claim: Option<f64>) -> Option<String> 
         ))
     } else if !tests.passed {
         Some(format!(
-            "The restart validation fails: {}, and each must be at least half of H_I = {h_i}.",
-            estimates()
+            "The restart validation fails: {estimates}, and each must be at least half of H_I = {h_i}."
         ))
     } else {
-        let claim = claim.filter(|&claim| least < claim.min(tests.h_i))?;
+        let claim = claim.filter(|&claim| h_r.min(h_c) < claim.min(tests.h_i))?;
         Some(format!(
-            "The restart data holds less than the claim of {claim}: {}.",
-            estimates()
+            "The restart data holds less than the claim of {claim}: {estimates}."
         ))
     }
 }

@@ -144,10 +144,9 @@ pub fn largest_claim(
             claim => failing = claim,
         }
     }
-    let least = |tests: &RestartTests| tests.h_r.zip(tests.h_c).map(|(h_r, h_c)| h_r.min(h_c));
-    // A failed sanity check stops the tests before their estimates, and failed IID tests void them.
-    let least = match least(tests).filter(|_| tests.failed_iid_tests.is_empty()) {
-        None if sane > 0.0 => least(&builtin.restart(rows, Track::NonIid, sane)?),
+    let least = |tests: &RestartTests| tests.estimates().map(|(h_r, h_c)| h_r.min(h_c));
+    let least = match least(tests) {
+        None if sane > 0.0 => least(&builtin.restart(rows, Track::NonIid, sane)?.0),
         least => least,
     };
     Ok(least.map_or(0.0, |least| least.min(sane)))

@@ -271,7 +271,11 @@ impl Steps<'_> {
             .claim
             .map_or(estimate, |claim| claim.min(estimate));
         let tested = self.assessor.restart(&rows, self.request.track, h_i);
-        let tested = tested.and_then(|tests| {
+        let tested = tested.and_then(|(tests, not_tested)| {
+            // A failure says itself why the rest was not run.
+            for reason in not_tested.iter().filter(|_| tests.passed) {
+                self.remarks.add_not_done(format!("In the restart data, {reason}."));
+            }
             Ok((
                 restarts::largest_claim(&tests, estimate, &rows, &self.builtin)?,
                 tests,

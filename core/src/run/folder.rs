@@ -1,14 +1,16 @@
 //! The layout of a run folder, and which of its files are randlab's to remove.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::{Monitor, files};
+use randlab_common::Monitor;
+use randlab_common::files::{self, is_plainly_relative};
 use randlab_input::store::Store;
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId, Summary};
 
 use super::records::{PlanFile, TaskFile};
+use crate::exported::{PAPER, remove_export};
 
 pub const MANIFEST: &str = randlab_schema::MANIFEST_FILE;
 pub const SUMMARY: &str = "summary.json";
@@ -174,6 +176,7 @@ impl RunFolder {
     /// Removes the files of an earlier run and nothing else.
     pub fn clear(&self) -> Result<()> {
         self.clear_results()?;
+        remove_export(&self.0.join(PAPER))?;
         for &suite in SuiteId::ALL {
             self.clear_parts(suite)?;
             self.clear_task(suite)?;
@@ -227,10 +230,4 @@ impl RunFolder {
     fn remove(&self, relative: &Path) -> Result<()> {
         files::remove_within(&self.0, relative)
     }
-}
-
-/// Whether a stored path stays inside the folder that it is joined to.
-pub fn is_plainly_relative(path: &Path) -> bool {
-    path.components()
-        .all(|part| matches!(part, Component::Normal(_)))
 }

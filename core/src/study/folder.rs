@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use randlab_common::files;
+use randlab_common::files::{self, is_plainly_relative};
 use randlab_schema::{SCHEMA_VERSION, StudySummary};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Selection;
 use crate::request::Invocation;
 use crate::run::RunFolder;
-use crate::run::folder::is_plainly_relative;
 
 pub const PLAN: &str = "study-plan.json";
 pub const JSON: &str = "study.json";

@@ -46,14 +46,14 @@ pub fn restart(tests: &RestartTests) -> Vec<String> {
     let outcome = |passed: bool| if passed { "passes" } else { "fails" };
     let mut lines = vec![format!(
         "The sanity check {} at H_I = {}: {}.",
-        outcome(tests.highest_count <= tests.cutoff),
+        outcome(tests.is_sane()),
         entropy(tests.h_i),
         tests.peak.describe(tests.highest_count, tests.cutoff)
     )];
-    if let Some((h_r, h_c)) = tests.h_r.zip(tests.h_c) {
+    if let Some((h_r, h_c)) = tests.estimates() {
         lines.push(format!(
             "The validation {}: by rows H_r is {}, by columns H_c is {}, and each must be at least half of H_I.",
-            outcome(h_r.min(h_c) >= tests.h_i / 2.0),
+            outcome(tests.validates(h_r.min(h_c))),
             entropy(h_r),
             entropy(h_c)
         ));

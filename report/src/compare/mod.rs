@@ -13,13 +13,29 @@ use maud::html;
 pub use plots::{Plotted, charts, plots};
 pub use quantity::{Quantity, Reader, ran};
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, Log10P};
+use randlab_schema::{Digest, Log10P, Verdict};
 
+use crate::latex::PAGE_EMS;
 use crate::page;
 use crate::table::{Cell, Table};
 
 /// Up to this many runs each get a column; more get a row each.
 pub(crate) const MOST_COLUMNS: usize = 6;
+
+/// How a table of runs words its cells.
+pub(crate) trait Cells {
+    fn verdict(&self, verdict: Verdict, _run: &Digest) -> Cell {
+        Cell::verdict(verdict)
+    }
+
+    fn quantity(&self, quantity: &Quantity, run: &Digest, reader: Reader) -> Cell {
+        quantity.cell(run, reader)
+    }
+}
+
+pub(crate) struct Plain;
+
+impl Cells for Plain {}
 
 /// Named runs, each with its own verdict.
 pub struct Comparison(pub Vec<(String, Digest)>);
@@ -32,13 +48,13 @@ impl Comparison {
 
     /// For a program, a row for each run. For a person, whichever way round is easier to read.
     pub fn table(&self, reader: Reader) -> Table {
-        self.table_of(reader, Quantity::cell)
+        self.table_of(reader, &Plain)
     }
 
     pub(crate) fn table_of(
         &self,
         reader: Reader,
-        cell: fn(&Quantity, &Digest, Reader) -> Cell,
+        cells: &dyn Cells,
     ) -> Table {
         let digests: Vec<_> = self.0.iter().map(|(_, digest)| digest).collect();
         let quantities = Quantity::all_of(&digests, reader);
@@ -46,9 +62,9 @@ impl Comparison {
         titles.extend(quantities.iter().map(Quantity::to_string));
         let runs = Vec::from_iter(self.0.iter().map(|(name, digest)| {
             let p = p_value_cell(digest.adjusted_log10_p, reader);
-            let mut cells = vec![Cell::text(name), Cell::verdict(digest.verdict), p];
-            cells.extend(quantities.iter().map(|each| cell(each, digest, reader)));
-            cells
+            let mut row = vec![Cell::text(name), cells.verdict(digest.verdict, digest), p];
+            row.extend(quantities.iter().map(|each| cells.quantity(each, digest, reader)));
+            row
         }));
         if reader == Reader::Program || runs.len() > MOST_COLUMNS {
             return Table::new(titles, runs);
@@ -59,6 +75,12 @@ impl Comparison {
         };
         let header = once(&titles[0]).chain(self.0.iter().map(|(name, _)| name));
         Table::new(header, (1..titles.len()).map(row))
+    }
+
+    /// With a row for each run it would be wider than any page, so many runs get several tables.
+    pub fn latex(&self) -> String {
+        let groups = self.0.chunks(MOST_COLUMNS).map(|runs| Self(runs.to_vec()));
+        Vec::from_iter(groups.map(|group| group.table(Reader::Person).latex(PAGE_EMS))).join("\n")
     }
 
     pub fn html(&self) -> String {

@@ -244,17 +244,20 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Chart {
     )
 }
 
+fn bar(label: &str, count: u64, unit: &str, tone: Tone) -> Bar {
+    Bar {
+        label: label.to_owned(),
+        length: count as f64,
+        value: counted(count, unit),
+        tone,
+    }
+}
+
 fn rule_length(stride: u64, order: u64, survey: &Survey) -> Chart {
     let by_chance = survey.bytes.saturating_mul(4) / stride.max(1);
-    let bar = |label: &str, terms: u64, tone| Bar {
-        label: label.to_owned(),
-        length: terms as f64,
-        value: counted(terms, "term"),
-        tone,
-    };
     let bars = [
-        bar("This data", order, Tone::Bad),
-        bar("Random data of this length", by_chance, Tone::Neutral),
+        bar("This data", order, "term", Tone::Bad),
+        bar("Random data of this length", by_chance, "term", Tone::Neutral),
     ];
     ranking("terms", by_chance as f64, &bars).chart(
         "linear-complexity",
@@ -277,15 +280,9 @@ fn extent(fault: &Fault, survey: &Survey) -> Chart {
         Fault::Stalls { bytes, .. } | Fault::Copies { bytes, .. } => bytes,
         _ => 0,
     };
-    let bar = |label: &str, bytes: u64, tone| Bar {
-        label: label.to_owned(),
-        length: bytes as f64,
-        value: counted(bytes, "byte"),
-        tone,
-    };
     let bars = [
-        bar("Repeated", repeated, Tone::Bad),
-        bar("New", survey.bytes.saturating_sub(repeated), Tone::Neutral),
+        bar("Repeated", repeated, "byte", Tone::Bad),
+        bar("New", survey.bytes.saturating_sub(repeated), "byte", Tone::Neutral),
     ];
     ranking("bytes", survey.bytes as f64, &bars).chart(
         "repeats",

@@ -20,14 +20,15 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
     let is_short = captures
         .iter()
         .any(|it| it.samples < STANDARD_SAMPLES as u64);
-    let standing = match assessment.verdict {
-        Verdict::Inconclusive => Standing::Incomplete,
-        _ if is_short => Standing::NotNormative,
-        _ => Standing::Normative,
+    let caveat = match (is_short, &assessment.restart) {
+        (true, _) => "*Not normative: the standard asks for 1,000,000 samples of each capture",
+        (_, None) => "*Not normative: the standard also asks for the restart tests",
+        _ => "",
     };
-    let caveat = match is_short {
-        true => "Not normative: the standard asks for 1,000,000 samples of each capture",
-        false => "",
+    let standing = match (assessment.verdict, caveat) {
+        (Verdict::Inconclusive, _) => Standing::Incomplete,
+        (_, "") => Standing::Normative,
+        _ => Standing::NotNormative,
     };
     let caption = |text: &str| {
         let verdict = format!("Verdict: {}", standing.verdict(assessment.verdict));
@@ -151,7 +152,7 @@ fn steps(assessment: &Assessment) -> SuiteTable {
             _ => Outcome::Pass,
         };
         add(
-            "Claim, by all steps",
+            "Claim, by the steps that ran",
             Entry::Number(claim.map(Number::Real)),
             outcome,
         );
@@ -160,9 +161,10 @@ fn steps(assessment: &Assessment) -> SuiteTable {
         Some(tests) => {
             let name = format!("Restart sanity check (at most {})", tests.cutoff);
             let count = Entry::count(u64::from(tests.highest_count));
-            add(&name, count, judged(tests.highest_count <= tests.cutoff));
-            for (name, estimate) in [("Restart rows", tests.h_r), ("Restart columns", tests.h_c)] {
-                let outcome = estimate.map(|it| judged(it >= tests.h_i / 2.0));
+            add(&name, count, judged(tests.is_sane()));
+            let (h_r, h_c) = tests.estimates().unzip();
+            for (name, estimate) in [("Restart rows", h_r), ("Restart columns", h_c)] {
+                let outcome = estimate.map(|it| judged(tests.validates(it)));
                 add(name, bits(estimate), outcome.unwrap_or(Outcome::NotRun));
             }
             add(
@@ -268,7 +270,7 @@ fn paragraph(assessment: &Assessment, caveat: &str) -> String {
         [opening]
             .into_iter()
             .chain(kept)
-            .chain([caveat.to_owned()])
+            .chain([caveat.replace('*', "")])
             .chain(said),
     )
 }

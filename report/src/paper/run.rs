@@ -35,7 +35,7 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     (figures::missing(diagnostics).into_iter()).for_each(|line| export.lacks(line));
     for result in overview::attempted(manifest) {
         let charts = overview::figures(diagnostics, result).map(|it| figures::of_suite(result, it));
-        let source = format!("From {}", definition(result).title);
+        let source = format!("From {}", title(manifest, result));
         let caveat = Standing::of(result).caveat().trim_start_matches('*');
         let remark = sentences([source, caveat.to_owned()]);
         export.charts(
@@ -47,16 +47,25 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     Ok(export.finish(&subject, &paragraph(manifest, described)))
 }
 
+fn has_two_engines(manifest: &Manifest, result: &SuiteResult) -> bool {
+    let results = manifest.results.iter();
+    results.filter(|it| it.suite == result.suite).count() > 1
+}
+
 /// The suite's id, and its engine if both ran.
 fn name(manifest: &Manifest, result: &SuiteResult) -> String {
-    match manifest
-        .results
-        .iter()
-        .filter(|it| it.suite == result.suite)
-        .count()
-    {
-        1 => result.suite.to_string(),
-        _ => overview::anchor(result),
+    match has_two_engines(manifest, result) {
+        true => overview::anchor(result),
+        false => result.suite.to_string(),
+    }
+}
+
+/// The suite's title, and its engine if both ran.
+fn title(manifest: &Manifest, result: &SuiteResult) -> String {
+    let title = definition(result).title;
+    match has_two_engines(manifest, result) {
+        true => format!("{title} ({})", result.engine.kind),
+        false => title.to_owned(),
     }
 }
 
@@ -67,7 +76,7 @@ fn add_suite(
     tables: Tables,
 ) -> Result<()> {
     let (title, standing, name) = (
-        definition(result).title,
+        title(manifest, result),
         Standing::of(result),
         name(manifest, result),
     );
@@ -93,7 +102,7 @@ fn add_suite(
         let caption = [own.caption.clone(), verdict.clone()].into_iter();
         let caption = sentences(caption.chain(caveats.clone()));
         let title = match place {
-            Place::Main => title.to_owned(),
+            Place::Main => title.clone(),
             Place::Appendix => format!("{title}, in detail"),
         };
         export.table(
@@ -105,7 +114,7 @@ fn add_suite(
     match tables.listing {
         // A script would find no failure in the rows of a result that broke off.
         Some(listing) if standing == Standing::Incomplete => {
-            export.lacks(&format!("{}, since {title} is inconclusive.", listing.file));
+            export.lacks(&format!("{} of {title}, which is inconclusive.", listing.file));
         }
         Some(listing) => {
             let mut text = (listing.text)(result, &manifest.input.path);
@@ -143,7 +152,7 @@ fn suites(manifest: &Manifest) -> SuiteTable {
             Status::Error => standing.word(Outcome::Incomplete),
         };
         vec![
-            Entry::text(definition(result).title),
+            Entry::Text(title(manifest, result)),
             Entry::count(result.consumed_bits),
             Entry::text(outcome),
             Entry::Text(standing.verdict(result.verdict)),

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, StudySummary};
+use randlab_schema::{Digest, StudySummary, SuiteDigest, Verdict};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
 use super::tables::Standing;
-use crate::compare::{self, Comparison, MOST_COLUMNS, Quantity, Reader, ran};
+use crate::compare::{self, Cells, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, first_few, ran};
+use crate::number;
 use crate::study::{self, findings, plotted};
 use crate::table::Cell;
 
@@ -21,16 +22,8 @@ const MOST_DESCRIBED: usize = 6;
 pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let mut export = Export::default();
     let runs = plotted(summary);
-    let results = || {
-        runs.iter()
-            .flat_map(|run| &run.digest.suites)
-            .filter(|it| it.skip.is_none())
-    };
-    let mut limited = Vec::from_iter(
-        results()
-            .filter(|it| it.normative != Some(true))
-            .map(|it| it.suite.as_str()),
-    );
+    let results = runs.iter().flat_map(|run| &run.digest.suites);
+    let mut limited = Vec::from_iter(results.filter(|it| is_limited(it)).map(|it| it.suite.as_str()));
     limited.sort_unstable();
     limited.dedup();
     let caveat = match limited.join(", ") {
@@ -41,7 +34,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     };
     let caption = |text: &str| sentences([text.to_owned(), caveat.clone()]);
 
-    let verdicts = caption("The verdicts are randlab's, and allow for the number of inputs");
+    let verdicts = caption("The verdicts are randlab's, and allow for the number of inputs. Hashes are cut to 12 digits");
     export.table(
         (Place::Main, "inputs"),
         ("The inputs", &verdicts),
@@ -50,6 +43,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
                 summary,
                 &[Quantity::Bytes, Quantity::Sha256, Quantity::MIN_ENTROPY],
                 reader,
+                &ForPaper,
             );
             table.without_column("input").without_blank_columns()
         },
@@ -66,7 +60,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
         export.table(
             (Place::Main, "comparison"),
             ("The runs side by side", &alone),
-            |reader| comparison.table_of(reader, cell),
+            |reader| comparison.table_of(reader, &ForPaper),
         )?;
     }
     let marks = "A dark mark or a cross is a run that did not pass.";
@@ -78,17 +72,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
 
     let mut inputs = Vec::from_iter(runs.iter().map(|run| methods::input(&run.digest.input)));
     if inputs.len() > MOST_DESCRIBED {
-        inputs = vec!["their sizes and SHA-256 hashes are in the table of inputs".to_owned()];
-    }
-    let mut suites = Vec::new();
-    for result in results() {
-        let title = randlab_adapters::suite(result.suite).definition().title;
-        let (engine, settings) = (
-            methods::engine(&result.engine),
-            methods::settings(&result.settings),
-        );
-        let line = format!("{title} ran with {engine} ({settings})").replace(" ()", "");
-        suites.extend((!suites.contains(&line)).then_some(line));
+        inputs = vec!["their sizes and the first 12 digits of their SHA-256 hashes are in the table of inputs".to_owned()];
     }
     let untested = summary.runs.iter().filter(|run| run.alone.is_none());
     let untested = Vec::from_iter(untested.map(|run| run.judged.name.clone()));
@@ -118,19 +102,56 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
         plain(&summary.headline),
         caveat.replace('*', ""),
     ];
-    let paragraph = sentences([opening].into_iter().chain(suites).chain(closing));
+    let paragraph = sentences([opening].into_iter().chain(suites(&runs)).chain(closing));
     Ok(export.finish(&subject, &paragraph))
 }
 
-/// As in `compare`, but a suite that is not normative is not said to pass.
-fn cell(quantity: &Quantity, digest: &Digest, reader: Reader) -> Cell {
-    match *quantity {
-        Quantity::Verdict(id)
-            if let Some(suite) = ran(digest, id)
-                && suite.normative != Some(true) =>
-        {
-            Cell::text(Standing::NotNormative.verdict(suite.verdict))
+/// As in `compare`, but what is not normative is not said to pass, and entropy is rounded down.
+struct ForPaper;
+
+fn is_limited(result: &SuiteDigest) -> bool {
+    result.skip.is_none() && result.normative != Some(true)
+}
+
+impl Cells for ForPaper {
+    fn verdict(&self, verdict: Verdict, run: &Digest) -> Cell {
+        match run.suites.iter().any(is_limited) {
+            true => Cell::text(Standing::NotNormative.verdict(verdict)),
+            false => Cell::verdict(verdict),
         }
-        _ => quantity.cell(digest, reader),
     }
+
+    fn quantity(&self, quantity: &Quantity, run: &Digest, reader: Reader) -> Cell {
+        match *quantity {
+            Quantity::Verdict(id) if let Some(suite) = ran(run, id).filter(|it| is_limited(it)) => {
+                Cell::text(Standing::NotNormative.verdict(suite.verdict))
+            }
+            _ if *quantity == Quantity::MIN_ENTROPY && reader == Reader::Person => {
+                Cell::number(quantity.number(run).map(|bits| number::entropy(bits.as_f64())))
+            }
+            _ => quantity.cell(run, reader),
+        }
+    }
+}
+
+/// How each suite ran, and on which inputs if that was not the same for all.
+fn suites(runs: &[Plotted<'_>]) -> Vec<String> {
+    let mut lines: Vec<(String, Vec<&str>)> = Vec::new();
+    for run in runs {
+        for result in run.digest.suites.iter().filter(|it| it.skip.is_none()) {
+            let title = randlab_adapters::suite(result.suite).definition().title;
+            let engine = methods::engine(&result.engine);
+            let settings = methods::settings(&result.settings);
+            let line = format!("{title} ran with {engine} ({settings})").replace(" ()", "");
+            match lines.iter_mut().find(|(known, _)| *known == line) {
+                Some((_, names)) => names.push(run.name),
+                None => lines.push((line, vec![run.name])),
+            }
+        }
+    }
+    let sentence = |(line, names): (String, Vec<&str>)| match names.len() == runs.len() {
+        true => line,
+        false => format!("{line} on {}", first_few(names.iter(), ", ")),
+    };
+    lines.into_iter().map(sentence).collect()
 }

@@ -23,13 +23,13 @@ const FRESH: usize = 256;
 const FEWEST_FRESH: usize = 8;
 
 /// Which words a sum may take, and how many such sums the weights are fitted to.
-struct Shape {
+struct Stencil {
     /// Places from the earliest word, in rising order.
     places: Vec<usize>,
     rows: usize,
 }
 
-impl Shape {
+impl Stencil {
     /// Words in a row. They see through a state of about half as many words.
     fn dense(terms: usize, rows: usize) -> Self {
         Self {
@@ -136,15 +136,15 @@ struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    fn learn(field: Field, differences: &'a [u32], shape: &Shape) -> Option<Self> {
-        let (training, fresh) = differences.split_at(shape.training());
-        let row = |window: &[u32]| shape.places.iter().map(|&place| window[place]).collect();
+    fn learn(field: Field, differences: &'a [u32], stencil: &Stencil) -> Option<Self> {
+        let (training, fresh) = differences.split_at(stencil.training());
+        let row = |window: &[u32]| stencil.places.iter().map(|&place| window[place]).collect();
         let rows: Vec<_> = training
-            .windows(shape.span())
+            .windows(stencil.span())
             .step_by(PERIOD)
             .map(row)
             .collect();
-        let terms = shape
+        let terms = stencil
             .places
             .iter()
             .copied()
@@ -154,7 +154,7 @@ impl<'a> Rule<'a> {
             field,
             terms,
             fresh,
-            span: shape.span(),
+            span: stencil.span(),
         })
     }
 
@@ -223,27 +223,27 @@ impl Search for Lattices {
     fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
         let mut searches = Vec::new();
         for field in Field::all(sizes) {
-            let mut shapes = Shape::all(level, field);
-            shapes.retain(|shape| {
-                shape.words(FEWEST_FRESH) * field.view.size.bytes() <= sample.len()
+            let mut stencils = Stencil::all(level, field);
+            stencils.retain(|stencil| {
+                stencil.words(FEWEST_FRESH) * field.view.size.bytes() <= sample.len()
             });
-            if let Some(words) = shapes.iter().map(|shape| shape.words(FRESH)).max() {
-                searches.push((field, field.differences(sample, words), shapes));
+            if let Some(words) = stencils.iter().map(|stencil| stencil.words(FRESH)).max() {
+                searches.push((field, field.differences(sample, words), stencils));
             }
         }
         let tries = searches
             .iter()
-            .map(|(.., shapes)| shapes.len())
+            .map(|(.., stencils)| stencils.len())
             .reduce(|a, b| a + b)?;
         searches.retain(|(field, differences, _)| {
             closeness::is_spread(differences.iter().copied(), field.bits)
         });
         let rules = searches
             .par_iter()
-            .flat_map_iter(|(field, differences, shapes)| {
-                let rules = shapes
+            .flat_map_iter(|(field, differences, stencils)| {
+                let rules = stencils
                     .iter()
-                    .filter_map(|shape| Rule::learn(*field, differences, shape));
+                    .filter_map(|stencil| Rule::learn(*field, differences, stencil));
                 rules.map(|rule| (rule.ln_p(), rule))
             });
         let rules: Vec<_> = rules.collect();

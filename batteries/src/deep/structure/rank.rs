@@ -17,16 +17,16 @@ const SPARE_ROWS: usize = 48;
 
 /// Rows of `width` bytes, one starting every `stride` bytes. Both are multiples of 8.
 #[derive(Clone, Copy)]
-struct Shape {
+struct Matrix {
     width: usize,
     stride: usize,
 }
 
-impl Shape {
+impl Matrix {
     /// Rows side by side find a rule within blocks, and rows that overlap find a rule that holds at
     /// every word. The cost grows as the width cubed.
     fn all(level: u32) -> Vec<Self> {
-        let shapes: &[_] = match level {
+        let matrices: &[_] = match level {
             10 => &[(8, 8)],
             12 => &[(32, 8)],
             14 => &[(32, 32)],
@@ -38,7 +38,7 @@ impl Shape {
             FULL_REACH.. => &[(1_024, 1_024), (2_056, 8)],
             _ => &[],
         };
-        shapes
+        matrices
             .iter()
             .map(|&(width, stride)| Self { width, stride })
             .collect()
@@ -121,9 +121,9 @@ impl Search for Ranks {
     const ID: TestId = TestId::Rank;
 
     fn sample_bytes(&self, level: u32) -> usize {
-        Shape::all(level)
+        Matrix::all(level)
             .into_iter()
-            .map(Shape::bytes)
+            .map(Matrix::bytes)
             .max()
             .unwrap_or(0)
     }
@@ -131,11 +131,11 @@ impl Search for Ranks {
     /// Any one sum of columns is a fair coin in each row, even where rows overlap. There are fewer
     /// than 2^columns such sums, so the chance that one is always 0 is under 2^-[`SPARE_ROWS`].
     fn examine(&self, sample: &[u8], level: u32, _: &[WordSize]) -> Option<Look> {
-        let shapes = Shape::all(level)
+        let matrices = Matrix::all(level)
             .into_par_iter()
-            .filter(|shape| shape.bytes() <= sample.len());
-        let tried = shapes.map(|shape| {
-            let lost = shape.lost(sample) as u64;
+            .filter(|matrix| matrix.bytes() <= sample.len());
+        let tried = matrices.map(|matrix| {
+            let lost = matrix.lost(sample) as u64;
             let ln_p = if lost > 0 {
                 -LN_2 * SPARE_ROWS as f64
             } else {
@@ -144,7 +144,7 @@ impl Search for Ranks {
             (
                 ln_p,
                 Structure::Rank {
-                    bytes: shape.width as u64,
+                    bytes: matrix.width as u64,
                     lost,
                 },
             )
