@@ -155,6 +155,17 @@ fn a_copy_of_what_is_no_longer_at_hand_is_found() {
 }
 
 #[test]
+fn a_short_copy_in_the_first_mebibytes_is_found() {
+    for place in 0..4 {
+        let mut data = good(4 << 20);
+        let original = 1_100_003 + 250_001 * place;
+        data.copy_within(original..original + 64, 3_900_000 + 11 * place);
+        let stats = run(&data, Options::default(), usize::MAX);
+        assert_eq!(stats.causes[0].test, TestId::Copies);
+    }
+}
+
+#[test]
 fn echo_and_hum_are_measured() {
     let echo = |data: &[u8], at: usize| data[at.checked_sub(90_001).unwrap_or(at)];
     assert_named(

@@ -7,7 +7,7 @@
 use randlab_schema::stats::deep::{Defect, TestId};
 
 use crate::deep::block::{
-    Block, KIB, LN_BYTE, MIB, Thinning, common_prefix, common_suffix, distinct_values,
+    Block, LN_BYTE, MIB, Thinning, common_prefix, common_suffix, distinct_values,
 };
 use crate::deep::tails;
 use crate::deep::test::{Look, Test};
@@ -27,9 +27,10 @@ const RECENT_SLOTS: usize = 1 << 13;
 /// 48 MiB.
 const MOST_SLOTS: usize = 1 << 21;
 
-/// The mean distance between the samples that are kept for good.
+/// The mean distance between the samples that are kept for good. Up to 4 MiB, a copy of 64 bytes
+/// holds about six.
 fn spacing(offset: u64) -> u64 {
-    let early = 8 * Thinning::new(256 * KIB, 32).step(offset);
+    let early = 8 * Thinning::new(4 * MIB, 32).step(offset);
     early * Thinning::new(512 * MIB, RANKS / 256).step(offset)
 }
 

@@ -111,7 +111,8 @@ impl Search for Collisions {
                 }
                 // The number of repeats is distributed as a sum of independent indicators (Vatutin and
                 // Mikhailov, 1982), so Poisson's bound holds on both sides.
-                let (repeats, expected) = (count_repeats(sample, subject), expected_repeats(values));
+                let (repeats, expected) =
+                    (count_repeats(sample, subject), expected_repeats(values));
                 let ln_p = (LN_2 + tails::poisson(repeats as f64, expected)).min(0.0);
                 Some((
                     ln_p,

@@ -33,12 +33,16 @@ pub fn count<I: Copy, T: Copy + Ord + Into<u64>>(items: &[I], value_of: impl Fn(
 
 /// A filter with no branch on `keep`, so that its reads from memory overlap.
 #[inline(always)]
-fn select<I: Copy, T: Copy>(items: &[I], value_of: impl Fn(I) -> T, mut keep: impl FnMut(T) -> bool) -> Vec<T> {
+fn select<I: Copy, T: Copy>(
+    items: &[I],
+    value_of: impl Fn(I) -> T,
+    mut keep: impl FnMut(T) -> bool,
+) -> Vec<T> {
     let mut kept = Vec::new();
     for group in items.chunks(256) {
         let (mut buffer, mut len) = ([value_of(group[0]); 256], 0);
         for &item in group {
- let value = value_of(item);
+            let value = value_of(item);
             buffer[len % 256] = value;
             len += usize::from(keep(value));
         }
@@ -66,7 +70,10 @@ mod tests {
                 .map(|&word| u32::from_le_bytes(word) >> (32 - bits))
                 .collect();
             let different = values.iter().collect::<BTreeSet<_>>().len();
-            assert_eq!(count(&values, |value| value), (values.len() - different) as u64);
+            assert_eq!(
+                count(&values, |value| value),
+                (values.len() - different) as u64
+            );
         }
     }
 }
