@@ -13,8 +13,10 @@ const STEP: usize = 4 * POINT_BYTES;
 
 /// Adds the hits in as much of `bytes` as `instructions` can, and returns the rest.
 pub(super) fn add_hits<'a>(sums: &mut Sums, instructions: Arch, bytes: &'a [u8]) -> &'a [u8] {
-    let Arch::V3(simd) = instructions else {
-        return bytes;
+    let simd: V3 = match instructions {
+        Arch::V3(simd) => simd,
+        Arch::V4(simd) => *simd,
+        _ => return bytes,
     };
     let (steps, rest) = bytes.as_chunks();
     sums.hits += simd.vectorize(

@@ -75,7 +75,7 @@ fn failures(primed: &[u8]) -> [bool; 5] {
         !ONES.contains(&stretches[0][0]),
         !SQUARES.contains(&squared_nibble_counts(&ones)),
         !stretches.iter().all(runs_fit),
-        has_long_run(&ones) || has_long_run(&zeros),
+        may_have_long_run(block) && (has_long_run(&ones) || has_long_run(&zeros)),
         repeats,
     ]
 }
@@ -106,6 +106,16 @@ fn stretches(words: &Words) -> [u64; 7] {
         }
     }
     counts
+}
+
+/// A long run covers two whole bytes in a row, as a run in only one sound block in 14 does.
+#[inline(always)]
+fn may_have_long_run(block: &[u8]) -> bool {
+    let mut found = false;
+    for (&first, &second) in block.iter().zip(&block[1..]) {
+        found |= (first == second) & matches!(first, 0 | u8::MAX);
+    }
+    found
 }
 
 #[inline(always)]
