@@ -7,8 +7,8 @@ use randlab_common::files::{self, is_plainly_relative};
 use randlab_report::paper::{self, Files};
 use randlab_schema::SCHEMA_VERSION;
 
-use crate::exported::{INDEX, PAPER, remove_export};
 use crate::assess::{ASSESSMENT, PICTURES};
+use crate::exported::{INDEX, PAPER, remove_export};
 use crate::run::RunFolder;
 use crate::run::folder::MANIFEST;
 use crate::study::StudyFolder;

@@ -75,7 +75,12 @@ fn full_table(study: &StudySummary, reader: Reader) -> Table {
     table(study, &Quantity::all_of(&digests, reader), reader, &Plain)
 }
 
-pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reader, wording: &dyn Cells) -> Table {
+pub(crate) fn table(
+    study: &StudySummary,
+    quantities: &[Quantity],
+    reader: Reader,
+    wording: &dyn Cells,
+) -> Table {
     let row = |run: &StudyRun| {
         let name = &run.judged.name;
         let (verdict, alone) = (run.judged.verdict, run.alone.as_ref());
@@ -86,7 +91,9 @@ pub(crate) fn table(study: &StudySummary, quantities: &[Quantity], reader: Reade
                 None => Cell::text(name),
             },
             Cell::text(&run.input),
-            alone.map_or(Cell::verdict(verdict), |alone| wording.verdict(verdict, alone)),
+            alone.map_or(Cell::verdict(verdict), |alone| {
+                wording.verdict(verdict, alone)
+            }),
             p_value_cell(run.judged.adjusted_log10_p, reader),
         ];
         cells.extend(quantities.iter().map(|quantity| match alone {

@@ -161,7 +161,10 @@ mod tests {
         let (paper, demand) = planned(Profile::Paper, 2_500_000_000, &[]).unwrap();
         assert_eq!(demand.size, "80 of 80 steps, 28 cut to one psample");
         assert!(demand.normative);
-        assert_eq!(paper.not_tested, ["the default psamples of 28 steps, which had one for want of data"]);
+        assert_eq!(
+            paper.not_tested,
+            ["the default psamples of 28 steps, which had one for want of data"]
+        );
         for bytes in [40_000, 1_250_000, 100_000_000] {
             let (params, demand) = planned(Profile::Auto, bytes, &[]).unwrap();
             assert!(demand.bytes <= bytes && !demand.normative);

@@ -64,7 +64,12 @@ impl Assessor<'_> {
 
     /// The restart tests of `rows` against the initial estimate `h_i`, which must be above zero.
     /// With them comes what this data does not allow, as in [`Estimated::not_tested`].
-    pub fn restart(&self, rows: &Samples, track: Track, h_i: f64) -> Result<(RestartTests, Vec<String>), String> {
+    pub fn restart(
+        &self,
+        rows: &Samples,
+        track: Track,
+        h_i: f64,
+    ) -> Result<(RestartTests, Vec<String>), String> {
         let settings = [("h_i", h_i.to_string()), ("track", track.to_string())];
         let result = self
             .run(&RestartSuite, SuiteId::EntropyRestart, rows, settings)?

@@ -274,7 +274,8 @@ impl Steps<'_> {
         let tested = tested.and_then(|(tests, not_tested)| {
             // A failure says itself why the rest was not run.
             for reason in not_tested.iter().filter(|_| tests.passed) {
-                self.remarks.add_not_done(format!("In the restart data, {reason}."));
+                self.remarks
+                    .add_not_done(format!("In the restart data, {reason}."));
             }
             Ok((
                 restarts::largest_claim(&tests, estimate, &rows, &self.builtin)?,

@@ -51,11 +51,7 @@ impl Comparison {
         self.table_of(reader, &Plain)
     }
 
-    pub(crate) fn table_of(
-        &self,
-        reader: Reader,
-        cells: &dyn Cells,
-    ) -> Table {
+    pub(crate) fn table_of(&self, reader: Reader, cells: &dyn Cells) -> Table {
         let digests: Vec<_> = self.0.iter().map(|(_, digest)| digest).collect();
         let quantities = Quantity::all_of(&digests, reader);
         let mut titles = Vec::from(["run", "verdict", "adjusted p"].map(String::from));
@@ -63,7 +59,11 @@ impl Comparison {
         let runs = Vec::from_iter(self.0.iter().map(|(name, digest)| {
             let p = p_value_cell(digest.adjusted_log10_p, reader);
             let mut row = vec![Cell::text(name), cells.verdict(digest.verdict, digest), p];
-            row.extend(quantities.iter().map(|each| cells.quantity(each, digest, reader)));
+            row.extend(
+                quantities
+                    .iter()
+                    .map(|each| cells.quantity(each, digest, reader)),
+            );
             row
         }));
         if reader == Reader::Program || runs.len() > MOST_COLUMNS {

@@ -257,7 +257,12 @@ fn rule_length(stride: u64, order: u64, survey: &Survey) -> Chart {
     let by_chance = survey.bytes.saturating_mul(4) / stride.max(1);
     let bars = [
         bar("This data", order, "term", Tone::Bad),
-        bar("Random data of this length", by_chance, "term", Tone::Neutral),
+        bar(
+            "Random data of this length",
+            by_chance,
+            "term",
+            Tone::Neutral,
+        ),
     ];
     ranking("terms", by_chance as f64, &bars).chart(
         "linear-complexity",
@@ -282,7 +287,12 @@ fn extent(fault: &Fault, survey: &Survey) -> Chart {
     };
     let bars = [
         bar("Repeated", repeated, "byte", Tone::Bad),
-        bar("New", survey.bytes.saturating_sub(repeated), "byte", Tone::Neutral),
+        bar(
+            "New",
+            survey.bytes.saturating_sub(repeated),
+            "byte",
+            Tone::Neutral,
+        ),
     ];
     ranking("bytes", survey.bytes as f64, &bars).chart(
         "repeats",

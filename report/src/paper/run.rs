@@ -114,7 +114,10 @@ fn add_suite(
     match tables.listing {
         // A script would find no failure in the rows of a result that broke off.
         Some(listing) if standing == Standing::Incomplete => {
-            export.lacks(&format!("{} of {title}, which is inconclusive.", listing.file));
+            export.lacks(&format!(
+                "{} of {title}, which is inconclusive.",
+                listing.file
+            ));
         }
         Some(listing) => {
             let mut text = (listing.text)(result, &manifest.input.path);

@@ -7,7 +7,9 @@ use randlab_schema::{Digest, StudySummary, SuiteDigest, Verdict};
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
 use super::tables::Standing;
-use crate::compare::{self, Cells, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, first_few, ran};
+use crate::compare::{
+    self, Cells, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, first_few, ran,
+};
 use crate::number;
 use crate::study::{self, findings, plotted};
 use crate::table::Cell;
@@ -23,7 +25,11 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let mut export = Export::default();
     let runs = plotted(summary);
     let results = runs.iter().flat_map(|run| &run.digest.suites);
-    let mut limited = Vec::from_iter(results.filter(|it| is_limited(it)).map(|it| it.suite.as_str()));
+    let mut limited = Vec::from_iter(
+        results
+            .filter(|it| is_limited(it))
+            .map(|it| it.suite.as_str()),
+    );
     limited.sort_unstable();
     limited.dedup();
     let caveat = match limited.join(", ") {
@@ -34,7 +40,9 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     };
     let caption = |text: &str| sentences([text.to_owned(), caveat.clone()]);
 
-    let verdicts = caption("The verdicts are randlab's, and allow for the number of inputs. Hashes are cut to 12 digits");
+    let verdicts = caption(
+        "The verdicts are randlab's, and allow for the number of inputs. Hashes are cut to 12 digits",
+    );
     export.table(
         (Place::Main, "inputs"),
         ("The inputs", &verdicts),
@@ -126,9 +134,11 @@ impl Cells for ForPaper {
             Quantity::Verdict(id) if let Some(suite) = ran(run, id).filter(|it| is_limited(it)) => {
                 Cell::text(Standing::NotNormative.verdict(suite.verdict))
             }
-            _ if *quantity == Quantity::MIN_ENTROPY && reader == Reader::Person => {
-                Cell::number(quantity.number(run).map(|bits| number::entropy(bits.as_f64())))
-            }
+            _ if *quantity == Quantity::MIN_ENTROPY && reader == Reader::Person => Cell::number(
+                quantity
+                    .number(run)
+                    .map(|bits| number::entropy(bits.as_f64())),
+            ),
             _ => quantity.cell(run, reader),
         }
     }

@@ -188,7 +188,7 @@ fn real_dieharder_runs_what_fits_and_ends_on_zeros() {
         "suspect"
     );
     assert_eq!(
-        good["not_tested"][0],
+        good["not_tested"][1],
         "marsaglia_tsang_gcd: needs 80,000,000 bytes"
     );
 

@@ -232,6 +232,58 @@ fn an_assessment_keeps_its_pictures_and_an_older_one_says_what_it_lacks() {
 }
 
 #[test]
+fn an_assessment_passes_only_with_its_restart_tests_and_shows_no_void_estimate() {
+    let lab = lab_with(Source::Chacha20, 125_000);
+    lab.write("restarts.bin", Source::Chacha20.bytes(125_000, 2));
+    let assess = "assess input.bin --bit-width 1 --claim 0.5 --out out --force";
+    let table = "out/paper/tables/assessment.md";
+    lab.randlab(assess).exits(0);
+    export(&lab, "out");
+    holds(
+        &lab,
+        table,
+        &["| 0.5 | no failure\\* |", "also asks for the restart tests"],
+    );
+
+    lab.randlab(&format!("{assess} --restart restarts.bin"))
+        .exits(0);
+    assert!(!lab.path(table).exists());
+    export(&lab, "out");
+    holds(&lab, table, &["| 0.5 | pass |"]);
+
+    let mut assessment = lab.json("out/assessment.json");
+    assessment["restart"]["failed_iid_tests"] = vec!["chi_square_independence_rows"].into();
+    lab.write("out/assessment.json", assessment.to_string());
+    export(&lab, "out");
+    holds(&lab, table, &["| Restart rows | – | not run |"]);
+    assert!(
+        !lab.read("out/paper/methods.md")
+            .contains("validation passes")
+    );
+}
+
+#[test]
+fn a_study_says_which_inputs_had_which_settings_and_latex_holds_six_runs_a_table() {
+    let lab = lab_with(Source::Chacha20, 0);
+    for seed in 0..7 {
+        let bytes = if seed == 3 { 2_000 } else { 1_000 };
+        lab.write(
+            &format!("chips/{seed}.bin"),
+            Source::Chacha20.bytes(bytes, seed),
+        );
+    }
+    lab.randlab("run chips --suite ent --engine builtin --out out");
+    export(&lab, "out");
+    holds(
+        &lab,
+        "out/paper/methods.md",
+        &["(bytes = 2,000, unit = byte) on 3."],
+    );
+    let latex = lab.randlab("compare out --format latex").exits(0).stdout;
+    assert_eq!(latex.matches("\\begin{tabular}").count(), 2);
+}
+
+#[test]
 fn folders_of_version_1_are_exported() {
     let lab = crate::stored_v1::lab();
     export(&lab, "run");
@@ -257,8 +309,10 @@ fn folders_of_version_1_are_exported() {
         &[
             "| ent normative | no | no |",
             "| ent verdict | no fault\\* |",
+            "| verdict | no fault\\* |",
         ],
     );
+    assert!(!lab.read("study/paper/tables/inputs.csv").contains(",pass,"));
     assert!(lab.path("study/paper/runs/b/tables/ent.tex").exists());
     lab.randlab("report coin --format paper --out coin-paper")
         .exits(0);
@@ -275,6 +329,7 @@ fn an_export_replaces_only_an_export() {
     export(&lab, "out");
     lab.write("out/paper/tables/mine.tex", "mine");
     lab.run_suite("ent", "");
+    assert!(!lab.path("out/paper/tables/ent.tex").exists());
     export(&lab, "out");
     assert!(!lab.path("out/paper/tables/borel.tex").exists());
     assert_eq!(
