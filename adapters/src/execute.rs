@@ -152,6 +152,7 @@ fn run_engine<A: Adapter>(
         Ok((mut assessment, evidence, figures, stats)) => {
             (outcome.evidence, outcome.figures) = (evidence, figures);
             outcome.findings = std::mem::take(&mut assessment.findings);
+            let is_whole = shortfall.is_none() && !assessment.unfinished;
             outcome.inconclusive_reason =
                 shortfall.or_else(|| adapter.inconclusive_reason(&params, &assessment));
             record_consumption(result, assessment.consumed_bits, request.supply);
@@ -161,7 +162,7 @@ fn run_engine<A: Adapter>(
             result.errors.extend(assessment.errors);
             if result.errors.is_empty() {
                 result.status = assessment.status;
-                result.normative = demand.normative && !assessment.unfinished;
+                result.normative = demand.normative && is_whole;
             }
             Some(stats)
         }

@@ -70,7 +70,7 @@ pub(crate) fn run<E: StreamingEngine>(
         time: limits.time,
         last_checkpoint: Default::default(),
     };
-    let mut last_input = pace.started;
+    let (mut last_input, mut has_ended) = (pace.started, false);
     while pace.done < bytes && !engine.has_seen_enough() && !pace.is_time_up() {
         let so_far = || counted(pace.done, "byte");
         if context.is_cancelled() {
@@ -85,13 +85,7 @@ pub(crate) fn run<E: StreamingEngine>(
             // Cancellation ends the source too, and must not be taken for its own end.
             Ok([]) | Err(_) if context.is_cancelled() => continue,
             Ok([]) => {
-                if limits.exact_bytes().is_some() {
-                    let asked = counted(bytes, "byte");
-                    context.fall_short(format!(
-                        "the input ended after {}, and `--bytes` asks for {asked}",
-                        so_far()
-                    ));
-                }
+                has_ended = true;
                 break;
             }
             Ok(chunk) => chunk,
@@ -115,6 +109,21 @@ pub(crate) fn run<E: StreamingEngine>(
             }
         }
         context.progress(pace.share_done());
+    }
+    // Of a file that is too short, `bytes` is the length.
+    if (has_ended || pace.done == bytes) && !engine.has_seen_enough() {
+        let ended = format!("the input ended after {}", counted(pace.done, "byte"));
+        match limits.exact_bytes() {
+            Some(asked) if asked > pace.done => {
+                let asked = counted(asked, "byte");
+                context.fall_short(format!("{ended}, and `--bytes` asks for {asked}"));
+            }
+            // A pipe does not tell whether its writer failed.
+            None if has_ended && limits.time.is_some() => context.warn(format!(
+                "{ended}, before the time of `--for` was up; check that its source did not fail"
+            )),
+            _ => {}
+        }
     }
     let silence = last_input.elapsed();
     if pace.is_time_up() && silence > pace.started.elapsed() / 2 {

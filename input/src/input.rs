@@ -145,6 +145,10 @@ impl Input {
         !matches!(self.kind(), Kind::File { .. })
     }
 
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
     pub fn is_device(&self) -> bool {
         matches!(self.kind(), Kind::Device { .. })
     }

@@ -73,6 +73,59 @@ fn a_source_that_ends_passes_only_if_no_more_was_asked_and_it_did_not_die() {
 }
 
 #[test]
+fn a_file_and_a_pipe_that_are_too_short_give_the_same_result() {
+    let lab = lab();
+    lab.stand_in("rng", "cat input.bin");
+    for input in ["input.bin", "--generator rng"] {
+        lab.randlab(&format!(
+            "run {input} --suite deep --bytes 1MB --out out --force"
+        ))
+        .exits(3);
+        let deep = &lab.json("out/manifest.json")["results"][0];
+        assert_eq!(
+            json!([deep["verdict"], deep["normative"]]),
+            json!(["inconclusive", false])
+        );
+    }
+    lab.randlab("run --generator rng --suite deep --for 8h --out out --force")
+        .says("before the time of `--for` was up");
+}
+
+#[test]
+fn what_time_left_of_a_file_is_counted_and_planned() {
+    const LONG: u64 = 1 << 40;
+    let lab = lab();
+    // Zeros that take no space.
+    let file = std::fs::File::create(lab.path("long.bin")).unwrap();
+    file.set_len(LONG).unwrap();
+    lab.randlab("run long.bin --format raw --suite deep --for 10m --out out")
+        .exits(1);
+    let deep = &lab.json("out/manifest.json")["results"][0];
+    let [tested, left] =
+        ["consumed_bytes", "untested_remainder_bytes"].map(|key| deep[key].as_u64().unwrap());
+    assert_eq!(tested + left, LONG);
+
+    let planned = |flags: &str| {
+        let command = format!("plan --input long.bin --format raw --jobs 2 --json {flags}");
+        lab.randlab(&command).exits(0).json()["estimated_seconds"]
+            .as_f64()
+            .unwrap()
+    };
+    assert_eq!(planned("--suite deep --for 10m").round(), 600.0);
+    // The hash alone takes this long.
+    assert!(planned("--suite ais31-p2") > 600.0);
+}
+
+#[test]
+fn seeds_that_stay_silent_end_at_the_timeout() {
+    let lab = lab();
+    lab.stand_in("rng1", "cat input.bin");
+    lab.stand_in("rng2", "sleep 600");
+    lab.randlab("run --generator rng{seed} --seeds 1,2 --suite deep --bytes 64KiB --timeout 2s")
+        .exits(3);
+}
+
+#[test]
 fn time_ends_the_run_with_a_whole_result_even_while_the_source_is_silent() {
     let lab = lab();
     lab.stand_in("rng", "head -c 5000 input.bin; sleep 600");

@@ -88,7 +88,7 @@ fn run_task(
     label: &str,
 ) -> anyhow::Result<()> {
     const PERMILLE: u64 = 1000;
-    let elapsed = |seconds| seconds / threads as f64;
+    let elapsed = |seconds| task.elapsed(seconds, threads);
     let estimate = time_range(
         elapsed(task.demand.seconds),
         task.demand.worst_seconds.map(elapsed),

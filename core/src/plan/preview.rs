@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use randlab_adapters::{Refusal, SuiteRequest, Supply, suite};
+use randlab_adapters::{Demand, Refusal, StreamLimits, SuiteRequest, Supply, suite};
 use randlab_common::Monitor;
 use randlab_input::{Input, Origin};
 use randlab_schema::{EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteId};
@@ -13,7 +13,7 @@ use strum::VariantArray;
 use super::intake::Extent;
 use super::planner::Planner;
 use super::selection::Selection;
-use super::tasks::Plan;
+use super::tasks::{Plan, Task};
 use crate::request::Request;
 
 /// The profiles, the formats and what each suite takes.
@@ -168,15 +168,12 @@ impl Preview {
         let input =
             Input::open_with_timeout(origin, &request.decoding, request.time_limit, monitor)?;
         let (limits, is_live) = (planner.selection.limits, input.is_live());
-        let extent = Extent::of(
-            &input,
-            limits,
-            if request.is_for_slurm() {
-                0
-            } else {
-                usize::MAX
-            },
-        );
+        let most_listeners = if request.is_for_slurm() {
+            0
+        } else {
+            usize::MAX
+        };
+        let extent = Extent::of(&input, limits, most_listeners);
         let intake = planner.intake(extent, is_live)?;
         let most_bits = limits.cap(u64::MAX).saturating_mul(8);
         let input_bits = input.measure()?;
@@ -184,6 +181,13 @@ impl Preview {
             bits.min(most_bits)
         });
         let plan = planner.plan(extent, Supply::Bits(stored), &intake)?;
+        // All of a file is hashed, unless `--for` ends the reading.
+        let is_read_whole = !plan.tasks.iter().any(Task::is_ended_by_time);
+        let tasks = plan.tasks.iter().filter(|task| !task.is_ended_by_time());
+        let lengths = tasks.map(|task| task.demand.bytes);
+        let hashed = (lengths.filter(|&bytes| bytes != StreamLimits::ALL))
+            .fold(if is_read_whole { stored / 8 } else { 0 }, u64::max);
+        let seconds = |cpu: fn(&Demand) -> f64| plan.seconds(request.threads(), hashed, cpu);
         Ok(Self {
             schema_version: SCHEMA_VERSION,
             profile: planner.selection.profile,
@@ -194,12 +198,12 @@ impl Preview {
                     .map(|task| task.demand.bytes)
                     .fold(intake.stored_bytes, u64::max)
             }),
-            estimated_seconds: plan.seconds(request.threads(), |demand| demand.seconds),
+            estimated_seconds: seconds(|demand| demand.seconds),
             worst_case_seconds: (plan
                 .tasks
                 .iter()
                 .any(|task| task.demand.worst_seconds.is_some()))
-            .then(|| plan.seconds(request.threads(), |demand| demand.longest_seconds())),
+            .then(|| seconds(Demand::longest_seconds)),
             advice: planner.advice(&plan),
             suites: entries(plan),
         })

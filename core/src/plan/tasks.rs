@@ -1,6 +1,6 @@
 //! A plan: the tasks that will run, and the suites that will not.
 
-use randlab_adapters::{Demand, Engine, StreamLimits, SuiteRequest, Supply, suite};
+use randlab_adapters::{Demand, Engine, SuiteRequest, Supply, suite};
 use randlab_schema::text::roughly;
 use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,24 @@ impl Task {
     /// Whether it is built in and is fed a stream, so that it can end at any length.
     pub fn is_streaming_engine(&self) -> bool {
         self.demand.streamed && self.engines == [Engine::Builtin]
+    }
+
+    /// Whether `--for` will end it before it has read all that it may.
+    pub fn is_ended_by_time(&self) -> bool {
+        let time = self
+            .request
+            .limits
+            .time
+            .filter(|_| self.is_streaming_engine());
+        time.is_some_and(|time| self.demand.seconds >= time.as_secs_f64())
+    }
+
+    /// The wall-clock time of `seconds` of its work, if it may use `threads`.
+    pub fn elapsed(&self, seconds: f64, threads: usize) -> f64 {
+        match self.demand.parallel && !self.is_ended_by_time() {
+            true => seconds / threads as f64,
+            false => seconds,
+        }
     }
 
     pub fn delivery(&self) -> Delivery {
@@ -95,17 +113,14 @@ impl Plan {
         }
     }
 
-    /// Rough wall-clock seconds on `jobs` cores, if each task takes `seconds` of CPU time.
-    pub fn seconds(&self, jobs: usize, seconds: impl Fn(&Demand) -> f64) -> f64 {
-        let demands = || self.tasks.iter().map(|task| &task.demand);
-        let shared = demands().map(&seconds).sum::<f64>() / jobs as f64;
-        let alone = demands().filter(|demand| !demand.parallel).map(&seconds);
-        let bytes = demands().map(|demand| demand.bytes);
-        let bytes = bytes.filter(|&bytes| bytes != StreamLimits::ALL).max();
-        let reading = bytes.map_or(0.0, |bytes| {
-            RUN_SECONDS + bytes as f64 / HASHED_BYTES_A_SECOND
-        });
-        reading + alone.fold(shared, f64::max)
+    /// Rough wall-clock seconds on `jobs` cores, if each task takes `seconds` of CPU time and
+    /// `hashed_bytes` are read besides.
+    pub fn seconds(&self, jobs: usize, hashed_bytes: u64, seconds: impl Fn(&Demand) -> f64) -> f64 {
+        let tasks = || self.tasks.iter().map(|task| (task, seconds(&task.demand)));
+        let shared = tasks().map(|(_, seconds)| seconds).sum::<f64>() / jobs as f64;
+        let alone = tasks().map(|(task, seconds)| task.elapsed(seconds, jobs));
+        let reading = RUN_SECONDS + hashed_bytes as f64 / HASHED_BYTES_A_SECOND;
+        (alone.reduce(f64::max)).map_or(0.0, |longest| reading + longest.max(shared))
     }
 }
 

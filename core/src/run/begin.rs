@@ -13,7 +13,7 @@ use randlab_supervisor::Cancel;
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};
-use super::shared::{Reading, SharedInput};
+use super::shared::{ReadMode, SharedInput};
 use super::state::Run;
 use crate::error::{Classify, Error};
 use crate::plan::{Delivery, Extent, Planner, Selection, Task};
@@ -171,14 +171,14 @@ impl Setup<'_> {
             let suites: Vec<_> = sharing().map(Task::suite).collect();
             let limits = self.planner.selection.limits;
             let end = input.verbatim_bytes().map_or(bytes, |all| limits.cap(all));
-            let reading = if input.is_live() || limits.time.is_some() {
-                Reading::UntilSuitesEnd
+            let mode = if input.is_live() || limits.time.is_some() {
+                ReadMode::UntilSuitesEnd
             } else if suites.len() == 1 && self.request.threads() == 1 {
-                Reading::ByTheSuite
+                ReadMode::ByTheSuite
             } else {
-                Reading::Whole
+                ReadMode::Whole
             };
-            SharedInput::new(input, file.input.bytes..end, &suites, stop, reading)
+            SharedInput::new(input, file.input.bytes..end, &suites, stop, mode)
         });
         run.shared = shared;
         Ok(run)

@@ -179,7 +179,7 @@ impl Run {
         let Remainder {
             recorded,
             first_bytes,
-            is_live,
+            file_bytes,
             is_interrupted,
         } = remainder?;
         *interrupted |= is_interrupted;
@@ -195,7 +195,7 @@ impl Run {
         }
         input.record = recorded.record;
         // What was read ahead of the suites is no part of a capture that they left untested.
-        let length = if is_live { tested } else { input.record.bytes };
+        let length = file_bytes.unwrap_or(tested);
         for SuiteOutcome { result, .. } in outcomes {
             result.untested_remainder_bytes = length.saturating_sub(result.consumed_bytes);
         }

@@ -12,6 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use randlab_common::{Step, Unit};
 use randlab_input::{Input, Recorded};
 use randlab_schema::SuiteId;
 use randlab_schema::text::counted;
@@ -39,7 +40,7 @@ pub struct SharedInput {
 
 /// Who reads the input, and how far.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum ReadMode {
     /// A thread of its own, until the last suite has ended.
     UntilSuitesEnd,
     /// A thread of its own, to the end, so that the hash covers all.
@@ -57,7 +58,8 @@ pub struct Remainder {
     /// Describes the whole input, stored bytes included.
     pub recorded: Recorded,
     pub first_bytes: Vec<u8>,
-    pub is_live: bool,
+    /// The length of a file, up to `--bytes`. The record is of less if the reading was ended early.
+    pub file_bytes: Option<u64>,
     /// Whether Ctrl-C kept a file from being hashed to its end.
     pub is_interrupted: bool,
 }
@@ -69,18 +71,20 @@ impl SharedInput {
         bytes: Range<u64>,
         suites: &[SuiteId],
         cancel: Cancel,
-        reading: Reading,
+        mode: ReadMode,
     ) -> Self {
-        let has_thread = reading != Reading::ByTheSuite;
-        let stop = (reading == Reading::UntilSuitesEnd).then(|| cancel.clone());
+        let has_thread = mode != ReadMode::ByTheSuite;
+        let stop = (mode == ReadMode::UntilSuitesEnd).then(|| cancel.clone());
         let channels = suites.iter().map(|_| mpsc::sync_channel(CHUNKS_AHEAD));
         let (senders, receivers): (Vec<_>, Vec<_>) = channels.unzip();
         let reader = Arc::new(Mutex::new(Some(Reader {
+            file_bytes: (!input.is_live()).then_some(bytes.end),
+            hashing: None,
             input,
             bytes,
             listeners: senders,
             cancel,
-            reading,
+            mode,
             first_bytes: Vec::new(),
             failure: None,
             prefixes: Vec::new(),
@@ -166,9 +170,12 @@ struct Reader {
     input: Input,
     /// What is still to be read.
     bytes: Range<u64>,
+    file_bytes: Option<u64>,
+    /// Shown once the suites have ended, as the rest of a long file can take minutes.
+    hashing: Option<Step>,
     listeners: Vec<SyncSender<Chunk>>,
     cancel: Cancel,
-    reading: Reading,
+    mode: ReadMode,
     first_bytes: Vec<u8>,
     failure: Option<String>,
     /// Of a live source, the record of the stored bytes and at each power of two.
@@ -178,7 +185,7 @@ struct Reader {
 impl Reader {
     /// Returns whether there may be more. If not, the listeners have heard of the end.
     fn send_chunk(&mut self) -> bool {
-        let is_wanted = self.reading != Reading::UntilSuitesEnd || !self.listeners.is_empty();
+        let is_wanted = self.mode != ReadMode::UntilSuitesEnd || !self.listeners.is_empty();
         match (is_wanted && !self.bytes.is_empty()).then(|| self.read_chunk()) {
             Some(Ok(true)) => return true,
             Some(Err(error)) if !self.cancel.is_requested() => {
@@ -198,6 +205,10 @@ impl Reader {
         }
         let boundary = (start + 1).checked_next_power_of_two().unwrap_or(end);
         let length = usize::try_from(boundary.min(end) - start).unwrap_or(usize::MAX);
+        if self.listeners.is_empty() {
+            let begin = || (self.input.monitor()).step("hashing the rest", Unit::Bytes, Some(end));
+            self.hashing.get_or_insert_with(begin).set(start);
+        }
         let file_bytes = self.input.verbatim_bytes();
         let bytes = self.input.next_chunk(length)?;
         if let Some(file_bytes) = file_bytes.filter(|_| bytes.is_empty()) {
@@ -225,8 +236,8 @@ impl Reader {
         let remainder = Remainder {
             recorded,
             first_bytes: self.first_bytes,
-            is_live: self.input.is_live(),
-            is_interrupted: self.reading != Reading::UntilSuitesEnd && self.cancel.is_requested(),
+            file_bytes: self.file_bytes,
+            is_interrupted: self.mode != ReadMode::UntilSuitesEnd && self.cancel.is_requested(),
         };
         Ok((remainder, self.prefixes))
     }

@@ -58,7 +58,10 @@ pub fn generators(request: &Request) -> Result<Vec<(u64, Origin)>> {
 pub fn open_interleaved(request: &Request, monitor: &Monitor) -> Result<Input> {
     // Each seed's own run has already said how its output is read.
     let quiet = Monitor::new(monitor.cancel.clone(), drop);
-    let open = |(_, origin)| Input::open(&request.locate(&origin), &request.decoding, &quiet);
+    let open = |(_, origin)| {
+        let origin = request.locate(&origin);
+        Input::open_with_timeout(&origin, &request.decoding, request.time_limit, &quiet)
+    };
     let inputs: Vec<Input> = generators(request)?
         .into_iter()
         .map(open)
