@@ -14,6 +14,7 @@ use randlab_supervisor::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 
 use crate::parts::{PartOutput, Parts};
 use crate::request::StreamLimits;
+use crate::shared_estimates::SharedEstimates;
 
 /// The most that is kept of each of a child's stdout and stderr.
 const OUTPUT_CAP: u64 = 16 << 20;
@@ -49,6 +50,8 @@ pub struct TaskContext<'a> {
     pub checkpoint: &'a (dyn Fn(&str) + Sync),
     /// Keeps the suite's parts as they end. Without it, they are all run and none is kept.
     pub parts: Option<&'a dyn Parts>,
+    /// What the other suites on this input have already counted, if there are any.
+    pub estimates: Option<&'a SharedEstimates>,
 }
 
 /// Why an engine gave no statistics.
@@ -148,6 +151,10 @@ impl<'a> EngineContext<'a> {
     /// The folder whose files are kept.
     pub fn raw(&self) -> &Path {
         &self.raw
+    }
+
+    pub fn estimates(&self) -> Option<&SharedEstimates> {
+        self.task.estimates
     }
 
     /// The threads that the task may use.
@@ -352,11 +359,16 @@ impl Control for EngineContext<'_> {
         (self.task.progress)(share);
     }
 
-    fn time_left(&self, likely: Duration, most: Duration) {
+    fn time_left(&self, likely: Duration, most: Duration, others_follow: bool) {
         let [likely, most] = [likely, most].map(|time| roughly(time.as_secs_f64()));
         let most = most.trim_start_matches("about ");
+        let then = if others_follow {
+            "; other tests follow them"
+        } else {
+            ""
+        };
         self.checkpoint(&format!(
-            "the tests that are still open will take {likely} more, and {most} at most"
+            "the tests that are still open will take {likely} more, and {most} at most{then}"
         ));
     }
 }

@@ -21,6 +21,7 @@ mod parts;
 pub mod range;
 mod request;
 pub mod search;
+mod shared_estimates;
 mod streaming;
 pub mod tables;
 mod tools;
@@ -51,6 +52,7 @@ pub use parts::{PartOutput, Parts};
 pub use randlab_schema::SuiteOutcome;
 use randlab_schema::{Role, SuiteId};
 pub use request::{Demand, Refusal, Settings, StreamLimits, SuiteRequest, Supply, Word};
+pub use shared_estimates::SharedEstimates;
 pub use sts::TEST_FLAG_SETTING;
 pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
 

@@ -15,8 +15,9 @@ pub trait Control: Sync {
     /// Reports the share of the work that is done, from 0 to 1.
     fn progress(&self, share: f64);
 
-    /// Reports, now and then, how long tests will go on whose end depends on the data.
-    fn time_left(&self, _likely: Duration, _most: Duration) {}
+    /// Reports, now and then, how long tests will go on whose end depends on the data, and
+    /// whether others come after them.
+    fn time_left(&self, _likely: Duration, _most: Duration, _others_follow: bool) {}
 }
 
 /// Lets a computation run to its end unobserved.

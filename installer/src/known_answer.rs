@@ -110,6 +110,7 @@ impl KnownAnswer {
             progress: &|_| {},
             checkpoint: &|_| {},
             parts: None,
+            estimates: None,
         };
         let mut outcomes =
             suite(self.suite).execute(&request, std::slice::from_ref(engine), &context);

@@ -20,6 +20,7 @@ fn alarms(id: SuiteId, bits: u64, runs: u64) -> [u64; 3] {
         progress: &|_| {},
         checkpoint: &|_| {},
         parts: None,
+        estimates: None,
     };
     let context = Context {
         roles: role,

@@ -47,7 +47,7 @@ impl Control for StepProgress<'_> {
             .progress((self.index as f64 + share) / self.count as f64);
     }
 
-    fn time_left(&self, likely: Duration, most: Duration) {
-        self.control.time_left(likely, most);
+    fn time_left(&self, likely: Duration, most: Duration, others_follow: bool) {
+        self.control.time_left(likely, most, others_follow);
     }
 }

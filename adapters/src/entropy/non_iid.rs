@@ -17,6 +17,7 @@ use super::{cost, definitions};
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
+use crate::shared_estimates::of_first_block;
 use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
 
 pub(crate) struct NonIidSuite;
@@ -206,7 +207,11 @@ impl Adapter for NonIidSuite {
                 index,
                 count: params.blocks,
             };
-            Ok(sp800_90b::non_iid(samples, params.origin(), &step)?.into())
+            let estimates = match index {
+                0 => of_first_block(context.estimates(), samples, params.origin(), &step),
+                _ => sp800_90b::non_iid(samples, params.origin(), &step),
+            };
+            Ok(estimates?.into())
         })
     }
 

@@ -17,6 +17,7 @@ use super::{cost, definitions, non_iid};
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
+use crate::shared_estimates::of_first_block;
 use crate::{Definition, Installed, SuiteRequest};
 
 pub(super) const RESULT: &str = "min(H_r, H_c, H_I)";
@@ -272,7 +273,8 @@ impl Adapter for RestartSuite {
             index,
             count,
         };
-        let h_i = params.h_i(|| Ok(sp800_90b::non_iid(&rows, Origin::Raw, &step(0))?.into()))?;
+        let estimate = || of_first_block(context.estimates(), &rows, Origin::Raw, &step(0));
+        let h_i = params.h_i(|| Ok(estimate()?.into()))?;
         let shuffling = params.shuffles.into();
         Ok(sp800_90b::restart(&rows, h_i, params.track, shuffling, &step(count - 1))?.into())
     }

@@ -79,6 +79,7 @@ impl AssessJob {
                 progress: &|_| {},
                 checkpoint: &checkpoint,
                 parts: None,
+                estimates: None,
             },
         };
         let mut steps = Steps {

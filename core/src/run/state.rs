@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use randlab_adapters::SharedEstimates;
 use randlab_schema::SuiteId;
 
 use super::folder::RunFolder;
@@ -16,6 +17,7 @@ pub struct Run {
     pub file: PlanFile,
     /// Present while an input is being read for the tasks that share it.
     pub(super) shared: Option<SharedInput>,
+    pub(super) estimates: SharedEstimates,
     /// Whether an earlier command finished it, so that its files are left as they are.
     pub(super) is_finished: bool,
 }
@@ -33,6 +35,7 @@ impl Run {
             folder,
             file,
             shared: None,
+            estimates: SharedEstimates::default(),
             is_finished: false,
         }
     }

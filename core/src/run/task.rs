@@ -99,6 +99,7 @@ impl Run {
             progress: listener.progress,
             checkpoint: listener.checkpoint,
             parts: Some(&parts),
+            estimates: Some(&self.estimates),
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
         let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;

@@ -125,4 +125,32 @@ fn the_built_in_iid_track_sees_restarts_that_depend_on_each_other() {
     assert_eq!(passed("chi_square_independence_columns"), Some(false));
     assert_says(&result, "not_tested", "19 permutation tests of the columns");
     assert_eq!((code, passed(AWARDED)), (1, Some(false)));
+    lab.randlab("report out --format paper").exits(0);
+    let table = lab.read("out/paper/tables/entropy-restart.md");
+    assert!(
+        table.contains("| Lowest | not valid | not valid |"),
+        "{table}"
+    );
+}
+
+#[test]
+fn h_i_is_the_same_whether_or_not_the_non_iid_suite_has_estimated_it() {
+    let lab = lab(Source::Noise4, MILLION);
+    let figures = |suites: &str, settings: &str| {
+        lab.run_suite(suites, &format!("{NOISE4} --jobs 1 {settings}"));
+        let results = lab.json("out/manifest.json")["results"].take();
+        Vec::from_iter(
+            results
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it["metrics"].clone()),
+        )
+    };
+    let both = "entropy-non-iid,entropy-restart";
+    let shared = figures(both, "");
+    let apart = figures(both, "--set entropy-non-iid.samples=20000");
+    assert_eq!(shared[1], apart[1]);
+    assert_eq!(shared[0][0]["value"], shared[1][3]["value"]);
+    assert_ne!(shared[0][0]["value"], apart[0][0]["value"]);
 }

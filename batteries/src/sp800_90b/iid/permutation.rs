@@ -50,7 +50,7 @@ pub fn rank(
         control.progress(overall(f64::from(done) / f64::from(done + likely)));
         if told_at.elapsed() >= interval && done > told_after {
             let each = told_at.elapsed() / (done - told_after);
-            control.time_left(each * likely, each * (most - done));
+            control.time_left(each * likely, each * (most - done), overall(1.0) < 1.0);
             (told_at, told_after) = (Instant::now(), done);
             interval = TELLING_INTERVALS[1].min(2 * interval);
         }
