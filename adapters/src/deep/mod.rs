@@ -27,7 +27,8 @@ const DEFAULT_BYTES: u64 = 1 << 30;
 /// The memory of a short stream, and how it grows until the tables are full.
 const LEAST_MEMORY: u64 = 20 << 20;
 const MEMORY_PER_BYTE: u64 = 32;
-const MOST_MEMORY: u64 = 280_000_000;
+/// The peak measured on 64 GiB with two threads, rounded up.
+const MOST_MEMORY: u64 = 300_000_000;
 
 static DEFINITION: Definition = Definition {
     title: "randlab deep",
