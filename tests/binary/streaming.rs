@@ -92,6 +92,16 @@ fn a_file_and_a_pipe_that_are_too_short_give_the_same_result() {
 }
 
 #[test]
+fn a_live_source_too_short_to_fail_does_not_pass() {
+    let lab = lab();
+    let command = "run --generator rng --format raw --suite deep --out out --force";
+    lab.stand_in("rng", "head -c 15 input.bin");
+    lab.randlab(command).exits(3).says("needs at least 16");
+    lab.stand_in("rng", "head -c 16 input.bin");
+    lab.randlab(command).exits(0);
+}
+
+#[test]
 fn what_time_left_of_a_file_is_counted_and_planned() {
     const LONG: u64 = 1 << 40;
     let lab = lab();

@@ -106,6 +106,11 @@ impl Adapter for DeepSuite {
             keep_going: params.keep_going,
         });
         let mut stats = streaming::run(deep, params.bytes.unwrap_or(StreamLimits::ALL), context)?;
+        // The plan cannot refuse a live source, whose length it does not know.
+        if stats.tested_bytes < LEAST_BYTES {
+            let got = counted(stats.tested_bytes, "byte");
+            context.fall_short(format!("it got {got}, and needs at least {LEAST_BYTES}"));
+        }
         for cause in &mut stats.causes {
             measure_copy(&mut cause.finding, stats.tested_bytes, context);
         }
