@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use base64::prelude::*;
 use randlab_testkit::bench::usage;
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 
 const FILE_BYTES: usize = 256_000_000;
 
@@ -22,7 +22,7 @@ const MEMORY_TARGET: u64 = 50_000_000;
 
 fn main() -> ExitCode {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    let bytes = Source::Chacha20.bytes(3 << 18, 1);
+    let bytes = TestSource::Chacha20.bytes(3 << 18, 1);
     let each = |spell: fn(&u8) -> String| bytes.iter().map(spell).collect::<String>();
     let wrapped = |text: &str, length| {
         Vec::from_iter(

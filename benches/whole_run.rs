@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 use randlab_testkit::bench::{Usage, usage, yardstick};
 use tempfile::TempDir;
 
@@ -55,7 +55,7 @@ struct Bench {
 }
 
 impl Bench {
-    fn input(&self, source: Source, bytes: u64, seed: u64) -> PathBuf {
+    fn input(&self, source: TestSource, bytes: u64, seed: u64) -> PathBuf {
         let path = self.folder.path().join("input.bin");
         let mut file = File::create(&path).unwrap();
         io::copy(&mut source.reader(seed).take(bytes), &mut file).unwrap();
@@ -123,14 +123,14 @@ fn row(what: &str, figure: f64, target: &str, met: bool) {
 fn deep(bench: &Bench) {
     const ONE_THREAD: &str = "--suite deep --jobs 1";
     for (what, bytes, target) in [("4 kB", 4096, 20.0), ("1 MiB", 1 << 20, 200.0)] {
-        let used = bench.typical(&bench.input(Source::Chacha20, bytes, 1), ONE_THREAD);
+        let used = bench.typical(&bench.input(TestSource::Chacha20, bytes, 1), ONE_THREAD);
         at_most(
             &format!("{what}, yardsticks"),
             bench.yardsticks(used),
             target,
         );
     }
-    let input = bench.input(Source::Chacha20, 4 << 30, 1);
+    let input = bench.input(TestSource::Chacha20, 4 << 30, 1);
     let [one, two] = [ONE_THREAD, "--suite deep --jobs 2"].map(|flags| bench.run(&input, flags));
     at_most(
         "4 GiB, yardsticks a GiB",
@@ -151,7 +151,7 @@ fn deep(bench: &Bench) {
 }
 
 fn ent(bench: &Bench) {
-    let input = bench.input(Source::Chacha20, 1 << 30, 1);
+    let input = bench.input(TestSource::Chacha20, 1 << 30, 1);
     let theirs = usage(Command::new("ent").arg("-t").arg(&input));
     assert_eq!(theirs.exit_code, 0, "this part needs `ent`");
     let ours = bench.typical(&input, "--suite ent --jobs 1");
@@ -164,7 +164,7 @@ fn ent(bench: &Bench) {
 }
 
 fn fips(bench: &Bench) {
-    let input = bench.input(Source::Chacha20, 250_000_004, 1);
+    let input = bench.input(TestSource::Chacha20, 250_000_004, 1);
     let script = ["-c", r#"exec rngtest < "$0""#];
     let theirs = usage(Command::new("sh").args(script).arg(&input));
     // Some of 100,000 sound blocks are sure to fail.
@@ -182,7 +182,7 @@ fn fips(bench: &Bench) {
 }
 
 fn ais31(bench: &Bench) {
-    let input = bench.input(Source::Chacha20, 900_000, 1);
+    let input = bench.input(TestSource::Chacha20, 900_000, 1);
     for suite in ["ais31-p1-t0", "ais31-p1-t1-t5", "ais31-p2"] {
         let used = bench.typical(&input, &format!("--suite {suite} --jobs 1"));
         at_most(
@@ -194,7 +194,7 @@ fn ais31(bench: &Bench) {
 }
 
 fn streams(bench: &Bench) {
-    let input = bench.input(Source::Chacha20, 1000 * STREAM_BYTES, 1);
+    let input = bench.input(TestSource::Chacha20, 1000 * STREAM_BYTES, 1);
     let per_stream = [("nist-sts", 1.0), ("gmt-sts", 0.7)].map(|(suite, target)| {
         let [one, two] =
             [1, 2].map(|jobs| bench.typical(&input, &format!("--suite {suite} --jobs {jobs}")));
@@ -211,7 +211,7 @@ fn streams(bench: &Bench) {
         two.cpu / 1000
     });
 
-    let input = bench.input(Source::Chacha20, 10_000 * STREAM_BYTES, 1);
+    let input = bench.input(TestSource::Chacha20, 10_000 * STREAM_BYTES, 1);
     let paper = bench.run(&input, "--suite nist-sts --profile paper --jobs 2");
     let growth = (paper.cpu / 10_000).div_duration_f64(per_stream[0]);
     at_most(
@@ -226,7 +226,7 @@ fn streams(bench: &Bench) {
             .wall;
     println!("  both at the paper size on two cores: {both:.1?}");
 
-    let input = bench.input(Source::Chacha20, 100 * STREAM_BYTES, 1);
+    let input = bench.input(TestSource::Chacha20, 100 * STREAM_BYTES, 1);
     let large = bench.run(
         &input,
         "--suite gmt-sts --set gmt-sts.sample_bits=100000000",
@@ -252,9 +252,9 @@ fn assess(bench: &Bench) {
         used
     };
     let restarts = bench.folder.path().join("restarts.bin");
-    fs::write(&restarts, Source::Chacha20.bytes(1_000_000, 2)).unwrap();
+    fs::write(&restarts, TestSource::Chacha20.bytes(1_000_000, 2)).unwrap();
     let whole = assess(
-        &bench.input(Source::Chacha20, 1_000_000, 1),
+        &bench.input(TestSource::Chacha20, 1_000_000, 1),
         &format!("--claim 6 --restart {}", restarts.display()),
     );
     at_most(
@@ -263,7 +263,7 @@ fn assess(bench: &Bench) {
         700.0,
     );
     let sweep = assess(
-        &bench.input(Source::Chacha20, 2_000_000, 1),
+        &bench.input(TestSource::Chacha20, 2_000_000, 1),
         "--format samples --word-size 16",
     );
     at_most(
@@ -273,7 +273,7 @@ fn assess(bench: &Bench) {
     );
     let [few, many] = [2, 20].map(|blocks| {
         megabytes(assess(
-            &bench.input(Source::Chacha20, blocks * 125_000, 1),
+            &bench.input(TestSource::Chacha20, blocks * 125_000, 1),
             "--bit-width 1",
         ))
     });
@@ -292,10 +292,10 @@ fn entropy(bench: &Bench) {
             &format!("--suite {suite} --jobs 1 --set {suite}.samples={samples}"),
         )
     };
-    let non_iid = run(Source::Chacha20, 1_000_000, 1, "entropy-non-iid");
-    let periodic = run(Source::Repeat, 1_000_000, 1, "entropy-non-iid");
+    let non_iid = run(TestSource::Chacha20, 1_000_000, 1, "entropy-non-iid");
+    let periodic = run(TestSource::Repeat, 1_000_000, 1, "entropy-non-iid");
     let restart = bench.run(
-        &bench.input(Source::Chacha20, 1_000_000, 1),
+        &bench.input(TestSource::Chacha20, 1_000_000, 1),
         "--suite entropy-restart --jobs 1 --set entropy-restart.h_i=7.128",
     );
     let rows = [
@@ -304,12 +304,12 @@ fn entropy(bench: &Bench) {
         ("restart, with H_I given", restart, 800.0),
         (
             "IID, data that fails chi-square",
-            run(Source::Sticky, 1_000_000, 1, "entropy-iid"),
+            run(TestSource::Sticky, 1_000_000, 1, "entropy-iid"),
             400.0,
         ),
         (
             "IID, good data, median of 20 seeds",
-            middle((1..=20).map(|seed| run(Source::Chacha20, 1_000_000, seed, "entropy-iid"))),
+            middle((1..=20).map(|seed| run(TestSource::Chacha20, 1_000_000, seed, "entropy-iid"))),
             400.0,
         ),
     ];
@@ -327,7 +327,7 @@ fn entropy(bench: &Bench) {
             .fold(0.0, f64::max),
         300.0,
     );
-    let tenfold = run(Source::Chacha20, 10_000_000, 1, "entropy-non-iid");
+    let tenfold = run(TestSource::Chacha20, 10_000_000, 1, "entropy-non-iid");
     at_most(
         "non-IID, cost of ten times the samples",
         tenfold.cpu.div_duration_f64(non_iid.cpu),
@@ -336,7 +336,7 @@ fn entropy(bench: &Bench) {
 }
 
 fn paper(bench: &Bench) {
-    let input = bench.input(Source::Chacha20, 2_500_000_000, 1);
+    let input = bench.input(TestSource::Chacha20, 2_500_000_000, 1);
     let used = bench.run(&input, "--suite all --profile paper --jobs 2");
     println!("  {:.1?} CPU, {:.1?} elapsed", used.cpu, used.wall);
     at_most(
@@ -378,7 +378,7 @@ fn plan(bench: &Bench) {
             .map(|each| format!(" --set {suites}.{each}"))
             .collect();
         let flags = format!("--suite {suites}{settings} --jobs 1");
-        let input = bench.input(Source::Chacha20, bytes, 1);
+        let input = bench.input(TestSource::Chacha20, bytes, 1);
         let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
         command.args(["plan", "--json", "--engine", "builtin", "--input"]);
         let printed = command.arg(&input).args(flags.split(' ')).output().unwrap();
@@ -393,7 +393,12 @@ fn plan(bench: &Bench) {
 
 /// Its time varies with the shuffles that the IID tests need.
 fn default_run(bench: &Bench) {
-    let run = |seed| bench.run(&bench.input(Source::Chacha20, 1_250_000, seed), "--jobs 1");
+    let run = |seed| {
+        bench.run(
+            &bench.input(TestSource::Chacha20, 1_250_000, seed),
+            "--jobs 1",
+        )
+    };
     let runs = Vec::from_iter((1..=100).map(run));
     at_most(
         "every built-in suite on 1.25 MB, median, yardsticks",
@@ -410,7 +415,7 @@ fn default_run(bench: &Bench) {
 
 fn memory(bench: &Bench) {
     for size in [100, 2500] {
-        let input = bench.input(Source::Chacha20, size * 1_000_000, 1);
+        let input = bench.input(TestSource::Chacha20, size * 1_000_000, 1);
         let used = bench.run(&input, "--suite ent,borel,p1-t0,p1-t1-t5,p2");
         at_most(
             &format!("ENT, Borel and AIS 31 on {size} MB, MB"),
@@ -425,7 +430,7 @@ fn study(bench: &Bench) {
         let folder = bench.folder.path().join(inputs.to_string());
         fs::create_dir(&folder).unwrap();
         for seed in 0..inputs {
-            let bytes = Source::Chacha20.bytes(STREAM_BYTES as usize, seed);
+            let bytes = TestSource::Chacha20.bytes(STREAM_BYTES as usize, seed);
             fs::write(folder.join(format!("{seed}.bin")), bytes).unwrap();
         }
         let used = bench.run(&folder, "--suite all --jobs 2");

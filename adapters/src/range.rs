@@ -115,7 +115,7 @@ fn ln_tail_bound(count: f64, n: f64, p: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -132,7 +132,7 @@ mod tests {
             );
             let alarms = (0..RUNS).filter(|&seed| {
                 let mut counts = vec![0; faces];
-                for byte in Source::Chacha20.bytes(rolls, seed) {
+                for byte in TestSource::Chacha20.bytes(rolls, seed) {
                     counts[usize::from(byte) % faces] += 1;
                 }
                 let (evidence, _) = test_table("value", &cells, &counts);

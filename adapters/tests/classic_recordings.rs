@@ -7,7 +7,7 @@ use randlab_batteries::{ais31, borel, ent};
 use randlab_parsers::ParseError;
 use randlab_schema::stats::ais31::{Pass, Procedure, Setup};
 use randlab_schema::stats::ent::Stats;
-use randlab_testkit::{Recording, Source, fixture, reference};
+use randlab_testkit::{Recording, TestSource, fixture, reference};
 
 fn assert_ent_prints(stdout: &str, input: &[u8]) {
     let printed = |stats: Stats| format!("{stats:.6?}");
@@ -21,11 +21,11 @@ fn assert_ent_prints(stdout: &str, input: &[u8]) {
 #[test]
 fn ent_equals_the_fixtures() {
     for (case, source, bytes) in [
-        ("chacha20-byte", Source::Chacha20, 1_000_000),
-        ("lcg32-byte", Source::Lcg32, 1_000_000),
-        ("sticky-bit", Source::Sticky, 1_000_000),
-        ("zeros-bit", Source::Zeros, 1_000_000),
-        ("five-bytes-bit", Source::Chacha20, 5),
+        ("chacha20-byte", TestSource::Chacha20, 1_000_000),
+        ("lcg32-byte", TestSource::Lcg32, 1_000_000),
+        ("sticky-bit", TestSource::Sticky, 1_000_000),
+        ("zeros-bit", TestSource::Zeros, 1_000_000),
+        ("five-bytes-bit", TestSource::Chacha20, 5),
     ] {
         let stdout = fs::read_to_string(fixture(&format!("ent/{case}-terse.txt"))).unwrap();
         assert_ent_prints(&stdout, &source.bytes(bytes, 1));
@@ -50,7 +50,7 @@ fn borel_equals_every_recorded_metric_and_deviation() {
         table.deserialize().map(Result::unwrap).collect();
     assert_eq!(rows.len(), 12);
     for (source, bytes, metric, deviations, _) in rows {
-        let input = source.parse::<Source>().unwrap().bytes(bytes, 1);
+        let input = source.parse::<TestSource>().unwrap().bytes(bytes, 1);
         let stats = borel::Tally::of(&input).stats().unwrap();
         assert_eq!(
             (stats.metric, stats.deviations),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use randlab_batteries::Unattended;
 use randlab_batteries::sp800_90b::{self, Samples, Shuffling};
 use randlab_schema::stats::entropy::{Assessed, Origin, STANDARD_SAMPLES, Track};
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 use randlab_testkit::bench::{Usage, median, usage, yardstick};
 
 const MOST_MEGABYTES: u64 = 300;
@@ -18,31 +18,31 @@ const MOST_MEGABYTES: u64 = 300;
 const MOST_GROWTH: f64 = 15.0;
 
 /// Name, work, source, seeds to take the median of, and target in yardsticks.
-const ROWS: [(&str, &str, Source, usize, f64); 6] = [
-    ("non-IID", "non-iid", Source::Chacha20, 3, 160.0),
+const ROWS: [(&str, &str, TestSource, usize, f64); 6] = [
+    ("non-IID", "non-iid", TestSource::Chacha20, 3, 160.0),
     (
         "non-IID, periodic data",
         "non-iid",
-        Source::Repeat,
+        TestSource::Repeat,
         1,
         400.0,
     ),
     (
         "restart, H_I estimated",
         "restart",
-        Source::Chacha20,
+        TestSource::Chacha20,
         1,
         800.0,
     ),
     (
         "IID, data that fails chi-square",
         "iid",
-        Source::Sticky,
+        TestSource::Sticky,
         3,
         400.0,
     ),
-    ("IID, periodic data", "iid", Source::Repeat, 1, 400.0),
-    ("IID, good data", "iid", Source::Chacha20, 20, 400.0),
+    ("IID, periodic data", "iid", TestSource::Repeat, 1, 400.0),
+    ("IID, good data", "iid", TestSource::Chacha20, 20, 400.0),
 ];
 
 fn main() -> ExitCode {
@@ -92,7 +92,7 @@ fn main() -> ExitCode {
 }
 
 /// The median CPU time and the highest peak memory over seeds 1 to `seeds`.
-fn measure(work: &str, source: Source, count: usize, seeds: usize) -> (Duration, u64) {
+fn measure(work: &str, source: TestSource, count: usize, seeds: usize) -> (Duration, u64) {
     let (mut seed, mut peak) = (0, 0);
     let cpu = median(seeds, || {
         seed += 1;
@@ -113,7 +113,7 @@ fn measure(work: &str, source: Source, count: usize, seeds: usize) -> (Duration,
     (cpu, peak / 1_000_000)
 }
 
-fn assess(work: &str, source: Source, count: usize, seed: u64) {
+fn assess(work: &str, source: TestSource, count: usize, seed: u64) {
     let samples = Samples::cut(&source.bytes(count, seed), 0, 8, count).unwrap();
     let shuffling = Shuffling {
         seed: 1,

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use randlab_batteries::{gmt, sp800_22};
 use randlab_schema::stats::gmt::{Item, SampleSize};
 use randlab_schema::stats::sts::{Test, Variant};
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 use randlab_testkit::bench::{cpu_time, median, yardstick};
 
 const STREAM_BYTES: usize = 125_000;
@@ -54,14 +54,14 @@ fn main() -> ExitCode {
         seconds / unit
     };
     show("the yardstick", unit);
-    let input = |source: Source| source.bytes(STREAMS * STREAM_BYTES, 1);
-    let good = input(Source::Chacha20);
+    let input = |source: TestSource| source.bytes(STREAMS * STREAM_BYTES, 1);
+    let good = input(TestSource::Chacha20);
     let flawed = [
-        Source::Biased,
-        Source::Repeat,
-        Source::Lcg32,
-        Source::Noise4,
-        Source::Zeros,
+        TestSource::Biased,
+        TestSource::Repeat,
+        TestSource::Lcg32,
+        TestSource::Noise4,
+        TestSource::Zeros,
     ];
     let mut flawed = flawed
         .map(|source| (source.to_string(), input(source)))
@@ -105,7 +105,7 @@ fn main() -> ExitCode {
     let longest = SampleSize::HundredMillion;
     let (battery, sample) = (
         gmt::Battery::new(longest),
-        Source::Chacha20.bytes(longest.bytes(), 1),
+        TestSource::Chacha20.bytes(longest.bytes(), 1),
     );
     show(
         "chacha20, a sample of 10^8 bits",

@@ -95,14 +95,14 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn pieces_of_any_length_match_a_count_bit_by_bit() {
         for length in (0..40).chain([10_001]) {
-            let bytes = Source::Chacha20.bytes(length, length as u64);
+            let bytes = TestSource::Chacha20.bytes(length, length as u64);
             let bits: Vec<u8> = (0..8 * length)
                 .map(|at| bytes[at / 8] >> (7 - at % 8) & 1)
                 .collect();

@@ -75,16 +75,16 @@ fn power(data: &[u8]) -> Option<Vec<f32>> {
 mod tests {
     use std::f64::consts::TAU;
 
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn both_equal_their_definitions() {
         for (source, seed) in [
-            (Source::Chacha20, 1),
-            (Source::Sticky, 2),
-            (Source::Noise4, 3),
+            (TestSource::Chacha20, 1),
+            (TestSource::Sticky, 2),
+            (TestSource::Noise4, 3),
         ] {
             let data = source.bytes(3 * SEGMENT / 8 + 5, seed);
             let found = of_bits(&data).unwrap();

@@ -69,7 +69,7 @@ fn weights(values: &[f64]) -> Option<Vec<f64>> {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -77,7 +77,7 @@ mod tests {
     fn hum_adds_nothing_to_the_limit_and_noise_keeps_all_of_its_entropy() {
         // The ones in a nibble are 2 with a chance of 6 in 16, and a guess can do no better.
         let truth = -(6.0f64 / 16.0).log2();
-        let bytes = Source::Chacha20.bytes(200_000, 1);
+        let bytes = TestSource::Chacha20.bytes(200_000, 1);
         let noise = bytes.iter().map(|byte| f64::from((byte & 15).count_ones()));
         for amplitude in [0.0, 300.0] {
             let hum = |index: usize| amplitude * (index as f64 / 31.7).sin();

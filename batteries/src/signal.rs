@@ -143,13 +143,13 @@ fn is_uniform(samples: &[u64], width: u32) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn hum_shows_at_its_period_and_sound_bytes_show_nothing() {
-        let noise: Vec<u64> = Source::Chacha20
+        let noise: Vec<u64> = TestSource::Chacha20
             .bytes(50_000, 1)
             .into_iter()
             .map(u64::from)

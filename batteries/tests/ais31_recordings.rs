@@ -3,10 +3,15 @@
 use randlab_batteries::ais31;
 use randlab_parsers::{ParseError, Partial};
 use randlab_schema::stats::ais31::{Pass, Procedure, Round, Setup};
-use randlab_testkit::{Source, fixture};
+use randlab_testkit::{TestSource, fixture};
 
 /// What a log says, and what the built-in engine finds on the same input.
-fn both(case: &str, source: Source, procedure: Procedure, bit_width: u64) -> (Partial<Pass>, Pass) {
+fn both(
+    case: &str,
+    source: TestSource,
+    procedure: Procedure,
+    bit_width: u64,
+) -> (Partial<Pass>, Pass) {
     let setup = Setup {
         procedure,
         bit_width,
@@ -29,10 +34,10 @@ fn rounds(pass: &Pass) -> &[Round] {
 #[test]
 fn t0_and_p2_are_equal() {
     for (case, source, procedure, width) in [
-        ("t0-chacha20-w32", Source::Chacha20, Procedure::T0, 32),
-        ("t0-repeat", Source::Repeat, Procedure::T0, 8),
-        ("p2-chacha20", Source::Chacha20, Procedure::P2, 8),
-        ("p2-zeros", Source::Zeros, Procedure::P2, 8),
+        ("t0-chacha20-w32", TestSource::Chacha20, Procedure::T0, 32),
+        ("t0-repeat", TestSource::Repeat, Procedure::T0, 8),
+        ("p2-chacha20", TestSource::Chacha20, Procedure::P2, 8),
+        ("p2-zeros", TestSource::Zeros, Procedure::P2, 8),
     ] {
         let (native, builtin) = both(case, source, procedure, width);
         assert_eq!((native.error, native.finished), (None, builtin), "{case}");
@@ -42,9 +47,9 @@ fn t0_and_p2_are_equal() {
 #[test]
 fn the_first_rounds_are_equal_at_widths_1_and_8() {
     for (case, source, width) in [
-        ("t1-t5-sticky-w1-start", Source::Sticky, 1),
-        ("t1-t5-lcg32-start", Source::Lcg32, 8),
-        ("t1-t5-lcg32-shipped-classes-start", Source::Lcg32, 8),
+        ("t1-t5-sticky-w1-start", TestSource::Sticky, 1),
+        ("t1-t5-lcg32-start", TestSource::Lcg32, 8),
+        ("t1-t5-lcg32-shipped-classes-start", TestSource::Lcg32, 8),
     ] {
         let (native, builtin) = both(case, source, Procedure::T1T5, width);
         assert_eq!(rounds(&native.finished), &rounds(&builtin)[..3], "{case}");
@@ -53,13 +58,18 @@ fn the_first_rounds_are_equal_at_widths_1_and_8() {
 
 #[test]
 fn a_log_that_is_not_verbose_gives_the_same_outcomes() {
-    let (native, builtin) = both("t1-t5-chacha20-brief", Source::Chacha20, Procedure::T1T5, 8);
+    let (native, builtin) = both(
+        "t1-t5-chacha20-brief",
+        TestSource::Chacha20,
+        Procedure::T1T5,
+        8,
+    );
     assert_eq!(
         (native.error, native.finished.outcomes()),
         (None, builtin.outcomes())
     );
 
-    let (native, builtin) = both("t1-t5-zeros-start", Source::Zeros, Procedure::T1T5, 8);
+    let (native, builtin) = both("t1-t5-zeros-start", TestSource::Zeros, Procedure::T1T5, 8);
     assert!(matches!(native.error, Some(ParseError::CutShort(_))));
     assert_eq!(native.finished.outcomes(), [false; 5]);
     assert_eq!(builtin.failures(), 5 * 257);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use randlab_batteries::gmt::Battery;
 use randlab_schema::stats::gmt::SampleSize;
-use randlab_testkit::{Source, fixture, reference};
+use randlab_testkit::{TestSource, fixture, reference};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -33,7 +33,7 @@ fn check_report(path: &Path, case: &str) {
     } else {
         SampleSize::Million
     };
-    let source: Source = case.split('-').nth(1).unwrap().parse().unwrap();
+    let source: TestSource = case.split('-').nth(1).unwrap().parse().unwrap();
     let samples: Vec<RecordedSample> = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     assert!(!samples.is_empty());
     let bytes = source.bytes(samples.len() * size.bytes(), 1);

@@ -3,7 +3,7 @@
 use randlab_batteries::sp800_22::api::{Error, Options, Outcome, Sequence, Test, run};
 use randlab_batteries::sp800_22::{Battery, Config, Needs, Parameter};
 use randlab_schema::stats::sts::Variant;
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 
 /// The first 100 binary digits of pi.
 const PI: &str = "1100100100001111110110101010001000100001011010001100001000110100110001001100011001100010100010111000";
@@ -155,7 +155,7 @@ fn a_review_names_limits_and_broken_advice() {
 #[test]
 fn whatever_a_review_accepts_gives_p_values_and_finite_details() {
     let inputs = [
-        Source::Chacha20.bytes(50_000, 1),
+        TestSource::Chacha20.bytes(50_000, 1),
         vec![0; 50_000],
         vec![0xff; 50_000],
         vec![0x55; 50_000],
@@ -208,9 +208,11 @@ fn whatever_a_review_accepts_gives_p_values_and_finite_details() {
 #[test]
 fn a_tester_keeps_nothing_from_the_stream_before() {
     let battery = Battery::new(&Config::new(Variant::Nist)).unwrap();
-    let good = Source::Chacha20.bytes(125_000, 1);
+    let good = TestSource::Chacha20.bytes(125_000, 1);
     let mut tester = battery.tester();
     let first = tester.run(&good, 0).unwrap();
-    tester.run(&Source::Noise4.bytes(125_001, 1), 3).unwrap();
+    tester
+        .run(&TestSource::Noise4.bytes(125_001, 1), 3)
+        .unwrap();
     assert_eq!(tester.run(&good, 0).unwrap(), first);
 }

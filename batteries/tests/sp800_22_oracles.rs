@@ -5,7 +5,7 @@ use std::path::Path;
 
 use randlab_batteries::sp800_22::{Battery, Config};
 use randlab_schema::stats::sts::{PValue, Row, Test, Variant};
-use randlab_testkit::{Source, fixture, reference};
+use randlab_testkit::{TestSource, fixture, reference};
 
 const TOLERANCE: f64 = 1e-8;
 const STREAM_BYTES: usize = 125_000;
@@ -59,7 +59,7 @@ fn check_file(path: &Path, config: &Config, input: impl Fn(&str) -> Vec<u8>) {
 fn generated_stream(source: &str, index: &str) -> Vec<u8> {
     let start = STREAM_BYTES * index.parse::<usize>().unwrap();
     source
-        .parse::<Source>()
+        .parse::<TestSource>()
         .unwrap()
         .bytes(start + STREAM_BYTES, 1)
         .split_off(start)
@@ -110,7 +110,7 @@ fn good_bad_and_zero_streams_match_both_programs() {
 }
 
 /// arcetri's `.pvalues`: for each test its number, a count and that many values, in 8 bytes each.
-fn check_pvalues(path: &Path, source: Source, streams: usize, stream_bits: usize) {
+fn check_pvalues(path: &Path, source: TestSource, streams: usize, stream_bits: usize) {
     const NOT_COMPUTED: f64 = -99_999_999.0;
     let bytes = source.bytes(streams * stream_bits / 8, 1);
     let recording = fs::read(path).unwrap();
@@ -163,7 +163,7 @@ fn short_streams_match_arcetri() {
         let path = fixture(&format!(
             "oracles/arcetri/sts.0000.{streams}.{bits}.pvalues"
         ));
-        check_pvalues(&path, Source::Chacha20, streams, bits);
+        check_pvalues(&path, TestSource::Chacha20, streams, bits);
     }
 }
 
@@ -198,7 +198,7 @@ fn nists_default_block_frequency_matches() {
 #[ignore = "needs the full recordings"]
 fn a_hundred_streams_match_arcetri() {
     let path = reference("nist-sts/cases/chacha20-100-pvalues/out/sts.0000.100.1000000.pvalues");
-    check_pvalues(&path, Source::Chacha20, 100, 1_000_000);
+    check_pvalues(&path, TestSource::Chacha20, 100, 1_000_000);
 }
 
 #[test]

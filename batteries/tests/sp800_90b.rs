@@ -10,7 +10,7 @@ use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{
     Assessed, Estimate, Estimator, IidTests, Origin, Statistic, Track,
 };
-use randlab_testkit::{Source, fixture, reference};
+use randlab_testkit::{TestSource, fixture, reference};
 use serde_json::Value;
 
 const SETTLE: Shuffling = Shuffling {
@@ -43,7 +43,7 @@ impl Case {
         let case: Value = serde_json::from_str(&read("case.json")).unwrap();
         let argv: Vec<String> = serde_json::from_value(case["argv"].clone()).unwrap();
         let file = argv.iter().position(|word| word.ends_with(".bin")).unwrap();
-        let mut bytes = match case["input"].as_str().unwrap().parse::<Source>() {
+        let mut bytes = match case["input"].as_str().unwrap().parse::<TestSource>() {
             Ok(source) => source.bytes(case["bytes"].as_u64().unwrap() as usize, 1),
             Err(_) => fs::read(folder.join(&argv[file])).unwrap(),
         };
@@ -153,7 +153,7 @@ fn whole<T>(parsed: Parsed<T>) -> T {
     varied(Ok(parsed.finished))
 }
 
-fn samples(source: Source, count: usize, width: u8) -> Samples {
+fn samples(source: TestSource, count: usize, width: u8) -> Samples {
     Samples::cut(&source.bytes(count, 1), 0, width, count).unwrap()
 }
 
@@ -245,7 +245,7 @@ fn the_cutoff_falls_as_the_claim_rises() {
 #[test]
 fn shuffles_follow_the_seed_and_not_the_thread_count() {
     for width in [1, 8] {
-        let samples = samples(Source::Chacha20, 3000, width);
+        let samples = samples(TestSource::Chacha20, 3000, width);
         let run = |threads, seed| {
             let shuffling = Shuffling { seed, ..EXHAUST };
             on_threads(threads, || {
@@ -259,7 +259,7 @@ fn shuffles_follow_the_seed_and_not_the_thread_count() {
 
 /// The chi-square test sees only neighbours, and so misses a lag of 8.
 fn echoing_samples() -> Samples {
-    let mut bytes = Source::Chacha20.bytes(12_000, 1);
+    let mut bytes = TestSource::Chacha20.bytes(12_000, 1);
     (8..bytes.len())
         .step_by(41)
         .for_each(|i| bytes[i] = bytes[i - 8]);
@@ -298,7 +298,7 @@ fn a_failed_permutation_test_spares_compression() {
 
 #[test]
 fn conditioned_data_is_assessed_as_bits_only() {
-    let samples = samples(Source::Chacha20, 5000, 8);
+    let samples = samples(TestSource::Chacha20, 5000, 8);
     let [raw, conditioned] = [Origin::Raw, Origin::Conditioned]
         .map(|origin| varied(sp800_90b::non_iid(&samples, origin, &Unattended)));
     assert_eq!(
@@ -309,7 +309,7 @@ fn conditioned_data_is_assessed_as_bits_only() {
 
 #[test]
 fn data_on_which_the_tool_aborts_has_a_result() {
-    let zeros = samples(Source::Zeros, 1_000_000, 8);
+    let zeros = samples(TestSource::Zeros, 1_000_000, 8);
     assert_eq!(
         sp800_90b::non_iid(&zeros, Origin::Raw, &Unattended),
         Ok(Assessed::Constant)
@@ -321,7 +321,7 @@ fn data_on_which_the_tool_aborts_has_a_result() {
     let restart = sp800_90b::restart(&zeros, 7.0, Track::Iid, SETTLE, &Unattended);
     assert_eq!(restart, Ok(Assessed::Constant));
 
-    let periodic = samples(Source::Repeat, 1_000_000, 8);
+    let periodic = samples(TestSource::Repeat, 1_000_000, 8);
     let tests = varied(sp800_90b::iid(&periodic, SETTLE, &Unattended)).tests;
     assert_eq!(tests.longest_repeat.length, 1_000_000 - 65_536);
     assert!(!tests.longest_repeat_passed());
@@ -380,7 +380,7 @@ impl Control for Patience {
 
 #[test]
 fn a_stop_midway_gives_no_result() {
-    let samples = samples(Source::Chacha20, 20_000, 8);
+    let samples = samples(TestSource::Chacha20, 20_000, 8);
     for checks in [0, 3, 40, 100] {
         let patience = || Patience(checks.into());
         let stopped = Some(Error::Stopped(Stopped));

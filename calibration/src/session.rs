@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use fs_err::File;
 use randlab_schema::{SCHEMA_VERSION, SuiteAlone, Summary, Verdict};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use serde::{Deserialize, Serialize};
 
 use crate::Trial;
@@ -74,7 +74,7 @@ impl Session {
     fn try_once(&self, trial: &Trial) -> Result<Record> {
         let folder = tempfile::tempdir()?;
         let input = folder.path().join("input.bin");
-        let source = trial.source.parse::<Source>()?.reader(trial.seed);
+        let source = trial.source.parse::<TestSource>()?.reader(trial.seed);
         let mut source = io::BufReader::with_capacity(1 << 20, source.take(trial.bytes));
         io::copy(&mut source, &mut File::create(&input)?)?;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clap::ValueEnum;
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -52,8 +52,9 @@ impl Study {
     /// The trials, seed by seed. `bytes` replaces the study's own size.
     pub fn trials(self, seeds: Range<u64>, bytes: Option<u64>) -> impl Iterator<Item = Trial> {
         let sizes = bytes.map_or_else(|| self.sizes(), |bytes| vec![bytes]);
-        let sources = Source::VARIANTS.iter();
-        let sources = sources.filter(|&&source| (source == Source::Chacha20) == self.is_of_good());
+        let sources = TestSource::VARIANTS.iter();
+        let sources =
+            sources.filter(|&&source| (source == TestSource::Chacha20) == self.is_of_good());
         let cases: Vec<_> = sources
             .flat_map(|source| sizes.iter().map(move |&bytes| (source.to_string(), bytes)))
             .collect();

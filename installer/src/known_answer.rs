@@ -9,7 +9,7 @@ use randlab_adapters::{
     Data, Engine, Installed, Settings, SuiteRequest, Supply, TaskContext, suite,
 };
 use randlab_schema::{Number, Profile, Status, SuiteId, SuiteResult};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use randlab_supervisor::Cancel;
 use serde::Deserialize;
 
@@ -27,7 +27,7 @@ pub struct KnownAnswer {
     profile: Profile,
     #[serde(default)]
     settings: Settings,
-    /// The name of a [`Source`].
+    /// The name of a [`TestSource`].
     input: String,
     bytes: u32,
     /// Whether the suite's own rule must fail the input, or must not.
@@ -83,7 +83,7 @@ impl KnownAnswer {
         Ok(())
     }
 
-    fn source(&self) -> Result<Source> {
+    fn source(&self) -> Result<TestSource> {
         let input = &self.input;
         input
             .parse()
@@ -163,7 +163,7 @@ mod tests {
                 answer.compare(&answer.run(&Engine::Builtin, scratch.path(), &cancel)?)
             };
             check(&answer).unwrap_or_else(|error| panic!("{}: {error}", answer.suite));
-            answer.input = Source::Xorshift32.to_string();
+            answer.input = TestSource::Xorshift32.to_string();
             assert!(check(&answer).is_err(), "{}", answer.suite);
             checked += 1;
         }

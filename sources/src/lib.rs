@@ -11,13 +11,13 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use strum::{Display, EnumString, VariantArray};
 
-/// Bytes made at a time, and the period of [`Source::Repeat`].
+/// Bytes made at a time, and the period of [`TestSource::Repeat`].
 const CHUNK: usize = 65_536;
 
 /// A generator. A shorter output is always a prefix of a longer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "lowercase")]
-pub enum Source {
+pub enum TestSource {
     /// The ChaCha20 keystream, keyed by the seed: the good source.
     Chacha20,
     /// The keystream with the top bit of every 64th byte set.
@@ -36,7 +36,7 @@ pub enum Source {
     Zeros,
 }
 
-impl Source {
+impl TestSource {
     /// The endless output for `seed`. Recordings use seed 1.
     pub fn reader(self, seed: u64) -> Generator {
         let mut key = [0; 32];
@@ -62,9 +62,9 @@ impl Source {
     }
 }
 
-/// The endless output of a [`Source`].
+/// The endless output of a [`TestSource`].
 pub struct Generator {
-    source: Source,
+    source: TestSource,
     keystream: ChaCha20Rng,
     state: u32,
     chunk: Vec<u8>,
@@ -75,39 +75,39 @@ impl Generator {
     fn refill(&mut self) {
         self.position = 0;
         match self.source {
-            Source::Chacha20 => self.keystream.fill_bytes(&mut self.chunk),
-            Source::Biased => {
+            TestSource::Chacha20 => self.keystream.fill_bytes(&mut self.chunk),
+            TestSource::Biased => {
                 self.keystream.fill_bytes(&mut self.chunk);
                 for group in self.chunk.chunks_exact_mut(64) {
                     group[63] |= 0x80;
                 }
             }
-            Source::Sticky => {
+            TestSource::Sticky => {
                 self.keystream.fill_bytes(&mut self.chunk);
                 for group in self.chunk.chunks_exact_mut(8) {
                     group[7] = (group[7] & 0x7f) | (group[6] << 7);
                 }
             }
-            Source::Repeat => {
+            TestSource::Repeat => {
                 self.keystream.set_word_pos(0);
                 self.keystream.fill_bytes(&mut self.chunk);
             }
-            Source::Lcg32 => {
+            TestSource::Lcg32 => {
                 self.fill_words(|x| x.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
             }
-            Source::Xorshift32 => self.fill_words(|mut x| {
+            TestSource::Xorshift32 => self.fill_words(|mut x| {
                 x ^= x << 13;
                 x ^= x >> 17;
                 x ^ (x << 5)
             }),
-            Source::Noise4 => {
+            TestSource::Noise4 => {
                 for pair in self.chunk.chunks_exact_mut(2) {
                     let word = self.keystream.next_u32();
                     pair[0] = (word & 0x7fff).count_ones() as u8;
                     pair[1] = ((word >> 16) & 0x7fff).count_ones() as u8;
                 }
             }
-            Source::Zeros => {}
+            TestSource::Zeros => {}
         }
     }
 
@@ -137,14 +137,14 @@ mod tests {
     #[test]
     fn sources_give_the_bytes_that_were_recorded() {
         let expected = [
-            (Source::Chacha20, 4184991933),
-            (Source::Biased, 1867549501),
-            (Source::Sticky, 2234168765),
-            (Source::Repeat, 399121285),
-            (Source::Lcg32, 3457430103),
-            (Source::Xorshift32, 1449862694),
-            (Source::Noise4, 3822918337),
-            (Source::Zeros, 0),
+            (TestSource::Chacha20, 4184991933),
+            (TestSource::Biased, 1867549501),
+            (TestSource::Sticky, 2234168765),
+            (TestSource::Repeat, 399121285),
+            (TestSource::Lcg32, 3457430103),
+            (TestSource::Xorshift32, 1449862694),
+            (TestSource::Noise4, 3822918337),
+            (TestSource::Zeros, 0),
         ];
         for (source, digest) in expected {
             let bytes = source.bytes(200_001, 7);

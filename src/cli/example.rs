@@ -12,7 +12,7 @@ use randlab_core::{Conclusion, Destination, Job, Request};
 use randlab_input::Origin;
 use randlab_report::table::{Cell, Table, Tone};
 use randlab_schema::{Manifest, Profile, Verdict};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use randlab_supervisor::{Cancel, shell_line};
 
 use super::launch::Launch;
@@ -22,11 +22,11 @@ use crate::ui;
 const BYTES: usize = 1_250_000;
 const SEED: u64 = 1;
 
-const EXAMPLES: [(&str, Source, &str); 2] = [
-    ("good", Source::Chacha20, "the ChaCha20 keystream"),
+const EXAMPLES: [(&str, TestSource, &str); 2] = [
+    ("good", TestSource::Chacha20, "the ChaCha20 keystream"),
     (
         "flawed",
-        Source::Sticky,
+        TestSource::Sticky,
         "the same, but one bit in 64 copies the bit before it",
     ),
 ];
@@ -64,7 +64,7 @@ impl ExampleArgs {
 
 fn test(
     name: &str,
-    source: Source,
+    source: TestSource,
     out: &Path,
     launch: &Launch,
     cancel: &Cancel,

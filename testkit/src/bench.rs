@@ -25,7 +25,7 @@ pub fn median(runs: usize, measure: impl FnMut() -> Duration) -> Duration {
 /// The median CPU time of one forward f64 real FFT of 1,000,000 points by `realfft`.
 pub fn yardstick() -> Duration {
     let fft = RealFftPlanner::<f64>::new().plan_fft_forward(1_000_000);
-    let bytes = crate::Source::Chacha20.bytes(fft.len(), 1);
+    let bytes = crate::TestSource::Chacha20.bytes(fft.len(), 1);
     let signal: Vec<f64> = bytes.into_iter().map(f64::from).collect();
     let (mut input, mut output) = (fft.make_input_vec(), fft.make_output_vec());
     let mut scratch = fft.make_scratch_vec();

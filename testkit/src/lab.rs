@@ -8,7 +8,7 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Source, fixture};
+use crate::{TestSource, fixture};
 
 /// The working directory, `PATH`, tools root and data directory of one test.
 pub struct Lab {
@@ -40,7 +40,7 @@ impl Lab {
     }
 
     /// Writes `input.bin` with the bytes that the recordings were made on.
-    pub fn input(&self, source: Source, bytes: usize) -> PathBuf {
+    pub fn input(&self, source: TestSource, bytes: usize) -> PathBuf {
         self.write("input.bin", source.bytes(bytes, 1))
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Lab`] is a private folder in which the randlab binary runs with only the engines that a test
 //! gives it, and [`Ran`] is what a run printed. [`fixture`] finds a recording in the repository.
-//! [`Source`] makes the inputs, and [`bench`](mod@bench) measures CPU time and memory.
+//! [`TestSource`] makes the inputs, and [`bench`](mod@bench) measures CPU time and memory.
 
 pub mod bench;
 mod lab;
@@ -11,7 +11,7 @@ mod recording;
 use std::path::{Path, PathBuf};
 
 pub use lab::{Lab, Ran};
-pub use randlab_sources::Source;
+pub use randlab_sources::TestSource;
 pub use recording::Recording;
 
 fn repository() -> PathBuf {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::{Source, reference};
+use crate::{TestSource, reference};
 
 /// A recorded run of a native engine.
 pub struct Recording {
@@ -34,7 +34,7 @@ impl Recording {
 
     /// The bytes that it was made on.
     pub fn input(&self) -> Vec<u8> {
-        let source: Source = self.facts["input"].as_str().unwrap().parse().unwrap();
+        let source: TestSource = self.facts["input"].as_str().unwrap().parse().unwrap();
         let number = |key: &str| self.facts[key].as_u64().unwrap();
         source.bytes(number("bytes") as usize, number("seed"))
     }

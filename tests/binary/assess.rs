@@ -5,7 +5,7 @@ use std::fs;
 
 use rand_chacha::ChaCha20Rng;
 use randlab::rand_core::{Rng, SeedableRng};
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 use serde_json::{Value, json};
 
 const BLOCK: usize = 1_000_000;
@@ -287,7 +287,7 @@ fn the_iid_track_fails_dependent_data_and_hashed_data_draws_a_warning() {
     );
     assert!(number(&found["min_entropy"]) < 0.515 && found["warnings"] == json!([]));
 
-    lab.input(Source::Chacha20, BLOCK / 8);
+    lab.input(TestSource::Chacha20, BLOCK / 8);
     let flags = "input.bin --bit-width 1 --conditioner 512,128,128 --conditioned input.bin";
     let found = assess(&lab, flags, 0);
     assert!(
@@ -299,7 +299,7 @@ fn the_iid_track_fails_dependent_data_and_hashed_data_draws_a_warning() {
         number(&found["conditioning"]["h_out"]),
         128.0 * number(&found["min_entropy"])
     );
-    lab.input(Source::Zeros, BLOCK / 8);
+    lab.input(TestSource::Zeros, BLOCK / 8);
     assert_eq!(
         assess(&lab, "input.bin --bit-width 1", 1)["min_entropy"],
         0.0
@@ -323,7 +323,7 @@ fn a_claim_for_one_bit_is_not_passed_on_eight() {
 #[test]
 fn a_native_engine_that_is_missing_or_breaks_is_no_pass() {
     let lab = lab();
-    lab.input(Source::Chacha20, BLOCK / 8);
+    lab.input(TestSource::Chacha20, BLOCK / 8);
     lab.randlab("assess input.bin --bit-width 1 --engine both")
         .exits(2)
         .says("deps install");
@@ -351,7 +351,7 @@ fn health_gives_cutoffs_and_lists_alarms_by_sample() {
         json!(fields.map(|field| &cutoffs[field])),
         json!([26, 664, 1024, null])
     );
-    let mut bytes = Source::Chacha20.bytes(50_000, 1);
+    let mut bytes = TestSource::Chacha20.bytes(50_000, 1);
     lab.write("sound.bin", &bytes);
     lab.randlab("health sound.bin --claim 6 --alpha 2^-30")
         .exits(0)
@@ -421,7 +421,7 @@ fn a_run_on_raw_noise_fails_and_prints_an_assess_command_that_works() {
         .exits(0)
         .says("per 1-bit sample");
 
-    lab.input(Source::Xorshift32, 125_000);
+    lab.input(TestSource::Xorshift32, 125_000);
     assert!(
         !lab.randlab("run input.bin --suite nist-sts --out prng")
             .exits(1)

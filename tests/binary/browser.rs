@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 use serde::Deserialize;
 
 /// The report has no script, so a page around it measures it: on a desktop, and on a dark phone.
@@ -70,7 +70,7 @@ fn measure(lab: &Lab) -> [View; 2] {
 #[ignore = "needs chromium"]
 fn the_first_screen_shows_the_fault_on_a_desktop_and_a_phone() {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.input(Source::Biased, 1_250_000);
+    lab.input(TestSource::Biased, 1_250_000);
     lab.randlab("run input.bin --out out --suite nist-sts,ent,borel")
         .exits(1);
     let [desktop, phone] = measure(&lab);

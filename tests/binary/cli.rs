@@ -1,6 +1,6 @@
 //! Usage, `plan`, `check` and completion.
 
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::{Value, json};
 
 fn lab() -> Lab {
@@ -15,7 +15,7 @@ fn entry<'a>(plan: &'a Value, suite: &str) -> &'a Value {
 #[test]
 fn mistakes_are_refused_in_one_line_before_anything_is_written() {
     let lab = lab();
-    lab.input(Source::Chacha20, 1000);
+    lab.input(TestSource::Chacha20, 1000);
     lab.write("empty.bin", "");
     for (arguments, message) in [
         ("input.bin --suite nist-sst", "did you mean `nist-sts`?"),
@@ -75,7 +75,7 @@ fn plan_states_the_size_of_every_profile() {
 #[test]
 fn plan_says_what_would_run_on_an_input_and_why_the_rest_would_not() {
     let lab = lab();
-    lab.input(Source::Chacha20, 500_000);
+    lab.input(TestSource::Chacha20, 500_000);
     let plan = lab
         .randlab("plan --input input.bin --profile quick --json")
         .exits(0)

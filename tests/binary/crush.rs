@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use randlab_testkit::{Lab, Ran, Source, metric};
+use randlab_testkit::{Lab, Ran, TestSource, metric};
 use serde_json::Value;
 
 use crate::native_suites::build_testu01_runner;
@@ -84,7 +84,7 @@ fn a_generator_is_started_for_each_test_and_recordings_are_judged() {
 fn a_file_is_read_once_from_test_to_test() {
     let lab = lab();
     stand_in(&lab, "good");
-    lab.input(Source::Zeros, 50_000_000);
+    lab.input(TestSource::Zeros, 50_000_000);
     let (code, result) = lab.run_suite(SUITE, &format!("--format raw --set {SUITE}.tests=10,8"));
     assert_eq!((code, &result["consumed_bytes"]), (0, &48_800_000.into()));
     assert_eq!(calls(&lab), ["small-crush 1 8 10"]);
@@ -181,7 +181,7 @@ fn real_small_crush_passes_chacha20_and_fails_lcg32() {
     let lab = lab();
     build_testu01_runner(&lab);
     lab.stand_in("source", r#"exec cat "$LAB/input.bin""#);
-    lab.input(Source::Chacha20, 210_000_000);
+    lab.input(TestSource::Chacha20, 210_000_000);
     let (ran, good) = on_generator(&lab, "source", "");
     ran.exits(0);
     // As in the recording, where this test was the first.
@@ -194,7 +194,7 @@ fn real_small_crush_passes_chacha20_and_fails_lcg32() {
     ran.exits(3)
         .says("test 3 ran out of data after 210000000 bytes");
 
-    lab.input(Source::Lcg32, 210_000_000);
+    lab.input(TestSource::Lcg32, 210_000_000);
     let (ran, bad) = on_generator(&lab, "source", "--word-size 32");
     ran.exits(1);
     assert_eq!(bad["status"], "failed");
@@ -207,7 +207,7 @@ fn real_words_of_any_size_and_order_give_the_same_numbers() {
     let lab = lab();
     build_testu01_runner(&lab);
     let p_value = |word_bytes: usize| {
-        let mut bytes = Source::Chacha20.bytes(20_200_000, 1);
+        let mut bytes = TestSource::Chacha20.bytes(20_200_000, 1);
         bytes.chunks_mut(word_bytes).for_each(<[u8]>::reverse);
         lab.write("input.bin", bytes);
         let flags = format!(

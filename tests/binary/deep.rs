@@ -1,7 +1,7 @@
 //! The streaming battery, as its users run it.
 
 use randlab_sources::zoo;
-use randlab_testkit::{Lab, Source, metric};
+use randlab_testkit::{Lab, TestSource, metric};
 use serde_json::Value;
 
 const RANDLAB: &str = env!("CARGO_BIN_EXE_randlab");
@@ -19,7 +19,7 @@ fn finding(summary: &Value) -> &str {
 #[test]
 fn a_sound_source_passes_with_a_line_for_each_doubling_and_a_row_for_each_test() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 300_001);
+    lab.input(TestSource::Chacha20, 300_001);
     let (code, result) = lab.run_suite("deep", "");
     assert_eq!((code, &result["status"]), (0, &"passed".into()));
     assert_eq!(metric(&result, "tested_bytes")["value"], 300_001);
@@ -64,7 +64,7 @@ fn a_weak_generator_fails_early_and_is_named() {
 #[test]
 fn a_run_of_other_suites_that_fails_gets_its_cause_named() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Xorshift32, 125_000);
+    lab.input(TestSource::Xorshift32, 125_000);
     let summary = lab
         .randlab("run input.bin --suite nist-sts --json")
         .exits(1)
@@ -75,7 +75,7 @@ fn a_run_of_other_suites_that_fails_gets_its_cause_named() {
 #[test]
 fn a_distant_copy_in_a_file_is_measured_to_the_byte() {
     let lab = Lab::new(RANDLAB);
-    let mut data = Source::Chacha20.bytes(2_600_000, 1);
+    let mut data = TestSource::Chacha20.bytes(2_600_000, 1);
     data.copy_within(70_008..74_104, 2_500_000);
     lab.write("input.bin", data);
     let summary = lab
@@ -93,7 +93,7 @@ fn a_distant_copy_in_a_file_is_measured_to_the_byte() {
 #[test]
 fn the_report_draws_the_fault() {
     let lab = Lab::new(RANDLAB);
-    let mut data = Source::Chacha20.bytes(100_000, 1);
+    let mut data = TestSource::Chacha20.bytes(100_000, 1);
     (40_960..43_008).for_each(|at| data[at] |= 1 << (at % 7));
     lab.write("input.bin", data);
     lab.randlab("run input.bin --suite deep --out run").exits(1);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 
 fn build_and_run(name: &str, bytes: usize) {
     let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/debian-sources");
@@ -32,7 +32,7 @@ fn build_and_run(name: &str, bytes: usize) {
     Ran::from(install.output().unwrap()).exits(0);
     std::fs::rename(lab.path("first root"), lab.path("tools")).unwrap();
 
-    lab.input(Source::Chacha20, bytes);
+    lab.input(TestSource::Chacha20, bytes);
     let (code, result) = lab.run_suite(name, "--engine native --profile quick");
     assert_eq!(code, 0, "{result:#}");
     assert_eq!(result["engine"]["receipt"]["trust"], "listed");

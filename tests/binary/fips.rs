@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source, metric};
+use randlab_testkit::{Lab, TestSource, metric};
 use ring::digest::{SHA256, digest};
 use serde_json::Value;
 
@@ -68,12 +68,12 @@ fn a_sound_source_fails_seven_known_blocks_and_still_passes() {
 #[test]
 fn too_many_failed_blocks_fail_and_a_part_of_a_block_is_not_tested() {
     let lab = lab();
-    lab.input(Source::Sticky, 1_250_003);
+    lab.input(TestSource::Sticky, 1_250_003);
     let (code, result) = lab.run_suite(SUITE, "");
     assert_eq!((code, counts(&result)[0]), (1, 499));
     assert_eq!(result["untested_remainder_bytes"], 2_499);
 
-    lab.input(Source::Chacha20, 2_503);
+    lab.input(TestSource::Chacha20, 2_503);
     let (code, result) = lab.run_suite(SUITE, "");
     assert_eq!((code, &result["skip"]["needed_bytes"]), (3, &2_504.into()));
 }
@@ -82,7 +82,7 @@ fn too_many_failed_blocks_fail_and_a_part_of_a_block_is_not_tested() {
 #[ignore = "needs Debian's rng-tools-debian"]
 fn the_counts_are_those_of_rngtest() {
     // About half of these blocks fail each test, so a count that is off by one run would show.
-    let mut marginal = Source::Chacha20.bytes(10_000_004, 2);
+    let mut marginal = TestSource::Chacha20.bytes(10_000_004, 2);
     for (index, block) in marginal[4..].chunks_mut(2500).enumerate() {
         for byte in block.iter_mut().step_by(3 + index % 4) {
             *byte = [*byte | 1, *byte & !1 | *byte >> 1 & 1][index / 4 % 2];
@@ -94,7 +94,12 @@ fn the_counts_are_those_of_rngtest() {
             _ => {}
         }
     }
-    let flawed = [Source::Biased, Source::Sticky, Source::Lcg32, Source::Zeros];
+    let flawed = [
+        TestSource::Biased,
+        TestSource::Sticky,
+        TestSource::Lcg32,
+        TestSource::Zeros,
+    ];
     let flawed = flawed.map(|source| source.bytes(1_000_000, 1));
     let lab = lab();
     for bytes in [hashed_counters(), marginal].into_iter().chain(flawed) {

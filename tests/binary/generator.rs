@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::json;
 
 /// What `borel` takes under the `quick` profile.
@@ -13,7 +13,7 @@ const QUICK_BOREL: &str = "--suite borel --profile quick --engine builtin --out 
 
 fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.input(Source::Chacha20, 20_000);
+    lab.input(TestSource::Chacha20, 20_000);
     lab
 }
 
@@ -44,7 +44,7 @@ fn an_endless_generator_of_text_is_read_as_far_as_needed_and_ended() {
     let pid = Pid::from_raw(lab.read("pid").trim().parse().unwrap());
     assert!(kill(pid, None).is_err(), "the generator is still there");
 
-    lab.input(Source::Chacha20, BOREL_BYTES);
+    lab.input(TestSource::Chacha20, BOREL_BYTES);
     lab.run_suite("borel", "--engine builtin");
     assert_eq!(
         lab.json("out/manifest.json")["input"]["sha256"],
@@ -132,7 +132,7 @@ fn a_pipe_keeps_what_the_plan_does_not_need() {
     let lab = lab();
     let (mut reader, mut writer) = std::io::pipe().unwrap();
     writer
-        .write_all(&Source::Chacha20.bytes(10_000, 1))
+        .write_all(&TestSource::Chacha20.bytes(10_000, 1))
         .unwrap();
     let mut command = lab.command();
     command
@@ -166,7 +166,7 @@ fn a_streamed_suite_is_fed_the_decoded_bits_and_told_of_a_death() {
         "--suite practrand --set practrand.tlmax=1TB --out out",
     )
     .exits(3);
-    assert!(std::fs::read(lab.path("fed")).unwrap() == Source::Chacha20.bytes(20_000, 1));
+    assert!(std::fs::read(lab.path("fed")).unwrap() == TestSource::Chacha20.bytes(20_000, 1));
     assert!(
         lab.json("out/manifest.json")["results"][0]["errors"]
             .to_string()

@@ -1,16 +1,16 @@
 //! `gmt-sts` through the binary: the built-in engine, and a stand-in that replays `rddetector`.
 
-use randlab_testkit::{Lab, Source, fixture, metric};
+use randlab_testkit::{Lab, TestSource, fixture, metric};
 use serde_json::{Value, json};
 
-fn lab(source: Source, bytes: usize) -> Lab {
+fn lab(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab
 }
 
 /// An `rddetector` that checks its arguments and samples, then runs `script` with its report as `$OUT`.
-fn stand_in(source: Source, samples: usize, script: &str) -> Lab {
+fn stand_in(source: TestSource, samples: usize, script: &str) -> Lab {
     let lab = lab(source, 125_000 * samples);
     let checks = r#"[ "$1" = -v ] && echo v1.5.2 >&2 && exit
         [ "$1 $3 $5 $7 $8 $9" = "-i -o -a -f json -n" ]
@@ -22,14 +22,14 @@ fn stand_in(source: Source, samples: usize, script: &str) -> Lab {
     lab
 }
 
-fn replay(source: Source, samples: usize) -> Lab {
+fn replay(source: TestSource, samples: usize) -> Lab {
     let script = format!(r#"cp "$RECORDED/{source}-{samples}.json" "$OUT""#);
     stand_in(source, samples, &script)
 }
 
 #[test]
 fn the_engines_agree() {
-    for (source, samples, expected) in [(Source::Chacha20, 10, 0), (Source::Zeros, 2, 1)] {
+    for (source, samples, expected) in [(TestSource::Chacha20, 10, 0), (TestSource::Zeros, 2, 1)] {
         let (code, result) = replay(source, samples).run_suite("gmt-sts", "--engine both");
         assert_eq!((code, &result["errors"]), (expected, &json!([])));
         assert_eq!(result["normative"], false);
@@ -38,7 +38,7 @@ fn the_engines_agree() {
 
 #[test]
 fn the_standard_fails_what_is_too_even_though_the_tool_does_not() {
-    let (code, result) = replay(Source::Lcg32, 10).run_suite("gmt-sts", "--engine native");
+    let (code, result) = replay(TestSource::Lcg32, 10).run_suite("gmt-sts", "--engine native");
     let poker = metric(&result, "poker_m8");
     assert_eq!(
         (&poker["value"], &poker["passed"]),
@@ -49,7 +49,7 @@ fn the_standard_fails_what_is_too_even_though_the_tool_does_not() {
 
 #[test]
 fn the_built_in_engine_writes_the_files_of_the_tool() {
-    let lab = lab(Source::Chacha20, 1_250_007);
+    let lab = lab(TestSource::Chacha20, 1_250_007);
     let (_, result) = lab.run_suite("gmt-sts", "");
     assert_eq!(result["status"], "passed");
     assert!(result["warnings"].to_string().contains("the last 7 bytes"));
@@ -73,7 +73,7 @@ fn the_built_in_engine_writes_the_files_of_the_tool() {
 
 #[test]
 fn the_padded_transform_warns_and_does_not_condemn_a_good_source() {
-    let lab = lab(Source::Chacha20, 2_500_000);
+    let lab = lab(TestSource::Chacha20, 2_500_000);
     let (_, result) = lab.run_suite("gmt-sts", "--set gmt-sts.sample_bits=20000");
     let transform = metric(&result, "discrete_fourier_transform");
     assert_eq!(
@@ -103,7 +103,7 @@ fn broken_output_is_an_error_that_keeps_finished_samples() {
         ),
         (r#"echo 'P,Q' > "$OUT""#, 0, "not understood"),
     ] {
-        let lab = stand_in(Source::Chacha20, 10, script);
+        let lab = stand_in(TestSource::Chacha20, 10, script);
         let (code, result) = lab.run_suite("gmt-sts", "--engine native");
         assert_eq!((code, &result["status"]), (3, &json!("error")), "{script}");
         assert_eq!(result["consumed_bytes"], samples * 125_000);

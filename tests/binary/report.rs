@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 
 const STUCK: &str = "The top bit of every 64th byte is stuck at 1.";
 
-fn lab_with(source: Source, bytes: usize) -> Lab {
+fn lab_with(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab
@@ -18,7 +18,7 @@ fn run(lab: &Lab, more: &str) -> Ran {
 
 #[test]
 fn a_fault_is_named_in_every_format() {
-    let lab = lab_with(Source::Biased, 400_000);
+    let lab = lab_with(TestSource::Biased, 400_000);
     let printed = run(&lab, "--suite ent").exits(1).stdout;
     assert!(printed.starts_with("Verdict: fail\n") && printed.contains(STUCK));
     assert!(
@@ -38,7 +38,7 @@ fn a_fault_is_named_in_every_format() {
 
 #[test]
 fn the_page_is_made_again_from_the_folder_alone() {
-    let lab = lab_with(Source::Lcg32, 1_250_000);
+    let lab = lab_with(TestSource::Lcg32, 1_250_000);
     run(&lab, "--suite ent,nist-sts").exits(1);
     let page = lab.read("out/report.html");
     fs::remove_file(lab.path("input.bin")).unwrap();
@@ -55,7 +55,7 @@ fn the_page_is_made_again_from_the_folder_alone() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_page_is_handed_to_the_desktop() {
-    let lab = lab_with(Source::Chacha20, 10_000);
+    let lab = lab_with(TestSource::Chacha20, 10_000);
     run(&lab, "--suite ent").exits(0);
     lab.randlab("report out --open")
         .exits(2)
@@ -67,7 +67,7 @@ fn the_page_is_handed_to_the_desktop() {
 
 #[test]
 fn each_test_of_sp_800_22_is_walked_through() {
-    let lab = lab_with(Source::Chacha20, 1_250_000);
+    let lab = lab_with(TestSource::Chacha20, 1_250_000);
     let verbose = run(&lab, "--suite nist-sts -v").exits(0).stdout;
     assert_eq!(verbose.matches("\nstatistic ").count(), 15);
     assert!(verbose.contains("Observed") && verbose.contains("Expected"));
@@ -82,7 +82,7 @@ fn each_test_of_sp_800_22_is_walked_through() {
 
 #[test]
 fn the_csv_has_a_row_for_each_metric() {
-    let lab = lab_with(Source::Chacha20, 100_000);
+    let lab = lab_with(TestSource::Chacha20, 100_000);
     run(&lab, "--suite ent,borel").exits(0);
     let mut reader = csv::Reader::from_path(lab.path("out/summary.csv")).unwrap();
     let header = [
@@ -112,7 +112,7 @@ fn the_csv_has_a_row_for_each_metric() {
 
 #[test]
 fn a_suite_that_did_not_run_is_never_a_junit_pass() {
-    let lab = lab_with(Source::Chacha20, 2000);
+    let lab = lab_with(TestSource::Chacha20, 2000);
     let case = |name: &str| {
         let xml = lab.randlab("report out --format junit").exits(0).stdout;
         let (_, case) = xml.split_once(&format!("name=\"{name}")).unwrap();
@@ -126,7 +126,7 @@ fn a_suite_that_did_not_run_is_never_a_junit_pass() {
 
 #[test]
 fn file_names_and_engine_output_stay_text() {
-    let lab = lab_with(Source::Chacha20, 10_000);
+    let lab = lab_with(TestSource::Chacha20, 10_000);
     run(&lab, "--suite ent").exits(0);
     let odd = "=<b>\"&|\\input{x}\u{1b}[2J\nend";
     let mut manifest = lab.json("out/manifest.json");
@@ -154,7 +154,7 @@ fn file_names_and_engine_output_stay_text() {
 
 #[test]
 fn a_store_stands_for_its_latest_run() {
-    let lab = lab_with(Source::Biased, 400_000);
+    let lab = lab_with(TestSource::Biased, 400_000);
     lab.randlab("load input.bin --name chip").exits(0);
     lab.randlab("report chip").exits(2).says("no run yet");
     lab.randlab("run --store chip --suite ent").exits(1);
@@ -165,7 +165,7 @@ fn a_store_stands_for_its_latest_run() {
 
 #[test]
 fn what_cannot_be_reported_is_refused() {
-    let lab = lab_with(Source::Chacha20, 1);
+    let lab = lab_with(TestSource::Chacha20, 1);
     lab.randlab("report nowhere").exits(2).says("`nowhere`");
     run(&lab, "--suite ent");
     lab.randlab("report out").exits(0);

@@ -4,12 +4,12 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
-use randlab_testkit::{Lab, Ran, Source, fixture};
+use randlab_testkit::{Lab, Ran, TestSource, fixture};
 
 fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     for (name, seed) in [("a.bin", 1), ("b.bin", 2)] {
-        lab.write(name, Source::Chacha20.bytes(125_000, seed));
+        lab.write(name, TestSource::Chacha20.bytes(125_000, seed));
     }
     lab
 }
@@ -91,7 +91,7 @@ fn a_deleted_artifact_is_made_again_and_a_damaged_plan_is_named() {
 #[test]
 fn a_run_resumes_from_another_folder_without_going_there() {
     let lab = lab();
-    lab.write("sub/a.bin", Source::Chacha20.bytes(125_000, 3));
+    lab.write("sub/a.bin", TestSource::Chacha20.bytes(125_000, 3));
     lab.randlab("run a.bin sub --suite ent --out out").exits(0);
     let study = lab.read("out/study.json");
     fs::remove_file(lab.path("out/sub-a/tasks/ent.json")).unwrap();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::{Child, Stdio};
 
-use randlab_testkit::{Lab, Ran, Source, eventually, interrupt, is_running};
+use randlab_testkit::{Lab, Ran, TestSource, eventually, interrupt, is_running};
 use serde_json::{Value, json};
 
 /// ENT from a stand-in, and Borel built in.
@@ -11,7 +11,7 @@ const TWO_SUITES: &str = "run input.bin --suite ent,borel --profile quick --out 
 
 fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.input(Source::Chacha20, 100_000);
+    lab.input(TestSource::Chacha20, 100_000);
     lab
 }
 
@@ -65,7 +65,7 @@ fn start_hanging(lab: &Lab, script: &str) -> Child {
 #[test]
 fn with_nothing_installed_every_suite_has_a_result_or_its_install_command() {
     let lab = lab();
-    lab.input(Source::Chacha20, 1_250_000);
+    lab.input(TestSource::Chacha20, 1_250_000);
     let summary = lab
         .randlab("run --input input.bin --suite all --profile quick --json")
         .exits(0)
@@ -236,7 +236,7 @@ fn after_a_kill_resume_runs_only_what_is_missing() {
     lab.randlab("run input.bin --suite ent,borel --out out --resume")
         .exits(2)
         .says("another `--profile`");
-    lab.write("other.bin", Source::Chacha20.bytes(100_000, 2));
+    lab.write("other.bin", TestSource::Chacha20.bytes(100_000, 2));
     lab.randlab(&format!("{TWO_SUITES} --resume").replace("input", "other"))
         .exits(2)
         .says("other input");
@@ -268,7 +268,7 @@ fn results_that_cannot_be_saved_are_no_pass_and_can_be_resumed() {
 #[test]
 fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
     let lab = lab();
-    lab.input(Source::Chacha20, 1 << 20);
+    lab.input(TestSource::Chacha20, 1 << 20);
     lab.stand_in("RNG_test", "exit 1");
     lab.randlab("run input.bin --suite all --profile quick --engine native --out out")
         .exits(3);
@@ -277,7 +277,7 @@ fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
         .exits(3)
         .says("practrand did not finish");
 
-    lab.input(Source::Zeros, 1000);
+    lab.input(TestSource::Zeros, 1000);
     lab.randlab("run input.bin --suite ent --engine builtin --exit-zero --out out --force")
         .exits(0);
     lab.randlab("run --resume --out out --engine builtin")

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::{Value, json};
 
 const ENT: &str = "--suite ent --engine builtin";
@@ -60,7 +60,10 @@ fn load_shows_what_it_understood_and_cat_gives_it_back() {
 #[test]
 fn a_store_is_tested_like_its_file_and_keeps_its_runs() {
     let lab = lab();
-    lab.write("board.txt", hex::encode(Source::Chacha20.bytes(5000, 1)));
+    lab.write(
+        "board.txt",
+        hex::encode(TestSource::Chacha20.bytes(5000, 1)),
+    );
     lab.randlab("load board.txt").exits(0);
     lab.randlab("ls").says("5.00 kB").says("not run");
     let of_store = lab
@@ -86,7 +89,7 @@ fn a_store_is_tested_like_its_file_and_keeps_its_runs() {
 #[test]
 fn a_name_cannot_leave_the_directory() {
     let lab = lab();
-    lab.input(Source::Chacha20, 100);
+    lab.input(TestSource::Chacha20, 100);
     lab.write("data/outside.json", "{}");
     for name in ["../outside", "/outside", "..", ".lock", "a/b"] {
         for command in ["load input.bin --overwrite --name", "rm", "cat"] {
@@ -114,7 +117,7 @@ fn a_killed_load_leaves_no_store_and_spares_the_old_one() {
         load.stdin
             .as_mut()
             .unwrap()
-            .write_all(&Source::Chacha20.bytes(2_000_000, 1))
+            .write_all(&TestSource::Chacha20.bytes(2_000_000, 1))
             .unwrap();
         load.kill().unwrap();
         load.wait().unwrap();
@@ -128,7 +131,7 @@ fn a_killed_load_leaves_no_store_and_spares_the_old_one() {
 #[test]
 fn loads_at_the_same_time_get_names_of_their_own() {
     let lab = lab();
-    lab.input(Source::Chacha20, 100_000);
+    lab.input(TestSource::Chacha20, 100_000);
     let start = |()| {
         lab.command()
             .args(["load", "input.bin"])
@@ -229,7 +232,7 @@ proptest! {
     fn any_sequence_of_commands_agrees_with_a_map(actions in prop::collection::vec(action(), 8..14)) {
         let (lab, mut model) = (lab(), Model::new());
         for (seed, action) in (1..).zip(actions) {
-            apply(action, hex::encode(Source::Chacha20.bytes(32, seed)), &lab, &mut model);
+            apply(action, hex::encode(TestSource::Chacha20.bytes(32, seed)), &lab, &mut model);
             let listed = lab.randlab("ls --json").json();
             let found: Model = (listed["stores"].as_array().unwrap().iter())
                 .map(|store| {
@@ -247,13 +250,13 @@ proptest! {
 #[test]
 fn a_run_kept_elsewhere_is_the_stores_latest_while_it_is_of_the_store() {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.write("cap", Source::Zeros.bytes(1000, 1));
+    lab.write("cap", TestSource::Zeros.bytes(1000, 1));
     lab.randlab("load cap").exits(0);
     lab.randlab("run --store cap --suite ent --out out")
         .exits(1);
     lab.randlab("report cap --format table --out -")
         .says("Verdict: fail");
-    lab.input(Source::Chacha20, 1000);
+    lab.input(TestSource::Chacha20, 1000);
     lab.randlab("run input.bin --suite ent --out out --force")
         .exits(0);
     lab.randlab("report cap").exits(2).says("no run yet");
@@ -264,7 +267,7 @@ fn a_run_kept_elsewhere_is_the_stores_latest_while_it_is_of_the_store() {
 #[test]
 fn a_store_in_use_is_neither_removed_nor_replaced() {
     let lab = lab();
-    lab.input(Source::Chacha20, 20_000);
+    lab.input(TestSource::Chacha20, 20_000);
     lab.randlab("load input.bin --name cap").exits(0);
     // The stand-in for the engine tries all three while the run waits for it.
     let randlab = format!(

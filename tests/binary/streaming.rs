@@ -5,14 +5,14 @@ use std::process::Stdio;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::{Value, json};
 
 const BYTES: usize = 200_000;
 
 fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.input(Source::Chacha20, BYTES);
+    lab.input(TestSource::Chacha20, BYTES);
     lab
 }
 
@@ -170,11 +170,14 @@ fn ctrl_c_gives_a_whole_result_that_is_marked_and_is_no_pass() {
 fn seeds_whose_streams_are_sound_alone_fail_together_if_they_are_related() {
     let lab = lab();
     for seed in 1..=3 {
-        lab.write(&format!("own{seed}"), Source::Chacha20.bytes(BYTES, seed));
+        lab.write(
+            &format!("own{seed}"),
+            TestSource::Chacha20.bytes(BYTES, seed),
+        );
         // Each stream is the one before, three words later.
         lab.write(
             &format!("shifted{seed}"),
-            &Source::Chacha20.bytes(BYTES, 9)[24 * seed as usize..],
+            &TestSource::Chacha20.bytes(BYTES, 9)[24 * seed as usize..],
         );
     }
     lab.stand_in("rng", "cat \"$1\"");
@@ -224,7 +227,7 @@ fn seeds_whose_streams_are_sound_alone_fail_together_if_they_are_related() {
 #[test]
 fn a_failure_is_recorded_at_its_checkpoint_however_far_the_reader_had_come() {
     let lab = lab();
-    lab.input(Source::Xorshift32, 2_000_000);
+    lab.input(TestSource::Xorshift32, 2_000_000);
     lab.stand_in("rng", "cat input.bin");
     let live = lab
         .randlab("run --generator rng --suite deep --out out --json")
@@ -248,7 +251,7 @@ fn a_failure_is_recorded_at_its_checkpoint_however_far_the_reader_had_come() {
 fn a_long_file_that_is_hashed_as_it_is_tested_gives_the_same_results() {
     const LONG: usize = 72_000_005;
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    let mut data = Source::Chacha20.bytes(LONG, 1);
+    let mut data = TestSource::Chacha20.bytes(LONG, 1);
     lab.write("input.bin", &data);
     let run = |flags: &str| {
         lab.randlab(&format!("run input.bin --engine builtin --out out {flags}"))

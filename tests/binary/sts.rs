@@ -1,9 +1,9 @@
 //! `nist-sts` through the binary: the built-in engine, and a stand-in that replays arcetri/sts.
 
-use randlab_testkit::{Lab, Source, fixture, metric};
+use randlab_testkit::{Lab, TestSource, fixture, metric};
 use serde_json::{Value, json};
 
-fn lab(source: Source, bytes: usize) -> Lab {
+fn lab(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab
@@ -23,7 +23,7 @@ fn stand_in(lab: &Lab, streams: u32, bits: u32, script: &str) {
     lab.stand_in("sts", &(checks + script));
 }
 
-fn replay(source: Source, streams: u32) -> Lab {
+fn replay(source: TestSource, streams: u32) -> Lab {
     let lab = lab(source, 125_000 * streams as usize);
     let script = format!(r#"cp "$RECORDED/{source}-{streams}.pvalues" "$OUT""#);
     stand_in(&lab, streams, 1_000_000, &script);
@@ -32,7 +32,7 @@ fn replay(source: Source, streams: u32) -> Lab {
 
 #[test]
 fn the_engines_agree_on_every_flawed_source() {
-    use Source::*;
+    use TestSource::*;
     for source in [Biased, Sticky, Repeat, Lcg32, Xorshift32, Noise4, Zeros] {
         let (code, result) = replay(source, 3).run_suite("nist-sts", "--engine both");
         assert_eq!(result["errors"], json!([]), "{source}");
@@ -43,7 +43,7 @@ fn the_engines_agree_on_every_flawed_source() {
 
 #[test]
 fn the_second_level_equals_the_recorded_one() {
-    let lab = replay(Source::Chacha20, 10);
+    let lab = replay(TestSource::Chacha20, 10);
     let (code, result) = lab.run_suite("nist-sts", "--engine native --profile quick");
     assert_eq!((code, &result["normative"]), (0, &json!(false)));
     let report = std::fs::read_to_string(fixture("nist-sts/chacha20-10-second-level.txt")).unwrap();
@@ -74,7 +74,7 @@ fn the_second_level_equals_the_recorded_one() {
 
 #[test]
 fn a_failed_runs_precondition_fails_and_idle_rows_do_not_apply() {
-    let (_, result) = replay(Source::Zeros, 3).run_suite("nist-sts", "--engine native");
+    let (_, result) = replay(TestSource::Zeros, 3).run_suite("nist-sts", "--engine native");
     assert_eq!(metric(&result, "Runs")["passed"], false);
     assert_eq!(
         metric(&result, "RandomExcursions +1")["passed"],
@@ -85,7 +85,7 @@ fn a_failed_runs_precondition_fails_and_idle_rows_do_not_apply() {
 
 #[test]
 fn tests_that_the_engine_drops_are_reported() {
-    let lab = lab(Source::Chacha20, 37_500);
+    let lab = lab(TestSource::Chacha20, 37_500);
     let script = r#"cp "$RECORDED/short-streams-3.pvalues" "$OUT"
         cat "$RECORDED/short-streams-3.stderr" >&2"#;
     stand_in(&lab, 3, 100_000, script);
@@ -131,7 +131,7 @@ fn broken_output_is_an_error_that_keeps_finished_rows() {
             "9",
         ),
     ] {
-        let lab = lab(Source::Biased, 375_000);
+        let lab = lab(TestSource::Biased, 375_000);
         stand_in(&lab, 3, 1_000_000, script);
         let (code, result) = lab.run_suite("nist-sts", "--engine native");
         assert_eq!((code, &result["status"]), (3, &json!("error")), "{script}");
@@ -159,7 +159,7 @@ fn many_streams_are_split_over_children_in_order() {
             printf "\1\0\0\0\0\0\0\0$count\0\0\0\0\0\0\0"
             for _ in $(seq "$streams"); do printf "\0\0\0\0\0\0$p"; done
         } > "$2/sts.000$job.$streams.1000000.pvalues""#;
-    let lab = lab(Source::Chacha20, 201 * 125_000);
+    let lab = lab(TestSource::Chacha20, 201 * 125_000);
     lab.stand_in("sts", script);
     let (_, result) = lab.run_suite("nist-sts", "--engine native --jobs 2 --test frequency");
     assert_eq!(result["errors"], json!([]));
@@ -170,7 +170,7 @@ fn many_streams_are_split_over_children_in_order() {
 
 #[test]
 fn what_arcetri_cannot_do_is_not_asked_of_it() {
-    let lab = replay(Source::Biased, 3);
+    let lab = replay(TestSource::Biased, 3);
     for setting in [
         "variant=nist",
         "stream_bits=1001",
@@ -187,7 +187,7 @@ fn what_arcetri_cannot_do_is_not_asked_of_it() {
 
 #[test]
 fn auto_avoids_arcetri_just_past_each_of_its_limits() {
-    let lab = replay(Source::Biased, 3);
+    let lab = replay(TestSource::Biased, 3);
     // The last value that it takes, and the first that it does not.
     for (test, key, within, past) in [
         ("rank", "stream_bits", 38_912, 38_904),
@@ -232,14 +232,16 @@ fn constant_data_fails_and_good_data_does_not_at_any_stream_length() {
     for bits in [10, 101, 4000] {
         let arguments = format!("--set nist-sts.stream_bits={bits} --set nist-sts.serial_m=3");
         assert_eq!(
-            lab(Source::Zeros, 500).run_suite("nist-sts", &arguments).0,
+            lab(TestSource::Zeros, 500)
+                .run_suite("nist-sts", &arguments)
+                .0,
             1
         );
-        let (_, good) = lab(Source::Chacha20, 10_000).run_suite("nist-sts", &arguments);
+        let (_, good) = lab(TestSource::Chacha20, 10_000).run_suite("nist-sts", &arguments);
         // At these lengths the standard's own rule fails tests that the verdict cannot weigh.
         assert_eq!(good["verdict"], "inconclusive", "{bits}");
         let reliable = format!("{arguments} --test frequency");
-        let (_, good) = lab(Source::Chacha20, 10_000).run_suite("nist-sts", &reliable);
+        let (_, good) = lab(TestSource::Chacha20, 10_000).run_suite("nist-sts", &reliable);
         assert_eq!(good["verdict"], "pass", "{bits}");
     }
 }

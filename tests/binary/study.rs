@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 use serde_json::{Value, json};
 
 const BYTES: usize = 200_000;
 
-fn lab(inputs: &[(&str, Source, u64)]) -> Lab {
+fn lab(inputs: &[(&str, TestSource, u64)]) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     for &(name, source, seed) in inputs {
         lab.write(name, source.bytes(BYTES, seed));
@@ -27,10 +27,10 @@ fn column(study: &Value, key: &str) -> Value {
 #[test]
 fn each_input_gets_an_ordinary_run_and_an_unreadable_one_stops_nothing() {
     let lab = lab(&[
-        ("chips/cold/a.bin", Source::Chacha20, 1),
-        ("chips/hot/a.bin", Source::Chacha20, 2),
-        ("chips/.hidden", Source::Zeros, 1),
-        ("copy.bin", Source::Chacha20, 1),
+        ("chips/cold/a.bin", TestSource::Chacha20, 1),
+        ("chips/hot/a.bin", TestSource::Chacha20, 2),
+        ("chips/.hidden", TestSource::Zeros, 1),
+        ("copy.bin", TestSource::Chacha20, 1),
     ]);
     let run = "run chips copy.bin absent.bin --suite ent,borel --out chips/study";
     let study = lab
@@ -65,7 +65,7 @@ fn each_input_gets_an_ordinary_run_and_an_unreadable_one_stops_nothing() {
     lab.randlab("run chips --suite ent,borel --out chips/study --resume")
         .exits(2)
         .says("other inputs");
-    lab.write("absent.bin", Source::Chacha20.bytes(BYTES, 3));
+    lab.write("absent.bin", TestSource::Chacha20.bytes(BYTES, 3));
     fs::remove_file(lab.path("chips/study/copy/tasks/ent.json")).unwrap();
     let resumed = lab.randlab(&format!("{run} --resume")).exits(0);
     resumed
@@ -90,7 +90,7 @@ fn many_good_inputs_pass_and_one_bad_one_among_them_is_named() {
     for seed in 1..=256 {
         lab.write(
             &format!("wafer/{seed:03}.bin"),
-            Source::Chacha20.bytes(20_000, seed),
+            TestSource::Chacha20.bytes(20_000, seed),
         );
     }
     let good = lab
@@ -99,7 +99,7 @@ fn many_good_inputs_pass_and_one_bad_one_among_them_is_named() {
         .json();
     assert_eq!(good["verdict"], "pass");
 
-    lab.write("wafer/117.bin", Source::Noise4.bytes(20_000, 1));
+    lab.write("wafer/117.bin", TestSource::Noise4.bytes(20_000, 1));
     let bad = lab
         .randlab("run wafer --suite ent --out bad --json")
         .exits(1)
@@ -120,8 +120,8 @@ fn many_good_inputs_pass_and_one_bad_one_among_them_is_named() {
 #[test]
 fn file_names_stay_text() {
     let lab = lab(&[
-        ("=1+1.bin", Source::Chacha20, 1),
-        ("<b>&_.bin", Source::Chacha20, 2),
+        ("=1+1.bin", TestSource::Chacha20, 1),
+        ("<b>&_.bin", TestSource::Chacha20, 2),
     ]);
     lab.randlab("run =1+1.bin <b>&_.bin --suite ent --out study")
         .exits(0);
@@ -132,8 +132,8 @@ fn file_names_stay_text() {
 #[test]
 fn compare_puts_runs_side_by_side_in_every_format() {
     let lab = lab(&[
-        ("good_1.bin", Source::Chacha20, 1),
-        ("bad.bin", Source::Noise4, 1),
+        ("good_1.bin", TestSource::Chacha20, 1),
+        ("bad.bin", TestSource::Noise4, 1),
     ]);
     lab.randlab("run good_1.bin bad.bin --suite ent,borel --out study")
         .exits(1);
@@ -168,8 +168,8 @@ fn compare_puts_runs_side_by_side_in_every_format() {
 
 #[test]
 fn compare_warns_where_runs_were_not_made_alike() {
-    let lab = lab(&[("a.bin", Source::Chacha20, 1)]);
-    lab.write("b.bin", Source::Chacha20.bytes(2 * BYTES, 2));
+    let lab = lab(&[("a.bin", TestSource::Chacha20, 1)]);
+    lab.write("b.bin", TestSource::Chacha20.bytes(2 * BYTES, 2));
     lab.randlab("run a.bin --suite nist-sts,ent --test frequency --out a")
         .exits(0);
     lab.randlab("run b.bin --test frequency --set nist-sts.alpha=0.001 --out b")
@@ -191,8 +191,8 @@ fn compare_warns_where_runs_were_not_made_alike() {
 #[test]
 fn a_study_loses_neither_earlier_runs_nor_inputs() {
     let lab = lab(&[
-        ("a.bin", Source::Chacha20, 1),
-        ("b.bin", Source::Chacha20, 2),
+        ("a.bin", TestSource::Chacha20, 1),
+        ("b.bin", TestSource::Chacha20, 2),
     ]);
     let run = |flags: &str| lab.randlab(&format!("run --suite ent {flags}"));
     run("a.bin --out out/a").exits(0);
@@ -219,8 +219,8 @@ fn a_study_loses_neither_earlier_runs_nor_inputs() {
 #[test]
 fn a_capture_beside_its_results_is_tested() {
     let lab = lab(&[
-        ("w/1/good.bin", Source::Chacha20, 1),
-        ("w/2/bad.bin", Source::Zeros, 1),
+        ("w/1/good.bin", TestSource::Chacha20, 1),
+        ("w/2/bad.bin", TestSource::Zeros, 1),
     ]);
     lab.randlab("run w/2/bad.bin --suite ent --out w/2")
         .exits(1);
@@ -234,8 +234,8 @@ fn a_capture_beside_its_results_is_tested() {
 #[test]
 fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
     let lab = lab(&[]);
-    lab.write("a.bin", Source::Chacha20.bytes(500, 1));
-    lab.write("b.bin", Source::Chacha20.bytes(500, 2));
+    lab.write("a.bin", TestSource::Chacha20.bytes(500, 1));
+    lab.write("b.bin", TestSource::Chacha20.bytes(500, 2));
     lab.randlab("run a.bin b.bin --out out")
         .exits(0)
         .says("only a gross one")

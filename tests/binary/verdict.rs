@@ -4,7 +4,7 @@ use std::io::Write;
 
 use randlab_calibration::{FIRST_REPORTED_SEED, Record, Session, Study, read_log, tables};
 use randlab_schema::Verdict;
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 
 const RANDLAB: &str = env!("CARGO_BIN_EXE_randlab");
 
@@ -51,7 +51,7 @@ fn a_calibration_goes_on_from_a_log_that_was_cut_short() {
 #[test]
 fn rows_that_fail_by_chance_do_not_fail_the_run() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 125_000);
+    lab.input(TestSource::Chacha20, 125_000);
     let (code, result) = lab.run_suite("nist-sts", "--set nist-sts.alpha=0.08");
     assert_eq!(code, 0);
     assert_eq!([&result["status"], &result["verdict"]], ["failed", "pass"]);
@@ -65,7 +65,7 @@ fn rows_that_fail_by_chance_do_not_fail_the_run() {
 #[test]
 fn a_handful_of_bytes_does_not_pass() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 4);
+    lab.input(TestSource::Chacha20, 4);
     let (code, result) = lab.run_suite("ent", "");
     assert_eq!(
         (code, result["verdict"].as_str()),
@@ -80,7 +80,7 @@ fn what_failed_or_was_asked_for_but_cannot_be_weighed_is_no_pass() {
         "counter.bin",
         (0..=255).cycle().take(9999).collect::<Vec<u8>>(),
     );
-    lab.input(Source::Xorshift32, 250_000);
+    lab.input(TestSource::Xorshift32, 250_000);
     for (arguments, message) in [
         (
             "input.bin --test rank,frequency --set nist-sts.stream_bits=10000",
@@ -104,7 +104,7 @@ fn what_failed_or_was_asked_for_but_cannot_be_weighed_is_no_pass() {
 #[test]
 fn input_that_no_suite_read_is_named() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 400_000);
+    lab.input(TestSource::Chacha20, 400_000);
     lab.randlab("run input.bin --suite p1-t0")
         .exits(0)
         .says("the last 6,784 bytes of the input");
@@ -113,7 +113,7 @@ fn input_that_no_suite_read_is_named() {
 #[test]
 fn input_that_only_the_counting_suites_read_is_named() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 240_000);
+    lab.input(TestSource::Chacha20, 240_000);
     lab.randlab("run input.bin --suite nist-sts,ent,borel")
         .exits(0)
         .says("the last 115,000 bytes of the input, which only ent and borel read");
@@ -122,7 +122,7 @@ fn input_that_only_the_counting_suites_read_is_named() {
 #[test]
 fn a_copy_or_a_stall_fails_a_run_that_every_other_suite_passes() {
     let lab = Lab::new(RANDLAB);
-    let good = Source::Chacha20.bytes(101_000, 1);
+    let good = TestSource::Chacha20.bytes(101_000, 1);
     let (mut copied, mut stalled) = (good.clone(), good.clone());
     copied.copy_within(1000..5000, 70_001);
     // Past the last whole sample of `gmt-sts`, whose poker test would see it.
@@ -149,7 +149,7 @@ fn a_copy_or_a_stall_fails_a_run_that_every_other_suite_passes() {
 #[test]
 fn a_missing_second_engine_is_not_called_a_suite_that_did_not_run() {
     let lab = Lab::new(RANDLAB);
-    lab.input(Source::Chacha20, 20_000);
+    lab.input(TestSource::Chacha20, 20_000);
     lab.randlab("run input.bin --suite borel --engine both")
         .exits(3)
         .says("borel could not be run by both engines")
@@ -160,12 +160,12 @@ fn a_missing_second_engine_is_not_called_a_suite_that_did_not_run() {
 fn the_iid_track_neither_vouches_for_uniformity_nor_passes_what_it_cannot_weigh() {
     let lab = Lab::new(RANDLAB);
     let run = "run input.bin --suite entropy-iid --set entropy-iid.samples=20000";
-    lab.input(Source::Noise4, 20_000);
+    lab.input(TestSource::Noise4, 20_000);
     lab.randlab(run)
         .exits(0)
         .says("Whether the bits are uniform was not tested");
 
-    let bytes = Source::Chacha20.bytes(20_000, 1).into_iter();
+    let bytes = TestSource::Chacha20.bytes(20_000, 1).into_iter();
     lab.write(
         "input.bin",
         Vec::from_iter(bytes.map(|byte| u8::from(byte < 3))),

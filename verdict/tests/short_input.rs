@@ -2,7 +2,7 @@
 
 use randlab_adapters::{Data, Engine, SuiteRequest, Supply, TaskContext, role, suite};
 use randlab_schema::{Profile, SuiteId, Verdict};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use randlab_supervisor::Cancel;
 use randlab_verdict::{Context, SearchOutcome, judge};
 
@@ -29,7 +29,7 @@ fn alarms(id: SuiteId, bits: u64, runs: u64) -> [u64; 3] {
     };
     let request = SuiteRequest::new(id, Profile::Auto, Supply::Bits(bits));
     let verdicts = Vec::from_iter((0..runs).map(|run| {
-        let bytes = Source::Chacha20.bytes(bits.div_ceil(8) as usize, bits << 20 | run);
+        let bytes = TestSource::Chacha20.bytes(bits.div_ceil(8) as usize, bits << 20 | run);
         std::fs::write(&input, bytes).unwrap();
         let mut outcomes = suite(id).execute(&request, &[Engine::Builtin], &task);
         judge(&mut outcomes, &context).0

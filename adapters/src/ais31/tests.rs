@@ -1,6 +1,6 @@
 use randlab_schema::stats::ais31::P2Test;
 use randlab_schema::{Profile, SuiteId};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::*;
 
@@ -11,7 +11,7 @@ fn setup(procedure: Procedure) -> Setup {
     }
 }
 
-fn pass(procedure: Procedure, source: Source, seed: u64) -> Pass {
+fn pass(procedure: Procedure, source: TestSource, seed: u64) -> Pass {
     let bytes = source.bytes(setup(procedure).max_bits() as usize / 8, seed);
     randlab_batteries::ais31::run(setup(procedure), &bytes).unwrap()
 }
@@ -61,13 +61,13 @@ fn a_collision_weighs_what_it_should() {
 #[test]
 fn faults_that_the_limits_miss_are_still_evidence() {
     for (procedure, source, statistic) in [
-        (Procedure::T1T5, Source::Biased, "T1 by bit position"),
-        (Procedure::T1T5, Source::Sticky, "T3 consecutive bits"),
-        (Procedure::T1T5, Source::Lcg32, "T5 scatter"),
-        (Procedure::T1T5, Source::Zeros, "T4"),
-        (Procedure::P2, Source::Sticky, "T7b data used"),
-        (Procedure::P2, Source::Lcg32, "T8"),
-        (Procedure::P2, Source::Zeros, "T6b data used"),
+        (Procedure::T1T5, TestSource::Biased, "T1 by bit position"),
+        (Procedure::T1T5, TestSource::Sticky, "T3 consecutive bits"),
+        (Procedure::T1T5, TestSource::Lcg32, "T5 scatter"),
+        (Procedure::T1T5, TestSource::Zeros, "T4"),
+        (Procedure::P2, TestSource::Sticky, "T7b data used"),
+        (Procedure::P2, TestSource::Lcg32, "T8"),
+        (Procedure::P2, TestSource::Zeros, "T6b data used"),
     ] {
         let all = weigh(procedure, pass(procedure, source, 1), None);
         let piece = all
@@ -86,7 +86,7 @@ fn a_good_source_gives_small_p_values_no_more_often_than_it_should() {
     for procedure in [Procedure::T1T5, Procedure::P2] {
         let mut small = std::collections::BTreeMap::<String, u64>::new();
         for seed in 0..RUNS {
-            let first = pass(procedure, Source::Chacha20, seed);
+            let first = pass(procedure, TestSource::Chacha20, seed);
             let t8 = readings(&first)
                 .iter()
                 .filter(|reading| reading.test == P2Test::T8);

@@ -169,7 +169,7 @@ fn chance_of_gap(bits: u64, gap: f64) -> Log10P {
 #[cfg(test)]
 mod tests {
     use randlab_schema::{Profile, SuiteId};
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::Supply;
@@ -184,8 +184,8 @@ mod tests {
                 .log10_p
                 .p_value()
         };
-        assert!(p_value(&Source::Sticky.bytes(1_250_000, 2)) < 1e-12);
-        let good = Source::Chacha20.bytes(500 << 13, 2);
+        assert!(p_value(&TestSource::Sticky.bytes(1_250_000, 2)) < 1e-12);
+        let good = TestSource::Chacha20.bytes(500 << 13, 2);
         assert!(
             good.chunks(1 << 13)
                 .filter(|run| p_value(run) <= 0.1)

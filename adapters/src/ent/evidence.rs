@@ -117,7 +117,7 @@ fn sparse_upper_tail(bytes: f64, statistic: f64) -> Log10P {
 #[cfg(test)]
 mod tests {
     use randlab_batteries::ent::Tally;
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -132,11 +132,11 @@ mod tests {
 
     #[test]
     fn faults_are_far_beyond_chance() {
-        assert!(least(&Source::Biased.bytes(1_250_000, 2), Unit::Byte) < -25.0);
-        let too_even = Source::Lcg32.bytes(1 << 18, 2).into_iter().step_by(4);
+        assert!(least(&TestSource::Biased.bytes(1_250_000, 2), Unit::Byte) < -25.0);
+        let too_even = TestSource::Lcg32.bytes(1 << 18, 2).into_iter().step_by(4);
         let chi_square = &weigh(&too_even.collect::<Vec<_>>(), Unit::Byte)[0];
         assert!(chi_square.log10_p.log10() < -100.0);
-        assert!(least(&Source::Sticky.bytes(1_250_000, 2), Unit::Bit) < -25.0);
+        assert!(least(&TestSource::Sticky.bytes(1_250_000, 2), Unit::Bit) < -25.0);
         assert!(least(&[0; 24], Unit::Byte) < -15.0);
         assert!(least(&[128; 24], Unit::Byte) < -15.0);
     }
@@ -157,7 +157,7 @@ mod tests {
             (40, Unit::Byte),
             (20_000, Unit::Byte),
         ] {
-            let bytes = Source::Chacha20.bytes(500 * length, 3);
+            let bytes = TestSource::Chacha20.bytes(500 * length, 3);
             let all: Vec<_> = bytes
                 .chunks(length)
                 .flat_map(|run| weigh(run, unit))

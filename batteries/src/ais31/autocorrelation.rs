@@ -79,7 +79,7 @@ pub(super) fn differences(block: &Block, start: u32, shift: u32) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -89,7 +89,7 @@ mod tests {
         #[cfg(target_arch = "x86_64")]
         sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
         for seed in 0..20 {
-            let bytes = Source::Chacha20.bytes(size_of::<Block>(), seed);
+            let bytes = TestSource::Chacha20.bytes(size_of::<Block>(), seed);
             let block: Block =
                 std::array::from_fn(|at| u64::from_be_bytes(bytes.as_chunks().0[at]));
             let tried =

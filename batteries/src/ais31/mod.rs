@@ -53,7 +53,7 @@ fn bits_at(bytes: &[u8], start: u64, count: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -63,7 +63,7 @@ mod tests {
             procedure: Procedure::T0,
             bit_width: 32,
         };
-        let mut bytes = Source::Chacha20.bytes(8 << 16, 1);
+        let mut bytes = TestSource::Chacha20.bytes(8 << 16, 1);
         let last = bytes.len() - 8;
         bytes.copy_within(1..8, last + 1);
         assert_eq!(run(setup, &bytes), Some(Pass::T0 { all_distinct: true }));

@@ -93,7 +93,7 @@ fn runs(block: &Block) -> ([[u32; 2]; 6], bool) {
 #[cfg(test)]
 mod tests {
     use randlab_schema::stats::ais31::Procedure;
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn blocks_follow_the_standard_at_any_width() {
         for width in [1, 3, 8, 13, 64, 256] {
-            let bytes = Source::Chacha20.bytes(setup(width).bits().div_ceil(8) as usize, width);
+            let bytes = TestSource::Chacha20.bytes(setup(width).bits().div_ceil(8) as usize, width);
             let mut position = 0;
             for round in 0..257 {
                 let k = round % (width + 1);
@@ -157,10 +157,10 @@ mod tests {
     #[test]
     fn measurements_match_a_count_bit_by_bit() {
         let mut inputs = [
-            Source::Chacha20,
-            Source::Lcg32,
-            Source::Noise4,
-            Source::Zeros,
+            TestSource::Chacha20,
+            TestSource::Lcg32,
+            TestSource::Noise4,
+            TestSource::Zeros,
         ]
         .map(|source| source.bytes(2500, 1))
         .to_vec();
@@ -171,12 +171,12 @@ mod tests {
             (2495, [0x02, 0, 0, 0, 0]),
             (2495, [0x04, 0, 0, 0, 0]),
         ] {
-            let mut bytes = Source::Chacha20.bytes(2500, at as u64);
+            let mut bytes = TestSource::Chacha20.bytes(2500, at as u64);
             bytes[at..at + 5].copy_from_slice(&patch);
             inputs.push(bytes);
         }
         // Its only period is the last shift that T5 tries.
-        inputs.push(Source::Chacha20.bytes(625, 1).repeat(4));
+        inputs.push(TestSource::Chacha20.bytes(625, 1).repeat(4));
         for bytes in inputs {
             let block = block(setup(1), &bytes, 0);
             assert_eq!(measure(&block), plain(&unpack(&block)));

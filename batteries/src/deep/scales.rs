@@ -99,14 +99,14 @@ impl Scale {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::simd::on_each_instruction_set;
 
     #[test]
     fn scales_equal_a_count_bit_by_bit() {
-        let data = Source::Chacha20.bytes(101 * BASE_BYTES, 1);
+        let data = TestSource::Chacha20.bytes(101 * BASE_BYTES, 1);
         let bit = |index: usize| data[index / 8] >> (index % 8) & 1 == 1;
         for measure in [Measure::Ones, Measure::Changes] {
             let counted = |&index: &usize| match measure {

@@ -246,7 +246,7 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::simd::on_each_instruction_set;
@@ -263,7 +263,7 @@ mod tests {
     #[test]
     fn counts_equal_a_count_bit_by_bit() {
         for (seed, (bytes, ones)) in (0..).zip([(0, 0), (45, 0), (5000, 0), (140_001, 0xf7)]) {
-            let mut data = Source::Chacha20.bytes(bytes, seed);
+            let mut data = TestSource::Chacha20.bytes(bytes, seed);
             data.iter_mut().for_each(|byte| *byte |= ones);
             let bit = |index: usize| data[index / 8] << (index % 8) >= 0x80;
             on_each_instruction_set(|| {

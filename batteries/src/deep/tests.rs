@@ -1,12 +1,12 @@
 use randlab_schema::stats::deep::{Stats, TestId, WordSize};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use strum::IntoEnumIterator;
 
 use super::{Deep, Options};
 use crate::simd::on_each_instruction_set;
 
 fn good(bytes: usize) -> Vec<u8> {
-    Source::Chacha20.bytes(bytes, 1)
+    TestSource::Chacha20.bytes(bytes, 1)
 }
 
 fn run(data: &[u8], options: Options, chunk: usize) -> Stats {
@@ -36,7 +36,7 @@ fn assert_named(data: &[u8], words: &str) {
 fn now_and_then(mut data: Vec<u8>, rarity: u32, change: impl Fn(&[u8], usize) -> u8) -> Vec<u8> {
     let mut mask = vec![u8::MAX; data.len()];
     for seed in 0..rarity.ilog2() {
-        let noise = Source::Chacha20.bytes(data.len(), 100 + u64::from(seed));
+        let noise = TestSource::Chacha20.bytes(data.len(), 100 + u64::from(seed));
         mask.iter_mut().zip(noise).for_each(|(a, b)| *a &= b);
     }
     for at in 0..data.len() {

@@ -121,7 +121,7 @@ fn total(counts: &[u64], weight: impl Fn(u32) -> u32) -> u128 {
 mod tests {
     use proptest::prelude::*;
     use randlab_schema::stats::ent::RADIUS;
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -171,7 +171,7 @@ mod tests {
 
     #[test]
     fn sums_stay_exact_far_past_32_bits() {
-        let piece = Tally::of(&Source::Sticky.bytes(600, 1));
+        let piece = Tally::of(&TestSource::Sticky.bytes(600, 1));
         let huge = (0..40).fold(piece.clone(), |tally, _| tally.clone().then(tally));
         for unit in [Unit::Byte, Unit::Bit] {
             let (small, large) = (piece.stats(unit).unwrap(), huge.stats(unit).unwrap());
@@ -192,7 +192,7 @@ mod tests {
         fn kernels_and_pieces_match_the_plain_sums(
             seed: u64, length in 0..60_000usize, cut in 0..10_000usize, mask: u8,
         ) {
-            let mut bytes = Source::Chacha20.bytes(length, seed);
+            let mut bytes = TestSource::Chacha20.bytes(length, seed);
             assert_every_kernel_is_plain(&bytes);
             bytes.iter_mut().for_each(|byte| *byte |= mask);
             assert_every_kernel_is_plain(&bytes);

@@ -1,4 +1,4 @@
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::*;
 
@@ -55,7 +55,7 @@ fn set_bit(bytes: &mut [u8], position: usize, one: bool) {
 fn blocks_near_every_limit_agree_with_the_plain_tests() {
     let mut counts = Counts::default();
     for seed in 0..600 {
-        let mut primed = Source::Chacha20.bytes(2504, seed);
+        let mut primed = TestSource::Chacha20.bytes(2504, seed);
         // Up to twice as many bits are forced as it takes to fail a block.
         for position in (33..20_032).step_by(18 + seed as usize % 50) {
             let before = primed[(position - 1) / 8] << ((position - 1) % 8) >= 0x80;
@@ -75,7 +75,7 @@ fn blocks_near_every_limit_agree_with_the_plain_tests() {
 fn a_run_is_long_from_26_bits_within_its_block() {
     for start in (20..170).chain(19_930..20_020) {
         for (length, one) in [(25, false), (25, true), (26, false), (26, true)] {
-            let mut primed = Source::Chacha20.bytes(2508, 1);
+            let mut primed = TestSource::Chacha20.bytes(2508, 1);
             for position in start - 1..=start + length {
                 let is_inside = (start..start + length).contains(&position);
                 set_bit(&mut primed, position, one == is_inside);
@@ -89,7 +89,7 @@ fn a_run_is_long_from_26_bits_within_its_block() {
 #[test]
 fn a_repeated_word_fails_the_block_of_its_second_copy() {
     for (word, failures) in [(1, [1, 0]), (625, [1, 0]), (626, [0, 1]), (1250, [0, 1])] {
-        let mut bytes = Source::Chacha20.bytes(7000, 1);
+        let mut bytes = TestSource::Chacha20.bytes(7000, 1);
         bytes.copy_within(4 * word - 4..4 * word, 4 * word);
         let blocks = [0, 2500].map(|start| agreed(&bytes[start..start + 2504]));
         assert_eq!(blocks.map(|block| block.failures[4]), failures);

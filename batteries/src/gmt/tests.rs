@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::fs;
 
-use randlab_testkit::{Source, reference};
+use randlab_testkit::{TestSource, reference};
 use serde_json::Value;
 
 use super::*;
@@ -129,7 +129,7 @@ fn the_longest_samples_are_told_apart() {
     let battery = Battery::new(size);
     let mut tester = battery.tester();
     let good = tester
-        .run(&Source::Chacha20.bytes(size.bytes(), 1))
+        .run(&TestSource::Chacha20.bytes(size.bytes(), 1))
         .unwrap()
         .sample
         .values;

@@ -3,7 +3,7 @@
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use pulp::Arch;
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::Bits;
 
@@ -12,7 +12,7 @@ pub const KINDS: usize = 8;
 
 /// A good stream, or one that is biased, sticky, periodic or constant.
 pub fn stream(kind: usize, len: usize, seed: u64) -> Vec<bool> {
-    let noise = Source::Chacha20.bytes(len, seed);
+    let noise = TestSource::Chacha20.bytes(len, seed);
     let period = 1 + (seed % 97) as usize;
     let mut held = false;
     let bit = |index: usize| match kind {

@@ -198,7 +198,7 @@ impl HealthTests {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -211,7 +211,7 @@ mod tests {
     }
 
     fn sound(count: usize) -> Vec<u64> {
-        Source::Chacha20
+        TestSource::Chacha20
             .bytes(count, 1)
             .into_iter()
             .map(u64::from)

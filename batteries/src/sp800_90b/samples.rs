@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn cutting_then_joining_gives_the_bits_back() {
-        let packed = randlab_sources::Source::Chacha20.bytes(40, 1);
+        let packed = randlab_sources::TestSource::Chacha20.bytes(40, 1);
         for (width, skip) in (1..=8).zip([0, 7, 5, 0, 3, 2, 1, 0]) {
             let count = (320 - skip) / usize::from(width);
             let samples = Samples::cut(&packed, skip, width, count).unwrap();
@@ -203,7 +203,7 @@ mod tests {
 
     #[test]
     fn two_values_are_packed_as_bits() {
-        let bits = bits_of(&randlab_sources::Source::Chacha20.bytes(20, 1));
+        let bits = bits_of(&randlab_sources::TestSource::Chacha20.bytes(20, 1));
         let values = Vec::from_iter(bits.iter().map(|bit| 3 + 4 * bit));
         crate::simd::on_each_instruction_set(|| {
             for length in 0..bits.len() {

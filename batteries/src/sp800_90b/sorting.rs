@@ -166,7 +166,7 @@ fn break_ties<T: Ord>(entries: &mut [u64], text: &[T]) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::Unattended;
@@ -186,7 +186,7 @@ mod tests {
 
     #[test]
     fn independent_symbols_are_taken_however_biased() {
-        let noise = Source::Chacha20.bytes(40_000, 1);
+        let noise = TestSource::Chacha20.bytes(40_000, 1);
         assert!(sorts(&noise));
         for ones in [8, 128, 240] {
             let bits = Vec::from_iter(noise.iter().map(|&byte| u8::from(byte < ones)));
@@ -197,7 +197,7 @@ mod tests {
     #[test]
     fn a_repeat_is_followed_as_far_as_the_depth() {
         for (length, is_taken) in [(DEPTH - 1, true), (DEPTH, false)] {
-            let mut text = Source::Chacha20.bytes(40_000, 1);
+            let mut text = TestSource::Chacha20.bytes(40_000, 1);
             text.copy_within(..length, 10_000);
             assert_eq!(sorts(&text), is_taken);
         }

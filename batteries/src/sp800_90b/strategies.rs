@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::samples::{Samples, Sequence};
 
@@ -30,7 +30,7 @@ pub fn samples(lengths: Range<usize>) -> impl Strategy<Value = Samples> {
     let copy_below = prop_oneof![Just(0), Just(250), Just(255), any::<u8>()];
     (lengths, width, lag, copy_below, any::<u64>()).prop_map(
         |(length, width, lag, copy_below, seed)| {
-            let noise = Source::Chacha20.bytes(2 * length, seed);
+            let noise = TestSource::Chacha20.bytes(2 * length, seed);
             let mut values = noise[..length].to_vec();
             for i in (lag..length).filter(|i| noise[length + i] < copy_below) {
                 values[i] = values[i - lag];

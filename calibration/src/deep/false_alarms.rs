@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use randlab_schema::SCHEMA_VERSION;
 use randlab_schema::text::grouped;
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use randlab_sources::zoo::MEMBERS;
 use serde::{Deserialize, Serialize};
 use statrs::function::beta::beta_reg;
@@ -40,8 +40,8 @@ fn sound_source(seed: u64) -> (String, Box<dyn Read>) {
     match zoo.get(seed as usize % (zoo.len() + 1)) {
         Some(member) => (member.name.to_owned(), Box::new(member.stream(seed))),
         None => (
-            Source::Chacha20.to_string(),
-            Box::new(Source::Chacha20.reader(seed)),
+            TestSource::Chacha20.to_string(),
+            Box::new(TestSource::Chacha20.reader(seed)),
         ),
     }
 }

@@ -1,7 +1,7 @@
 //! Forms that are easily taken for one another: each gives its true bits, or names its cause.
 
 use base64::prelude::*;
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::{bits_of, bits_of_bytes, decode, values};
 use crate::hints::about_raw;
@@ -9,7 +9,7 @@ use crate::hints::about_raw;
 const INTS: &str = "--format ints --bit-width 32";
 
 pub fn capture() -> Vec<u8> {
-    Source::Chacha20.bytes(4000, 1)
+    TestSource::Chacha20.bytes(4000, 1)
 }
 
 pub fn spell<T>(items: impl IntoIterator<Item = T>, each: impl Fn(T) -> String) -> String {

@@ -140,7 +140,7 @@ fn style() -> impl Strategy<Value = Style> {
 fn capture() -> impl Strategy<Value = Vec<u8>> {
     let length = prop_oneof![4 => 48..400usize, 1 => 6000..9000usize];
     (length, any::<u64>())
-        .prop_map(|(length, seed)| randlab_sources::Source::Chacha20.bytes(length, seed))
+        .prop_map(|(length, seed)| randlab_sources::TestSource::Chacha20.bytes(length, seed))
 }
 
 fn values(bytes: &[u8], width: u32) -> Vec<u64> {

@@ -17,12 +17,12 @@ pub fn log_of_all_rounds() -> String {
 }
 
 pub fn good(bytes: usize) -> Vec<u8> {
-    Source::Chacha20.bytes(bytes, 1)
+    TestSource::Chacha20.bytes(bytes, 1)
 }
 
 /// Good bytes on which one statistic of T7a fails.
 fn false_alarm() -> Vec<u8> {
-    Source::Chacha20.bytes(P2_BYTES, 3221)
+    TestSource::Chacha20.bytes(P2_BYTES, 3221)
 }
 
 /// A `randlab-ais31` that insists on its arguments after the file, and on a private copy of each
@@ -81,7 +81,7 @@ fn the_engines_agree_on_a_good_source_and_count_what_is_left() {
 #[test]
 fn the_engines_agree_on_faults() {
     let lab = replay_once(
-        &Source::Repeat.bytes(T0_BYTES, 1),
+        &TestSource::Repeat.bytes(T0_BYTES, 1),
         "t0 8",
         &log("t0-repeat"),
     );
@@ -174,7 +174,7 @@ fn a_repeat_that_breaks_is_an_error() {
 #[test]
 fn native_t8_warns_of_invented_zeros_where_ours_lacks_data() {
     let lab = replay_once(
-        &Source::Sticky.bytes(P2_BYTES, 1),
+        &TestSource::Sticky.bytes(P2_BYTES, 1),
         "p2 8",
         &log("p2-sticky"),
     );
@@ -190,7 +190,7 @@ fn native_t8_warns_of_invented_zeros_where_ours_lacks_data() {
 
 #[test]
 fn built_in_t8_reads_on_and_passes_where_invented_zeros_force_a_repeat() {
-    let (first, second) = (Source::Sticky.bytes(903_000, 1), good(P2_BYTES));
+    let (first, second) = (TestSource::Sticky.bytes(903_000, 1), good(P2_BYTES));
     let passes = [
         (&first[..P2_BYTES], &*log("p2-sticky")),
         (&second, &log("p2-chacha20")),

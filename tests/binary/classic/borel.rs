@@ -18,7 +18,7 @@ fn replay(input: &[u8], stdout: &str, code: i32) -> Lab {
 
 fn good() -> (Vec<u8>, String) {
     (
-        Source::Chacha20.bytes(125_000, 1),
+        TestSource::Chacha20.bytes(125_000, 1),
         recorded("borel/chacha20-125000.txt"),
     )
 }

@@ -31,11 +31,17 @@ fn replay_on_both(input: &[u8], stdout: &str) -> (i32, [Value; 2]) {
 #[test]
 fn the_engines_agree_and_are_judged_alike() {
     for (case, source, bytes, status, expected) in [
-        ("chacha20-byte", Source::Chacha20, 1_000_000, "passed", 0),
-        ("lcg32-byte", Source::Lcg32, 1_000_000, "warning", 1),
-        ("sticky-bit", Source::Sticky, 1_000_000, "passed", 1),
-        ("zeros-bit", Source::Zeros, 1_000_000, "failed", 1),
-        ("five-bytes-bit", Source::Chacha20, 5, "warning", 3),
+        (
+            "chacha20-byte",
+            TestSource::Chacha20,
+            1_000_000,
+            "passed",
+            0,
+        ),
+        ("lcg32-byte", TestSource::Lcg32, 1_000_000, "warning", 1),
+        ("sticky-bit", TestSource::Sticky, 1_000_000, "passed", 1),
+        ("zeros-bit", TestSource::Zeros, 1_000_000, "failed", 1),
+        ("five-bytes-bit", TestSource::Chacha20, 5, "warning", 3),
     ] {
         let stdout = recorded(&format!("ent/{case}-terse.txt"));
         let (code, results) = replay_on_both(&source.bytes(bytes, 1), &stdout);
@@ -53,7 +59,7 @@ fn the_engines_agree_and_are_judged_alike() {
 
 #[test]
 fn the_percentage_is_the_one_that_ent_prints() {
-    let (_, results) = replay_on_both(&Source::Chacha20.bytes(1_000_000, 1), &recorded(GOOD));
+    let (_, results) = replay_on_both(&TestSource::Chacha20.bytes(1_000_000, 1), &recorded(GOOD));
     for result in results {
         let percent = metric(&result, "chi_square_exceed_percent")["value"].as_f64();
         assert_eq!(format!("{:.2}", percent.unwrap()), "80.65");
@@ -74,7 +80,7 @@ fn a_few_dozen_zero_bytes_fail() {
 
 #[test]
 fn output_that_is_not_the_figures_of_the_input_is_an_error() {
-    let (input, good) = (Source::Chacha20.bytes(1_000_000, 1), recorded(GOOD));
+    let (input, good) = (TestSource::Chacha20.bytes(1_000_000, 1), recorded(GOOD));
     for (stdout, code, complaint) in [
         (recorded("ent/bad-flag.txt"), 0, "not understood"),
         (recorded("ent/missing-file.txt"), 2, "Cannot open file"),
@@ -97,7 +103,7 @@ fn output_that_is_not_the_figures_of_the_input_is_an_error() {
 #[test]
 fn a_difference_in_the_last_digit_is_an_error() {
     let stdout = recorded(GOOD).replace("235.324416", "235.324417");
-    let lab = replay(&Source::Chacha20.bytes(1_000_000, 1), "-t", &stdout, 0);
+    let lab = replay(&TestSource::Chacha20.bytes(1_000_000, 1), "-t", &stdout, 0);
     assert_engines_disagree(&lab, "ent", "chi_square");
 }
 
@@ -117,13 +123,13 @@ fn every_terse_recording_is_read_and_agrees() {
 #[ignore = "needs ent"]
 fn the_real_ent_agrees() {
     for (source, bytes) in [
-        (Source::Chacha20, 1),
-        (Source::Chacha20, 2),
-        (Source::Chacha20, 7),
-        (Source::Chacha20, 3_000_001),
-        (Source::Biased, 1_250_000),
-        (Source::Noise4, 393_217),
-        (Source::Zeros, 36),
+        (TestSource::Chacha20, 1),
+        (TestSource::Chacha20, 2),
+        (TestSource::Chacha20, 7),
+        (TestSource::Chacha20, 3_000_001),
+        (TestSource::Biased, 1_250_000),
+        (TestSource::Noise4, 393_217),
+        (TestSource::Zeros, 36),
     ] {
         let lab = lab(&source.bytes(bytes, 7));
         lab.use_real("ent");

@@ -7,7 +7,7 @@ mod java_runner;
 
 use std::fs;
 
-use randlab_testkit::{Lab, Recording, Source, fixture};
+use randlab_testkit::{Lab, Recording, TestSource, fixture};
 use serde_json::{Value, json};
 
 fn lab(input: &[u8]) -> Lab {
@@ -66,7 +66,7 @@ fn assert_engines_disagree(lab: &Lab, suite: &str, statistic: &str) {
 #[test]
 fn a_good_source_passes_and_a_biased_one_fails() {
     let all = "run input.bin --out out --json --suite ent,borel,p1-t0,p1-t1-t5,p2";
-    let verdicts = |source: Source, code| {
+    let verdicts = |source: TestSource, code| {
         let summary = lab(&source.bytes(1_250_000, 1))
             .randlab(all)
             .exits(code)
@@ -76,7 +76,7 @@ fn a_good_source_passes_and_a_biased_one_fails() {
         let judged = suites.filter(|suite| suite["verdict"] != "pass");
         Value::from_iter(judged.map(|it| (it["suite"].as_str().unwrap(), it["verdict"].clone())))
     };
-    assert_eq!(verdicts(Source::Chacha20, 0), json!({}));
-    let biased = verdicts(Source::Biased, 1);
+    assert_eq!(verdicts(TestSource::Chacha20, 0), json!({}));
+    let biased = verdicts(TestSource::Biased, 1);
     assert_eq!([&biased["ent"], &biased["ais31-p1-t1-t5"]], ["fail"; 2]);
 }

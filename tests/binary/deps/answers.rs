@@ -1,12 +1,12 @@
 //! The built-in recipes' known answers, against recordings of engines that have no built-in twin.
 
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 
 use super::*;
 
 /// Stands in for an engine that reads stdin, with one recording for good input and one for bad.
 fn replay(lab: &Lab, program: &str, good: &str, bad: &str) {
-    lab.write("good.bin", Source::Chacha20.bytes(4096, 1));
+    lab.write("good.bin", TestSource::Chacha20.bytes(4096, 1));
     let script = format!(
         "case=\"$FIXTURES/{bad}\"\n\
          if head -c 4096 | cmp -s - \"$LAB/good.bin\"; then case=\"$FIXTURES/{good}\"; fi\n\

@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 
 use super::server::{Server, reply};
 use super::*;
@@ -22,7 +22,7 @@ fn an_engine_is_installed_once_and_its_receipt_reaches_the_manifest() {
     install(&lab, "--force").exits(0).says("ent: installed");
     assert_eq!(server.requests().len(), 1);
 
-    lab.input(Source::Chacha20, 1_000_000);
+    lab.input(TestSource::Chacha20, 1_000_000);
     let (_, result) = lab.run_suite("ent", "--engine native");
     let receipt = &result["engine"]["receipt"];
     assert_eq!(receipt["source"], server.url);

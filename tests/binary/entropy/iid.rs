@@ -4,8 +4,8 @@ use super::*;
 
 #[test]
 fn data_that_is_not_iid_has_no_valid_figure_and_no_passes_that_did_not_run() {
-    let lab = native_lab(Source::Noise4, 0);
-    let mut held = Source::Noise4.bytes(5000, 1);
+    let lab = native_lab(TestSource::Noise4, 0);
+    let mut held = TestSource::Noise4.bytes(5000, 1);
     held.chunks_mut(4).for_each(|four| four[3] = four[2]);
     lab.write("input.bin", held);
     stand_in(
@@ -39,7 +39,7 @@ fn data_that_is_not_iid_has_no_valid_figure_and_no_passes_that_did_not_run() {
 
 #[test]
 fn a_false_alarm_of_the_chi_square_test_on_short_data_does_not_condemn_the_source() {
-    let lab = lab(Source::Chacha20, 10_000);
+    let lab = lab(TestSource::Chacha20, 10_000);
     let (code, result) = lab.run_suite("entropy-iid", "--set entropy-iid.samples=10000");
     assert!(
         metric(&result, "chi_square_independence")["p_value"]
@@ -53,7 +53,7 @@ fn a_false_alarm_of_the_chi_square_test_on_short_data_does_not_condemn_the_sourc
 
 #[test]
 fn a_seed_needs_the_built_in_engine_and_gives_the_same_answer_twice() {
-    let lab = native_lab(Source::Noise4, 5000);
+    let lab = native_lab(TestSource::Noise4, 5000);
     let run = |options: &str| {
         let options =
             format!("{NOISE4} --set entropy-iid.samples=5000 --set entropy-iid.{options}");
@@ -73,7 +73,7 @@ fn a_seed_needs_the_built_in_engine_and_gives_the_same_answer_twice() {
 
 #[test]
 fn periodic_data_aborts_the_native_engine_and_fails_the_built_in_one() {
-    let lab = native_lab(Source::Repeat, MILLION);
+    let lab = native_lab(TestSource::Repeat, MILLION);
     let abort = r#"cat "$CASES/iid-repeat/stderr.txt" >&2; ulimit -c 0; kill -ABRT $$"#;
     stand_in(&lab, "ea_iid", "-i -a", "input.bin", "8", abort);
     let (_, result) = lab.run_suite("entropy-iid", "--engine native");
@@ -94,7 +94,7 @@ fn slow_to_settle() -> Vec<u8> {
 
 #[test]
 fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_nor_failed() {
-    let lab = lab(Source::Chacha20, 0);
+    let lab = lab(TestSource::Chacha20, 0);
     lab.write("input.bin", slow_to_settle());
     let run = "run input.bin --bit-width 1 --engine builtin --out out";
     lab.randlab(run).exits(0);
@@ -133,7 +133,7 @@ fn unless_the_suite_is_named_a_test_that_outlasts_the_budget_is_neither_passed_n
 
 #[test]
 fn naming_the_suite_lifts_the_budget() {
-    let lab = lab(Source::Chacha20, MILLION);
+    let lab = lab(TestSource::Chacha20, MILLION);
     let worst = |flags: &str| {
         let plan = lab
             .randlab(&format!("plan input.bin --engine builtin --json{flags}"))

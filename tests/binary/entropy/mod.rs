@@ -3,7 +3,7 @@
 mod iid;
 mod restart;
 
-use randlab_testkit::{Lab, Source, metric};
+use randlab_testkit::{Lab, TestSource, metric};
 use serde_json::{Value, json};
 
 const ALIAS: &str = "min(H_original, 8 X H_bitstring)";
@@ -11,14 +11,14 @@ const AWARDED: &str = "min(H_r, H_c, H_I)";
 const MILLION: usize = 1_000_000;
 const NOISE4: &str = "--format samples --bit-width 4";
 
-fn lab(source: Source, bytes: usize) -> Lab {
+fn lab(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab
 }
 
 /// A lab whose three programs all refuse to run until [`replay`] gives them something to say.
-fn native_lab(source: Source, bytes: usize) -> Lab {
+fn native_lab(source: TestSource, bytes: usize) -> Lab {
     let lab = lab(source, bytes);
     for program in ["ea_non_iid", "ea_iid", "ea_restart"] {
         lab.stand_in(program, "exit 9");
@@ -69,8 +69,8 @@ fn assert_status(result: &Value, status: &str) {
 
 #[test]
 fn non_iid_takes_the_first_million_samples_and_both_engines_agree() {
-    let lab = native_lab(Source::Chacha20, MILLION + 500);
-    lab.write("first.bin", Source::Chacha20.bytes(MILLION, 1));
+    let lab = native_lab(TestSource::Chacha20, MILLION + 500);
+    lab.write("first.bin", TestSource::Chacha20.bytes(MILLION, 1));
     stand_in(
         &lab,
         "ea_non_iid",
@@ -99,7 +99,7 @@ fn non_iid_takes_the_first_million_samples_and_both_engines_agree() {
 
 #[test]
 fn auto_avoids_programs_that_bad_data_can_keep_busy_for_an_hour() {
-    let lab = native_lab(Source::Sticky, MILLION);
+    let lab = native_lab(TestSource::Sticky, MILLION);
     for suite in ["entropy-iid", "entropy-non-iid", "entropy-restart"] {
         let plan = |flags: &str| lab.randlab(&format!("plan input.bin --suite {suite} {flags}"));
         plan("")
@@ -119,8 +119,8 @@ fn auto_avoids_programs_that_bad_data_can_keep_busy_for_an_hour() {
 
 #[test]
 fn narrow_samples_are_unpacked_for_the_native_engine() {
-    let lab = native_lab(Source::Noise4, MILLION);
-    let samples = Source::Noise4.bytes(MILLION, 1);
+    let lab = native_lab(TestSource::Noise4, MILLION);
+    let samples = TestSource::Noise4.bytes(MILLION, 1);
     lab.write("samples.bin", &samples);
     lab.write(
         "input.bin",
@@ -142,7 +142,7 @@ fn narrow_samples_are_unpacked_for_the_native_engine() {
 
 #[test]
 fn output_cut_short_keeps_its_estimates_but_gives_no_result() {
-    let lab = native_lab(Source::Chacha20, MILLION);
+    let lab = native_lab(TestSource::Chacha20, MILLION);
     let half = r#"head -n 40 "$CASES/non-iid-chacha20/stdout.txt""#;
     stand_in(&lab, "ea_non_iid", "-i -a", "input.bin", "8", half);
     let (code, result) = lab.run_suite("entropy-non-iid", "--engine native");
@@ -154,7 +154,7 @@ fn output_cut_short_keeps_its_estimates_but_gives_no_result() {
 
 #[test]
 fn constant_data_fails_with_zero_entropy_on_both_engines() {
-    let lab = native_lab(Source::Zeros, MILLION);
+    let lab = native_lab(TestSource::Zeros, MILLION);
     stand_in(
         &lab,
         "ea_non_iid",
@@ -192,7 +192,7 @@ fn constant_data_fails_with_zero_entropy_on_both_engines() {
 
 #[test]
 fn short_data_says_what_it_needs() {
-    let lab = lab(Source::Chacha20, 1000);
+    let lab = lab(TestSource::Chacha20, 1000);
     let (code, result) = lab.run_suite("entropy-non-iid", "");
     assert_eq!(
         (code, &result["skip"]["needed_bytes"]),
@@ -219,7 +219,7 @@ fn short_data_says_what_it_needs() {
 
 #[test]
 fn wrong_settings_and_wide_samples_are_refused() {
-    let lab = lab(Source::Chacha20, 1000);
+    let lab = lab(TestSource::Chacha20, 1000);
     for (setting, why) in [
         ("non-iid.samples=10", "needs 20 to"),
         ("non-iid.blocks=0", "at least 1"),
@@ -240,8 +240,8 @@ fn wrong_settings_and_wide_samples_are_refused() {
 #[test]
 fn blocks_report_their_minimum_median_and_spread() {
     // Blocks of 5,001 three-bit samples start in the middle of a byte.
-    let lab = lab(Source::Chacha20, 0);
-    let blocks = [Source::Chacha20, Source::Noise4, Source::Sticky]
+    let lab = lab(TestSource::Chacha20, 0);
+    let blocks = [TestSource::Chacha20, TestSource::Noise4, TestSource::Sticky]
         .map(|source| Vec::from_iter(source.bytes(5001, 1).iter().map(|byte| byte >> 1 & 7)));
     let options = "--format samples --bit-width 3 --set entropy-non-iid.samples=5001";
     let mut alone = blocks.each_ref().map(|block| {
@@ -267,7 +267,7 @@ fn blocks_report_their_minimum_median_and_spread() {
 
 #[test]
 fn conditioned_data_is_assessed_as_bits_only() {
-    let lab = native_lab(Source::Chacha20, 10_000);
+    let lab = native_lab(TestSource::Chacha20, 10_000);
     let bits_only = r#"grep -v ^Literal "$CASES/non-iid-short-10000/stdout.txt" | sed '$d'
 sed -n 's/H_bitstring Per Symbol =/Assessed min entropy:/p' "$CASES/non-iid-short-10000/stdout.txt""#;
     stand_in(&lab, "ea_non_iid", "-c -a", "input.bin", "8", bits_only);

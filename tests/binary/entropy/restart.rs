@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn without_h_i_the_restart_test_estimates_it_and_warns() {
-    let lab = native_lab(Source::Noise4, MILLION);
+    let lab = native_lab(TestSource::Noise4, MILLION);
     stand_in(
         &lab,
         "ea_non_iid",
@@ -31,7 +31,7 @@ fn without_h_i_the_restart_test_estimates_it_and_warns() {
 
 #[test]
 fn a_failed_restart_test_is_told_from_a_broken_one() {
-    let lab = native_lab(Source::Noise4, MILLION);
+    let lab = native_lab(TestSource::Noise4, MILLION);
     let run = |then: &str, options: &str| {
         stand_in(&lab, "ea_restart", "-n", "input.bin", "4 3.5", then);
         lab.run_suite(
@@ -63,7 +63,7 @@ fn a_failed_restart_test_is_told_from_a_broken_one() {
 
 #[test]
 fn ea_restart_is_not_given_more_entropy_than_the_values_can_hold() {
-    let lab = native_lab(Source::Zeros, 1);
+    let lab = native_lab(TestSource::Zeros, 1);
     lab.write("input.bin", [0, 1, 2, 3, 4].repeat(MILLION / 5));
     stand_in(
         &lab,
@@ -81,8 +81,8 @@ fn ea_restart_is_not_given_more_entropy_than_the_values_can_hold() {
 
 #[test]
 fn the_native_iid_track_hands_the_columns_to_ea_iid() {
-    let lab = native_lab(Source::Chacha20, MILLION);
-    let rows = Source::Chacha20.bytes(MILLION, 1);
+    let lab = native_lab(TestSource::Chacha20, MILLION);
+    let rows = TestSource::Chacha20.bytes(MILLION, 1);
     lab.write(
         "columns.bin",
         Vec::from_iter((0..MILLION).map(|i| rows[i % 1000 * 1000 + i / 1000])),
@@ -112,8 +112,8 @@ fn the_native_iid_track_hands_the_columns_to_ea_iid() {
 
 #[test]
 fn the_built_in_iid_track_sees_restarts_that_depend_on_each_other() {
-    let lab = lab(Source::Chacha20, 0);
-    let mut rows = Source::Chacha20.bytes(MILLION, 1);
+    let lab = lab(TestSource::Chacha20, 0);
+    let mut rows = TestSource::Chacha20.bytes(MILLION, 1);
     for place in (1000..MILLION).step_by(101) {
         rows[place] = rows[place - 1000];
     }
@@ -135,7 +135,7 @@ fn the_built_in_iid_track_sees_restarts_that_depend_on_each_other() {
 
 #[test]
 fn h_i_is_the_same_whether_or_not_the_non_iid_suite_has_estimated_it() {
-    let lab = lab(Source::Noise4, MILLION);
+    let lab = lab(TestSource::Noise4, MILLION);
     let figures = |suites: &str, settings: &str| {
         lab.run_suite(suites, &format!("{NOISE4} --jobs 1 {settings}"));
         let results = lab.json("out/manifest.json")["results"].take();

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::json;
 
 use super::forms::spell;
@@ -12,7 +12,7 @@ const SEEDS: [u64; 3] = [1, 2, 3];
 
 /// Uniform values below `bound`.
 fn uniform(count: usize, bound: u64, seed: u64) -> Vec<u64> {
-    let bytes = Source::Chacha20.bytes(8 * count, seed);
+    let bytes = TestSource::Chacha20.bytes(8 * count, seed);
     let words = bytes.as_chunks().0.iter();
     words
         .map(|&word| u64::from_le_bytes(word) % bound)
@@ -125,7 +125,7 @@ fn a_die_that_shuns_one_pair_fails() {
 #[test]
 fn one_bit_samples_are_told_the_width_that_assesses_them() {
     let lab = lab();
-    let bits = spell(Source::Chacha20.bytes(125_000, 1), |_, byte| {
+    let bits = spell(TestSource::Chacha20.bytes(125_000, 1), |_, byte| {
         format!("{byte:08b}")
     });
     let bit_bytes = Vec::from_iter(bits.bytes().map(|bit| bit & 1));

@@ -1,7 +1,7 @@
 //! One capture in every form.
 
 use base64::prelude::*;
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 use serde_json::json;
 
 use super::{lab, recorded, run};
@@ -226,7 +226,7 @@ fn forms(bytes: &[u8]) -> Vec<(Vec<u8>, &'static str, &'static str)> {
 #[test]
 fn one_capture_gives_the_same_metrics_in_every_form() {
     let lab = lab();
-    let mut bytes = Source::Chacha20.bytes(8198, 1);
+    let mut bytes = TestSource::Chacha20.bytes(8198, 1);
     // Listings fold repeated rows into a `*`.
     bytes[4000..4064].fill(0);
     let outcome = |content: &[u8], flags: &str| {

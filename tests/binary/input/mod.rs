@@ -8,7 +8,7 @@ use std::io::{Seek, SeekFrom, Write};
 use std::process::Stdio;
 
 use forms::{listing, spell};
-use randlab_testkit::{Lab, Ran, Source};
+use randlab_testkit::{Lab, Ran, TestSource};
 use serde_json::{Value, json};
 
 const ENT: &str = "--suite ent --engine builtin --out out --force";
@@ -203,7 +203,7 @@ fn doubtful_input_stops_with_one_line_that_names_the_cause() {
 #[test]
 fn a_bad_binary_source_is_tested_as_it_is_and_fails() {
     let lab = lab();
-    let good = Source::Chacha20.bytes(20_000, 1);
+    let good = TestSource::Chacha20.bytes(20_000, 1);
     let each = |change: fn(&u8) -> u8| Vec::from_iter(good.iter().map(change));
     let cases = [
         (each(|byte| byte & 1), "`--format bit-bytes`"),
@@ -234,7 +234,7 @@ fn a_bad_binary_source_is_tested_as_it_is_and_fails() {
 #[test]
 fn bytes_with_a_stuck_top_half_fail_when_written_as_single_hex_digits() {
     let lab = lab();
-    let digits = spell(Source::Chacha20.bytes(20_000, 1), |_, byte| {
+    let digits = spell(TestSource::Chacha20.bytes(20_000, 1), |_, byte| {
         format!("{:x}\n", byte & 15)
     });
     run(&lab, digits, "--bit-width 8")
@@ -246,7 +246,7 @@ fn bytes_with_a_stuck_top_half_fail_when_written_as_single_hex_digits() {
 #[test]
 fn text_or_an_archive_tested_as_raw_draws_a_warning() {
     let lab = lab();
-    let bytes = Source::Chacha20.bytes(4000, 1);
+    let bytes = TestSource::Chacha20.bytes(4000, 1);
     run(&lab, hex::encode(&bytes), "--format raw").says("warning: THE INPUT IS TEXT");
     let archive = [b"\x1f\x8b\x08\0\0\0\0\0\0\x03", &bytes[..]].concat();
     run(&lab, archive, "--format raw").says("a gzip file");
@@ -265,7 +265,7 @@ fn a_listing_of_a_stuck_source_has_its_true_length() {
 #[test]
 fn standard_input_may_be_a_pipe_or_the_rest_of_a_file() {
     let lab = lab();
-    let bytes = Source::Chacha20.bytes(5000, 1);
+    let bytes = TestSource::Chacha20.bytes(5000, 1);
     run(&lab, &bytes[100..], "").exits(0);
     let expected = recorded(&lab)["sha256"].take();
     let mut command = lab.command();

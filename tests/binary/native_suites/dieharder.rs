@@ -1,12 +1,12 @@
 //! Dieharder.
 
-use randlab_testkit::{Lab, Source, fixture, metric};
+use randlab_testkit::{Lab, TestSource, fixture, metric};
 
 use super::{QUICK, gives, holds_input, lab_with, replay, rows};
 
 #[test]
 fn a_dieharder_row_with_nan_is_no_result_and_costs_no_other_row() {
-    let lab = lab_with(Source::Zeros, 1);
+    let lab = lab_with(TestSource::Zeros, 1);
     lab.use_real("yes");
     lab.write("table", dieharder_table("short-default-2500MB"));
     lab.stand_in(
@@ -28,7 +28,7 @@ fn a_dieharder_row_with_nan_is_no_result_and_costs_no_other_row() {
 
 #[test]
 fn dieharder_steps_are_checked_against_what_was_asked() {
-    let lab = lab_with(Source::Zeros, 40_000_000);
+    let lab = lab_with(TestSource::Zeros, 40_000_000);
     let arguments = "-d 100 -p 100 -g 200 -c , -D show_num -D test_name -D ntuple -D tsamples \
                      -D psamples -D pvalues -D assessment -D no_whitespace";
     let checks = holds_input("-", 40_000_000);
@@ -87,7 +87,7 @@ fn dieharder_table(case: &str) -> String {
 
 #[test]
 fn dieharder_recordings_are_judged() {
-    let lab = lab_with(Source::Zeros, 10_000_000);
+    let lab = lab_with(TestSource::Zeros, 10_000_000);
     answer_steps(&lab, &[]);
     gives(&lab, "dieharder", QUICK, "warning pass");
     for (source, answers) in [
@@ -105,7 +105,7 @@ fn dieharder_recordings_are_judged() {
 
 #[test]
 fn dieharder_rows_at_one_pass_as_a_tie_but_not_in_numbers() {
-    let lab = lab_with(Source::Zeros, 2_000_000);
+    let lab = lab_with(TestSource::Zeros, 2_000_000);
     let chosen = "--profile quick --set dieharder.tests=101,202";
     for (ties, answers) in [(1, "failed pass"), (3, "failed inconclusive")] {
         let row = |n| {
@@ -123,7 +123,7 @@ fn dieharder_rows_at_one_pass_as_a_tie_but_not_in_numbers() {
 
 #[test]
 fn tests_that_dieharder_distrusts_cannot_pass_a_source_alone() {
-    let lab = lab_with(Source::Zeros, 1_000_000);
+    let lab = lab_with(TestSource::Zeros, 1_000_000);
     answer_steps(&lab, &[]);
     let run = "run input.bin --suite dieharder --set dieharder.tests=diehard_sums";
     lab.randlab(run).exits(3).says("Dieharder itself distrusts");
@@ -132,7 +132,7 @@ fn tests_that_dieharder_distrusts_cannot_pass_a_source_alone() {
 
 #[test]
 fn a_chosen_dieharder_test_must_run_at_least_one_step() {
-    let lab = lab_with(Source::Zeros, 1_000_000);
+    let lab = lab_with(TestSource::Zeros, 1_000_000);
     answer_steps(&lab, &[]);
     let chosen = "--set dieharder.tests=sts_monobit";
     gives(
@@ -150,7 +150,7 @@ fn a_chosen_dieharder_test_must_run_at_least_one_step() {
 
 #[test]
 fn a_full_dieharder_run_is_fed_by_a_generator_and_keeps_its_rows() {
-    let lab = lab_with(Source::Zeros, 1);
+    let lab = lab_with(TestSource::Zeros, 1);
     lab.use_real("yes");
     let checks = "[ \"$(head -c 3)\" = \"$(printf 'y\\ny')\" ]";
     replay(
@@ -172,7 +172,7 @@ fn a_full_dieharder_run_is_fed_by_a_generator_and_keeps_its_rows() {
 #[test]
 #[ignore = "needs Debian's dieharder"]
 fn real_dieharder_runs_what_fits_and_ends_on_zeros() {
-    let lab = lab_with(Source::Chacha20, 10_000_000);
+    let lab = lab_with(TestSource::Chacha20, 10_000_000);
     lab.use_real("dieharder");
     let (code, good) = lab.run_suite("dieharder", QUICK);
     assert_eq!(
@@ -192,7 +192,7 @@ fn real_dieharder_runs_what_fits_and_ends_on_zeros() {
         "marsaglia_tsang_gcd: needs 80,000,000 bytes"
     );
 
-    lab.input(Source::Zeros, 6_000_000);
+    lab.input(TestSource::Zeros, 6_000_000);
     let chosen = "--profile quick --set dieharder.tests=2,11";
     let zeros = gives(&lab, "dieharder", chosen, "error fail");
     assert!(zeros["errors"].to_string().contains("diehard_2dsphere"));

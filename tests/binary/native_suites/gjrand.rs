@@ -1,12 +1,12 @@
 //! gjrand.
 
-use randlab_testkit::Source;
+use randlab_testkit::TestSource;
 
 use super::{QUICK, gives, holds_input, lab_with, replay, rows};
 
 #[test]
 fn gjrand_recordings_are_judged() {
-    let lab = lab_with(Source::Zeros, 10 << 20);
+    let lab = lab_with(TestSource::Zeros, 10 << 20);
     let checks = format!(
         "[ -x bin/binr ]\n[ -z \"$(ls out)\" ]\n[ -f /dev/stdin ]\n{}",
         holds_input("-", 10 << 20)

@@ -7,13 +7,13 @@ mod practrand;
 mod testu01;
 
 pub use dieharder::answer_steps;
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 use serde_json::Value;
 pub use testu01::build_testu01_runner;
 
 const QUICK: &str = "--profile quick";
 
-fn lab_with(source: Source, bytes: usize) -> Lab {
+fn lab_with(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab

@@ -1,13 +1,13 @@
 //! PractRand.
 
-use randlab_testkit::{Source, eventually, is_running, metric};
+use randlab_testkit::{TestSource, eventually, is_running, metric};
 use serde_json::json;
 
 use super::{QUICK, gives, holds_input, lab_with, replay, rows};
 
 #[test]
 fn practrand_recordings_are_judged() {
-    let lab = lab_with(Source::Chacha20, 1_100_000);
+    let lab = lab_with(TestSource::Chacha20, 1_100_000);
     let run = |case: &str, answers| {
         let (checks, case) = (holds_input("-", 1 << 20), format!("practrand/{case}"));
         replay(
@@ -49,7 +49,7 @@ fn practrand_recordings_are_judged() {
 
 #[test]
 fn practrand_takes_a_length_as_typed() {
-    let lab = lab_with(Source::Chacha20, 5000);
+    let lab = lab_with(TestSource::Chacha20, 5000);
     let (arguments, checks) = ("stdin -tlmin 1KB -tlmax 1KB -a", holds_input("-", 1024));
     replay(
         &lab,
@@ -71,8 +71,8 @@ fn practrand_takes_a_length_as_typed() {
 
 #[test]
 fn practrand_gets_the_sources_own_words() {
-    let lab = lab_with(Source::Chacha20, 1024);
-    let bytes = Source::Chacha20.bytes(1024, 1);
+    let lab = lab_with(TestSource::Chacha20, 1024);
+    let bytes = TestSource::Chacha20.bytes(1024, 1);
     for bits in [8, 16, 32, 64] {
         let words = bytes.chunks(bits / 8);
         let swapped = Vec::from_iter(words.flat_map(|word| word.iter().rev().copied()));
@@ -99,7 +99,7 @@ fn practrand_gets_the_sources_own_words() {
 
 #[test]
 fn a_generator_is_planned_to_its_full_length_and_its_early_end_is_the_only_error() {
-    let lab = lab_with(Source::Chacha20, 600_000);
+    let lab = lab_with(TestSource::Chacha20, 600_000);
     lab.stand_in("generator", r#"cat "$LAB/input.bin""#);
     let (arguments, checks) = (
         "stdin -tlmin 256KB -tlmax 1MB -a",
@@ -128,7 +128,7 @@ fn a_generator_is_planned_to_its_full_length_and_its_early_end_is_the_only_error
 
 #[test]
 fn killing_randlab_ends_all_that_an_engine_started() {
-    let lab = lab_with(Source::Zeros, 1 << 20);
+    let lab = lab_with(TestSource::Zeros, 1 << 20);
     lab.stand_in(
         "RNG_test",
         r#"sleep 300 & echo $! > "$LAB/id"; mv "$LAB/id" "$LAB/grandchild"; wait"#,

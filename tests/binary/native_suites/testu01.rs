@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source, metric};
+use randlab_testkit::{Lab, TestSource, metric};
 
 use super::{QUICK, gives, holds_input, lab_with, replay, rows};
 
 #[test]
 fn testu01_recordings_are_judged() {
-    let lab = lab_with(Source::Chacha20, 140_000);
+    let lab = lab_with(TestSource::Chacha20, 140_000);
     let checks = holds_input("\"$2\"", 1 << 17);
     for (battery, case, code, answers, metrics) in [
         ("rabbit", "rabbit-good-quick", 0, "passed pass", 39),
@@ -53,7 +53,7 @@ fn testu01_recordings_are_judged() {
 
 #[test]
 fn a_statistic_that_testu01_gave_up_on_is_no_pass() {
-    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let lab = lab_with(TestSource::Chacha20, 1 << 17);
     let script = r#"case="$FIXTURES/testu01/alphabit-good-quick"
         sed '/Number of statistics/s/17/16/' "$case/stdout"
         sed '$s/[0-9.e-]*$/-1/' "$case/stderr" >&2"#;
@@ -63,7 +63,7 @@ fn a_statistic_that_testu01_gave_up_on_is_no_pass() {
 
 #[test]
 fn an_engine_that_explains_its_failure_gets_one_error() {
-    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let lab = lab_with(TestSource::Chacha20, 1 << 17);
     let arguments = "rabbit input.bin 1048576";
     replay(
         &lab,
@@ -96,7 +96,7 @@ pub fn build_testu01_runner(lab: &Lab) {
 #[test]
 #[ignore = "needs cc and Debian's libtestu01-0-dev"]
 fn real_testu01_gives_the_recorded_values() {
-    let lab = lab_with(Source::Chacha20, 1 << 17);
+    let lab = lab_with(TestSource::Chacha20, 1 << 17);
     build_testu01_runner(&lab);
     for (suite, metrics, name, p_value) in [
         ("testu01-rabbit", 39, "LinearComp_2", 0.493_141_872),
@@ -113,7 +113,7 @@ fn real_testu01_gives_the_recorded_values() {
         assert!((metric(&result, name)["p_value"].as_f64().unwrap() - p_value).abs() < 1e-9);
     }
     // The test of runs reads past the end of this source, which must cost only that test.
-    lab.input(Source::Noise4, 1 << 17);
+    lab.input(TestSource::Noise4, 1 << 17);
     assert_eq!(
         rows(&gives(&lab, "testu01-rabbit", QUICK, "error fail")),
         37

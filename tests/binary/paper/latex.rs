@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use randlab_testkit::{Lab, Source};
+use randlab_testkit::{Lab, TestSource};
 
 use super::{export, holds, lab_with, with_native_engines};
 
@@ -60,7 +60,7 @@ fn compile_printed(lab: &Lab, command: &str, [before, after]: [&str; 2]) {
 #[test]
 #[ignore = "needs pdflatex and poppler"]
 fn a_run_of_many_suites_compiles() {
-    let lab = lab_with(Source::Biased, 10_000_000);
+    let lab = lab_with(TestSource::Biased, 10_000_000);
     with_native_engines(&lab);
     lab.randlab("run input.bin --profile quick --out out")
         .exits(1);
@@ -84,9 +84,9 @@ fn a_run_of_many_suites_compiles() {
 #[test]
 #[ignore = "needs pdflatex and poppler"]
 fn a_study_and_an_assessment_compile_whatever_their_files_are_called() {
-    let lab = lab_with(Source::Noise4, 1_000_000);
-    lab.write(ODD_NAME, Source::Noise4.bytes(20_000, 2));
-    lab.write("restart.bin", Source::Noise4.bytes(1_000_000, 3));
+    let lab = lab_with(TestSource::Noise4, 1_000_000);
+    lab.write(ODD_NAME, TestSource::Noise4.bytes(20_000, 2));
+    lab.write("restart.bin", TestSource::Noise4.bytes(1_000_000, 3));
     let inputs = format!("{ODD_NAME} input.bin");
     lab.randlab(&format!("run {inputs} --suite ent,nist-sts --out study"))
         .exits(1);

@@ -2,11 +2,11 @@
 
 mod latex;
 
-use randlab_testkit::{Lab, Source, fixture, metric};
+use randlab_testkit::{Lab, TestSource, fixture, metric};
 
 use crate::native_suites::{answer_steps, replay};
 
-fn lab_with(source: Source, bytes: usize) -> Lab {
+fn lab_with(source: TestSource, bytes: usize) -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     lab.input(source, bytes);
     lab
@@ -47,7 +47,7 @@ fn with_native_engines(lab: &Lab) {
 
 #[test]
 fn the_listing_is_nists_own_to_the_byte() {
-    let lab = lab_with(Source::Chacha20, 1_250_000);
+    let lab = lab_with(TestSource::Chacha20, 1_250_000);
     let settings = "--set nist-sts.variant=nist --set nist-sts.block_frequency_m=16384";
     let (_, result) = lab.run_suite("nist-sts", settings);
     export(&lab, "out");
@@ -96,7 +96,7 @@ fn the_listing_is_nists_own_to_the_byte() {
 
 #[test]
 fn failures_are_starred_and_what_did_not_run_says_so() {
-    let lab = lab_with(Source::Zeros, 1_250_000);
+    let lab = lab_with(TestSource::Zeros, 1_250_000);
     lab.run_suite("nist-sts", "--test frequency,random-excursions");
     export(&lab, "out");
     let lines = [
@@ -115,7 +115,7 @@ fn failures_are_starred_and_what_did_not_run_says_so() {
 
 #[test]
 fn only_a_whole_and_normative_result_is_called_a_pass() {
-    let lab = lab_with(Source::Chacha20, 1_000_000);
+    let lab = lab_with(TestSource::Chacha20, 1_000_000);
     lab.run_suite("ais31-p2,nist-sts", "--test frequency");
     let mut manifest = lab.json("out/manifest.json");
     let results = |lab: &Lab| {
@@ -155,7 +155,7 @@ fn only_a_whole_and_normative_result_is_called_a_pass() {
 
 #[test]
 fn each_standard_has_its_own_table() {
-    let lab = lab_with(Source::Chacha20, 10_000_000);
+    let lab = lab_with(TestSource::Chacha20, 10_000_000);
     with_native_engines(&lab);
     lab.run_suite(
         "gmt-sts,entropy-non-iid,ais31-p1-t1-t5,dieharder,testu01-rabbit",
@@ -183,7 +183,7 @@ fn each_standard_has_its_own_table() {
 #[test]
 fn only_a_faulty_source_leaves_the_bands() {
     let strays = |data: Vec<u8>| {
-        let lab = lab_with(Source::Zeros, 0);
+        let lab = lab_with(TestSource::Zeros, 0);
         lab.write("input.bin", data);
         lab.run_suite("ent", "");
         export(&lab, "out");
@@ -201,7 +201,7 @@ fn only_a_faulty_source_leaves_the_bands() {
             Vec::from_iter(outside.map(|[x, ..]| x))
         })
     };
-    let mut data = Source::Chacha20.bytes(140_000, 1);
+    let mut data = TestSource::Chacha20.bytes(140_000, 1);
     assert_eq!(strays(data.clone()), [[0.0; 0]; 2]);
     // In every 16th byte, the lowest bit copies the one five places before it.
     for byte in data.iter_mut().step_by(16) {
@@ -212,7 +212,7 @@ fn only_a_faulty_source_leaves_the_bands() {
 
 #[test]
 fn an_assessment_keeps_its_pictures_and_an_older_one_says_what_it_lacks() {
-    let lab = lab_with(Source::Noise4, 20_000);
+    let lab = lab_with(TestSource::Noise4, 20_000);
     lab.randlab("assess input.bin --claim 1 --out out").exits(3);
     export(&lab, "out");
     assert_eq!(rows(&lab, "figures/spectrum").len(), 512);
@@ -233,8 +233,8 @@ fn an_assessment_keeps_its_pictures_and_an_older_one_says_what_it_lacks() {
 
 #[test]
 fn an_assessment_passes_only_with_its_restart_tests_and_shows_no_void_estimate() {
-    let lab = lab_with(Source::Chacha20, 125_000);
-    lab.write("restarts.bin", Source::Chacha20.bytes(125_000, 2));
+    let lab = lab_with(TestSource::Chacha20, 125_000);
+    lab.write("restarts.bin", TestSource::Chacha20.bytes(125_000, 2));
     let assess = "assess input.bin --bit-width 1 --claim 0.5 --out out --force";
     let table = "out/paper/tables/assessment.md";
     lab.randlab(assess).exits(0);
@@ -264,12 +264,12 @@ fn an_assessment_passes_only_with_its_restart_tests_and_shows_no_void_estimate()
 
 #[test]
 fn a_study_says_which_inputs_had_which_settings_and_latex_holds_six_runs_a_table() {
-    let lab = lab_with(Source::Chacha20, 0);
+    let lab = lab_with(TestSource::Chacha20, 0);
     for seed in 0..7 {
         let bytes = if seed == 3 { 2_000 } else { 1_000 };
         lab.write(
             &format!("chips/{seed}.bin"),
-            Source::Chacha20.bytes(bytes, seed),
+            TestSource::Chacha20.bytes(bytes, seed),
         );
     }
     lab.randlab("run chips --suite ent --engine builtin --out out");
@@ -320,7 +320,7 @@ fn folders_of_version_1_are_exported() {
 
 #[test]
 fn an_export_replaces_only_an_export() {
-    let lab = lab_with(Source::Chacha20, 10_000);
+    let lab = lab_with(TestSource::Chacha20, 10_000);
     lab.run_suite("ent,borel", "");
     lab.write("article/main.tex", "mine");
     lab.randlab("report out --format paper --out article")

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use randlab_testkit::{Source, eventually, interrupt};
+use randlab_testkit::{TestSource, eventually, interrupt};
 use tempfile::TempDir;
 
 pub struct Cluster {
@@ -47,7 +47,11 @@ impl Cluster {
         );
         fs::write(cluster.configuration(), configuration).unwrap();
         let key = format!("{root}/munge.key");
-        fs::write(&key, Source::Chacha20.bytes(128, controller_port.into())).unwrap();
+        fs::write(
+            &key,
+            TestSource::Chacha20.bytes(128, controller_port.into()),
+        )
+        .unwrap();
         fs::set_permissions(&key, fs::Permissions::from_mode(0o600)).unwrap();
 
         let munge_files = [

@@ -7,16 +7,16 @@ use std::fs;
 use std::process::{Child, Stdio};
 
 use cluster::Cluster;
-use randlab_testkit::{Lab, Ran, Source, eventually, interrupt};
+use randlab_testkit::{Lab, Ran, TestSource, eventually, interrupt};
 
 const STUDY: &str = "run a.bin b.hex c.bin --suite ent,borel,p1-t0";
 
 /// Three inputs, and a real `ent` that hangs on `c.bin` for as long as the file `hang` exists.
 fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    lab.write("a.bin", Source::Chacha20.bytes(400_000, 1));
-    lab.write("b.hex", hex::encode(Source::Chacha20.bytes(400_000, 2)));
-    lab.write("c.bin", Source::Chacha20.bytes(400_000, 3));
+    lab.write("a.bin", TestSource::Chacha20.bytes(400_000, 1));
+    lab.write("b.hex", hex::encode(TestSource::Chacha20.bytes(400_000, 2)));
+    lab.write("c.bin", TestSource::Chacha20.bytes(400_000, 3));
     let script = r#"
         case $PWD in */c/.randlab-scratch/*)
             if [ -e "$LAB/hang" ]; then

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use randlab_schema::diagnostics::{BitCycle, Fault, Outlier};
 use randlab_schema::stats::deep::{Defect, Finding};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 
 use super::bitmap::bit;
 use super::describe;
@@ -10,7 +10,7 @@ use crate::deep::{Deep, Options};
 const BYTES: usize = 250_000;
 
 fn good(seed: u64) -> Vec<u8> {
-    Source::Chacha20.bytes(BYTES, seed)
+    TestSource::Chacha20.bytes(BYTES, seed)
 }
 
 fn pack(bits: impl Iterator<Item = bool>) -> Vec<u8> {
@@ -74,7 +74,7 @@ fn always(position: u64) -> Outlier {
 #[test]
 fn good_data_has_no_fault() {
     for seed in 0..20 {
-        let data = Source::Chacha20.bytes(1 << (seed % 20), seed);
+        let data = TestSource::Chacha20.bytes(1 << (seed % 20), seed);
         let width = [8, 1, 3, 4, 17][seed as usize % 5];
         assert_eq!(
             super::survey::with_faults(&data, width).faults,
@@ -87,15 +87,18 @@ fn good_data_has_no_fault() {
 #[test]
 fn each_reference_source_gets_its_cause_and_nothing_else() {
     for seed in [1, 78] {
-        let fault = |source: Source| only_fault(&source.bytes(BYTES, seed), 8);
-        assert_eq!(outliers(&fault(Source::Biased)), (0, 512, 1, always(504)));
-        assert_eq!(outliers(&fault(Source::Sticky)), (1, 64, 1, always(56)));
-        for (source, period) in [(Source::Repeat, 65_536), (Source::Zeros, 1)] {
+        let fault = |source: TestSource| only_fault(&source.bytes(BYTES, seed), 8);
+        assert_eq!(
+            outliers(&fault(TestSource::Biased)),
+            (0, 512, 1, always(504))
+        );
+        assert_eq!(outliers(&fault(TestSource::Sticky)), (1, 64, 1, always(56)));
+        for (source, period) in [(TestSource::Repeat, 65_536), (TestSource::Zeros, 1)] {
             let fault = fault(source);
             assert!(matches!(fault,
                 Fault::Cycle { from_byte: 0, period_bytes, .. } if period_bytes == period));
         }
-        let linear = only_sentence(&Source::Xorshift32.bytes(BYTES, seed));
+        let linear = only_sentence(&TestSource::Xorshift32.bytes(BYTES, seed));
         assert!(
             linear.contains("linear recurrence of degree 32"),
             "{linear}"
@@ -108,13 +111,13 @@ fn each_reference_source_gets_its_cause_and_nothing_else() {
             stride_bits: 32,
             cycles: doubling.collect(),
         };
-        assert_eq!(fault(Source::Lcg32), cycles);
+        assert_eq!(fault(TestSource::Lcg32), cycles);
     }
 }
 
 #[test]
 fn narrow_samples_show_their_padding_and_their_shape() {
-    let raw = Source::Noise4.bytes(BYTES, 1);
+    let raw = TestSource::Noise4.bytes(BYTES, 1);
     let faults = faults(&raw, 8);
     assert!(matches!(outliers(&faults[0]), (0, 8, 4, _)));
     assert!(matches!(faults[1..], [Fault::UnevenValues { .. }]));
@@ -143,7 +146,7 @@ fn bias_and_dependence_are_told_apart_and_measured() {
 
 #[test]
 fn rare_ones_are_a_bias_and_not_stalls() {
-    let coin = Source::Chacha20.bytes(4 * BYTES, 3);
+    let coin = TestSource::Chacha20.bytes(4 * BYTES, 3);
     let data = pack(coin.chunks(2).map(|pair| pair[0] == 0 && pair[1] < 64));
     assert!(matches!(outliers(&only_fault(&data, 8)), (0, 1, 1, _)));
 }
@@ -221,7 +224,7 @@ fn a_long_recurrence_is_found() {
 #[test]
 fn shuffled_decks_are_too_even() {
     let mut data: Vec<u8> = (0..=255).cycle().take(BYTES).collect();
-    let picks = Source::Chacha20.bytes(4 * BYTES, 8);
+    let picks = TestSource::Chacha20.bytes(4 * BYTES, 8);
     for (index, pick) in picks.chunks(4).enumerate() {
         let pick = u32::from_le_bytes(pick.try_into().unwrap());
         data.swap(index, pick as usize % (index + 1));
@@ -233,24 +236,27 @@ fn shuffled_decks_are_too_even() {
 fn each_reference_source_is_named_for_what_it_is() {
     let cases = [
         (
-            Source::Biased,
+            TestSource::Biased,
             "The top bit of every 64th byte is stuck at 1. That is in bytes 63, 127, 191",
         ),
         (
-            Source::Sticky,
+            TestSource::Sticky,
             "The top bit of every 8th byte always copies the bit before it. That is bit 63 of",
         ),
         (
-            Source::Repeat,
+            TestSource::Repeat,
             "The same 65,536 bytes repeat over and over.",
         ),
         (
-            Source::Lcg32,
+            TestSource::Lcg32,
             "Some bits of every 32-bit word repeat in short cycles.",
         ),
-        (Source::Noise4, "The top 4 bits of every byte are always 0."),
         (
-            Source::Zeros,
+            TestSource::Noise4,
+            "The top 4 bits of every byte are always 0.",
+        ),
+        (
+            TestSource::Zeros,
             "The output never changes: every byte is 0x00.",
         ),
     ];
@@ -263,7 +269,7 @@ fn each_reference_source_is_named_for_what_it_is() {
 /// Samples that are independent and uneven, or that wander, are not said to cycle, stall or repeat.
 #[test]
 fn low_entropy_is_not_mistaken_for_structure() {
-    let noise = Source::Chacha20.bytes(4 * BYTES, 10);
+    let noise = TestSource::Chacha20.bytes(4 * BYTES, 10);
     let (fours, _) = noise.as_chunks::<4>();
     let shapes: [fn(&[u8; 4]) -> u8; 4] = [
         |four| four.iter().map(|byte| byte / 4).sum(),
@@ -302,7 +308,7 @@ proptest! {
 
     #[test]
     fn shares_equal_a_count_bit_by_bit(length in 0usize..70_000, width in 2usize..33, mask: u8) {
-        let data: Vec<u8> = Source::Chacha20.bytes(length, 9).iter().map(|b| b | mask).collect();
+        let data: Vec<u8> = TestSource::Chacha20.bytes(length, 9).iter().map(|b| b | mask).collect();
         let ones = describe(&data, width as u32).ones;
         for (position, &share) in ones.shares.iter().enumerate() {
             let indices = (position..8 * length).step_by(width);

@@ -133,13 +133,13 @@ fn moments(draws: u64) -> (f64, f64) {
 mod tests {
     use std::collections::HashSet;
 
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn repeats_equal_a_count_of_each_stretch_and_scatter_as_due() {
-        let data = Source::Chacha20.bytes(1_000_000, 1);
+        let data = TestSource::Chacha20.bytes(1_000_000, 1);
         let mut counter = Gaps::new(&[Field::WHOLE_STREAM]).0.remove(0);
         data.chunks(30_002).for_each(|piece| counter.add(piece));
         let stretches = data.as_chunks::<2>().0.chunks(1 << 10);

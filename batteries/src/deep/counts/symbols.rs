@@ -190,7 +190,7 @@ fn byte_sum(word: u64, bytes: usize) -> u16 {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::deep::block::read_words;
@@ -243,7 +243,7 @@ mod tests {
 
     #[test]
     fn symbols_equal_their_definitions() {
-        let mut data = Source::Chacha20.bytes(20_003, 1);
+        let mut data = TestSource::Chacha20.bytes(20_003, 1);
         data[96..120].fill(0xff);
         data[200..216].fill(0xfe);
         let fields = fields(&WordSize::ALL);

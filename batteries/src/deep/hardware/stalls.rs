@@ -184,7 +184,7 @@ fn skip_varied(zero: impl Vector, window: &[u8], mut at: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::deep::block::blocks;
@@ -195,7 +195,7 @@ mod tests {
         const REPEATED: usize = LONGEST_LAG + PROBE - 1;
         for period in 1..=LONGEST_LAG {
             let (mut data, start) = (
-                Source::Chacha20.bytes(8192, period as u64),
+                TestSource::Chacha20.bytes(8192, period as u64),
                 4200 + 37 * period,
             );
             let end = start + period + REPEATED;

@@ -102,7 +102,7 @@ impl Search {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -135,7 +135,7 @@ mod tests {
     #[test]
     fn streaks_match_the_plain_ones() {
         for seed in 0..60 {
-            let noise = Source::Chacha20.bytes(1 + 31 * seed, seed as u64);
+            let noise = TestSource::Chacha20.bytes(1 + 31 * seed, seed as u64);
             // Fair, sparse, dense, and linear with rare errors.
             let mut plain = Vec::new();
             for (at, &byte) in noise.iter().enumerate() {

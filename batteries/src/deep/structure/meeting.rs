@@ -257,13 +257,13 @@ fn subtract(a: u64, b: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn keys_are_added_byte_by_byte() {
-        for pair in Source::Chacha20
+        for pair in TestSource::Chacha20
             .bytes(16_000, 1)
             .as_chunks::<8>()
             .0

@@ -158,7 +158,7 @@ impl Search for Ranks {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -182,7 +182,7 @@ mod tests {
         for seed in 1..40 {
             let (width, count) = (1 + 7 * seed % 80, 1 + 53 * seed % 300);
             // A bit in 256, in 8 or in 2 is set.
-            let noise = Source::Chacha20.bytes(8 * width * count, seed as u64);
+            let noise = TestSource::Chacha20.bytes(8 * width * count, seed as u64);
             let byte = |noise: &[u8]| {
                 noise.iter().fold(0, |byte, &each| {
                     2 * byte + u8::from(each < [1, 32, 128][seed % 3])

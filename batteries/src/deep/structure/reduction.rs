@@ -200,12 +200,12 @@ impl Basis {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     fn random_rows(rows: usize, length: usize, seed: u64) -> Vec<Vec<u32>> {
-        let bytes = Source::Chacha20.bytes(4 * rows * length, seed);
+        let bytes = TestSource::Chacha20.bytes(4 * rows * length, seed);
         let numbers: Vec<_> = bytes
             .as_chunks()
             .0

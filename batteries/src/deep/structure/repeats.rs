@@ -55,14 +55,14 @@ fn select<I: Copy, T: Copy>(
 mod tests {
     use std::collections::BTreeSet;
 
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
     #[test]
     fn counts_match_those_of_a_set() {
         for bits in 1..=32 {
-            let bytes = Source::Chacha20.bytes(1_000 * (bits - 1), bits as u64);
+            let bytes = TestSource::Chacha20.bytes(1_000 * (bits - 1), bits as u64);
             let values: Vec<_> = bytes
                 .as_chunks()
                 .0

@@ -115,7 +115,7 @@ impl Search for Spacings {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
 
@@ -123,7 +123,7 @@ mod tests {
     fn sound_points_repeat_a_little_under_half_the_bound() {
         let (mut repeats, mut bound) = (0, 0.0);
         for seed in 0..100 {
-            let bytes = Source::Chacha20.bytes(4 * 4_096, seed);
+            let bytes = TestSource::Chacha20.bytes(4 * 4_096, seed);
             let points = bytes
                 .as_chunks()
                 .0

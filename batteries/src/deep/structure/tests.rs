@@ -1,7 +1,7 @@
 //! The family as a whole: what it finds, how it names it, and what it leaves alone.
 
 use randlab_schema::stats::deep::{TestId, WordSize};
-use randlab_sources::Source;
+use randlab_sources::TestSource;
 use randlab_sources::zoo::{self, Layout};
 use strum::VariantArray;
 
@@ -137,7 +137,7 @@ fn sound_data_of_any_length_gives_few_small_p_values() {
     let lengths = (1..1_100).step_by(13).chain([4_000, 33_333, 300_001]);
     let all = lengths.flat_map(|length| {
         looks(
-            &Source::Chacha20.bytes(length, length as u64),
+            &TestSource::Chacha20.bytes(length, length as u64),
             &WordSize::ALL,
         )
     });
@@ -149,7 +149,7 @@ fn sound_data_of_any_length_gives_few_small_p_values() {
 
 #[test]
 fn data_that_is_only_lopsided_obeys_no_rule() {
-    let noise = Source::Chacha20.bytes(1 << 18, 1);
+    let noise = TestSource::Chacha20.bytes(1 << 18, 1);
     let shapes: [fn(u8) -> u8; 5] = [
         |_| 0,
         |byte| byte % 2,

@@ -99,7 +99,7 @@ fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<LongestR
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::Unattended;
@@ -107,7 +107,7 @@ mod tests {
     #[test]
     fn each_data_set_gets_shuffles_of_its_own() {
         let samples = [1, 2]
-            .map(|seed| Samples::from_low_bits(&Source::Noise4.bytes(2000, seed), 4).unwrap());
+            .map(|seed| Samples::from_low_bits(&TestSource::Noise4.bytes(2000, seed), 4).unwrap());
         let symbols = samples.each_ref().map(Samples::symbols);
         let sets = [0, 1].map(|set| (&samples[set], &symbols[set]));
         let shuffling = Shuffling {

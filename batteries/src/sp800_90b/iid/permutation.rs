@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn a_shuffle_takes_one_word_at_a_time_from_its_stream() {
-        let values = randlab_sources::Source::Chacha20.bytes(500_000, 1);
+        let values = randlab_sources::TestSource::Chacha20.bytes(500_000, 1);
         let mut generator = ChaCha8Rng::seed_from_u64(7);
         generator.set_stream(3);
         let mut plain = values.clone();

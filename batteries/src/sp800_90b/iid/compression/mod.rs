@@ -81,7 +81,7 @@ fn length_in_blocks(values: &[u8], full: usize, control: &dyn Control) -> Result
 mod tests {
     use bzip2::{Action, Compress, Compression};
     use proptest::prelude::*;
-    use randlab_sources::Source;
+    use randlab_sources::TestSource;
 
     use super::*;
     use crate::Unattended;
@@ -104,13 +104,13 @@ mod tests {
 
     #[test]
     fn text_of_several_blocks_has_the_recorded_length() {
-        let values = Source::Chacha20.bytes(1_000_000, 1);
+        let values = TestSource::Chacha20.bytes(1_000_000, 1);
         assert_eq!(compressed_length(&values, &Unattended), Ok(1_067_290));
     }
 
     #[test]
     fn a_block_may_end_anywhere_in_the_last_words() {
-        let noise = Source::Chacha20.bytes(24_993, 1);
+        let noise = TestSource::Chacha20.bytes(24_993, 1);
         let start = Vec::from_iter(noise.iter().map(|byte| byte | 128));
         for middle in [
             &[][..],
@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn lopsided_bits_have_the_length_of_bzip2() {
-        let noise = Source::Chacha20.bytes(120_000, 1);
+        let noise = TestSource::Chacha20.bytes(120_000, 1);
         for ones in [1, 5, 50, 128, 250, 255] {
             assert_is_bzip2(&Vec::from_iter(
                 noise.iter().map(|&byte| u8::from(byte < ones)),
