@@ -46,9 +46,9 @@ mod ui;
 #[doc(hidden)]
 pub mod unstable;
 
-use randlab_common::files;
 use randlab_input::{self as input, store};
 use randlab_report::{self as report, compare};
+use randlab_system::files;
 
 pub use library::assess::{Assessment, assess, assess_with};
 pub use library::outcome::{Metric, Outcome};
@@ -60,8 +60,8 @@ pub use rand_core;
 #[doc(inline)]
 pub use randlab_batteries::sp800_22::api as sp800_22;
 #[doc(inline)]
-pub use randlab_common::{Event, Progress, Unit};
-#[doc(inline)]
 pub use randlab_core::{Error, request::Engine};
 #[doc(inline)]
 pub use randlab_schema::{Profile, Verdict};
+#[doc(inline)]
+pub use randlab_system::{Event, Progress, Unit};

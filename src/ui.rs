@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use anstyle::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
-use randlab_common::{Event, Monitor, Progress, Unit};
 pub use randlab_report::style::{BAD, BOLD, DOUBTFUL, GOOD, paint, printable, table};
-use randlab_supervisor::{Cancel, Interruptible};
+use randlab_system::{Cancel, Interruptible};
+use randlab_system::{Event, Monitor, Progress, Unit};
 
 /// Progress bars, which are drawn only on a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anstream::adapter::strip_str;
 use clap::{ArgAction, Args, FromArgMatches};
-use randlab_common::Event;
 use randlab_core::{Conclusion, Destination, Error};
 use randlab_input::Origin;
+use randlab_system::Event;
 
 use crate::cli::assess::AssessArgs;
 pub use crate::cli::launch::Launch;

@@ -10,7 +10,7 @@ use fs_err::File;
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::text::{counted, roughly};
 use randlab_schema::{CommandRecord, SuiteResult};
-use randlab_supervisor::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
+use randlab_system::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 
 use crate::parts::{PartOutput, Parts};
 use crate::request::StreamLimits;

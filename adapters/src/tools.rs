@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use randlab_schema::{EngineKind, EngineRecord, Receipt};
-use randlab_supervisor::{Cancel, capture};
+use randlab_system::{Cancel, capture};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 

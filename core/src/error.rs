@@ -23,7 +23,7 @@ pub enum Error {
 
 impl Error {
     /// The kind that `error` was given on its way up. One that has none concerns the output.
-    pub(crate) fn of(error: anyhow::Error, monitor: &randlab_common::Monitor) -> Self {
+    pub(crate) fn of(error: anyhow::Error, monitor: &randlab_system::Monitor) -> Self {
         if monitor.cancel.is_requested() {
             return Self::Cancelled;
         }

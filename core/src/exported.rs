@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use randlab_common::files;
+use randlab_system::files;
 
 /// Where an export goes by default, in the folder of the results.
 pub const PAPER: &str = "paper";

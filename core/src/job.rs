@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::Monitor;
 use randlab_input::store::Store;
 use randlab_input::{Input, Origin};
 use randlab_schema::StudySummary;
+use randlab_system::Monitor;
 
 use crate::error::{Classify, Error};
 use crate::executor::slurm::Submission;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::files::{self, is_plainly_relative};
 use randlab_report::paper::{self, Files};
 use randlab_schema::SCHEMA_VERSION;
+use randlab_system::files::{self, is_plainly_relative};
 
 use crate::assess::{ASSESSMENT, PICTURES};
 use crate::exported::{INDEX, PAPER, remove_export};

@@ -9,7 +9,7 @@ pub use randlab_adapters::StreamLimits;
 use randlab_input::{Decoding, Origin};
 use randlab_schema::Profile;
 use randlab_schema::text::counted;
-use randlab_supervisor::shell_line;
+use randlab_system::shell_line;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use randlab_schema::text::counted;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use serde::{Deserialize, Serialize};
 
 use crate::live::Waiting;

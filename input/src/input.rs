@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_common::{Monitor, Unit};
 use randlab_schema::text::counted;
 use randlab_schema::{ByteOrder, DecodingStep as Step, Format, InputRecord};
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
+use randlab_system::{Monitor, Unit};
 use ring::digest;
 
 use crate::decoder::Log;

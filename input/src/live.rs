@@ -5,8 +5,8 @@ use std::os::fd::AsFd;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use randlab_common::Monitor;
-use randlab_supervisor::{ExitReason, Interruptible, Producer};
+use randlab_system::Monitor;
+use randlab_system::{ExitReason, Interruptible, Producer};
 
 /// After this long without data, the user is told. A person begins to wonder at about this point.
 const NOTED_SILENCE: Duration = Duration::from_secs(3);

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
-use randlab_supervisor::{Cancel, Interruptible, Producer};
+use randlab_system::{Cancel, Interruptible, Producer};
 
 use crate::live::{EarlyEnd, Live, Waiting};
 

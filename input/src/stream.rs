@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, anyhow};
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
 
 use crate::decoder::{Decoder, Log};
 use crate::open;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use randlab_adapters::runner_source;
-use randlab_supervisor::{Cancel, Job, Stdin};
+use randlab_system::{Cancel, Job, Stdin};
 use walkdir::WalkDir;
 
 use crate::packages::shell;

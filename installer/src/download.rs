@@ -7,8 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, anyhow, bail};
-use randlab_common::{Monitor, Unit};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Monitor, Unit};
 use reqwest::StatusCode;
 use reqwest::blocking::Client;
 

@@ -4,8 +4,8 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use randlab_common::{Monitor, Unit};
 use randlab_schema::Trust;
+use randlab_system::{Monitor, Unit};
 
 use crate::download::download;
 use crate::git::Repository;

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use randlab_supervisor::{Cancel, ExitReason, capture};
+use randlab_system::{Cancel, ExitReason, capture};
 
 use crate::download::{AttemptError, RESPONSE_TIMEOUT, timed_out, with_retries};
 use crate::hash::Hash;

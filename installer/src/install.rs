@@ -6,8 +6,8 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use randlab_adapters::{Installed, RECEIPT_FILE};
-use randlab_common::{Monitor, files};
 use randlab_schema::{Receipt, Trust};
+use randlab_system::{Monitor, files};
 use tempfile::TempDir;
 
 use crate::build;

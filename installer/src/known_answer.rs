@@ -10,7 +10,7 @@ use randlab_adapters::{
 };
 use randlab_schema::{Number, Profile, Status, SuiteId, SuiteResult};
 use randlab_sources::TestSource;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use serde::Deserialize;
 
 /// The seed of the inputs on which the answers were recorded.

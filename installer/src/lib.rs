@@ -4,7 +4,7 @@
 //! that engines are installed in. An [`Installer`] carries out an [`InstallRequest`]. For each
 //! engine it fetches the source and checks its [`Hash`](struct@Hash), builds it in a scratch
 //! folder, runs it on an input whose results are known, and only then renames it into the root.
-//! Nothing here prints: progress and warnings go to a [`randlab_common::Monitor`].
+//! Nothing here prints: progress and warnings go to a [`randlab_system::Monitor`].
 
 mod build;
 mod download;

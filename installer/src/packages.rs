@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 use std::time::Duration;
 
-use randlab_supervisor::{Cancel, capture, shell_line, words};
+use randlab_system::{Cancel, capture, shell_line, words};
 
 use crate::recipe::Recipes;
 

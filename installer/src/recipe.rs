@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::{Installed, runner_source};
-use randlab_common::places;
 use randlab_schema::text::suggestion;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::places;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::Hash;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use randlab_adapters::RECEIPT_FILE;
-use randlab_common::{Monitor, files};
 use randlab_schema::Receipt;
+use randlab_system::{Monitor, files};
 use serde::Serialize;
 use tempfile::TempDir;
 

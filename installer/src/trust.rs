@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use randlab_common::files;
 use randlab_schema::Trust;
+use randlab_system::files;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::Hash;

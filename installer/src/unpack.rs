@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result, bail, ensure};
 use fs_err::File;
 use randlab_schema::text::grouped;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use tar::EntryType;
 use walkdir::{DirEntry, WalkDir};
 

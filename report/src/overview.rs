@@ -172,7 +172,7 @@ pub fn provenance(manifest: &Manifest) -> [(&'static str, String); 6] {
         ("Input", input.path.clone()),
         ("Read as", read_as),
         ("SHA-256", input.sha256.clone()),
-        ("Command", randlab_supervisor::shell_line(&manifest.command)),
+        ("Command", randlab_system::shell_line(&manifest.command)),
         ("Started", manifest.started_at.clone()),
         (
             "randlab",

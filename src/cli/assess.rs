@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::ValueHint;
 use randlab_batteries::sp800_90b;
-use randlab_common::{Monitor, files};
 use randlab_core::Request;
 use randlab_core::assess::{self, AssessJob, AssessRequest, Assessed, DEFAULT_ALPHA};
 use randlab_core::request::{Engine, ExitPolicy};
@@ -14,7 +13,8 @@ use randlab_report::{PAGE_FILE, assessment as render};
 use randlab_schema::assessment::Conditioner;
 use randlab_schema::stats::entropy::Track;
 use randlab_schema::{SCHEMA_VERSION, Verdict};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Monitor, files};
 use serde::Serialize;
 
 use super::executor::Jobs;

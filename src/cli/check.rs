@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use randlab_adapters::{NativeEngine, Tools, suite, suites_where};
-use randlab_common::Unit;
 use randlab_installer::Recipes;
 use randlab_schema::{Receipt, SCHEMA_VERSION, SuiteId};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::Unit;
 use serde::Serialize;
 
 use crate::cli::exit::Exit;

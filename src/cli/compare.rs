@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueHint;
 use clap_complete::ArgValueCompleter;
 use randlab_schema::Digest;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 
 use super::inputs::run_candidates;
 use crate::compare::{Comparison, Reader, digest};

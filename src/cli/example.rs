@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
 use randlab_adapters::suites_where;
-use randlab_common::files;
 use randlab_core::request::{Choices, Engine};
 use randlab_core::run::{OutFolder, folder};
 use randlab_core::{Conclusion, Destination, Job, Request};
@@ -13,7 +12,8 @@ use randlab_input::Origin;
 use randlab_report::table::{Cell, Table, Tone};
 use randlab_schema::{Manifest, Profile, Verdict};
 use randlab_sources::TestSource;
-use randlab_supervisor::{Cancel, shell_line};
+use randlab_system::files;
+use randlab_system::{Cancel, shell_line};
 
 use super::launch::Launch;
 use crate::ui;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use randlab_core::executor::slurm;
 use randlab_core::request::Executor;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 
 use super::values::one_of;
 

@@ -11,7 +11,7 @@ use clap::ValueHint;
 use clap_complete::engine::ValueCompleter;
 use clap_complete::{ArgValueCandidates, CompletionCandidate, PathCompleter};
 use randlab_core::Request;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 
 use super::decoding::DecodingArgs;
 use crate::input::Origin;

@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
 use exit::Exit;
 use launch::Launch;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 
 use crate::{files, ui};
 

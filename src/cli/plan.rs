@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use randlab_common::files;
 use randlab_core::plan::{
     Entry, Planner, Preview, ProfileSize, Selection, Sizes, SuiteSizes, time_range,
 };
@@ -12,7 +11,8 @@ use randlab_core::{Request, study};
 use randlab_report::text::{parts, section};
 use randlab_schema::Profile;
 use randlab_schema::text::{counted, grouped};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::files;
 
 use super::executor::Jobs;
 use super::inputs::InputArgs;

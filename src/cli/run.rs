@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, FromArgMatches, ValueHint};
-use randlab_common::files;
 use randlab_core::request::Invocation;
 use randlab_core::run::{IfTaken, folder};
 use randlab_core::{Conclusion, Destination, Job, Outcome, Request, earlier_invocation, study};
 use randlab_schema::Status;
-use randlab_supervisor::{Cancel, shell_line};
+use randlab_system::files;
+use randlab_system::{Cancel, shell_line};
 
 use super::executor::ExecutorArgs;
 use super::exit::{Exit, ExitArgs};

@@ -1,7 +1,7 @@
 //! Signals become requests to stop.
 
 use anyhow::Result;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
@@ -15,7 +15,7 @@ pub fn cancel_on_interrupt(cancel: &Cancel) -> Result<()> {
 
 /// Stops the work when its terminal closes, except under `nohup`.
 pub fn cancel_on_hangup(cancel: &Cancel) -> Result<()> {
-    match randlab_supervisor::ignores_hangup() {
+    match randlab_system::ignores_hangup() {
         true => Ok(()),
         false => cancel_on(&[SIGHUP], cancel),
     }

@@ -8,7 +8,7 @@ use clap::ValueHint;
 use clap_complete::ArgValueCandidates;
 use indicatif::DecimalBytes;
 use randlab_schema::text::{counted, grouped};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use serde_json::json;
 
 use super::decoding::DecodingArgs;

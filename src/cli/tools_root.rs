@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use randlab_adapters::Tools;
-use randlab_common::places;
+use randlab_system::places;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ToolsRoot {

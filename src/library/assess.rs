@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use randlab_common::{Event, Monitor};
 use randlab_core::Error;
 use randlab_core::assess::{AssessJob, AssessRequest, DEFAULT_ALPHA};
 use randlab_core::request::Choices;
 use randlab_schema::Verdict;
 use randlab_schema::stats::entropy::Track;
+use randlab_system::{Event, Monitor};
 
 use super::request::Request;
 use super::run::Cancel;

@@ -1,7 +1,7 @@
 //! Tests a source.
 
-use randlab_common::Event;
 use randlab_core::{Conclusion, Destination, Error, Job};
+use randlab_system::Event;
 
 use super::outcome::Outcome;
 use super::request::Request;
@@ -10,7 +10,7 @@ use super::worker;
 
 /// Stops a run from any thread. Its clones are the same switch.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) randlab_supervisor::Cancel);
+pub struct Cancel(pub(crate) randlab_system::Cancel);
 
 impl Cancel {
     /// A switch that has not been thrown.

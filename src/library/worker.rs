@@ -5,11 +5,11 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use randlab_common::{Event, Monitor};
 use randlab_core::assess::{AssessJob, Assessed};
 use randlab_core::{Error, Job, Outcome};
 use randlab_input::{Decoding, Input, Origin};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Event, Monitor};
 
 /// A listener is called at least this often, so that it can look for Ctrl-C.
 const WAKE_INTERVAL: Duration = Duration::from_millis(50);

@@ -3,7 +3,7 @@
 use randlab_adapters::{Data, Engine, SuiteRequest, Supply, TaskContext, role, suite};
 use randlab_schema::{Profile, SuiteId, Verdict};
 use randlab_sources::TestSource;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 use randlab_verdict::{Context, SearchOutcome, judge};
 
 /// How many of `runs` good inputs of `bits` bits get `fail`, `suspect` and `inconclusive`.

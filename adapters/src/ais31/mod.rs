@@ -13,7 +13,7 @@ use passes::{Params, Stats, allows_repeat, readings};
 use randlab_schema::stats::ais31::{P2_BITS, Pass, Procedure, Setup};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 
 use crate::adapter::{Adapter, Assessment, Planned};
 use crate::compare::Comparison;

@@ -4,7 +4,7 @@ use randlab_batteries::borel::Tally;
 use randlab_schema::stats::borel::{BLOCK_LENGTHS, Stats, scale};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};

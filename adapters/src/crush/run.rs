@@ -6,7 +6,7 @@ use std::time::Duration;
 use randlab_batteries::Control;
 use randlab_parsers::crush::parse;
 use randlab_schema::stats::crush::{Battery, Test, TestResult};
-use randlab_supervisor::{Cancel, Stdin, capture};
+use randlab_system::{Cancel, Stdin, capture};
 
 use super::plan::Params;
 use crate::Installed;

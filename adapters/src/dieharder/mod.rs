@@ -16,7 +16,7 @@ use randlab_parsers::dieharder::parse;
 use randlab_schema::stats::dieharder::{Grade, Row};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 use rows::{TaskRow, metric, named};
 use steps::{Reliability, Task};
 

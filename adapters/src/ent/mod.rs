@@ -9,7 +9,7 @@ use randlab_batteries::special::chi_square_tail;
 use randlab_schema::stats::ent::{POINT_BYTES, Stats, Unit};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};

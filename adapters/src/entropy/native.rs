@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use randlab_batteries::sp800_90b::Samples;
 use randlab_parsers::entropy::{self as parser, InputSize, Parsed};
 use randlab_schema::stats::entropy::{Assessed, Estimates, Iid, Origin, Restart, Track};
-use randlab_supervisor::{ExitReason, Stdin};
+use randlab_system::{ExitReason, Stdin};
 
 use super::measured::Measured;
 use crate::context::{EngineContext, Failure, Finished};

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use randlab_batteries::Control;
 use randlab_parsers::{ParseError, Partial};
 use randlab_schema::text::counted;
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 
 use super::{finished_rows, with_progress};
 use crate::context::{EngineContext, Failure, Finished};

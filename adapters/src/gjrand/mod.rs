@@ -8,7 +8,7 @@ use randlab_parsers::gjrand::parse;
 use randlab_schema::stats::gjrand::{Report, Subtest};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};

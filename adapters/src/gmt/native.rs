@@ -1,7 +1,7 @@
 //! Running `rddetector`.
 
 use randlab_schema::stats::gmt::Sample;
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 
 use super::files::{ANALYSIS, REPORT, sample_file};
 use super::params::{Params, STANDARD_SAMPLES};

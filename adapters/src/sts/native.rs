@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use randlab_batteries::sp800_22::Config;
 use randlab_parsers::sts::{Expected, Output, parse};
 use randlab_schema::stats::sts::{Test, Variant};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 
 use super::params::{Params, Stats, lengths};
 use crate::Installed;

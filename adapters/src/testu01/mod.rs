@@ -8,7 +8,7 @@ use randlab_parsers::testu01::parse;
 use randlab_schema::stats::testu01::{Battery, Statistic};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
-use randlab_supervisor::Stdin;
+use randlab_system::Stdin;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Assessment, Planned};

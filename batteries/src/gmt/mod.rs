@@ -42,7 +42,7 @@ pub fn memory(size: SampleSize) -> Memory {
     memory
 }
 
-/// Rough CPU seconds for one sample. All but the DFT took 2.5 ns a bit in `benches/streams.rs`.
+/// Rough CPU seconds for one sample. All but the DFT took 2.5 ns a bit in `dev/benches/streams.rs`.
 pub fn seconds(size: SampleSize) -> f64 {
     2.5e-9 * size.bits() as f64 + dft_params(size.bits()).seconds()
 }

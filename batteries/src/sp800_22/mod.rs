@@ -45,7 +45,7 @@ impl Config {
         Ok(memory)
     }
 
-    /// Rough CPU seconds for one stream, from the times of each test in `benches/streams.rs`. The
+    /// Rough CPU seconds for one stream, from the times of each test in `dev/benches/streams.rs`. The
     /// cost of a row of results and of a table's cell is what is left of very short streams.
     pub fn seconds(&self) -> Result<f64, OutOfRange> {
         let config = self.runnable()?;

@@ -6,10 +6,10 @@ use anyhow::Result;
 use randlab_adapters::{Assessor, Estimated};
 use randlab_batteries::linear_prediction::entropy_limit;
 use randlab_batteries::sp800_90b::{MIN_SAMPLES, Samples};
-use randlab_common::{Monitor, Unit};
 use randlab_schema::assessment::{Block, Capture};
 use randlab_schema::stats::entropy::{Origin, Track};
 use randlab_schema::text::{counted, grouped};
+use randlab_system::{Monitor, Unit};
 
 use super::judge::Remarks;
 use super::samples::{BLOCK, Bits, SampleFile};

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
-use randlab_common::{Monitor, Unit};
 use randlab_input::{Input, Recorded};
 use randlab_schema::Verdict;
 use randlab_schema::assessment::Health;
 use randlab_schema::text::counted;
+use randlab_system::{Monitor, Unit};
 
 use super::samples::{self, BLOCK, Length, SampleFile, Unpacker};
 use crate::request::{Request, StreamLimits, shortfall};

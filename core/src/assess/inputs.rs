@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use randlab_batteries::sp800_90b::MAX_WIDTH;
-use randlab_common::Monitor;
 use randlab_input::{BitOrder, Decoding, Input, Origin};
 use randlab_schema::Format;
+use randlab_system::Monitor;
 
 use super::judge::Remarks;
 use super::order::sort_naturally;

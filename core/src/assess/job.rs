@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use randlab_adapters::{Assessor, Data, Engine, TaskContext};
-use randlab_common::{Monitor, files};
 use randlab_input::{Input, Origin};
 use randlab_schema::SCHEMA_VERSION;
 use randlab_schema::assessment::{Assessment, Pictures, SubmittedFile};
+use randlab_system::{Monitor, files};
 
 use super::judge::{self, Remarks};
 use super::request::AssessRequest;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use randlab_adapters::{Engine, MIN_ENTROPY, Tools, suite};
-use randlab_common::places;
 use randlab_input::{BitOrder, Decoding};
 use randlab_schema::assessment::Conditioner;
 use randlab_schema::stats::entropy::Track;
+use randlab_system::places;
 
 use crate::request::{Engine as EngineChoice, Request};
 

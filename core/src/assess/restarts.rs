@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use randlab_adapters::Assessor;
 use randlab_batteries::sp800_90b::{Samples, sanity_cutoff};
-use randlab_common::{Monitor, Unit};
 use randlab_input::{Decoding, Origin};
 use randlab_schema::assessment::RestartTests;
 use randlab_schema::stats::entropy::{RESTARTS, Track};
 use randlab_schema::text::counted;
+use randlab_system::{Monitor, Unit};
 
 use super::judge::Remarks;
 use super::order::sort_naturally;

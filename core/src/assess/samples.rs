@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use fs_err::os::unix::fs::FileExt;
 use randlab_batteries::sp800_90b::Samples;
-use randlab_common::Monitor;
 use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::InputRecord;
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
+use randlab_system::Monitor;
 use tempfile::TempDir;
 
 use crate::request::shortfall;

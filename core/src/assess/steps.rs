@@ -6,7 +6,6 @@ use anyhow::{Context, Result, anyhow};
 use randlab_adapters::{Assessor, MIN_ENTROPY, suite};
 use randlab_batteries::signal;
 use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, health_cutoffs};
-use randlab_common::{Monitor, Unit};
 use randlab_input::{BitOrder, Input};
 use randlab_schema::assessment::{
     Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartPicture, RestartTests,
@@ -14,6 +13,7 @@ use randlab_schema::assessment::{
 use randlab_schema::stats::entropy::{Origin as Taken, Track};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{SCHEMA_VERSION, Verdict};
+use randlab_system::{Monitor, Unit};
 
 use super::captures;
 use super::inputs::{RawCapture, Reader};

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use randlab_common::files;
 use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Conditioning, SubmittedFile};
 use randlab_schema::stats::entropy::{RESTARTS, STANDARD_SAMPLES, Track};
+use randlab_system::files;
 use ring::digest;
 use serde_json::{Value, json};
 

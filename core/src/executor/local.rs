@@ -7,8 +7,8 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::anyhow;
-use randlab_common::{Monitor, Unit};
 use randlab_schema::Status;
+use randlab_system::{Monitor, Unit};
 
 use super::budget::{Budget, available_memory};
 use crate::plan::time_range;

@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use randlab_adapters::{
     Demand, Engine, Installed, NativeEngine, Refusal, SuiteRequest, Supply, Tools, suite,
 };
-use randlab_common::places;
 use randlab_schema::text::{counted, roughly};
 use randlab_schema::{
     EngineKind, EngineRecord, Profile, Skip, SkipCause, Status, SuiteId, SuiteResult,
 };
+use randlab_system::places;
 
 use super::intake::{Extent, Intake};
 use super::selection::Selection;

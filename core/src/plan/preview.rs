@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use randlab_adapters::{Demand, Refusal, StreamLimits, SuiteRequest, Supply, suite};
-use randlab_common::Monitor;
 use randlab_input::{Input, Origin};
 use randlab_schema::{EngineRecord, Format, Profile, SCHEMA_VERSION, Skip, SuiteId};
+use randlab_system::Monitor;
 use serde::Serialize;
 use strum::VariantArray;
 

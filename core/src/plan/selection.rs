@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::{Settings, StreamLimits, TEST_FLAG_SETTING, suite, suites_where};
-use randlab_common::Monitor;
 use randlab_schema::text::suggestion;
 use randlab_schema::{Profile, SuiteId};
+use randlab_system::Monitor;
 use serde::{Deserialize, Serialize};
 
 use crate::request::{Engine, Request};

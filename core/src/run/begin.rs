@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use randlab_adapters::Supply;
-use randlab_common::{Monitor, files};
 use randlab_input::store::Store;
 use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::text::counted;
 use randlab_schema::{Format, InputRecord, SCHEMA_VERSION};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Monitor, files};
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};

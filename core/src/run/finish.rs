@@ -5,13 +5,13 @@ use std::io::Read;
 use anyhow::Result;
 use randlab_adapters::SuiteOutcome;
 use randlab_adapters::search::{self, Description, Search};
-use randlab_common::files;
 use randlab_input::Recorded;
 use randlab_report as report;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics};
 use randlab_schema::{
     Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 };
+use randlab_system::files;
 use randlab_verdict::{self as verdict, Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};

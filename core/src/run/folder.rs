@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::Monitor;
-use randlab_common::files::{self, is_plainly_relative};
 use randlab_input::store::Store;
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId, Summary};
+use randlab_system::Monitor;
+use randlab_system::files::{self, is_plainly_relative};
 
 use super::records::{PlanFile, TaskFile};
 use crate::exported::{PAPER, remove_export};

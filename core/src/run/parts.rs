@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use randlab_adapters::{PartOutput, Parts};
-use randlab_common::files;
 use randlab_schema::{SCHEMA_VERSION, SuiteId};
+use randlab_system::files;
 use serde::{Deserialize, Serialize};
 
 use super::folder::RunFolder;

@@ -3,7 +3,7 @@
 use randlab_input::Origin;
 use randlab_schema::diagnostics::{Fault, Survey};
 use randlab_schema::{Judgement, Verdict};
-use randlab_supervisor::shell_line;
+use randlab_system::shell_line;
 
 use crate::request::Request;
 

@@ -12,11 +12,11 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use randlab_common::{Step, Unit};
 use randlab_input::{Input, Recorded};
 use randlab_schema::SuiteId;
 use randlab_schema::text::counted;
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Step, Unit};
 
 /// A chunk is at most 128 KiB, so the reader may be 16 MiB ahead. With a quarter of that it often
 /// stood still while `deep` searched, and two threads were an eighth slower.

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
-use randlab_common::files;
 use randlab_schema::{EngineKind, SCHEMA_VERSION, Status, SuiteId};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::files;
 use walkdir::WalkDir;
 
 use super::folder::RunFolder;
@@ -73,11 +73,11 @@ impl Run {
                 &self.file.feed,
             ) {
                 (Some(remainder), _) => Ok(Box::new(
-                    BufReader::with_capacity(randlab_supervisor::READ_BYTES, self.stored()?)
+                    BufReader::with_capacity(randlab_system::READ_BYTES, self.stored()?)
                         .chain(remainder),
                 )),
                 (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
-                    randlab_supervisor::READ_BYTES,
+                    randlab_system::READ_BYTES,
                     feed.start(cancel)?,
                 ))),
                 (None, _) => Err(io::Error::other("the input cannot be read a second time")),

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use randlab_common::files::{self, is_plainly_relative};
 use randlab_schema::{SCHEMA_VERSION, StudySummary};
+use randlab_system::files::{self, is_plainly_relative};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Selection;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
-use randlab_common::{Unit, files};
 use randlab_input::Origin;
 use randlab_report::{compare, study as report};
 use randlab_schema::{
     Coverage, Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict,
 };
+use randlab_system::{Unit, files};
 use randlab_verdict as verdict;
 
 use super::folder::{CSV, HTML, JSON, StudyFolder, StudyPlan};

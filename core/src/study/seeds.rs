@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, VecDeque};
 use std::io::{self, Read};
 
 use anyhow::{Result, bail, ensure};
-use randlab_common::Monitor;
 use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::Format;
+use randlab_system::Monitor;
 
 use crate::request::Request;
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{ByteOrder, DecodingStep, Format, NumberKind};
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
 
 use super::element::Element;
 use super::header::{self, Header};

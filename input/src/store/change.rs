@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use randlab_common::files;
 use randlab_schema::InputRecord;
+use randlab_system::files;
 use tempfile::{TempDir, TempPath};
 
 use super::record::{

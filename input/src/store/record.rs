@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use randlab_common::{files, places};
 use randlab_schema::text::{counted, grouped, suggestion};
 use randlab_schema::{InputRecord, MANIFEST_FILE, SCHEMA_VERSION, Verdict};
-use randlab_supervisor::{Cancel, READ_BYTES};
+use randlab_system::{Cancel, READ_BYTES};
+use randlab_system::{files, places};
 use ring::digest;
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memchr2;
 use randlab_schema::Format;
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
 
 use super::log::{LeftOut, LineFilter};
 use super::numbers::is_float;

@@ -1,7 +1,7 @@
 //! The listings of `xxd`, `hexdump -C` and `od -tx1`. Offsets are checked, so that no line can go missing.
 
 use randlab_schema::DecodingStep;
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
 
 use super::numbers::parse;
 use super::parser::{ParseError, Parser, Unit};

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr, memchr2, memmem};
 use randlab_schema::DecodingStep;
-use randlab_supervisor::READ_BYTES;
+use randlab_system::READ_BYTES;
 
 use super::syntax::{Line, is_line_end, shown};
 use crate::decoder::Log;

@@ -3,7 +3,7 @@
 
 use maud::{Markup, html};
 use randlab_schema::assessment::{Assessment, Pictures};
-use randlab_supervisor::shell_line;
+use randlab_system::shell_line;
 
 use super::words::{self, entropy};
 use super::{charts, tables};

@@ -19,7 +19,7 @@ pub fn detail(result: &SuiteResult, figures: Option<&Figures>) -> Markup {
     let definition = randlab_adapters::suite(result.suite).definition();
     let commands = result.commands.iter().take(OPEN_ROWS);
     let commands: Vec<_> = commands
-        .map(|command| randlab_supervisor::shell_line(&command.argv))
+        .map(|command| randlab_system::shell_line(&command.argv))
         .collect();
     html! { details.card {
         summary { (Cell::verdict(result.verdict).html()) (definition.title) span.soft { (result.suite) ", " (overview::engine_kind(&result.engine)) } }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use randlab_installer::packages::{self, Packages};
 use randlab_installer::{InstallRequest, Installer, Recipe, Recipes, Root, State, usable_suites};
-use randlab_supervisor::{Cancel, run_attached};
+use randlab_system::{Cancel, run_attached};
 
 use crate::ui;
 

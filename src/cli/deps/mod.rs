@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueHint};
 use randlab_installer::{Hash, InstallRequest, Listing, Recipe, Recipes, Root, listing};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
 
 use crate::cli::exit::Exit;
 use crate::cli::tools_root::ToolsRoot;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use randlab_adapters::{PartOutput, Parts};
-use randlab_common::Monitor;
-use randlab_supervisor::shell_line;
+use randlab_system::Monitor;
+use randlab_system::shell_line;
 
 use super::arrays::{self, Resources, Work};
 use super::client::{self, JobId};

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_supervisor::{Cancel, capture};
+use randlab_system::{Cancel, capture};
 use serde::{Deserialize, Serialize};
 
 use super::arrays::Resources;

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_common::{Monitor, files};
 use randlab_schema::text::counted;
 use randlab_schema::{SCHEMA_VERSION, SuiteId};
-use randlab_supervisor::Cancel;
+use randlab_system::Cancel;
+use randlab_system::{Monitor, files};
 use serde::{Deserialize, Serialize};
 
 use super::client::{self, JobId};

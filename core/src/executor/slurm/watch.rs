@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use randlab_common::{Monitor, Unit};
+use randlab_system::{Monitor, Unit};
 
 use super::client::{self, JobId};
 use super::queue::{Queue, State, explain_block, time_to_settle};

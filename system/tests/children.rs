@@ -2,7 +2,7 @@ use std::io::{self, Read};
 use std::process::Command;
 use std::time::Duration;
 
-use randlab_supervisor::{Cancel, Exit, ExitReason, Job, Producer, Stdin, capture, shell_line};
+use randlab_system::{Cancel, Exit, ExitReason, Job, Producer, Stdin, capture, shell_line};
 
 const LONG: Duration = Duration::from_secs(60);
 

@@ -1,4 +1,8 @@
-//! Supervises every child process that randlab starts.
+//! Files, processes, signals and cancellation: the only crate that knows the operating system.
+//!
+//! [`files`] writes files whole or not at all, and [`places`] knows where the user's data is kept.
+//! A [`Monitor`] is handed to all long work: through it the work reports [`Event`]s and learns
+//! that it should stop, so that nothing below the binary needs a terminal.
 //!
 //! A [`Job`] runs to its end under a time limit, with its output on disk under a cap. A
 //! [`Producer`] runs for as long as its output is read. Both live in a process group of their own,
@@ -6,8 +10,11 @@
 //! [`ExitReason`] says how either ended.
 
 mod cancel;
+pub mod files;
 mod group;
 mod job;
+mod monitor;
+pub mod places;
 mod producer;
 
 use std::io;
@@ -16,6 +23,7 @@ use std::process::Command;
 pub use cancel::{Cancel, Interruptible};
 pub use group::ExitReason;
 pub use job::{Captured, Exit, Job, Stdin, capture};
+pub use monitor::{Event, Monitor, Progress, Step, Unit};
 pub use producer::Producer;
 
 /// The most that is read of a pipe or file at a time: enough to make system calls cheap, and little

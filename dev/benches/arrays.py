@@ -1,6 +1,6 @@
 """Times `randlab.run` on a 100 MB array against the command on the same array as a file.
 
-    pip install . numpy && python python/benches/arrays.py [COMMAND]
+    pip install . numpy && python dev/benches/arrays.py [COMMAND]
 
 COMMAND is the binary to compare with, by default the one that the wheel installed. The array may
 cost at most 1.2 times its `.npy` file, and `bytes` as much against the raw file.

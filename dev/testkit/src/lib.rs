@@ -15,7 +15,7 @@ pub use randlab_sources::TestSource;
 pub use recording::Recording;
 
 fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
 fn existing(path: PathBuf) -> PathBuf {

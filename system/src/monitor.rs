@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use randlab_supervisor::Cancel;
+use crate::Cancel;
 
 /// Something that happened during a run.
 #[derive(Clone, Debug, PartialEq)]
