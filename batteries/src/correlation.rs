@@ -1,7 +1,6 @@
 //! The autocorrelation and the spectrum of single bits, cheaply enough for every run.
 
 use randlab_schema::diagnostics::Correlation;
-use realfft::RealFftPlanner;
 
 use crate::signal::{LAGS, SEGMENT};
 
@@ -55,7 +54,7 @@ fn power(data: &[u8]) -> Option<Vec<f32>> {
     let signs: [[f32; 8]; 256] = std::array::from_fn(|byte| {
         std::array::from_fn(|bit| if byte << bit & 0x80 == 0 { -1.0 } else { 1.0 })
     });
-    let fft = RealFftPlanner::<f32>::new().plan_fft_forward(SEGMENT);
+    let fft = randlab_fft::real_f32(SEGMENT);
     let (mut values, mut bins) = (fft.make_input_vec(), fft.make_output_vec());
     let (mut scratch, mut power) = (fft.make_scratch_vec(), vec![0.0; SEGMENT / 2]);
     for segment in data.chunks_exact(SEGMENT / 8) {

@@ -4,7 +4,6 @@ use std::f64::consts::PI;
 
 use randlab_schema::assessment::Signal;
 use randlab_schema::diagnostics::Correlation;
-use realfft::RealFftPlanner;
 
 use crate::special::chi_square_tail;
 
@@ -105,7 +104,7 @@ fn spectrum(centred: &[f64], variance: f64) -> Vec<f64> {
     let window: Vec<f64> = (0..SEGMENT)
         .map(|index| (PI * index as f64 / SEGMENT as f64).sin().powi(2))
         .collect();
-    let fft = RealFftPlanner::new().plan_fft_forward(SEGMENT);
+    let fft = randlab_fft::real_f64(SEGMENT);
     let (mut bins, mut power) = (fft.make_output_vec(), vec![0.0; SEGMENT / 2]);
     for segment in centred.chunks_exact(SEGMENT) {
         let mut windowed: Vec<f64> = segment.iter().zip(&window).map(|(x, w)| x * w).collect();

@@ -5,7 +5,6 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use nix::time::{ClockId, clock_gettime};
-use realfft::RealFftPlanner;
 
 /// The CPU time that this process spends, on all its threads, while `work` runs.
 pub fn cpu_time<T>(work: impl FnOnce() -> T) -> Duration {
@@ -24,7 +23,7 @@ pub fn median(runs: usize, measure: impl FnMut() -> Duration) -> Duration {
 
 /// The median CPU time of one forward f64 real FFT of 1,000,000 points by `realfft`.
 pub fn yardstick() -> Duration {
-    let fft = RealFftPlanner::<f64>::new().plan_fft_forward(1_000_000);
+    let fft = randlab_fft::real_f64(1_000_000);
     let bytes = crate::TestSource::Chacha20.bytes(fft.len(), 1);
     let signal: Vec<f64> = bytes.into_iter().map(f64::from).collect();
     let (mut input, mut output) = (fft.make_input_vec(), fft.make_output_vec());

@@ -5,9 +5,9 @@
 
 use std::sync::{Arc, OnceLock};
 
+use randlab_fft::RealToComplex;
+use randlab_fft::num_complex::Complex32;
 use randlab_schema::stats::deep::{Defect, Marks, Picture, Place, TestId};
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::deep::block::{Block, FIRST_BLOCK, MIB, Thinning};
 use crate::deep::tails;
@@ -173,7 +173,7 @@ impl Transform {
         fill(&mut self.samples);
         let length = self.samples.len();
         let plan = &PLANS[(length / (8 * FIRST_BLOCK)).ilog(4) as usize];
-        let plan = plan.get_or_init(|| RealFftPlanner::new().plan_fft_forward(length));
+        let plan = plan.get_or_init(|| randlab_fft::real_f32(length));
         self.bins.resize(plan.complex_len(), Complex32::ZERO);
         self.scratch.resize(plan.get_scratch_len(), Complex32::ZERO);
         let outcome =

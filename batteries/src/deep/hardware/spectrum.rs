@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
+use randlab_fft::RealToComplex;
 use randlab_schema::stats::deep::{Defect, Marks, Picture, TestId};
-use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::deep::block::{Block, MIB, Thinning, little_endian};
 use crate::deep::scales::BASE_BYTES;
@@ -112,7 +112,7 @@ impl Spectrum {
                         .map(|each| each.iter().sum())
                         .collect(),
                 };
-                let plan = || RealFftPlanner::new().plan_fft_forward(FRAME);
+                let plan = || randlab_fft::real_f32(FRAME);
                 band.add_frame(self.transform.get_or_insert_with(plan).as_ref());
                 self.add(level + 1, &coarser);
             }

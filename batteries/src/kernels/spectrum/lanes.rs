@@ -4,7 +4,7 @@ use std::array;
 use std::ops::{Add, Mul, Sub};
 
 use pulp::{Scalar, Simd};
-use rustfft::num_complex::Complex;
+use randlab_fft::num_complex::Complex;
 
 pub const LANES: usize = 8;
 

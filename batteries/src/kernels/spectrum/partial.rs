@@ -7,8 +7,8 @@ use std::array;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustfft::num_complex::Complex;
-use rustfft::{Fft, FftPlanner};
+use randlab_fft::Fft;
+use randlab_fft::num_complex::Complex;
 
 use super::params::DftParams;
 use super::transform::root_of_unity;
@@ -96,7 +96,7 @@ impl PartialTransforms {
     pub fn new(params: DftParams) -> Self {
         Self {
             params,
-            fft: FftPlanner::new().plan_fft_forward(params.columns()),
+            fft: randlab_fft::complex_f64(params.columns()),
             weights: (0..=params.rows() / 2)
                 .map(|remainder| Weights::new(params, remainder))
                 .collect(),

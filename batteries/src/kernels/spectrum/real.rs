@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use realfft::{RealFftPlanner, RealToComplex};
-use rustfft::num_complex::Complex;
+use randlab_fft::RealToComplex;
+use randlab_fft::num_complex::Complex;
 
 use super::params::{DftParams, MAX_ROWS};
 use super::partial::count_below;
@@ -24,7 +24,7 @@ pub struct Buffers {
 
 impl RealTransform {
     pub fn new(params: DftParams) -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(params.columns());
+        let fft = randlab_fft::real_f64(params.columns());
         Self { params, fft }
     }
 

@@ -4,7 +4,7 @@
 //! (the "four-step" method). Each of those short transforms stays in the fastest cache.
 
 use pulp::{Simd, WithSimd};
-use rustfft::num_complex::Complex;
+use randlab_fft::num_complex::Complex;
 
 use super::lanes::{LANES, Lanes, Point, Reals};
 use super::params::{DftParams, MAX_ROWS};

@@ -1,12 +1,11 @@
-use realfft::RealFftPlanner;
-use rustfft::num_complex::Complex;
+use randlab_fft::num_complex::Complex;
 
 use super::*;
 use crate::kernels::twin;
 
 /// The squared moduli of one whole transform in double precision.
 fn plain_spectrum(plain: &[bool], points: usize) -> Vec<f64> {
-    let fft = RealFftPlanner::<f64>::new().plan_fft_forward(points);
+    let fft = randlab_fft::real_f64(points);
     let mut signal: Vec<f64> = plain
         .iter()
         .map(|&bit| if bit { 1.0 } else { -1.0 })

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use pulp::Simd;
-use rustfft::num_complex::Complex;
+use randlab_fft::num_complex::Complex;
 
 use super::lanes::{Lanes, Point};
 
