@@ -3,6 +3,7 @@
 use std::f64::consts::LN_10;
 
 use randlab_batteries::special::ln_binomial;
+use randlab_deep::tails;
 use randlab_schema::Log10P;
 
 /// The chance whose natural logarithm is `ln`.
@@ -23,14 +24,7 @@ pub(crate) fn sub_gaussian(z: f64) -> Log10P {
 
 /// Chernoff's bound on a binomial share lying as far from `chance` as `share`, on that side.
 pub(crate) fn binomial(trials: f64, chance: f64, share: f64) -> Log10P {
-    let term = |seen: f64, due: f64| {
-        if seen > 0.0 {
-            seen * (seen / due).ln()
-        } else {
-            0.0
-        }
-    };
-    from_ln(-trials * (term(share, chance) + term(1.0 - share, 1.0 - chance)))
+    from_ln(tails::binomial(share * trials, trials, chance))
 }
 
 /// The exact chance of `count` or more successes in `trials`.

@@ -1,6 +1,7 @@
 //! Tests the counts of values and of pairs that `--range` made, outside any suite.
 
 use randlab_batteries::special::chi_square_tail;
+use randlab_deep::tails;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{DecodingStep, Evidence, InputRecord, Log10P, ValueRange};
 
@@ -68,7 +69,7 @@ fn test_table(
     let (n, table) = (total as f64, cells.iter().zip(counts));
     let bounds = table
         .clone()
-        .map(|((name, p), &count)| (ln_tail_bound(count as f64, n, *p), name, count, n * p));
+        .map(|((name, p), &count)| (tails::binomial(count as f64, n, *p), name, count, n * p));
     let Some((ln_p, name, count, expected)) = bounds
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|_| total > 0)
@@ -99,18 +100,6 @@ fn test_table(
         grouped(expected.round() as u64)
     );
     (evidence, Some(sentence))
-}
-
-/// Chernoff's bound on the binomial tail that `count` lies in. It holds however few are expected.
-fn ln_tail_bound(count: f64, n: f64, p: f64) -> f64 {
-    let term = |seen: f64, expected: f64| {
-        if seen > 0.0 {
-            seen * (seen / expected).ln()
-        } else {
-            0.0
-        }
-    };
-    -(term(count, n * p) + term(n - count, n * (1.0 - p)))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use randlab_batteries::correlation;
-use randlab_batteries::deep::{self, Deep, Options};
+use randlab_deep::{self as deep, Deep, Options};
 use randlab_schema::diagnostics::{Correlation, Figures, Survey};
 use randlab_schema::{Evidence, SuiteId, SuiteResult};
 

@@ -1,9 +1,7 @@
 //! Kernels are written once and compiled twice: for AVX2, which is chosen at run time, and portably.
 
+use std::cell::Cell;
 use std::ops::{BitAnd, BitOr, BitXor, Shl, Shr};
-
-#[cfg(test)]
-pub use tests::on_each_instruction_set;
 
 pub const VECTOR_BYTES: usize = 32;
 
@@ -44,6 +42,7 @@ pub trait Vector:
 
 /// Evaluates the body on the best instruction set, optionally with a [`Vector`] of zeros from which
 /// to make others. What the body calls must be `#[inline(always)]` to share that set.
+#[macro_export]
 macro_rules! vectorized {
     (|| $body:expr) => {
         $crate::simd::vectorized!(|_zero| $body)
@@ -62,7 +61,7 @@ macro_rules! vectorized {
     };
 }
 
-pub(crate) use vectorized;
+pub use vectorized;
 
 macro_rules! operators {
     ($type:ty: $($name:ident<$other:ty>::$method:ident = $body:expr;)*) => {
@@ -181,9 +180,9 @@ mod avx2 {
     pub struct Avx2(V3, __m256i);
 
     impl Avx2 {
+        #[inline]
         pub fn zero() -> Option<Self> {
-            #[cfg(test)]
-            if super::tests::PORTABLE.get() {
+            if PORTABLE.get() {
                 return None;
             }
             V3::try_new().map(|simd| Self(simd, cast([0u8; VECTOR_BYTES])))
@@ -237,17 +236,12 @@ mod avx2 {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::cell::Cell;
+thread_local!(static PORTABLE: Cell<bool> = const { Cell::new(false) });
 
-    thread_local!(pub static PORTABLE: Cell<bool> = const { Cell::new(false) });
-
-    /// Runs `check` with this thread's kernels on each instruction set that the machine has.
-    pub fn on_each_instruction_set(mut check: impl FnMut()) {
-        for portable in [true, false] {
-            PORTABLE.set(portable);
-            check();
-        }
+/// Runs `check` with this thread's kernels on each instruction set that the machine has.
+pub fn on_each_instruction_set(mut check: impl FnMut()) {
+    for portable in [true, false] {
+        PORTABLE.set(portable);
+        check();
     }
 }

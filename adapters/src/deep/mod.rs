@@ -2,11 +2,11 @@
 
 mod notes;
 
-use randlab_batteries::deep::{Deep, Options};
+use randlab_deep::finding::{Defect, Finding};
+use randlab_deep::stats::{Checkpoint, Stats, TestId, among_tests, is_failure};
+use randlab_deep::word::WordSize;
+use randlab_deep::{Deep, Options};
 use randlab_schema::diagnostics::{self, Figures};
-use randlab_schema::stats::deep::{
-    Checkpoint, Defect, Finding, Stats, TestId, WordSize, among_tests, is_failure,
-};
 use randlab_schema::text::{binary_size, counted};
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role, Share};
 use serde::Serialize;

@@ -165,7 +165,7 @@ pub(super) const TESTS: &[TestNote] = &[
 mod tests {
     use std::collections::BTreeSet;
 
-    use randlab_schema::stats::deep::TestId;
+    use randlab_deep::stats::TestId;
     use strum::IntoEnumIterator;
 
     #[test]

@@ -1,7 +1,7 @@
 //! How the evidence grew with the length of the stream, and the picture of a fault.
 
 use randlab_schema::diagnostics::Checkpoint;
-use randlab_schema::stats::deep::{Marks, Picture};
+use randlab_schema::diagnostics::{Marks, Picture};
 use randlab_schema::text::binary_size;
 
 use crate::chart::{Chart, Plot, Point, around};

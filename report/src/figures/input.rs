@@ -1,7 +1,7 @@
 //! Pictures of the input itself, and of what is wrong with it.
 
+use randlab_deep::finding::frame;
 use randlab_schema::diagnostics::{BitCycle, Bitmap, Fault, Shares, Survey};
-use randlab_schema::stats::deep::frame;
 use randlab_schema::text::{counted, grouped};
 
 use super::{OUTSIDE_BAND, bitmap};

@@ -3,7 +3,6 @@
 pub mod ais31;
 pub mod borel;
 pub mod crush;
-pub mod deep;
 pub mod dieharder;
 pub mod ent;
 pub mod entropy;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use randlab_schema::stats::deep::{Stats, TestId};
+use randlab_deep::stats::{Stats, TestId};
 use randlab_sources::zoo::{Layout, Member};
 
 use super::run::{run, size};

@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use anyhow::Result;
-use randlab_batteries::deep::{Deep, Options};
-use randlab_schema::stats::deep::Stats;
+use randlab_deep::stats::Stats;
+use randlab_deep::{Deep, Options};
 
 /// Bytes handed to the battery at a time.
 const CHUNK: u64 = 1 << 16;

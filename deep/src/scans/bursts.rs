@@ -1,0 +1,132 @@
+//! The worst stretch of every length from 128 bytes to 64 MiB, which a long sum would drown.
+
+use randlab_schema::diagnostics::{Marks, Picture};
+
+use crate::block::Block;
+use crate::finding::{Defect, Measure};
+use crate::scales::{BASE_BYTES, Scale, Scales, excesses, tosses};
+use crate::stats::TestId;
+use crate::tails;
+use crate::test::{Look, Test, strongest};
+
+const MEASURES: [Measure; 2] = [Measure::Ones, Measure::Changes];
+
+#[derive(Default)]
+pub struct Bursts {
+    scales: [Scales; 2],
+    /// The surroundings of the worst stretch that was notable when it passed.
+    picture: Option<(Stretch, Picture)>,
+}
+
+/// Two neighbouring blocks of one scale.
+#[derive(Clone, Copy, PartialEq)]
+struct Stretch {
+    measure: Measure,
+    offset: u64,
+    bytes: u64,
+    share: f64,
+    /// Whether it, and not the stream as a whole, is what is wrong at its scale.
+    stands_out: bool,
+}
+
+impl Test for Bursts {
+    fn id(&self) -> TestId {
+        TestId::Bursts
+    }
+
+    fn feed(&mut self, block: &Block) {
+        let [ones, changes] = &mut self.scales;
+        ones.add(block.excess_ones());
+        changes.add(&excesses(block.bytes, Measure::Changes));
+        if let Some((ln_p, worst)) = self.worst()
+            && ln_p <= Look::LN_NOTABLE
+            && worst.offset >= block.offset_of(0)
+        {
+            self.picture = Some((worst, picture(block, worst)));
+        }
+    }
+
+    fn look(&self) -> Option<Look> {
+        let (ln_p, worst) = self.worst()?;
+        Some(Look::new(ln_p, || {
+            let burst = Defect::Burst {
+                measure: worst.measure,
+                offset: worst.offset,
+                bytes: worst.bytes,
+                share: worst.share,
+            };
+            let picture = self
+                .picture
+                .clone()
+                .filter(|(of, _)| of.offset == worst.offset);
+            let picture = picture.map(|(_, picture)| picture);
+            (worst.stands_out.then(|| burst.into()), picture)
+        }))
+    }
+}
+
+impl Bursts {
+    fn worst(&self) -> Option<(f64, Stretch)> {
+        let measures = self.scales.iter().zip(MEASURES);
+        strongest(measures.flat_map(|(scales, measure)| {
+            let filled = (0..).zip(&scales.0).filter(|(_, scale)| scale.blocks >= 2);
+            filled.map(move |(level, scale)| worst_of_scale([&scales.0[0], scale], level, measure))
+        }))
+    }
+}
+
+fn worst_of_scale([finest, scale]: [&Scale; 2], level: u32, measure: Measure) -> (f64, Stretch) {
+    let (index, excess) = scale.worst_pair;
+    let (blocks, excess) = (scale.blocks as f64, f64::from(excess));
+    let finest_tosses = f64::from(tosses(measure));
+    let tosses = finest_tosses * f64::from(2 << level);
+    let ln_p = tails::fair_coin(tosses / 2.0 + excess, tosses);
+    // A burst raises the sum of squared z-scores by its own, at its scale and at every finer one.
+    let allowed = 4.0 * excess * excess / tosses * (blocks / 4.0).min(8.0);
+    let explains = |scale: &Scale, tosses: f64| {
+        let blocks = scale.blocks as f64;
+        4.0 * scale.sum_of_squares / tosses - blocks <= allowed + 6.0 * blocks.sqrt()
+    };
+    let stretch = Stretch {
+        measure,
+        offset: index * (BASE_BYTES << level) as u64,
+        bytes: 2 * (BASE_BYTES << level) as u64,
+        share: 0.5 + excess / tosses,
+        stands_out: blocks >= 8.0
+            && explains(scale, tosses / 2.0)
+            && explains(finest, finest_tosses),
+    };
+    (tails::least_of(ln_p, blocks), stretch)
+}
+
+/// The share in quarters of the stretch, for some way to each side.
+fn picture(block: &Block, stretch: Stretch) -> Picture {
+    let step = BASE_BYTES.max(stretch.bytes as usize / 4);
+    let at = (stretch.offset - block.offset_of(0)) as usize;
+    let start = at - (at / step).min(64) * step;
+    let tosses = f64::from(tosses(stretch.measure)) * (step / BASE_BYTES) as f64;
+    let pieces = block.window[start..]
+        .chunks_exact(step)
+        .take(128)
+        .enumerate();
+    let points = pieces.map(|(index, piece)| {
+        let excess: i32 = excesses(piece, stretch.measure).into_iter().sum();
+        let offset = block.offset_of(start + index * step) as f64;
+        [
+            offset - stretch.offset as f64,
+            50.0 + 100.0 * f64::from(excess) / tosses,
+        ]
+    });
+    let margin = 200.0 / tosses.sqrt();
+    Picture {
+        caption: format!("Each point is {step} bytes. A sound source stays in the band."),
+        x_label: "Bytes from the start of the burst".to_owned(),
+        y_label: match stretch.measure {
+            Measure::Ones => "Ones, %".to_owned(),
+            Measure::Changes => "Bits that differ from their neighbour, %".to_owned(),
+        },
+        marks: Marks::Line,
+        points: points.collect(),
+        band: Some([50.0 - margin, 50.0 + margin]),
+    }
+}

@@ -1,0 +1,202 @@
+//! Finds bits that are the exclusive or of others near them, by the rank of a large matrix.
+//!
+//! This sees checksums, an extractor that gives more bits than it takes, and a linear generator
+//! of which no single bit is linear.
+
+use std::f64::consts::LN_2;
+
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::search::{FULL_REACH, Search, last, strongest};
+use crate::finding::{Finding, Structure};
+use crate::stats::TestId;
+use crate::test::Look;
+use crate::word::WordSize;
+
+/// Rows beyond the number of columns. Each halves the chance that a sound matrix lacks full rank.
+const SPARE_ROWS: usize = 48;
+
+/// Rows of `width` bytes, one starting every `stride` bytes. Both are multiples of 8.
+#[derive(Clone, Copy)]
+struct Matrix {
+    width: usize,
+    stride: usize,
+}
+
+impl Matrix {
+    /// Rows side by side find a rule within blocks, and rows that overlap find a rule that holds at
+    /// every word. The cost grows as the width cubed.
+    fn all(level: u32) -> Vec<Self> {
+        let matrices: &[_] = match level {
+            10 => &[(8, 8)],
+            12 => &[(32, 8)],
+            14 => &[(32, 32)],
+            18 => &[(128, 128), (128, 8)],
+            // A recurrence of degree 128 spans 129 words.
+            26 => &[(520, 8), (512, 512)],
+            30 => &[(1_032, 8)],
+            33 => &[(1_024, 1_024)],
+            FULL_REACH.. => &[(1_024, 1_024), (2_056, 8)],
+            _ => &[],
+        };
+        matrices
+            .iter()
+            .map(|&(width, stride)| Self { width, stride })
+            .collect()
+    }
+
+    /// One row more is taken from all the others, which removes any constant.
+    fn rows(self) -> usize {
+        8 * self.width + SPARE_ROWS + 1
+    }
+
+    fn bytes(self) -> usize {
+        (self.rows() - 1) * self.stride + self.width
+    }
+
+    /// How many columns depend on the others.
+    fn lost(self, sample: &[u8]) -> usize {
+        let mut rows = last(sample, self.bytes())
+            .windows(self.width)
+            .step_by(self.stride);
+        let first = rows.next().unwrap_or_default();
+        let rows = rows
+            .take(self.rows() - 1)
+            .map(|row| row.iter().zip(first).map(|(a, b)| a ^ b).collect());
+        8 * self.width - Arch::new().dispatch(Rank(rows.collect()))
+    }
+}
+
+/// Gaussian elimination over GF(2), a byte of columns at a time.
+struct Rank(Vec<Vec<u8>>);
+
+impl WithSimd for Rank {
+    type Output = usize;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        let mut rows = self.0;
+        let (count, width) = (rows.len(), rows.first().map_or(0, Vec::len));
+        // For each value of the byte that the pivots so far can make, the sum of them that has it.
+        let mut sums = vec![vec![0; width]; 256];
+        for column in 0..width {
+            // Starting at a whole vector is faster, and the bytes before the column are zero.
+            let start = column / 64 * 64;
+            let mut known = [false; 256];
+            known[0] = true;
+            let mut index = 0;
+            while let Some(row) = rows.get_mut(index) {
+                let value = usize::from(row[column]);
+                if known[value] {
+                    xor(&mut row[start..], &sums[value][start..]);
+                    index += 1;
+                    continue;
+                }
+                let pivot = rows.swap_remove(index);
+                for (old, _) in { known }
+                    .into_iter()
+                    .enumerate()
+                    .filter(|&(_, known)| known)
+                {
+                    let mut sum = std::mem::take(&mut sums[old ^ value]);
+                    sum[start..].copy_from_slice(&pivot[start..]);
+                    xor(&mut sum[start..], &sums[old][start..]);
+                    (sums[old ^ value], known[old ^ value]) = (sum, true);
+                }
+            }
+        }
+        count - rows.len()
+    }
+}
+
+#[inline(always)]
+fn xor(target: &mut [u8], source: &[u8]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target ^= source;
+    }
+}
+
+pub struct Ranks;
+
+impl Search for Ranks {
+    const ID: TestId = TestId::Rank;
+
+    fn sample_bytes(&self, level: u32) -> usize {
+        Matrix::all(level)
+            .into_iter()
+            .map(Matrix::bytes)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Any one sum of columns is a fair coin in each row, even where rows overlap. There are fewer
+    /// than 2^columns such sums, so the chance that one is always 0 is under 2^-[`SPARE_ROWS`].
+    fn examine(&self, sample: &[u8], level: u32, _: &[WordSize]) -> Option<Look> {
+        let matrices = Matrix::all(level)
+            .into_par_iter()
+            .filter(|matrix| matrix.bytes() <= sample.len());
+        let tried = matrices.map(|matrix| {
+            let lost = matrix.lost(sample) as u64;
+            let ln_p = if lost > 0 {
+                -LN_2 * SPARE_ROWS as f64
+            } else {
+                0.0
+            };
+            (
+                ln_p,
+                Structure::Rank {
+                    bytes: matrix.width as u64,
+                    lost,
+                },
+            )
+        });
+        let (ln_p, structure) = strongest(tried.collect(), 1.0)?;
+        Some(Look::new(ln_p, || {
+            (Some(Finding::Structure(structure)), None)
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::TestSource;
+
+    use super::*;
+
+    fn plain_rank(mut rows: Vec<Vec<u8>>) -> usize {
+        let mut rank = 0;
+        for column in 0..8 * rows[0].len() {
+            let has = |row: &Vec<u8>| row[column / 8] >> (column % 8) & 1 == 1;
+            if let Some(index) = rows.iter().position(has) {
+                let pivot = rows.remove(index);
+                rows.iter_mut()
+                    .filter(|row| has(row))
+                    .for_each(|row| xor(row, &pivot));
+                rank += 1;
+            }
+        }
+        rank
+    }
+
+    #[test]
+    fn ranks_match_the_plain_ones() {
+        for seed in 1..40 {
+            let (width, count) = (1 + 7 * seed % 80, 1 + 53 * seed % 300);
+            // A bit in 256, in 8 or in 2 is set.
+            let noise = TestSource::Chacha20.bytes(8 * width * count, seed as u64);
+            let byte = |noise: &[u8]| {
+                noise.iter().fold(0, |byte, &each| {
+                    2 * byte + u8::from(each < [1, 32, 128][seed % 3])
+                })
+            };
+            let rows: Vec<Vec<u8>> = noise
+                .chunks(8 * width)
+                .map(|row| row.chunks(8).map(byte).collect())
+                .collect();
+            for arch in [Arch::Scalar, Arch::new()] {
+                assert_eq!(arch.dispatch(Rank(rows.clone())), plain_rank(rows.clone()));
+            }
+        }
+    }
+}

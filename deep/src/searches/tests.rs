@@ -1,0 +1,171 @@
+//! The family as a whole: what it finds, how it names it, and what it leaves alone.
+
+use randlab_sources::TestSource;
+use randlab_sources::zoo::{self, Layout};
+use strum::VariantArray;
+
+use crate::block::blocks;
+use crate::stats::TestId;
+use crate::test::Look;
+use crate::word::WordSize;
+
+/// Each test's last look at `bytes`.
+fn looks(bytes: &[u8], sizes: &[WordSize]) -> Vec<(TestId, Look)> {
+    let tests = super::tests(sizes).into_iter();
+    let looks = tests.filter_map(|mut test| {
+        blocks(bytes, 0, 0).for_each(|block| test.feed(&block));
+        Some((test.id(), test.look()?))
+    });
+    looks.collect()
+}
+
+/// What one test says at the first doubling where its p-value is under 10^-9.
+fn finding(id: TestId, bytes: &[u8], sizes: &[WordSize]) -> Option<String> {
+    let mut test = super::tests(sizes)
+        .into_iter()
+        .find(|test| test.id() == id)?;
+    let look = blocks(bytes, 0, 0).find_map(|block| {
+        test.feed(&block);
+        test.look().filter(|look| look.ln_p < 1e-9f64.ln())
+    });
+    Some(look?.finding?.sentence())
+}
+
+fn zoo_bytes(name: &str, log2_bytes: u32, layout: Layout) -> Vec<u8> {
+    zoo::find(name)
+        .unwrap()
+        .stream(1)
+        .written(layout)
+        .next_bytes(1 << log2_bytes)
+}
+
+#[test]
+fn each_kind_of_fault_is_found_however_the_words_are_written() {
+    use TestId::*;
+    for (name, test, log2_bytes) in [
+        ("lcg32_high8", Lattice, 10),
+        ("lcg128_high64", Lattice, 10),
+        ("lcg128_high16", Lattice, 16),
+        ("mwc1616_other", Lattice, 10),
+        ("mwc_lag4096", Lattice, 18),
+        ("flea32_other", Lattice, 10),
+        ("xoshiro256_plus_rotated", LinearComplexity, 13),
+        ("twisted_44k", LinearComplexity, 20),
+        ("lagged55_high8", LaggedRelations, 12),
+        ("lagged97_offset", LaggedRelations, 12),
+        ("lagged4423", LaggedRelations, 16),
+        ("lagged9689_xor", LaggedRelations, 16),
+        ("lagged_four_terms", LaggedRelations, 18),
+        ("ranrot17_wide", LaggedRelations, 15),
+        ("murmur32_counter", Collisions, 21),
+        ("murmur_counter_by3", Collisions, 21),
+        ("block_checksum", Rank, 14),
+        ("java_random", BirthdaySpacings, 21),
+    ] {
+        for &layout in Layout::VARIANTS {
+            let bytes = zoo_bytes(name, log2_bytes, layout);
+            assert!(
+                finding(test, &bytes, &WordSize::ALL).is_some(),
+                "{name}, {layout}"
+            );
+        }
+    }
+}
+
+#[test]
+fn findings_give_the_generators_own_rule() {
+    use TestId::*;
+    for (name, layout, test, expected) in [
+        (
+            "xorshift128_plus",
+            Layout::LittleEndian,
+            LinearComplexity,
+            "Bit 0 of each little-endian 64-bit word follows a linear recurrence of degree 128.",
+        ),
+        (
+            "mt19937",
+            Layout::LittleEndian,
+            LinearComplexity,
+            "Bit 0 of each little-endian 32-bit word follows a linear recurrence of degree 19,937.",
+        ),
+        (
+            "subtract_with_borrow",
+            Layout::BigEndian,
+            LaggedRelations,
+            "Each 32-bit word follows the rule x[n] = x[n-22] - x[n-43], apart from any carry and offset.",
+        ),
+        (
+            "mwc_lag4096",
+            Layout::BigEndian,
+            Lattice,
+            "The big-endian 32-bit words lie on a lattice. Modulo 2^32, x[n] - 18782 x[n-4096] keeps coming near the same values.",
+        ),
+    ] {
+        let found = finding(test, &zoo_bytes(name, 18, layout), &WordSize::ALL);
+        assert_eq!(found.as_deref(), Some(expected));
+    }
+}
+
+#[test]
+fn a_rule_once_found_stands_while_the_stream_goes_on() {
+    let lattice = |log2_bytes| {
+        let bytes = zoo_bytes("lcg64_high32", log2_bytes, Layout::LittleEndian);
+        looks(&bytes, &WordSize::ALL)
+            .into_iter()
+            .find(|(test, _)| *test == TestId::Lattice)
+    };
+    assert!(lattice(10).unwrap().1.finding.is_some());
+    assert_eq!(lattice(18), lattice(10));
+}
+
+#[test]
+fn a_given_word_size_is_enough() {
+    for (name, test) in [
+        ("xorwow", TestId::LinearComplexity),
+        ("lagged1279_high32", TestId::LaggedRelations),
+        ("lcg96_high32", TestId::Lattice),
+    ] {
+        let bytes = zoo_bytes(name, 14, Layout::LittleEndian);
+        assert!(
+            finding(test, &bytes, &[WordSize::Bits32]).is_some(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn sound_data_of_any_length_gives_few_small_p_values() {
+    let lengths = (1..1_100).step_by(13).chain([4_000, 33_333, 300_001]);
+    let all = lengths.flat_map(|length| {
+        looks(
+            &TestSource::Chacha20.bytes(length, length as u64),
+            &WordSize::ALL,
+        )
+    });
+    let ln_ps: Vec<f64> = all.map(|(_, look)| look.ln_p).collect();
+    assert!(ln_ps.len() > 200 && ln_ps.iter().all(|&ln_p| ln_p > -9.0));
+    let under_a_tenth = ln_ps.iter().filter(|&&ln_p| ln_p < 0.1f64.ln());
+    assert!(10 * under_a_tenth.count() <= ln_ps.len());
+}
+
+#[test]
+fn data_that_is_only_lopsided_obeys_no_rule() {
+    let noise = TestSource::Chacha20.bytes(1 << 18, 1);
+    let shapes: [fn(u8) -> u8; 5] = [
+        |_| 0,
+        |byte| byte % 2,
+        |byte| byte / 250 * 255,
+        |byte| byte % 16,
+        |byte| byte / 2,
+    ];
+    for shape in shapes {
+        let bytes: Vec<u8> = noise.iter().map(|&byte| shape(byte)).collect();
+        for test in [
+            TestId::LinearComplexity,
+            TestId::LaggedRelations,
+            TestId::Lattice,
+        ] {
+            assert_eq!(finding(test, &bytes, &WordSize::ALL), None);
+        }
+    }
+}
