@@ -72,7 +72,9 @@ fn a_run_resumes_with_its_stored_results() {
 #[test]
 fn a_study_resumes_and_runs_only_what_it_lacks() {
     let lab = lab();
-    let stored = lab.json("study/study.json");
+    let mut stored = lab.json("study/study.json");
+    // The suite that is run again names the release that ran it.
+    stored["runs"][1]["alone"]["suites"][1]["engine"]["version"] = env!("CARGO_PKG_VERSION").into();
     for lost in ["study.json", "b/manifest.json", "b/tasks/borel.json"] {
         std::fs::remove_file(lab.path("study").join(lost)).unwrap();
     }
@@ -100,6 +102,54 @@ fn a_store_keeps_its_bits_and_its_run() {
 }
 
 #[test]
+fn a_failure_of_deep_keeps_its_finding_and_its_picture() {
+    let lab = lab();
+    std::fs::remove_file(lab.path("deep-run/report.html")).unwrap();
+    lab.randlab("report deep-run").exits(0);
+    let page = lab.read("deep-run/report.html");
+    for text in ["words lie on a lattice", "38 x[n] - 64 x[n-1]", "<svg"] {
+        assert!(page.contains(text), "{text}");
+    }
+    let stored = lab.json("deep-run/manifest.json");
+    std::fs::remove_file(lab.path("deep-run/manifest.json")).unwrap();
+    lab.randlab("run lcg.bin --suite deep --out deep-run --engine builtin --resume")
+        .exits(1)
+        .says("38 x[n] - 64 x[n-1]");
+    let resumed = lab.json("deep-run/manifest.json");
+    for field in ["input", "results", "status"] {
+        assert_keeps(&resumed[field], &stored[field], field);
+    }
+}
+
+#[test]
+fn a_study_with_a_failure_of_deep_resumes_and_gives_a_paper() {
+    let lab = lab();
+    lab.randlab("report deep-study --format paper").exits(0);
+    lab.randlab("compare deep-study").exits(0).says("lcg");
+    let stored = lab.json("deep-study/study.json");
+    std::fs::remove_file(lab.path("deep-study/study.json")).unwrap();
+    lab.randlab(
+        "run a.bin b.bin lcg.bin --suite deep,ent --out deep-study --engine builtin --resume",
+    )
+    .exits(1)
+    .says("6 of 6 suites are already done");
+    let resumed = lab.json("deep-study/study.json");
+    assert_keeps(&resumed["runs"], &stored["runs"], "runs");
+}
+
+#[test]
+fn an_assessment_gives_its_figures_from_its_folder_alone() {
+    let lab = lab();
+    lab.randlab("report assessment --format paper").exits(0);
+    let files = std::fs::read_dir(lab.path("assessment/paper")).unwrap();
+    let texts = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok());
+    let paper = String::from_iter(texts);
+    for text in ["0.689", "Compression", "748"] {
+        assert!(paper.contains(text), "{text}");
+    }
+}
+
+#[test]
 fn all_three_compare() {
     let table = lab().randlab("compare run study coin --format csv");
     let table = table.exits(0).stdout;
@@ -117,6 +167,10 @@ fn a_later_version_is_refused_and_left_as_it_is() {
         ("run/manifest.json", "report run".to_owned()),
         ("run/plan.json", format!("{RUN} --resume")),
         ("study/study-plan.json", format!("{STUDY} --resume")),
+        (
+            "assessment/assessment.json",
+            "report assessment --format paper".to_owned(),
+        ),
         ("data/stores/coin.json", "cat coin".to_owned()),
     ] {
         let lab = lab();
