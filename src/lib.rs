@@ -13,8 +13,8 @@
 //! ```
 //!
 //! [`assess`] estimates the min-entropy of a noise source. [`run_with`] and [`assess_with`] also
-//! report [`Event`]s and can be [cancelled](Cancel). The library never prints, exits, handles
-//! signals or changes the working directory.
+//! report [`Event`]s and can be [cancelled](Cancel). Apart from [`command`], the library never
+//! prints, exits, handles signals or changes the working directory.
 //!
 //! [`sp800_22`] runs one SP 800-22 test on bits in memory:
 //!
@@ -34,6 +34,8 @@
 #![deny(missing_docs)]
 
 mod cli;
+mod flags;
+mod jobs;
 mod library {
     pub mod assess;
     pub mod outcome;
@@ -42,19 +44,28 @@ mod library {
     pub mod source;
     pub mod worker;
 }
+mod reports;
 mod ui;
-#[doc(hidden)]
-pub mod unstable;
+
+/// The options of the commands, for [`Request::option`] and for bindings to other languages.
+pub mod options {
+    #[doc(inline)]
+    pub use randlab_options::{Command, Flag, Takes};
+
+    pub use crate::flags::flags;
+}
 
 use randlab_input::{self as input, store};
 use randlab_report::{self as report, compare};
 use randlab_system::files;
 
+pub use cli::command;
 pub use library::assess::{Assessment, assess, assess_with};
-pub use library::outcome::{Metric, Outcome};
+pub use library::outcome::{Metric, Outcome, paper, table};
 pub use library::request::Request;
-pub use library::run::{Cancel, run, run_with};
+pub use library::run::{run, run_with};
 pub use library::source::Source;
+pub use library::worker::Cancel;
 /// The version of `rand_core` whose generators [`Source::rng`] takes.
 pub use rand_core;
 #[doc(inline)]

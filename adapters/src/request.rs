@@ -5,6 +5,9 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
+use randlab_options::Command::*;
+use randlab_options::options;
+use randlab_options::parse::{by, duration, size, switch};
 use randlab_schema::text::counted;
 use randlab_schema::{ByteOrder, Profile, SuiteId};
 use serde::{Deserialize, Serialize};
@@ -33,14 +36,21 @@ pub struct SuiteRequest {
     pub budgeted: bool,
 }
 
-/// How far the streaming suites go: `--bytes`, `--for` and `--keep-going`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct StreamLimits {
-    /// No suite reads further.
-    pub bytes: Option<u64>,
-    pub time: Option<Duration>,
-    /// Whether to go on after the first failure.
-    pub keep_going: bool,
+options! {
+    /// How far the streaming suites go.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct StreamLimits in "What to run" for &[Run, Plan], methods limit_methods {
+        /// How much of the source to test: 1000000, 256MiB, 1TB or `all`. No suite reads further, the
+        /// streaming suites read that far, and a source that has less cannot pass
+        #[option(bytes(u64), "SIZE", by(size), resume: grows, commands: &[Run, Plan, Assess, Health])]
+        bytes: Option<u64>,
+        /// End the streaming suites after this long, with a whole result for what was read: 90, 10m, 2h
+        #[option(duration(time), "TIME", by(duration), resume: grows, name: "for".into())]
+        time: Option<Duration>,
+        /// Do not stop a streaming suite at its first failure
+        #[option(keep_going(), "", switch(), resume: same)]
+        keep_going: bool,
+    }
 }
 
 impl StreamLimits {

@@ -40,12 +40,6 @@ pub enum Destination {
     Folder(PathBuf),
 }
 
-/// What became of a job that got as far as its tasks.
-pub struct Outcome {
-    pub folder: PathBuf,
-    pub conclusion: Conclusion,
-}
-
 /// How a job ended. After cancellation, a run is judged on the tasks that had finished.
 pub enum Conclusion {
     Run(Box<Finished>),
@@ -75,18 +69,18 @@ pub fn earlier_invocation(folder: &Path) -> Result<Option<(Invocation, Selection
 }
 
 impl Job {
-    /// Tests the request's inputs.
-    pub fn run(self) -> Result<Outcome, Error> {
+    /// Tests the request's inputs. Gives the folder of the results, and how the job ended.
+    pub fn run(self) -> Result<(PathBuf, Conclusion), Error> {
         self.run_on(None)
     }
 
     /// Tests `input`, which the caller has opened, or else the request's inputs.
-    pub fn run_on(self, input: Option<Input>) -> Result<Outcome, Error> {
+    pub fn run_on(self, input: Option<Input>) -> Result<(PathBuf, Conclusion), Error> {
         self.try_run(input)
             .map_err(|error| Error::of(error, &self.monitor))
     }
 
-    fn try_run(&self, input: Option<Input>) -> Result<Outcome> {
+    fn try_run(&self, input: Option<Input>) -> Result<(PathBuf, Conclusion)> {
         let setup = self.setup().classify(Error::Request)?;
         // No store can be removed or replaced while this holds it.
         let _stores = Vec::from_iter(self.request.inputs.iter().filter_map(|input| match input {
@@ -112,10 +106,7 @@ impl Job {
                 }
             }
         };
-        Ok(Outcome {
-            folder: out.to_owned(),
-            conclusion,
-        })
+        Ok((out.to_owned(), conclusion))
     }
 
     /// Checks all that can be checked without the input.

@@ -25,5 +25,5 @@ pub mod run;
 pub mod study;
 
 pub use error::Error;
-pub use job::{Conclusion, Destination, Job, Outcome, earlier_invocation};
+pub use job::{Conclusion, Destination, Job, earlier_invocation};
 pub use request::Request;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use randlab_report::paper::{self, Files};
 use randlab_schema::SCHEMA_VERSION;
+use randlab_system::Cancel;
 use randlab_system::files::{self, is_plainly_relative};
 
 use crate::assess::{ASSESSMENT, PICTURES};
@@ -15,7 +16,7 @@ use crate::study::StudyFolder;
 
 /// Writes the tables, figures and methods of the run, study or assessment in `folder` to `out`, by
 /// default `paper/` in that folder, and returns where they are. An earlier export is replaced.
-pub fn export(folder: &Path, out: Option<&Path>) -> Result<PathBuf> {
+pub fn export(folder: &Path, out: Option<&Path>, cancel: &Cancel) -> Result<PathBuf> {
     let study = StudyFolder::at(folder);
     let (own, runs) = if study.is_taken() {
         let summary = study.current_summary()?;
@@ -31,12 +32,15 @@ pub fn export(folder: &Path, out: Option<&Path>) -> Result<PathBuf> {
     } else {
         (of_run(folder)?, Vec::new())
     };
+    cancel.check()?;
     let mut out = Export::replace(out.map_or_else(|| folder.join(PAPER), Path::to_owned))?;
     out.write(Path::new(""), own)?;
     for name in runs {
+        cancel.check()?;
         let within = Path::new(paper::RUNS).join(&name);
         out.write(&within, of_run(&folder.join(name))?)?;
     }
+    cancel.check()?;
     Ok(out.folder)
 }
 

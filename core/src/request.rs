@@ -1,56 +1,161 @@
-//! What is asked of a run, as plain data. The command line, `--resume` and the library all build it.
+//! What is asked of a run, as plain data. Each option is declared here, or with the struct that
+//! holds it, and the command line, `--resume`, the library and Python follow from that.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 pub use randlab_adapters::StreamLimits;
 use randlab_input::{Decoding, Origin};
+use randlab_options::Command::*;
+use randlab_options::parse::{by, duration, one_of, path, switch, text};
+use randlab_options::{Given, Options, options};
 use randlab_schema::Profile;
 use randlab_schema::text::counted;
 use randlab_system::shell_line;
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-/// What to test, and how. A field that is left at its default was not asked for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Request {
-    /// One input makes a run; several, or a folder, make a study.
-    pub inputs: Vec<Origin>,
-    /// Where relative inputs are found and generators start, if not in the working directory.
-    pub directory: Option<PathBuf>,
-    /// With these, the one input is a generator that is run for each seed.
-    pub seeds: Vec<u64>,
-    pub decoding: Decoding,
-    /// The flags that gave `decoding`, for hints that name a command.
-    pub decoding_flags: Vec<String>,
-    pub choices: Choices,
-    pub engine: Engine,
-    /// For each suite and engine.
-    pub time_limit: Option<Duration>,
-    pub tools_root: Option<PathBuf>,
-    pub executor: Option<Executor>,
-    /// More arguments for `sbatch`.
-    pub slurm_args: Vec<String>,
-    pub jobs: Option<NonZeroUsize>,
-    pub exit: ExitPolicy,
+/// What stands for the seed in a generator's command.
+pub const SEED: &str = "{seed}";
+
+/// Every seed's generator runs twice at once, and each holds a few of the 1,024 file descriptors
+/// that a process usually gets.
+pub const MOST_SEEDS: usize = 64;
+
+options! {
+    /// What to test, and how. A field that is left at its default was not asked for.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Request in "Input" for &[Run, Plan, Assess, Health], methods request_methods {
+        /// A file, a device, or `-` for standard input. Several, or a folder, make a study
+        #[option(input(path), "F", path::<Origin>(), resume: free)]
+        /// Test what this shell command prints
+        #[option(generator(text), "COMMAND", by(|text| Ok(Origin::Generator(text.into()))), resume: free)]
+        /// Test a capture that `randlab load` stored
+        #[option(store(text), "NAME", by(|name| Ok(Origin::Store(name.into()))), resume: free, plural: "stores")]
+        inputs: Vec<Origin>,
+        /// With `{seed}` in `--generator`: test the stream of each of these seeds, and all of them
+        /// interleaved word by word: `1,2,7` or `1..8`
+        #[option(seeds(text), "LIST", by(seeds), resume: same, commands: &[Run])]
+        seeds: Vec<u64>,
+        /// The time that a live source may be silent, and that each suite of a run may take: 90, 30s,
+        /// 10m, 2h [default for a suite: 50 times its estimate, and at least 2h]
+        #[option(timeout(time), "T", by(duration), resume: free, commands: &[Run, Plan, Assess, Health, Load])]
+        time_limit: Option<Duration>,
+        /// Whose code computes the statistics: `auto` prefers an installed native engine unless it
+        /// cannot do the job or may be much slower, and `both` reports any disagreement as an error
+        /// [default: $RANDLAB_ENGINE, else auto]
+        #[option(engine(Engine), "ENGINE", one_of::<Engine>(), resume: same, heading: WHERE, commands: &[Run, Plan, Assess])]
+        engine: Engine,
+        /// Where native engines are installed [default: $RANDLAB_TOOLS_ROOT, else ./.randlab/tools if
+        /// it exists, else the user's data directory]
+        #[option(tools_root(path), "DIR", path::<PathBuf>(), resume: free, heading: WHERE, commands: &[Run, Plan, Assess, Tools])]
+        tools_root: Option<PathBuf>,
+        /// How many cores to use; with Slurm, the most for one task [default: 0, which is all]
+        #[option(jobs(usize), "N", text::<usize>(), resume: free, short: Some('j'), heading: WHERE, commands: &[Run, Plan, Assess])]
+        jobs: Option<usize>,
+        /// Where the suites run. For `slurm`, the input, the output and randlab must be on a shared
+        /// file system [default: local]
+        #[option(executor(text), "EXECUTOR", one_of::<Executor>(), resume: free, heading: WHERE, commands: &[Run])]
+        executor: Option<Executor>,
+        /// One more argument for `sbatch`, such as --slurm-arg=--partition=short; repeats
+        #[option(slurm_arg(text), "ARG", text::<String>(), resume: free, hyphen: true, plural: "slurm_args", heading: WHERE, commands: &[Run])]
+        slurm_args: Vec<String>,
+    }
+    nested {
+        decoding: Decoding,
+        choices: Choices,
+        exit: ExitPolicy,
+    }
+    other {
+        /// Where relative inputs are found and generators start, if not in the working directory.
+        directory: Option<PathBuf>,
+        /// The flags that gave `decoding`, for hints that name a command.
+        decoding_flags: Vec<String>,
+        /// The bits in each little-endian word of a generator that the library was given.
+        own_word_size: Option<u32>,
+    }
 }
 
-/// The suites and their sizes, as the user wrote them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Choices {
-    /// Ids, or `all`.
-    pub suites: Vec<String>,
-    pub profile: Profile,
-    /// Each is `SUITE.KEY=VALUE`.
-    pub settings: Vec<String>,
-    /// Names of SP 800-22 tests.
-    pub tests: Vec<String>,
-    pub restart_data: bool,
-    pub limits: StreamLimits,
+const WHERE: &str = "Where to run";
+
+options! {
+    /// The suites and their sizes, as the user wrote them.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Choices in "What to run" for &[Run, Plan], methods choice_methods {
+        /// A suite to run, or `all` (the default); repeats and takes commas
+        #[option(suite(text), "ID", text::<String>(), resume: same_in_any_order, plural: "suites")]
+        suites: Vec<String>,
+        /// How much data each suite is given; `auto`, the default, is `paper` where the input allows
+        #[option(profile(Profile), "P", one_of::<Profile>(), resume: same)]
+        profile: Profile,
+        /// Change a suite's setting; `randlab explain SUITE` lists them
+        #[option(set, "SUITE.KEY=VALUE", text::<String>(), resume: same_in_any_order, plural: "settings")]
+        settings: Vec<String>,
+        /// Run only this SP 800-22 test; repeats and takes commas. Alone, it implies `--suite nist-sts`
+        #[option(test(text), "NAME", text::<String>(), resume: same_in_any_order, plural: "tests")]
+        tests: Vec<String>,
+        /// The input is 1000 restarts of the source, with 1000 samples from each
+        #[option(restart_data(), "", switch(), resume: same)]
+        restart_data: bool,
+    }
+    nested {
+        limits: StreamLimits,
+    }
+}
+
+options! {
+    /// How the command turns a verdict into its exit code. It is saved so that `--resume` keeps it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct ExitPolicy in "Options" for &[Run], methods exit_methods {
+        /// Also exit with 1 when a suite fails by its own rule, which a perfect source often does
+        #[option(strict, "", switch(), resume: free)]
+        strict: bool,
+        /// Exit with 0 instead of 1 on a failure
+        #[option(exit_zero, "", switch(), resume: free)]
+        exit_zero: bool,
+    }
+}
+
+options! {
+    /// What belongs to one attempt at a request, and is not saved.
+    #[derive(Clone, Debug)]
+    pub struct Attempt in "Options" for &[Run], methods attempt_methods {
+        /// The folder for the report and the other results [default: for the command, a new dated
+        /// folder under results/]
+        #[option(folder(path), "DIR", path::<PathBuf>(), resume: free, name: "out".into(), commands: &[Run, Assess])]
+        out: Option<PathBuf>,
+        /// Replace earlier results in that folder; other files there are left alone
+        #[option(force(), "", switch(), resume: free, commands: &[Run, Assess])]
+        force: bool,
+        /// Run only what an earlier run in that folder left unfinished. What is not given again is
+        /// taken from that run
+        #[option(resume(), "", switch(), resume: free)]
+        resume: bool,
+        /// Submit to Slurm and return at once; `--resume` collects the results later
+        #[option(detach, "", switch(), resume: free, heading: WHERE)]
+        detach: bool,
+    }
+}
+
+/// Numbers and ranges with both ends included: `1,2,7`, `1..8` or `1-8`.
+fn seeds(text: &str) -> Result<Vec<u64>> {
+    let number = |text: &str| {
+        let number = text.trim().parse::<u64>().ok();
+        number.context("give whole numbers, such as `1,2,7` or `1..8`")
+    };
+    let mut seeds = Vec::new();
+    for item in text.split(',') {
+        let ends = item.split_once("..").or(item.split_once('-'));
+        let (first, last) = ends.unwrap_or((item, item));
+        let range = number(first)?..=number(last)?;
+        ensure!(!range.is_empty(), "write a range with its lower end first");
+        seeds.extend(range.take(MOST_SEEDS + 1));
+        ensure!(seeds.len() <= MOST_SEEDS, "give at most {MOST_SEEDS} seeds");
+    }
+    Ok(seeds)
 }
 
 /// Whose code computes a suite's statistics.
@@ -63,6 +168,7 @@ pub struct Choices {
     Eq,
     Serialize,
     Deserialize,
+    Display,
     EnumString,
     IntoStaticStr,
     VariantArray,
@@ -102,67 +208,63 @@ pub enum Executor {
     Slurm,
 }
 
-/// How the command turns a verdict into its exit code. It is saved so that `--resume` keeps it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ExitPolicy {
-    /// A suite that fails by its own rule counts as a failure.
-    pub strict: bool,
-    /// A failure exits with 0.
-    pub exit_zero: bool,
-}
-
 impl Request {
+    /// A new request for what was `given`.
+    pub fn of(given: &Given) -> Result<Self> {
+        let mut request = given.over(Self::default())?;
+        request.decoding_flags = given.words::<Decoding>();
+        if let (false, Ok(name)) = (given.has("engine"), std::env::var("RANDLAB_ENGINE")) {
+            let known = "RANDLAB_ENGINE must be auto, builtin, native or both";
+            request.engine = name.parse().ok().context(known)?;
+        }
+        // `${seed}` is a variable of the shell's.
+        let wants_seed = |origin: &Origin| matches!(origin, Origin::Generator(command) if command.replace("${seed}", "").contains(SEED));
+        ensure!(
+            !request.seeds.is_empty() || !request.inputs.iter().any(wants_seed),
+            "`--generator` has `{SEED}` in it; write a seed there, or give `randlab run` some with `--seeds 1..8`"
+        );
+        Ok(request)
+    }
+
+    /// For `--resume`: this request, which was made in the folder `made_in`, with what was `given`
+    /// in its place. Fails if that changes what a resume must not.
+    pub fn resumed(&self, made_in: &Path, given: &Given) -> Result<Self> {
+        let (mut request, now) = (given.over(self.clone())?, given.over(Self::default())?);
+        if let Some(method) = request.forbidden_change(self) {
+            let flags = given.0.iter().filter(|(flag, _)| flag.method == method);
+            let name = flags.map(|(flag, _)| flag.name.as_str()).next();
+            bail!(
+                "it had another `--{}`; leave that out, or start again with `--force`",
+                name.unwrap_or(method)
+            );
+        }
+        let directory = self.directory.as_deref().unwrap_or(made_in);
+        let is_elsewhere = now.inputs.is_empty() && directory != std::env::current_dir()?;
+        ensure!(
+            !is_elsewhere || self.inputs.is_empty() || directory.is_dir(),
+            "`{}`, where it was started, is gone; name the input again",
+            directory.display()
+        );
+        request.directory = is_elsewhere.then(|| directory.to_owned());
+        let earlier_root = self.tools_root.as_ref().map(|root| directory.join(root));
+        request.tools_root =
+            (now.tools_root.map(std::path::absolute).transpose()?).or(earlier_root);
+        // Arguments for `sbatch` add up, and go with the executor that they were given for.
+        request.slurm_args = match now.executor {
+            None => [self.slurm_args.clone(), now.slurm_args].concat(),
+            Some(_) => now.slurm_args,
+        };
+        Ok(request)
+    }
+
     /// The number of cores to use.
     pub fn threads(&self) -> usize {
-        let all = || std::thread::available_parallelism().ok();
-        self.jobs.or_else(all).map_or(1, usize::from)
+        let all = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.jobs.filter(|&jobs| jobs > 0).unwrap_or_else(all)
     }
 
     pub fn is_for_slurm(&self) -> bool {
         self.executor == Some(Executor::Slurm)
-    }
-
-    /// For `--resume` with no input: `earlier`, which was made in the folder `made_in`, with what
-    /// this request says in its place.
-    pub fn over(self, earlier: Self, made_in: &Path) -> Result<Self> {
-        ensure!(
-            self.decoding == Decoding::default() || self.decoding == earlier.decoding,
-            "it had other format flags; leave them out, or start again with `--force`"
-        );
-        let directory = earlier.directory.unwrap_or_else(|| made_in.to_owned());
-        ensure!(
-            directory.is_dir(),
-            "`{}`, where it was started, is gone; name the input again",
-            directory.display()
-        );
-        let has_choices = self.choices != Choices::default();
-        let earlier_tools_root = earlier.tools_root.map(|root| directory.join(root));
-        let tools_root = self.tools_root.map(std::path::absolute).transpose()?;
-        Ok(Self {
-            choices: if has_choices {
-                self.choices
-            } else {
-                earlier.choices
-            },
-            engine: match self.engine {
-                Engine::Auto if !has_choices => earlier.engine,
-                engine => engine,
-            },
-            time_limit: self.time_limit.or(earlier.time_limit),
-            tools_root: tools_root.or(earlier_tools_root),
-            executor: self.executor.or(earlier.executor),
-            slurm_args: match self.executor {
-                None => [earlier.slurm_args, self.slurm_args].concat(),
-                Some(_) => self.slurm_args,
-            },
-            jobs: self.jobs.or(earlier.jobs),
-            exit: ExitPolicy {
-                strict: self.exit.strict || earlier.exit.strict,
-                exit_zero: self.exit.exit_zero || earlier.exit.exit_zero,
-            },
-            directory: (directory != std::env::current_dir()?).then_some(directory),
-            ..earlier
-        })
     }
 
     pub(crate) fn located_inputs(&self) -> Vec<Origin> {

@@ -118,7 +118,8 @@ impl Input {
         if !stream.is_decompressed() {
             decoding.format = Some(format);
         }
-        if stream.is_detected() {
+        // A caller that hands over an array knows what it is.
+        if stream.is_detected() && !matches!((&origin, format), (Origin::Reader(_), Format::Npy)) {
             monitor.note(format_args!(
                 "reading {label} as `{format}`, going by its content; `--format` overrides this"
             ));

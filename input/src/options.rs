@@ -2,7 +2,10 @@
 
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use randlab_options::Command::*;
+use randlab_options::options;
+use randlab_options::parse::{by, one_of, switch, text, within};
 use randlab_schema::{ByteOrder, DecodingStep, Format, InputRecord, ValueRange};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
@@ -10,42 +13,69 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 /// The width of a sample unless something says otherwise.
 pub const DEFAULT_WIDTH: u32 = 8;
 
-/// How to turn an input into bits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Decoding {
-    /// Without it, the content decides.
-    pub format: Option<Format>,
-    /// The width of the source's samples, 1 to 256.
-    pub bit_width: Option<u32>,
-    /// The column of a table: its name, its number from 1, or `all`.
-    pub column: Option<String>,
-    /// How many lines at the top of a text to leave out.
-    pub skip_lines: Option<u64>,
-    /// The symbol that stands for 1.
-    pub one: Option<String>,
-    /// The bits in a binary word: 8, 16, 32 or 64.
-    pub word_size: Option<u32>,
-    /// The order of the bytes in a binary word.
-    pub byte_order: Option<ByteOrder>,
-    /// Whether values may be negative. They are packed in two's complement.
-    pub signed: bool,
-    /// Read only what follows this text, on the lines that hold it.
-    pub line_prefix: Option<String>,
-    /// Whether to take the differences of successive values.
-    pub deltas: bool,
-    /// What the values are multiples of. They are divided by it.
-    pub step: Option<f64>,
-    /// The integers that the values are meant to be uniform on.
-    pub range: Option<ValueRange>,
-    /// See [`Decoding::values_as_they_are`].
-    pub keeps_values: bool,
-    /// See [`Decoding::with_whole_samples`].
-    pub caller_keeps_bits: bool,
-    /// The bits of each sample to test.
-    pub keep_bits: Option<BitMask>,
-    /// Which bit of each sample comes first.
-    pub bit_order: Option<BitOrder>,
+options! {
+    /// How to turn an input into bits.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Decoding in "Input format" for &[Run, Plan, Assess, Health, Load], methods decoding_methods {
+        /// How the input is written down [default: by content; anything but text is raw]
+        #[option(format(text), "FORMAT", one_of::<Format>(), resume: same)]
+        format: Option<Format>,
+        /// The width of the source's samples [default: 8, or the word size]
+        #[option(bit_width(u32), "N", within(1..=256), resume: same)]
+        bit_width: Option<u32>,
+        /// The column of a table or array, or the channel of a sound: its name, its number from 1, or `all`
+        #[option(column(text), "NAME|N", text::<String>(), resume: same)]
+        column: Option<String>,
+        /// Leave out this many lines at the top of a text
+        #[option(skip_lines(u64), "N", text::<u64>(), resume: same)]
+        skip_lines: Option<u64>,
+        /// For `symbols`: the value that stands for 1 [default: the greater]
+        #[option(one(text), "VALUE", text::<String>(), resume: same, hyphen: true)]
+        one: Option<String>,
+        /// The bits in each binary word or float: 8, 16, 32 or 64. `--keep-bits` then counts within
+        /// a word [default: 8]
+        #[option(word_size(u32), "BITS", by(word_size), resume: same)]
+        word_size: Option<u32>,
+        /// The order of the bytes in a word [default: little]
+        #[option(byte_order(text), "ORDER", one_of::<ByteOrder>(), resume: same)]
+        byte_order: Option<ByteOrder>,
+        /// Values may be negative, and are packed in two's complement
+        #[option(signed(), "", switch(), resume: same)]
+        signed: bool,
+        /// Read only what follows TEXT, on the lines of a log that hold it
+        #[option(line_prefix(text), "TEXT", text::<String>(), resume: same, hyphen: true)]
+        line_prefix: Option<String>,
+        /// Test the differences of successive values, such as time stamps
+        #[option(deltas(), "", switch(), resume: same)]
+        deltas: bool,
+        /// The values are multiples of X, such as a converter's volts or a clock's ticks: divide by it
+        #[option(step(f64), "X", text::<f64>(), resume: same)]
+        step: Option<f64>,
+        /// The values are integers that should be uniform on this range, ends included, such as `1..6`
+        #[option(range(text), "LOW..HIGH", text::<ValueRange>(), resume: same, hyphen: true)]
+        range: Option<ValueRange>,
+        /// Test only these bits of each sample, such as `0-3` or `0,2`; 0 is the lowest
+        #[option(keep_bits(text), "BITS", text::<BitMask>(), resume: same)]
+        keep_bits: Option<BitMask>,
+        /// Which bit of each sample, or of each byte of packed data, comes first [default: msb]
+        #[option(bit_order(text), "ORDER", one_of::<BitOrder>(), resume: same)]
+        bit_order: Option<BitOrder>,
+    }
+    other {
+        /// See [`Decoding::values_as_they_are`].
+        keeps_values: bool,
+        /// See [`Decoding::with_whole_samples`].
+        caller_keeps_bits: bool,
+    }
+}
+
+fn word_size(text: &str) -> Result<u32> {
+    let bits = text
+        .parse()
+        .ok()
+        .filter(|bits| matches!(bits, 8 | 16 | 32 | 64));
+    bits.context("give 8, 16, 32 or 64")
 }
 
 impl Decoding {
@@ -151,11 +181,6 @@ impl Decoding {
         ensure!(
             self.step.is_none_or(|step| step > 0.0 && step.is_finite()),
             "`--step` must be a number above zero"
-        );
-        ensure!(
-            self.word_size
-                .is_none_or(|bits| matches!(bits, 8 | 16 | 32 | 64)),
-            "`--word-size` must be 8, 16, 32 or 64"
         );
         if let Some(range) = self.range {
             ensure!(

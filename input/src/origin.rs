@@ -23,16 +23,18 @@ pub enum Origin {
     Reader(String),
 }
 
-impl Origin {
-    /// A path as it was typed, where `-` is standard input.
-    pub fn typed(path: PathBuf) -> Self {
+/// A path as it was typed, where `-` is standard input.
+impl From<PathBuf> for Origin {
+    fn from(path: PathBuf) -> Self {
         if path == Path::new("-") {
             Self::Stdin
         } else {
             Self::Path(path)
         }
     }
+}
 
+impl Origin {
     /// What a manifest calls it.
     pub(crate) fn path(&self) -> String {
         match self {

@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _flags, _folder, _native, _sources
-from ._errors import ArgumentError
+from ._errors import ArgumentError, RequestError
 from ._progress import Display, Event, Step
 from ._results import Assessment, Result
 from ._stream import PIECE, Options, is_numpy
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from ._keywords import AssessKeywords, RunKeywords
     from ._native import _EventFields
 
 # The words that start the command, which Slurm needs for its tasks.
@@ -32,7 +29,8 @@ def run(
     data: _sources.Data | None = None,
     *,
     progress: bool | Callable[[Event], object] = True,
-    **options: Unpack[RunKeywords],
+    verbose: bool = False,
+    **options: object,
 ) -> Result:
     """Tests whether anything tells `data` from random, as `randlab run` does.
 
@@ -46,14 +44,14 @@ def run(
     `progress` shows notes, warnings and progress on stderr. It may also be False, or a function
     that is given each `Event`.
     """
-    return Result(*_call("run", data, options, progress))
+    return Result(*_call("run", data, options, progress, verbose))
 
 
 def assess(
     data: _sources.Data | None = None,
     *,
     progress: bool | Callable[[Event], object] = True,
-    **options: Unpack[AssessKeywords],
+    **options: object,
 ) -> Assessment:
     """Estimates the min-entropy of raw samples by SP 800-90B, as `randlab assess` does.
 
@@ -68,18 +66,19 @@ def _call(
     data: object,
     keywords: Mapping[str, object],
     progress: bool | Callable[[Event], object],
+    verbose: bool = False,
 ) -> tuple[_folder.Files, str]:
     options = _flags.given(command, keywords)
     paths = [] if data is None else _sources.paths(data)
     stream = _sources.stream(data, options) if paths is None else None
-    options = {**(stream.implied if stream else {}), **options}
+    if stream and stream.word_size and "keep_bits" in options:
+        options.setdefault("word_size", stream.word_size)
+    if "out" not in options and (options.get("resume") or options.get("executor") == "slurm"):
+        raise RequestError("`resume` and Slurm need an `out` folder, which outlasts the call")
     display = Display()
 
     def listen(fields: list[_EventFields]) -> None:
         events = [Event(kind, text, step and Step(*step)) for kind, text, step in fields]
-        # That arrays reach the decoder as `.npy` is no news to the caller.
-        if stream is not None and stream.name in ("array", "list", "callable"):
-            events = [e for e in events if not (e.kind == "note" and " as `npy`, " in e.text)]
         if callable(progress):
             for event in events:
                 progress(event)
@@ -91,14 +90,14 @@ def _call(
         for keyword, decoding in (("restart", options), ("conditioned", {})):
             if keyword in options:
                 options[keyword] = _as_path(options[keyword], decoding, scratch / keyword)
-        flags = [f"--input={path}" for path in paths or []] + _flags.words(command, options)
-        out: Any = options.get("out", scratch / "results")
-        source = (stream.name, stream.length, stream.read) if stream else None
+        out: Any = options.setdefault("out", scratch / "results")
+        texts = [("input", path) for path in paths or []] + _flags.texts(command, options)
         try:
-            text = _native.call(PROGRAM, command, flags, source, scratch / "results", listen)
+            _native.call(PROGRAM, command, texts, stream, listen)
         finally:
             display.clear()
-        return _folder.read(Path(os.fsdecode(out)), command), text
+        folder = Path(os.fsdecode(out))
+        return _folder.read(folder, command), _native.table(folder, verbose)
 
 
 def _as_path(data: Any, options: Options, path: Path) -> object:

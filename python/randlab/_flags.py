@@ -1,4 +1,4 @@
-"""Keyword arguments as the command's flags, which the command's own parser then reads."""
+"""Keyword arguments as the library's options, each with its value as text."""
 
 from __future__ import annotations
 
@@ -12,23 +12,24 @@ from typing import NamedTuple
 from . import _native
 from ._errors import ArgumentError, RequestError
 
-# These shape what a process prints or when and how it exits, and `input` is the data itself.
-_WITHOUT_KEYWORD = {"json", "strict", "exit-zero", "detach", "input"}
+# These shape when and how a process exits, and `input` is the data itself.
+_WITHOUT_KEYWORD = {"strict", "exit-zero", "detach", "input"}
 
 
 class Flag(NamedTuple):
     name: str
+    plural: str
     repeats: bool
     takes_value: bool
 
 
 def keywords(command: str) -> dict[str, Flag]:
-    """The flags of a command by their keywords. One that repeats also goes by its plural."""
+    """The options of a command by their keywords. One that repeats also goes by its plural."""
     found = {}
-    for name, plural, takes_value in _native.flags(command):
-        if name not in _WITHOUT_KEYWORD:
-            keyword = name.replace("-", "_") + ("_" if iskeyword(name) else "")
-            found[keyword] = found[plural or keyword] = Flag(name, bool(plural), takes_value)
+    for flag in map(Flag._make, _native.flags(command)):
+        if flag.name not in _WITHOUT_KEYWORD:
+            keyword = flag.name.replace("-", "_") + ("_" if iskeyword(flag.name) else "")
+            found[keyword] = found[flag.plural or keyword] = flag
     return found
 
 
@@ -43,7 +44,7 @@ def given(command: str, options: Mapping[str, object]) -> dict[str, object]:
     return {keyword: value for keyword, value in options.items() if value is not None}
 
 
-def words(command: str, options: Mapping[str, object]) -> list[str]:
+def texts(command: str, options: Mapping[str, object]) -> list[tuple[str, str]]:
     known = keywords(command)
     found = []
     for keyword, value in options.items():
@@ -52,12 +53,11 @@ def words(command: str, options: Mapping[str, object]) -> list[str]:
             values = _values(flag, value)
             if not values and flag.name in ("suite", "test"):
                 raise RequestError(f"`{keyword}` is empty; name some, or leave it out to run all")
-            # Joined by `=`, a value is never taken for another flag.
-            found += [f"--{flag.name}={text}" for text in values]
+            found += [(flag.name, text) for text in values]
         elif isinstance(value, Iterable) or value not in (True, False):
             raise ArgumentError(f"`{keyword}` takes True or False, not {value!r}")
         elif value:
-            found.append(f"--{flag.name}")
+            found.append((flag.name, "true"))
     return found
 
 

@@ -34,18 +34,18 @@ def of_generator(data: Any, options: Options) -> Stream | None:
     if is_numpy(data, "random.Generator"):
         # A subclass may not use the generator that it inherits.
         if type(data).__module__.partition(".")[0] != "numpy":
-            return _words(type(data).__name__, 32, data.bytes, options)
+            return _words(type(data).__name__, 32, data.bytes)
         data = data.bit_generator
     name = type(data).__name__
     if is_numpy(data, *_WIDE):
-        return _words(name, 64, lambda n: data.random_raw(n // 8).astype("<u8").tobytes(), options)
+        return _words(name, 64, lambda n: data.random_raw(n // 8).astype("<u8").tobytes())
     if is_numpy(data, "random.BitGenerator"):
         import numpy
 
         # `bytes` draws 32-bit words, which every bit generator must be able to fill.
-        return _words(name, 32, numpy.random.Generator(data).bytes, options)
+        return _words(name, 32, numpy.random.Generator(data).bytes)
     if is_numpy(data, "random.RandomState"):
-        return _words(name, 32, data.bytes, options)
+        return _words(name, 32, data.bytes)
     if not isinstance(data, random.Random):
         return None
     # A subclass inherits a working generator, which must not be tested in place of its own.
@@ -58,8 +58,8 @@ def of_generator(data: Any, options: Options) -> Stream | None:
     if own == "random":
         return Stream(name, None, _Calls(data.random, options).read)
     if own == "randbytes":
-        return _words(name, 32, data.randbytes, options)
-    return _words(name, 32, lambda n: data.getrandbits(8 * n).to_bytes(n, "little"), options)
+        return _words(name, 32, data.randbytes)
+    return _words(name, 32, lambda n: data.getrandbits(8 * n).to_bytes(n, "little"))
 
 
 def _in_whole_words(wanted: int) -> int:
@@ -67,7 +67,7 @@ def _in_whole_words(wanted: int) -> int:
     return -(-wanted // _WIDEST_WORD) * _WIDEST_WORD
 
 
-def _words(name: str, bits: int, draw: Callable[[int], bytes], options: Options) -> Stream:
+def _words(name: str, bits: int, draw: Callable[[int], bytes]) -> Stream:
     def read(wanted: int) -> bytes:
         whole = _in_whole_words(wanted)
         piece = draw(whole)
@@ -75,8 +75,7 @@ def _words(name: str, bits: int, draw: Callable[[int], bytes], options: Options)
             raise InputError(f"`{name}` gave {len(piece)} bytes when asked for {whole}")
         return piece
 
-    word_size = {"word_size": bits} if "keep_bits" in options else {}
-    return Stream(name, None, read, {"format": "raw", **word_size})
+    return Stream(name, None, read, bits)
 
 
 def of_callable(function: Callable[..., object], options: Options) -> Stream:

@@ -2,7 +2,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-__all__ = ["VERSION", "call", "export_paper", "flags", "main", "sp800_22_run", "sp800_22_tests"]
+from ._stream import Stream
+
+__all__ = ["VERSION", "call", "flags", "main", "paper", "sp800_22_run", "sp800_22_tests", "table"]
 
 _StepFields = tuple[int, Literal["bytes", "items", "permille"], int, int | None, bool]
 _EventFields = tuple[
@@ -14,17 +16,17 @@ _StatisticFields = tuple[
 
 VERSION: str
 
-def flags(command: str) -> list[tuple[str, str | None, bool]]: ...
-def main(program: list[str], arguments: list[str]) -> int: ...
-def export_paper(folder: Path, out: Path) -> None: ...
+def flags(command: str) -> list[tuple[str, str, bool, bool]]: ...
+def main(launcher: list[str], arguments: list[str]) -> int: ...
+def table(folder: Path, verbose: bool) -> str: ...
+def paper(folder: Path, out: Path) -> None: ...
 def call(
-    program: list[str],
+    launcher: list[str],
     command: str,
-    flags: list[str],
-    source: tuple[str, int | None, Callable[[int], bytes]] | None,
-    folder: Path,
+    options: list[tuple[str, str]],
+    stream: Stream | None,
     listener: Callable[[list[_EventFields]], None],
-) -> str: ...
+) -> None: ...
 def sp800_22_tests() -> list[str]: ...
 def sp800_22_run(
     number: int, packed: bytes, bits: int, nist: bool, block_bits: int | None

@@ -38,7 +38,7 @@ class _Report:
         It must be new or empty, or hold an earlier export, which is replaced.
         """
         with tempfile.TemporaryDirectory(prefix="randlab-") as temporary:
-            _native.export_paper(self.save(temporary), Path(folder))
+            _native.paper(self.save(temporary), Path(folder))
         return Path(folder)
 
     def __str__(self) -> str:

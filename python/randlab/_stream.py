@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 # Data in memory is handed over in copies of this size, made while the GIL is held, so nothing that
@@ -24,8 +24,8 @@ class Stream:
     length: int | None
     # Is told how many bytes are wanted, and may give more or fewer. It gives none at the end.
     read: Callable[[int], bytes]
-    # What the source says of its own format. The caller's options override these.
-    implied: Options = field(default_factory=dict)
+    # The bits in each of its raw little-endian words, if it is a generator.
+    word_size: int | None = None
 
 
 def of_pieces(name: str, length: int, pieces: Iterator[bytes]) -> Stream:

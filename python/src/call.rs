@@ -1,85 +1,101 @@
-//! Runs a command without the GIL, which is taken only to read the source and to show progress.
+//! Calls the library without the GIL, which is taken only to read the source and to show progress.
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use randlab::unstable::{self, Command, Launch, Stream};
-use randlab::{Cancel, Event, Unit};
+use pyo3::pybacked::PyBackedBytes;
+use randlab::options::Takes;
+use randlab::{Cancel, Event, Request, Source, Unit};
 
-use crate::errors::{RequestError, exception};
+use crate::errors::exception;
 
 /// Events wait this long to be delivered together, since a busy thread yields the GIL only every 5 ms.
 const DELIVERY_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A source's name, its length if it has one, and the function that reads it.
-type SourceFields = (String, Option<u64>, Py<PyAny>);
+/// Python's `Stream`.
+#[derive(FromPyObject)]
+pub struct Stream {
+    name: String,
+    length: Option<u64>,
+    read: Py<PyAny>,
+    word_size: Option<u32>,
+}
 
 /// The fields of Python's `Step`, and of its `Event`.
 type StepFields = (u64, &'static str, u64, Option<u64>, bool);
 type EventFields = (&'static str, String, Option<StepFields>);
 
-fn command_named(name: &str) -> PyResult<Command> {
-    let unknown = |_| RequestError::new_err(format!("there is no command `{name}`"));
-    name.parse().map_err(unknown)
+/// The fields of Python's `Flag`, for each option of a command.
+#[pyfunction]
+pub fn flags(command: &str) -> Vec<(String, &'static str, bool, bool)> {
+    let flags = randlab::options::flags().into_iter();
+    let own = flags.filter(|flag| flag.commands.iter().any(|its| its.to_string() == command));
+    Vec::from_iter(own.map(|flag| {
+        (
+            flag.name,
+            flag.plural,
+            flag.takes == Takes::Many,
+            flag.takes != Takes::Nothing,
+        )
+    }))
 }
 
 #[pyfunction]
-pub fn flags(command: &str) -> PyResult<Vec<(String, Option<String>, bool)>> {
-    let flags = command_named(command)?.flags().into_iter();
-    Ok(Vec::from_iter(
-        flags.map(|flag| (flag.name, flag.plural, flag.takes_value)),
-    ))
+pub fn main(py: Python<'_>, launcher: Vec<String>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| randlab::command(launcher, arguments))
 }
 
 #[pyfunction]
-pub fn main(py: Python<'_>, program: Vec<String>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| unstable::main(&Launch { program, arguments }))
+pub fn table(folder: PathBuf, verbose: bool) -> PyResult<String> {
+    randlab::table(&folder, verbose).map_err(exception)
 }
 
 #[pyfunction]
-pub fn export_paper(py: Python<'_>, folder: PathBuf, out: PathBuf) -> PyResult<()> {
-    py.detach(|| unstable::export_paper(&folder, &out))
+pub fn paper(py: Python<'_>, folder: PathBuf, out: PathBuf) -> PyResult<()> {
+    py.detach(|| randlab::paper(&folder, &out, &Cancel::new()))
         .map_err(exception)
 }
 
+/// Runs or assesses. The results are left in the folder that the options name.
 #[pyfunction]
 pub fn call(
     py: Python<'_>,
-    program: Vec<String>,
+    launcher: Vec<String>,
     command: &str,
-    flags: Vec<OsString>,
-    source: Option<SourceFields>,
-    folder: PathBuf,
+    options: Vec<(String, OsString)>,
+    stream: Option<Stream>,
     listener: Py<PyAny>,
-) -> PyResult<String> {
-    let arguments = [command.into()].into_iter().chain(flags).collect();
-    let (command, launch) = (command_named(command)?, Launch { program, arguments });
+) -> PyResult<()> {
+    let add = |request: Request, (name, value): (String, _)| request.option(&name, value);
+    let request = options
+        .into_iter()
+        .fold(Request::new().launcher(launcher), add);
     py.detach(|| {
         let python = Callbacks::default();
-        let stream = source.as_ref().map(|(name, length, read)| Stream {
-            name: name.clone(),
-            length: *length,
-            read: Box::new(|wanted| python.read(read, wanted)),
-        });
+        let source = stream
+            .as_ref()
+            .map_or_else(Source::requested, |stream| python.source(stream));
         let (mut waiting, mut delivered) = (Vec::new(), Instant::now());
         let on_event = |event| {
-            waiting.extend(event);
+            waiting.extend(fields(event));
             if delivered.elapsed() >= DELIVERY_INTERVAL {
                 python.deliver(&listener, std::mem::take(&mut waiting));
                 delivered = Instant::now();
             }
         };
-        let text = unstable::call(command, &launch, stream, &folder, &python.cancel, on_event);
+        let ended = match command {
+            "run" => randlab::run_with(source, &request, &python.cancel, on_event).map(drop),
+            _ => randlab::assess_with(source, &request, None, &python.cancel, on_event).map(drop),
+        };
         python.deliver(&listener, waiting);
-        match python.raised.into_inner() {
-            Some(raised) => Err(raised),
-            None => text.map_err(exception),
-        }
+        python
+            .raised
+            .into_inner()
+            .map_or(ended.map_err(exception), Err)
     })
 }
 
@@ -102,25 +118,43 @@ impl Callbacks {
         })
     }
 
-    fn read(&self, read: &Py<PyAny>, wanted: usize) -> io::Result<Vec<u8>> {
-        let bytes = self.raised.get().is_none().then(|| {
-            self.attempt(|py| {
-                let piece = read.bind(py).call1((wanted,))?;
-                Ok(piece.cast::<PyBytes>()?.as_bytes().to_vec())
-            })
-        });
-        (bytes.flatten()).ok_or_else(|| io::Error::other("Python raised an exception"))
+    fn source<'a>(&'a self, stream: &'a Stream) -> Source<'a> {
+        let source = Source::reader(Pieces(self, &stream.read, None)).named(&stream.name);
+        let source = stream.length.into_iter().fold(source, Source::with_length);
+        stream
+            .word_size
+            .into_iter()
+            .fold(source, Source::with_words)
     }
 
-    fn deliver(&self, listener: &Py<PyAny>, events: Vec<Event>) {
+    fn deliver(&self, listener: &Py<PyAny>, events: Vec<EventFields>) {
         self.attempt(|py| {
             py.check_signals()?;
             if self.raised.get().is_none() {
-                let events = Vec::from_iter(events.into_iter().filter_map(fields));
                 listener.call1(py, (events,))?;
             }
             Ok(())
         });
+    }
+}
+
+/// A stream's `read`, and the last piece that it gave, which may be more than was asked for.
+struct Pieces<'a>(&'a Callbacks, &'a Py<PyAny>, Option<Cursor<PyBackedBytes>>);
+
+impl Read for Pieces<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(python, read, piece) = self;
+        let has_more = piece
+            .as_mut()
+            .is_some_and(|piece| matches!(piece.fill_buf(), Ok([_, ..])));
+        if !has_more && python.raised.get().is_none() {
+            let next = |py: Python<'_>| Ok(read.bind(py).call1((buffer.len(),))?.extract()?);
+            *piece = python.attempt(next).map(Cursor::new);
+        }
+        match piece {
+            Some(piece) if python.raised.get().is_none() => piece.read(buffer),
+            _ => Err(io::Error::other("Python raised an exception")),
+        }
     }
 }
 

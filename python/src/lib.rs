@@ -9,7 +9,7 @@ mod sp800_22;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::call::{call, export_paper, flags, main};
+    use crate::call::{call, flags, main, paper, table};
     #[pymodule_export]
     use crate::sp800_22::{sp800_22_run, sp800_22_tests};
 

@@ -152,3 +152,14 @@ def test_a_source_that_ends_early_does_not_pass(data):
             randlab.run(source, suites="deep")
     with pytest.raises(randlab.InputError, match="no more to give"):
         randlab.run(iter(data).__next__, suites="deep", bit_width=8)
+
+
+@pytest.mark.parametrize(("kind", "bits"), [(np.random.PCG64, 64), (random.Random, 32)])
+def test_practrand_is_told_the_size_of_a_generators_words(kind, bits, monkeypatch):
+    engine = Path("bin/RNG_test").absolute()
+    engine.parent.mkdir()
+    engine.write_text(f'#!/bin/sh\necho "$1" >> {engine}.said\n')
+    engine.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{engine.parent}:{os.environ['PATH']}")
+    randlab.run(kind(1), suites="practrand", engine="native", bytes=4096, progress=False)
+    assert f"stdin{bits}" in Path(f"{engine}.said").read_text().split()

@@ -7,18 +7,15 @@ from pathlib import Path
 import pytest
 
 import randlab
-from randlab import _flags, _keywords
+from randlab import _flags
 
 
-@pytest.mark.parametrize(
-    ("name", "typed"), [("run", _keywords.RunKeywords), ("assess", _keywords.AssessKeywords)]
-)
-def test_the_typed_keywords_are_the_flags_in_the_help(name, typed, command):
+@pytest.mark.parametrize("name", ["run", "assess"])
+def test_the_keywords_are_the_flags_in_the_help(name, command):
     keywords = _flags.keywords(name)
-    assert set(typed.__annotations__) == set(keywords)
     flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", command(f"{name} --help").stdout, re.M))
     left_out = flags - {flag.name for flag in keywords.values()}
-    assert {"help", "json"} <= left_out <= {"help", *_flags._WITHOUT_KEYWORD}
+    assert {"help", "json"} <= left_out <= {"help", "json", "verbose", *_flags._WITHOUT_KEYWORD}
 
 
 @pytest.mark.parametrize(
@@ -29,11 +26,12 @@ def test_the_typed_keywords_are_the_flags_in_the_help(name, typed, command):
         ({"for_": timedelta(minutes=1), "bytes": 1e6}, "--for=60.0 --bytes=1000000"),
         ({"range": (-1, 6), "keep_bits": range(3)}, "--range=-1..6 --keep-bits=0,1,2"),
         ({"range": range(1, 7), "out": Path("-x")}, "--range=1..6 --out=-x"),
-        ({"signed": True, "deltas": False, "jobs": None}, "--signed"),
+        ({"signed": True, "deltas": False, "jobs": None}, "--signed=true"),
     ],
 )
 def test_values_become_flags(options, flags):
-    assert _flags.words("run", _flags.given("run", options)) == flags.split()
+    texts = _flags.texts("run", _flags.given("run", options))
+    assert [f"--{name}={text}" for name, text in texts] == flags.split()
 
 
 @pytest.mark.parametrize("keyword", ["suites", "tests"])
@@ -54,7 +52,6 @@ def test_settings_take_effect(data):
         ({"suites": ["nist"]}, "--suite nist", randlab.RequestError),
         ({"bit_width": 0}, "--bit-width 0", randlab.RequestError),
         ({"format": "jpeg"}, "--format jpeg", randlab.RequestError),
-        ({"resume": True}, "--resume", randlab.RequestError),
         ({"format": "hex"}, "--format hex", randlab.InputError),
         ({"out": "data.bin/x"}, "--out data.bin/x", randlab.OutputError),
     ],
@@ -76,6 +73,8 @@ def test_wrong_keywords(data):
         randlab.assess(data, suites=None)
     with pytest.raises(randlab.ArgumentError, match="True or False"):
         randlab.run(data, signed="no")
+    with pytest.raises(randlab.RequestError, match="`out` folder"):
+        randlab.run(data, resume=True)
     with pytest.raises(randlab.RequestError, match="give one of them"):
         randlab.run(data, generator="yes")
 

@@ -22,6 +22,4 @@ randlab.run(random.SystemRandom())
 randlab.run(os.urandom)
 entropy: float | None = randlab.assess(Path(), claim=2.0, restart=np.zeros(1)).min_entropy
 
-randlab.run(b"", claim=2.0)  # type: ignore[call-arg]
-randlab.run(b"", bit_width="four")  # type: ignore[arg-type]
 randlab.run(42)  # type: ignore[arg-type]

@@ -22,7 +22,7 @@ macro_rules! list_suites {
             Practrand => practrand::Practrand,
             Ent => ent::Ent,
             #[serde(rename = "fips-140-2")]
-            #[strum(to_string = "fips-140-2", serialize = "rngtest")]
+            #[strum(to_string = "fips-140-2")]
             Fips140_2 => fips::Fips,
             GjrandMcp => gjrand::Mcp,
             Testu01Rabbit => testu01::RABBIT,

@@ -1,30 +1,21 @@
 //! `randlab assess`, `health` and `conditioning`.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use anyhow::{Result, ensure};
-use clap::ValueHint;
+use anyhow::{Context, Result, ensure};
 use randlab_batteries::sp800_90b;
-use randlab_core::Request;
-use randlab_core::assess::{self, AssessJob, AssessRequest, Assessed, DEFAULT_ALPHA};
-use randlab_core::request::{Engine, ExitPolicy};
+use randlab_core::assess::{self, Assessed};
+use randlab_core::request::ExitPolicy;
+use randlab_options::Command;
 use randlab_report::{PAGE_FILE, assessment as render};
 use randlab_schema::assessment::Conditioner;
-use randlab_schema::stats::entropy::Track;
 use randlab_schema::{SCHEMA_VERSION, Verdict};
-use randlab_system::Cancel;
-use randlab_system::{Monitor, files};
+use randlab_system::{Cancel, files};
 use serde::Serialize;
 
-use super::executor::Jobs;
 use super::exit::Exit;
-use super::inputs::{self, InputArgs};
 use super::launch::Launch;
-use super::signals;
-use super::tools_root::ToolsRoot;
-use super::values::{self, one_of};
-use crate::ui;
+use super::{inputs, signals};
+use crate::flags::{Flags, PATHS};
+use crate::{jobs, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,124 +26,33 @@ Examples:
 Exit codes:
   0 pass, 1 fail, 2 wrong usage or unreadable input, 3 inconclusive, 130 interrupted";
 
-/// The flags that `assess` and `health` share.
+const BYTES: &str = "How much of each input to read, or `all` [default: all of a file; of a live source \
+                     1,000,000 samples, or for `health` 100,000,000 of a pipe or generator]";
+
 #[derive(clap::Args)]
-struct SourceArgs {
-    /// The health tests' chance of a false alarm [default: 2^-20]
-    #[arg(long, value_name = "P", value_parser = values::alpha)]
-    alpha: Option<f64>,
-
-    /// How much of each input to read [default: all of a file; of a live source 1,000,000 samples,
-    /// or for `health` 100,000,000 of a pipe or generator]
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
-    bytes: Option<u64>,
-
-    /// Give up on a live source that is silent for this long: 90, 30s, 10m
-    #[arg(long, value_name = "T", value_parser = values::duration)]
-    timeout: Option<Duration>,
-
+#[command(after_help = EXAMPLES, mut_arg("bytes", |bytes| bytes.help(BYTES).help_heading("Input")))]
+#[command(mut_arg("engine", |engine| engine.help("`both` confirms the figures with NIST's tool; `auto` is the built-in engine [one of: auto, builtin, native, both]")))]
+#[command(mut_arg(PATHS, |paths| paths.help("The raw samples: a file, a device, or `-` for standard input. Several, or a folder, are conditions such as temperatures, and the worst counts")))]
+pub struct AssessArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
 
     #[command(flatten)]
-    inputs: InputArgs,
-}
-
-impl SourceArgs {
-    fn request(&self) -> Request {
-        let mut request = self.inputs.added_to(Request::default());
-        (request.choices.limits.bytes, request.time_limit) = (self.bytes, self.timeout);
-        request
-    }
-}
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("paths", |paths| paths.help("The raw samples: a file, a device, or `-` for standard input. Several, or a folder, are conditions such as temperatures, and the worst counts")))]
-pub struct AssessArgs {
-    /// The min-entropy that is claimed, in bits a sample
-    #[arg(long, value_name = "H", value_parser = values::entropy)]
-    claim: Option<f64>,
-
-    /// 1,000 restarts of 1,000 samples, in the captures' format: one file, or a folder with a file
-    /// for each restart
-    #[arg(long, value_name = "FILE|FOLDER", value_hint = ValueHint::AnyPath)]
-    restart: Option<PathBuf>,
-
-    /// `iid` claims that the samples are independent and identically distributed, and tests that
-    #[arg(long, default_value = "non-iid", value_parser = one_of::<Track>(), ignore_case = true)]
-    track: Track,
-
-    /// A conditioning component's bits in, bits out and narrowest width inside
-    #[arg(long, value_name = "N_IN,N_OUT,WIDTH", value_parser = values::conditioner)]
-    conditioner: Option<Conditioner>,
-
-    /// That component's output, if it is not a vetted one
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    conditioned: Option<PathBuf>,
-
-    /// Find which bits of each sample to keep. Samples wider than 8 bits get this anyway
-    #[arg(long)]
-    sweep: bool,
-
-    /// The folder for the results [default: a new dated folder under results/]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    out: Option<PathBuf>,
-
-    /// Replace an earlier assessment in that folder
-    #[arg(long)]
-    force: bool,
-
-    /// `both` confirms the figures with NIST's tool; `auto` is the built-in engine
-    #[arg(long, env = "RANDLAB_ENGINE", default_value = "auto", value_parser = one_of::<Engine>(), ignore_case = true)]
-    engine: Engine,
-
-    #[command(flatten)]
-    jobs: Jobs,
-
-    #[command(flatten)]
-    tools_root: ToolsRoot,
-
-    #[command(flatten)]
-    source: SourceArgs,
+    flags: Flags<{ Command::Assess as usize }>,
 }
 
 impl AssessArgs {
-    /// The job that the flags ask for. It may still lack an input, and has no monitor.
-    pub fn job(&self, launch: &Launch) -> AssessJob {
-        AssessJob {
-            request: AssessRequest {
-                data: Request {
-                    engine: self.engine,
-                    jobs: self.jobs.jobs,
-                    tools_root: self.tools_root.tools_root.clone(),
-                    ..self.source.request()
-                },
-                claim: self.claim,
-                restart: self.restart.clone(),
-                track: self.track,
-                alpha: self.source.alpha.unwrap_or(DEFAULT_ALPHA),
-                conditioner: self.conditioner,
-                conditioned: self.conditioned.clone(),
-                sweep: self.sweep,
-            },
-            out: self.out.clone(),
-            replace: self.force,
-            command: launch.command(),
-            monitor: Monitor::default(),
-        }
-    }
-
     pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
         signals::cancel_on_hangup(cancel)?;
-        let mut job = self.job(launch);
-        job.monitor = ui::monitor(cancel);
+        let mut job = jobs::assess(&self.flags.0)?;
+        (job.command, job.monitor) = (launch.command(), ui::monitor(cancel));
         let captures = &mut job.request.data.inputs;
         if captures.is_empty() {
             captures.extend(inputs::implied(cancel).ok());
         }
         let Assessed { assessment, folder } = job.run()?;
-        if self.source.json {
+        if self.json {
             assessment.warnings.iter().for_each(ui::warn);
             ui::print(files::to_json(&assessment)?)?;
         } else {
@@ -168,28 +68,32 @@ impl AssessArgs {
 }
 
 #[derive(clap::Args)]
-#[command(mut_arg("paths", |paths| paths.help("Samples to run the tests on: a file, a device, or `-` for standard input")))]
+#[command(mut_arg("bytes", |bytes| bytes.help(BYTES).help_heading("Input")))]
+#[command(mut_arg(PATHS, |paths| paths.help("Samples to run the tests on: a file, a device, or `-` for standard input")))]
 #[command(
     after_help = "Examples:\n  randlab health --claim 0.8 --bit-width 1\n  randlab health /dev/hwrng --claim 6 --bytes 10MB"
 )]
 pub struct HealthArgs {
-    /// The min-entropy that is claimed, in bits a sample
-    #[arg(long, value_name = "H", value_parser = values::entropy)]
-    claim: f64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 
     #[command(flatten)]
-    source: SourceArgs,
+    flags: Flags<{ Command::Health as usize }>,
 }
 
 impl HealthArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<Exit> {
-        let alpha = self.source.alpha.unwrap_or(DEFAULT_ALPHA);
-        let request = self.source.request();
+        let asked = jobs::assess(&self.flags.0)?.request;
+        let claim = asked
+            .claim
+            .context("give the min-entropy that is claimed, in bits a sample, with `--claim`")?;
+        let (request, alpha) = (asked.data, asked.alpha);
         if request.inputs.is_empty() && inputs::is_piped()? {
             ui::note("these are the cutoffs alone; to run the tests on standard input, give `-`");
         }
-        let health = assess::health(&request, self.claim, alpha, &ui::monitor(cancel))?;
-        print(&health, self.source.json, render::health_terminal)?;
+        let health = assess::health(&request, claim, alpha, &ui::monitor(cancel))?;
+        print(&health, self.json, render::health_terminal)?;
         Ok(match health.run {
             _ if cancel.is_requested() => Exit::Interrupted,
             Some(run) => exit(run.verdict),
@@ -202,15 +106,15 @@ impl HealthArgs {
 #[command(after_help = "Example:\n  randlab conditioning --conditioner 512,256,256 --h-in 320")]
 pub struct ConditioningArgs {
     /// The component's bits in, bits out and narrowest width inside
-    #[arg(long, value_name = "N_IN,N_OUT,WIDTH", value_parser = values::conditioner)]
+    #[arg(long, value_name = "N_IN,N_OUT,WIDTH", value_parser = assess::conditioner)]
     conditioner: Conditioner,
 
     /// The entropy of its whole input, in bits
-    #[arg(long, value_name = "H", value_parser = values::entropy)]
+    #[arg(long, value_name = "H", value_parser = assess::entropy)]
     h_in: f64,
 
     /// For a component that is not vetted: the estimate for one bit of its output
-    #[arg(long, value_name = "H", value_parser = values::entropy)]
+    #[arg(long, value_name = "H", value_parser = assess::entropy)]
     h_prime: Option<f64>,
 
     /// The width of a raw sample, for counting the samples that full entropy needs

@@ -15,24 +15,6 @@ pub enum Exit {
     Interrupted = 130,
 }
 
-/// The flags that shape the exit code of a run.
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
-pub struct ExitArgs {
-    /// Also exit with 1 when a suite fails by its own rule, which a perfect source often does
-    #[arg(long)]
-    strict: bool,
-
-    /// Exit with 0 instead of 1 on a failure
-    #[arg(long)]
-    exit_zero: bool,
-}
-
-impl From<ExitArgs> for ExitPolicy {
-    fn from(ExitArgs { strict, exit_zero }: ExitArgs) -> Self {
-        Self { strict, exit_zero }
-    }
-}
-
 impl Exit {
     pub fn of(verdict: Verdict, any_suite_failed: bool, policy: ExitPolicy) -> Self {
         let failed = verdict == Verdict::Fail || (policy.strict && any_suite_failed);

@@ -1,34 +1,32 @@
 //! The command line: one module a command, and the one place that turns errors into exit codes.
 
-pub mod assess;
+mod assess;
 mod check;
 mod compare;
 mod completions;
-mod decoding;
 mod deps;
 mod example;
-mod executor;
 mod exit;
 mod explain;
 mod inputs;
-pub mod launch;
+mod launch;
 mod plan;
 mod report;
-pub mod run;
-mod selection;
+mod run;
 mod signals;
 mod store;
 mod tools_root;
-mod values;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
 use exit::Exit;
 use launch::Launch;
+use randlab_core::executor::slurm;
 use randlab_system::Cancel;
 
 use crate::{files, ui};
@@ -87,8 +85,13 @@ enum Command {
     RmAll(store::RmAllArgs),
     /// Print the script that sets up completion in a shell
     Completions(completions::CompletionsArgs),
+    /// What Slurm starts on a node
     #[command(hide = true)]
-    RunTask(executor::RunTaskArgs),
+    RunTask {
+        list: PathBuf,
+        #[arg(long, env = "SLURM_ARRAY_TASK_ID")]
+        index: usize,
+    },
 }
 
 impl Command {
@@ -102,7 +105,7 @@ impl Command {
             Self::Check(args) => return args.execute(cancel),
             Self::Deps(args) => return args.execute(cancel),
             Self::Explain(args) => args.execute()?,
-            Self::Report(args) => args.execute()?,
+            Self::Report(args) => args.execute(cancel)?,
             Self::Compare(args) => args.execute(cancel)?,
             Self::ExampleRun(args) => args.execute(launch, cancel)?,
             Self::Load(args) => args.execute(cancel)?,
@@ -111,15 +114,20 @@ impl Command {
             Self::Rm(args) => args.execute()?,
             Self::RmAll(args) => args.execute(cancel)?,
             Self::Completions(args) => args.execute()?,
-            Self::RunTask(args) => args.execute(cancel)?,
+            Self::RunTask { list, index } => slurm::run_task(&list, index, cancel)?,
         }
         Ok(Exit::Success)
     }
 }
 
-/// Acts as the whole of the process: it prints, handles signals and may exit. Gives the exit code.
-pub fn main(launch: &Launch) -> u8 {
-    let exit = execute(launch);
+/// The whole `randlab` command, for a program that stands in for it. It prints, handles signals and
+/// may exit, and otherwise gives the exit code. `launcher` has the words that start that program on
+/// a Slurm node, or none for this executable.
+pub fn command(launcher: Vec<String>, arguments: Vec<OsString>) -> u8 {
+    let exit = execute(&Launch {
+        program: launcher,
+        arguments,
+    });
     // Only a Rust executable does this by itself as it ends.
     let _ = io::stdout().flush();
     exit as u8

@@ -1,24 +1,19 @@
 //! `randlab plan`.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use randlab_core::plan::{
     Entry, Planner, Preview, ProfileSize, Selection, Sizes, SuiteSizes, time_range,
 };
 use randlab_core::request::StreamLimits;
 use randlab_core::{Request, study};
+use randlab_options::Command;
 use randlab_report::text::{parts, section};
 use randlab_schema::Profile;
 use randlab_schema::text::{counted, grouped};
 use randlab_system::Cancel;
 use randlab_system::files;
 
-use super::executor::Jobs;
-use super::inputs::InputArgs;
-use super::selection::SelectionArgs;
-use super::tools_root::ToolsRoot;
-use super::values;
+use crate::flags::Flags;
 use crate::ui;
 
 const EXAMPLES: &str = "\
@@ -30,38 +25,21 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct PlanArgs {
-    /// Give up on a live source that is silent for this long: 90, 30s, 10m
-    #[arg(long, value_name = "T", value_parser = values::duration)]
-    timeout: Option<Duration>,
-
     /// Print JSON
     #[arg(long)]
     json: bool,
 
     #[command(flatten)]
-    jobs: Jobs,
-
-    #[command(flatten)]
-    tools_root: ToolsRoot,
-
-    #[command(flatten)]
-    inputs: InputArgs,
-
-    #[command(flatten)]
-    selection: SelectionArgs,
+    flags: Flags<{ Command::Plan as usize }>,
 }
 
 impl PlanArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
         let monitor = ui::monitor(cancel);
-        let request = Request {
-            jobs: self.jobs.jobs,
-            time_limit: self.timeout,
-            ..self.inputs.added_to(self.selection.into())
-        };
+        let request = Request::of(&self.flags.0)?;
         let planner = Planner::new(
             Selection::of(&request, &monitor)?,
-            self.tools_root.tools_root,
+            request.tools_root.clone(),
         )?;
         ensure!(
             !study::is_study(&request.inputs),

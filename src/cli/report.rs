@@ -7,10 +7,11 @@ use clap::ValueHint;
 use clap_complete::ArgValueCompleter;
 
 use super::inputs::run_candidates;
-use crate::{report, ui};
+use crate::{report, reports, ui};
 use randlab_core::run::RunFolder;
 use randlab_core::run::folder::REPORT;
 use randlab_core::study::StudyFolder;
+use randlab_system::Cancel;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +24,7 @@ Examples:
 enum Format {
     /// The page, written to `report.html` in the run's folder
     Html,
-    /// What `randlab run` printed
+    /// What `run` or `assess` printed
     Table,
     /// The verdict and the table, for a document
     Markdown,
@@ -59,7 +60,7 @@ pub struct ReportArgs {
 }
 
 impl ReportArgs {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, cancel: &Cancel) -> Result<()> {
         let is_page = self.format == Format::Html;
         ensure!(
             is_page || !self.open,
@@ -67,7 +68,7 @@ impl ReportArgs {
         );
         let is_study = StudyFolder::at(&self.run).is_taken();
         ensure!(
-            self.format == Format::Paper || !is_study,
+            matches!(self.format, Format::Paper | Format::Table) || !is_study,
             "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}` or `--format paper`",
             self.run.display()
         );
@@ -78,12 +79,12 @@ impl ReportArgs {
         let manifest = || folder.manifest();
         let text = match self.format {
             Format::Html => report::html(&manifest()?, &folder.diagnostics()?),
-            Format::Table => report::terminal(&manifest()?, &folder.diagnostics()?, self.verbose),
+            Format::Table => reports::table(folder.path(), self.verbose)?,
             Format::Markdown => report::markdown(&manifest()?),
             Format::Latex => report::latex(&manifest()?),
             Format::Junit => report::junit(&manifest()?),
             Format::Paper => {
-                let out = randlab_core::paper::export(folder.path(), self.out.as_deref())?;
+                let out = randlab_core::paper::export(folder.path(), self.out.as_deref(), cancel)?;
                 return Ok(ui::print(ui::printable(out.display()) + "\n")?);
             }
         };

@@ -1,25 +1,20 @@
 //! `randlab run`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use clap::{Args, FromArgMatches, ValueHint};
-use randlab_core::request::Invocation;
+use anyhow::{Context, Result, ensure};
 use randlab_core::run::{IfTaken, folder};
-use randlab_core::{Conclusion, Destination, Job, Outcome, Request, earlier_invocation, study};
+use randlab_core::{Conclusion, Destination, Job, study};
+use randlab_input::Origin;
+use randlab_options::Command;
 use randlab_schema::Status;
-use randlab_system::files;
-use randlab_system::{Cancel, shell_line};
+use randlab_system::{Cancel, files, shell_line};
 
-use super::executor::ExecutorArgs;
-use super::exit::{Exit, ExitArgs};
-use super::inputs::{self, InputArgs};
+use super::exit::Exit;
 use super::launch::Launch;
-use super::selection::SelectionArgs;
-use super::tools_root::ToolsRoot;
-use super::{signals, values};
-use crate::ui;
+use super::{inputs, signals};
+use crate::flags::Flags;
+use crate::{jobs, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,103 +31,43 @@ Exit codes:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RunArgs {
-    /// The folder for the results [default: a new dated folder under results/]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    out: Option<PathBuf>,
-
-    /// Replace an earlier run in that folder; other files there are left alone
-    #[arg(long)]
-    force: bool,
-
-    /// Run only what an earlier run in that folder left unfinished. With no input, the earlier
-    /// command is taken up as it was
-    #[arg(long, conflicts_with = "force", requires = "out")]
-    resume: bool,
-
-    /// The time that each suite may take, and that a live source may be silent: 90, 30s, 10m, 2h [default: 50 times its estimate, and at
-    /// least 2h]
-    #[arg(long, value_name = "T", value_parser = values::duration)]
-    timeout: Option<Duration>,
-
-    #[command(flatten)]
-    tools_root: ToolsRoot,
-
     /// Print summary.json, or a study's study.json, instead of the table
     #[arg(long)]
     json: bool,
 
     /// Also show each test's statistic, and its observed against expected counts
     #[arg(long, short)]
-    pub verbose: bool,
+    verbose: bool,
 
     #[command(flatten)]
-    exit: ExitArgs,
-
-    #[command(flatten)]
-    inputs: InputArgs,
-
-    /// With `{seed}` in `--generator`: test the stream of each of these seeds, and all of them
-    /// interleaved word by word: `1,2,7` or `1..8`
-    #[arg(long, value_name = "LIST", value_parser = values::seeds, help_heading = "Input")]
-    seeds: Option<values::Seeds>,
-
-    #[command(flatten)]
-    selection: SelectionArgs,
-
-    #[command(flatten)]
-    executor: ExecutorArgs,
+    flags: Flags<{ Command::Run as usize }>,
 }
 
 impl RunArgs {
-    /// The job that the flags ask for. It may still lack an input, and has no monitor.
-    pub fn job(&self, launch: &Launch) -> Result<Job> {
-        let command = launch.command();
-        let mut request = Request {
-            decoding_flags: inputs::decoding_flags(&command),
-            ..self.request()
-        };
-        if let Some(out) = self.resumed().filter(|_| request.inputs.is_empty()) {
-            request = resume(request, out)?;
-        }
-        Ok(Job {
-            request,
-            destination: (self.out.clone()).map_or(Destination::Usual, Destination::Folder),
-            if_taken: match (self.force, self.resume) {
-                (true, _) => IfTaken::Replace,
-                (_, true) => IfTaken::Resume,
-                _ => IfTaken::Refuse,
-            },
-            detach: self.executor.detach,
-            command,
-            program: launch.program.clone(),
-            ..Job::default()
-        })
-    }
-
-    fn resumed(&self) -> Option<&Path> {
-        self.out.as_deref().filter(|_| self.resume)
-    }
-
     pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
-        let mut job = self.job(launch)?;
-        job.monitor = ui::monitor(cancel);
+        let mut job = Job {
+            command: launch.command(),
+            program: launch.program.clone(),
+            monitor: ui::monitor(cancel),
+            ..jobs::run(&self.flags.0)?
+        };
         if job.request.inputs.is_empty() {
             let implied = inputs::implied(cancel);
-            job.request.inputs.push(match self.resumed() {
-                Some(out) => implied
-                    .with_context(|| format!("`{}` holds no run to resume", out.display()))?,
-                None => implied?,
-            });
+            job.request
+                .inputs
+                .push(match (job.if_taken, &job.destination) {
+                    (IfTaken::Resume, Destination::Folder(out)) => implied
+                        .with_context(|| format!("`{}` holds no run to resume", out.display()))?,
+                    _ => implied?,
+                });
         }
+        let result_file = result_file(&mut job)?;
         // A local run ends with its terminal; Slurm's jobs outlive it.
         if !job.request.is_for_slurm() {
             signals::cancel_on_hangup(cancel)?;
         }
         let policy = job.request.exit;
-        let Outcome {
-            folder: out,
-            conclusion,
-        } = job.run()?;
+        let (out, conclusion) = job.run()?;
         let resume = resume_command(&out);
         let (exit, text, page) = match conclusion {
             Conclusion::OutOfTouch => return Ok(Exit::Inconclusive),
@@ -154,6 +89,9 @@ impl RunArgs {
                 return Ok(Exit::Inconclusive);
             }
             Conclusion::Run(run) => {
+                if let Some(file) = &result_file {
+                    files::write_json(file, &run.manifest)?;
+                }
                 let text = match self.json {
                     true => files::to_json(&run.summary)?,
                     false => {
@@ -168,6 +106,9 @@ impl RunArgs {
                 )
             }
             Conclusion::Study(summary) => {
+                if let Some(file) = &result_file {
+                    files::write_json(file, &summary)?;
+                }
                 let text = match self.json {
                     true => files::to_json(&summary)?,
                     false => randlab_report::study::terminal(&summary),
@@ -195,45 +136,39 @@ impl RunArgs {
             },
         )
     }
-
-    fn request(&self) -> Request {
-        Request {
-            seeds: self.seeds.clone().unwrap_or_default(),
-            time_limit: self.timeout,
-            tools_root: self.tools_root.tools_root.clone(),
-            executor: self.executor.executor,
-            slurm_args: self.executor.slurm_args.clone(),
-            jobs: self.executor.jobs.jobs,
-            exit: self.exit.into(),
-            ..self.inputs.added_to(self.selection.clone().into())
-        }
-    }
 }
 
-/// `request`, completed from the request of the run in `out` if there is one.
-fn resume(request: Request, out: &Path) -> Result<Request> {
-    let Some((invocation, selection)) = earlier_invocation(out)? else {
-        return Ok(request);
+/// `--out result.json` asks for the manifest in that file, as ais31-headless's scripts do. The
+/// folder then goes where it would without `--out`.
+fn result_file(job: &mut Job) -> Result<Option<PathBuf>> {
+    let is_json = |out: &Path| {
+        out.as_os_str()
+            .as_encoded_bytes()
+            .to_ascii_lowercase()
+            .ends_with(b".json")
     };
-    let earlier = match invocation.request.clone() {
-        Some(earlier) => earlier,
-        None => Request {
-            engine: selection.engine,
-            ..request_of_version_1(&invocation)?
-        },
+    let file = match &job.destination {
+        Destination::Folder(out) if is_json(out) && !out.is_dir() => out.clone(),
+        _ => return Ok(None),
     };
-    (request.over(earlier, &invocation.working_directory))
-        .with_context(|| format!("cannot resume the run in `{}`", out.display()))
-}
-
-/// randlab 0.1 saved only the words of its command, so for its folders those are parsed again.
-fn request_of_version_1(invocation: &Invocation) -> Result<Request> {
-    let command = RunArgs::augment_args(clap::Command::new("run"));
-    let matches = command.try_get_matches_from(invocation.command.iter().skip(1));
-    match matches.and_then(|matches| RunArgs::from_arg_matches(&matches)) {
-        Ok(args) => Ok(args.request()),
-        Err(_) => bail!("cannot take up the earlier command; give it again, with `--resume`"),
+    job.destination = Destination::Usual;
+    fs_err::create_dir_all(file.parent().unwrap_or(Path::new("")))?;
+    if file.exists() {
+        let is_input = |origin: &Origin| matches!(origin, Origin::Path(input) if input.canonicalize().ok() == file.canonicalize().ok());
+        ensure!(
+            !job.request.inputs.iter().any(is_input),
+            "the run would write over its input `{}`; choose another `--out`",
+            file.display()
+        );
+        ensure!(
+            job.if_taken == IfTaken::Replace || files::is_versioned(&file),
+            "randlab did not write `{}`; use `--force` to replace it, or another `--out`",
+            file.display()
+        );
+        // A script must not take an earlier result for that of a run which then stops.
+        fs_err::remove_file(&file)?;
     }
+    Ok(Some(file))
 }
 
 fn interrupted(resume: &str) -> Exit {

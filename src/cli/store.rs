@@ -7,12 +7,13 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
 use clap_complete::ArgValueCandidates;
 use indicatif::DecimalBytes;
+use randlab_core::Request;
+use randlab_options::Command;
 use randlab_schema::text::{counted, grouped};
 use randlab_system::Cancel;
 use serde_json::json;
 
-use super::decoding::DecodingArgs;
-use super::inputs::store_candidates;
+use crate::flags::{Flags, store_candidates};
 use crate::input::{self, Input, Origin};
 use crate::report::table::Tone;
 use crate::store::{self, Draft, Naming, Store};
@@ -25,7 +26,7 @@ Examples:
   randlab load /dev/hwrng --bytes 12500000 --name hwrng";
 
 #[derive(clap::Args)]
-#[command(after_help = LOAD_EXAMPLES)]
+#[command(after_help = LOAD_EXAMPLES, mut_arg("timeout", |timeout| timeout.help("Keep what has come once a live source is silent for this long: 90, 30s, 10m")))]
 pub struct LoadArgs {
     /// A file, a device, or `-` for standard input
     #[arg(value_hint = ValueHint::FilePath)]
@@ -43,16 +44,13 @@ pub struct LoadArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     bytes: Option<u64>,
 
-    /// Keep what has come once a live source is silent for this long: 90, 30s, 10m
-    #[arg(long, value_name = "T", value_parser = super::values::duration)]
-    timeout: Option<std::time::Duration>,
-
     #[command(flatten)]
-    decoding: DecodingArgs,
+    flags: Flags<{ Command::Load as usize }>,
 }
 
 impl LoadArgs {
     pub fn execute(self, cancel: &Cancel) -> Result<()> {
+        let request = self.flags.0.over(Request::default())?;
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let draft = Draft::begin(match (self.name, self.overwrite) {
             (name, true) => Naming::Overwrite(name.unwrap_or_else(|| Naming::name_from(&stem))),
@@ -60,9 +58,9 @@ impl LoadArgs {
             (None, false) => Naming::Generated(Naming::name_from(&stem)),
         })?;
         let mut input = Input::open_with_timeout(
-            &Origin::typed(self.file.clone()),
-            &self.decoding.into(),
-            self.timeout,
+            &Origin::from(self.file.clone()),
+            &request.decoding,
+            request.time_limit,
             &ui::monitor(cancel),
         )?;
         ensure!(
@@ -193,7 +191,7 @@ pub struct CatArgs {
     name: String,
 
     /// How to write it
-    #[arg(long, visible_alias = "as", default_value = "bits", ignore_case = true)]
+    #[arg(long, default_value = "bits", ignore_case = true)]
     format: Spelling,
 }
 

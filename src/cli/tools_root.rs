@@ -1,23 +1,16 @@
 //! The `--tools-root` flag.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use randlab_adapters::Tools;
+use randlab_core::Request;
+use randlab_options::Command;
 use randlab_system::places;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct ToolsRoot {
-    /// Where native engines are installed [default: $RANDLAB_TOOLS_ROOT, else ./.randlab/tools if
-    /// it exists, else the user's data directory]
-    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    pub tools_root: Option<PathBuf>,
-}
+pub type ToolsRoot = crate::flags::Flags<{ Command::Tools as usize }>;
 
 impl ToolsRoot {
     pub fn resolve(&self) -> Result<Tools> {
-        Ok(Tools {
-            root: places::tools_root(self.tools_root.clone())?,
-        })
+        let root = places::tools_root(self.0.over(Request::default())?.tools_root)?;
+        Ok(Tools { root })
     }
 }

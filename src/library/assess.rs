@@ -3,16 +3,16 @@
 use std::fmt;
 
 use randlab_core::Error;
-use randlab_core::assess::{AssessJob, AssessRequest, DEFAULT_ALPHA};
-use randlab_core::request::Choices;
+use randlab_core::assess::AssessJob;
+use randlab_input::Origin;
+use randlab_options::Command;
 use randlab_schema::Verdict;
-use randlab_schema::stats::entropy::Track;
-use randlab_system::{Event, Monitor};
+use randlab_system::Event;
 
-use super::request::Request;
-use super::run::Cancel;
+use super::request::{Request, command_words, temporary_folder};
 use super::source::Source;
-use super::worker;
+use super::worker::{self, Cancel};
+use crate::jobs;
 
 /// What SP 800-90B says of a noise source. Displayed, it is the verdict with its reasons.
 #[derive(Clone, Debug)]
@@ -43,8 +43,8 @@ impl fmt::Display for Assessment {
     }
 }
 
-/// Estimates the min-entropy of the raw samples in `source` on the non-IID track, and tests `claim`,
-/// in bits a sample, against it. `request` says how the samples are read, and chooses no suites.
+/// Estimates the min-entropy of the raw samples in `source`, and tests `claim`, in bits a sample,
+/// against it. `request` takes the options of `randlab assess`, such as `restart` and `conditioner`.
 pub fn assess(
     source: Source<'_>,
     request: &Request,
@@ -59,37 +59,22 @@ pub fn assess_with(
     request: &Request,
     claim: Option<f64>,
     cancel: &Cancel,
-    mut on_event: impl FnMut(Event),
+    on_event: impl FnMut(Event),
 ) -> Result<Assessment, Error> {
-    let refuse = |why: &str| Err(Error::Request(why.to_owned()));
-    let mut data = request.resolve()?;
-    let mut allowed = Choices::default();
-    allowed.limits.bytes = data.choices.limits.bytes;
-    if data.choices != allowed {
-        return refuse("an assessment takes no suite, profile, setting, duration or `keep_going`");
-    }
-    if claim.is_some_and(|bits| !(bits.is_finite() && bits > 0.0)) {
-        return refuse("the claim must be a number of bits above zero");
-    }
-    let (folder, _temporary) = request.work_folder()?;
-    let stream = source.join(&mut data)?;
-    let job = AssessJob {
-        request: AssessRequest {
-            data,
-            claim,
-            restart: None,
-            track: Track::NonIid,
-            alpha: DEFAULT_ALPHA,
-            conditioner: None,
-            conditioned: None,
-            sweep: false,
-        },
-        out: Some(folder),
-        replace: false,
-        command: Vec::new(),
-        monitor: Monitor::default(),
-    };
-    let listener = |event: Option<Event>| event.into_iter().for_each(&mut on_event);
-    let assessed = worker::assess(job, stream, &cancel.0, listener)?;
+    let request = claim.into_iter().fold(request.clone(), Request::claim);
+    let given = request.given(Command::Assess)?;
+    let mut job = jobs::assess(&given).map_err(|error| Error::Request(format!("{error:#}")))?;
+    source.join(&mut job.request.data, &given)?;
+    let stream = source
+        .reader
+        .as_ref()
+        .map(|_| Origin::Reader(source.name.clone()));
+    job.request.data.inputs.extend(stream);
+    job.command = command_words(Command::Assess, &given);
+    let temporary = temporary_folder()?;
+    job.out.get_or_insert_with(|| temporary.path().to_owned());
+    let decoding = job.request.decoding();
+    let work = |monitor, input| AssessJob { monitor, ..job }.run_on(input);
+    let assessed = worker::serve(source, &decoding, cancel, on_event, work)?;
     Ok(Assessment(assessed.assessment))
 }

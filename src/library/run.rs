@@ -1,31 +1,16 @@
 //! Tests a source.
 
-use randlab_core::{Conclusion, Destination, Error, Job};
+use randlab_core::{Destination, Error, Job};
+use randlab_options::Command;
 use randlab_system::Event;
 
 use super::outcome::Outcome;
-use super::request::Request;
+use super::request::{Request, command_words, temporary_folder};
 use super::source::Source;
-use super::worker;
+use super::worker::{self, Cancel};
+use crate::jobs;
 
-/// Stops a run from any thread. Its clones are the same switch.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) randlab_system::Cancel);
-
-impl Cancel {
-    /// A switch that has not been thrown.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Asks the run to stop. It then gives [`Error::Cancelled`] or, once its suites have begun, an
-    /// outcome for what was tested, which is `inconclusive` if that is not all and none of it fails.
-    pub fn cancel(&self) {
-        self.0.request();
-    }
-}
-
-/// Tests `source`.
+/// Tests `source`. Several inputs, or a folder, make a study.
 pub fn run(source: Source<'_>, request: &Request) -> Result<Outcome, Error> {
     run_with(source, request, &Cancel::new(), drop)
 }
@@ -35,24 +20,26 @@ pub fn run_with(
     source: Source<'_>,
     request: &Request,
     cancel: &Cancel,
-    mut on_event: impl FnMut(Event),
+    on_event: impl FnMut(Event),
 ) -> Result<Outcome, Error> {
-    let (folder, _temporary) = request.work_folder()?;
-    let mut job = Job {
-        request: request.resolve()?,
-        destination: Destination::Folder(folder),
-        ..Job::default()
+    let given = request.given(Command::Run)?;
+    let mut job = jobs::run(&given).map_err(|error| Error::Request(format!("{error:#}")))?;
+    source.join(&mut job.request, &given)?;
+    job.command = command_words(Command::Run, &given);
+    job.program = match &request.launcher[..] {
+        [] => vec!["randlab".to_owned()],
+        words => words.to_vec(),
     };
-    let stream = source.join(&mut job.request)?;
-    let listener = |event: Option<Event>| event.into_iter().for_each(&mut on_event);
-    match worker::run(job, stream, &cancel.0, listener)?.conclusion {
-        Conclusion::Run(run) => Ok(Outcome {
-            manifest: run.manifest,
-            summary: run.summary,
-        }),
-        Conclusion::Unfinished(error) => Err(Error::Output(format!("{error:#}"))),
-        _ => Err(Error::Request(
-            "the library runs one source, on this machine".to_owned(),
-        )),
+    let temporary = temporary_folder()?;
+    if let Destination::Usual = job.destination {
+        if job.request.is_for_slurm() {
+            let why = "Slurm needs a folder for the results on a shared file system";
+            return Err(Error::Request(why.to_owned()));
+        }
+        job.destination = Destination::Folder(temporary.path().to_owned());
     }
+    let decoding = job.request.decoding.clone();
+    let work = |monitor, input| Job { monitor, ..job }.run_on(input);
+    let (folder, conclusion) = worker::serve(source, &decoding, cancel, on_event, work)?;
+    Outcome::of(conclusion, &folder).map_err(|error| Error::Output(format!("{error:#}")))
 }

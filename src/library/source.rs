@@ -6,78 +6,112 @@ use std::path::PathBuf;
 use rand_core::TryRng;
 use randlab_core::Error;
 use randlab_input::Origin;
+use randlab_options::Given;
 use randlab_schema::Format;
-
-use super::worker::Stream;
 
 /// The data to test. It is only used on the thread that calls [`run`](crate::run), so it may be
 /// borrowed and need not be `Send`.
-pub struct Source<'a>(Kind<'a>);
-
-enum Kind<'a> {
-    Path(PathBuf),
-    Bytes(Box<dyn Read + 'a>, u64),
-    Reader(Box<dyn Read + 'a>),
-    Rng(Box<dyn Read + 'a>),
+#[derive(Default)]
+#[must_use]
+pub struct Source<'a> {
+    path: Option<PathBuf>,
+    pub(super) reader: Option<Box<dyn Read + 'a>>,
+    pub(super) name: String,
+    pub(super) length: Option<u64>,
+    word_size: Option<u32>,
 }
 
 impl<'a> Source<'a> {
-    /// A file or a device. Text is recognised by its content, as by the command.
+    /// Whatever the request names with `input`, `generator` or `store`, or the run that it resumes.
+    pub fn requested() -> Self {
+        Self::default()
+    }
+
+    /// A file, a device, or a folder of captures. Text is recognised by its content.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self(Kind::Path(path.into()))
+        let path = Some(path.into());
+        Self {
+            path,
+            ..Self::default()
+        }
     }
 
     /// Bytes in memory, which are read as a file's would be.
     pub fn bytes(bytes: impl AsRef<[u8]> + 'a) -> Self {
         let length = bytes.as_ref().len() as u64;
-        Self(Kind::Bytes(Box::new(Cursor::new(bytes)), length))
+        Self::reader(Cursor::new(bytes))
+            .named("bytes")
+            .with_length(length)
     }
 
     /// A stream, which is read as a pipe would be: as far as the request needs, or to its end.
     pub fn reader(reader: impl Read + 'a) -> Self {
-        Self(Kind::Reader(Box::new(reader)))
+        let reader: Option<Box<dyn Read>> = Some(Box::new(reader));
+        Self {
+            reader,
+            ..Self::default()
+        }
+        .named("reader")
     }
 
     /// The bytes that a generator fills buffers with. Say how many with
-    /// [`Request::bytes`](crate::Request::bytes).
+    /// [`Request::bytes`](crate::Request::bytes). A generator does not tell how wide its words are,
+    /// so they count as 32 bits, which splits wider ones in two, unless you [say](Self::with_words).
     pub fn rng(rng: impl TryRng + 'a) -> Self {
-        Self(Kind::Rng(Box::new(BufReader::new(Filled(rng)))))
+        Self::reader(BufReader::new(Filled(rng)))
+            .named("generator")
+            .with_words(32)
     }
 
-    /// Makes this the input of `request`. It is a stream unless the job can open it by its path.
-    pub(crate) fn join(
-        self,
+    /// What messages and reports call a stream.
+    pub fn named(self, name: &str) -> Self {
+        let name = name.to_owned();
+        Self { name, ..self }
+    }
+
+    /// Says that a stream has this many bytes, so that it is read as a file is.
+    pub fn with_length(self, bytes: u64) -> Self {
+        let length = Some(bytes);
+        Self { length, ..self }
+    }
+
+    /// Says that a stream is raw little-endian words of 8, 16, 32 or 64 bits. PractRand and the Crush
+    /// batteries need to know. Unlike `word_size`, this does not narrow what `deep` tries.
+    pub fn with_words(self, bits: u32) -> Self {
+        let word_size = Some(bits);
+        Self { word_size, ..self }
+    }
+
+    /// Makes this the input of `request`. That was made of what was `given`.
+    pub(super) fn join(
+        &self,
         request: &mut randlab_core::Request,
-    ) -> Result<Option<Stream<'a>>, Error> {
-        let (mut reader, name, length) = match self.0 {
-            Kind::Path(path) if path.is_dir() => {
-                return Err(Error::Input(format!(
-                    "`{}` is a folder; test its files one by one",
-                    path.display()
-                )));
+        given: &Given,
+    ) -> Result<(), Error> {
+        let has_own = ["input", "generator", "store"]
+            .iter()
+            .any(|name| given.has(name));
+        let refuse = |why: &str| Err(Error::Request(why.to_owned()));
+        match (self.path.is_some() || self.reader.is_some(), has_own) {
+            (true, true) => {
+                return refuse("there is data to test, and also a named input; give one of them");
             }
-            Kind::Path(path) => {
-                request.inputs.push(Origin::Path(path));
-                return Ok(None);
+            (false, _) if request.inputs.is_empty() => {
+                return refuse(
+                    "there is nothing to test; give the data, a `generator` or a `store`",
+                );
             }
-            Kind::Bytes(reader, length) => (reader, "bytes", Some(length)),
-            Kind::Reader(reader) => (reader, "reader", None),
-            Kind::Rng(reader) => {
-                request.decoding.format.get_or_insert(Format::Raw);
-                (reader, "generator", None)
-            }
-        };
-        let read = move |wanted| {
-            let mut bytes = vec![0; wanted];
-            let count = reader.read(&mut bytes)?;
-            bytes.truncate(count);
-            Ok(bytes)
-        };
-        Ok(Some(Stream {
-            name: name.to_owned(),
-            length,
-            read: Box::new(read),
-        }))
+            (false, _) => return Ok(()),
+            (true, false) => request.inputs = Vec::from_iter(self.path.clone().map(Origin::Path)),
+        }
+        request.directory = None;
+        request.own_word_size = self.word_size;
+        match self.word_size {
+            Some(8 | 16 | 32 | 64) => drop(request.decoding.format.get_or_insert(Format::Raw)),
+            Some(_) => return refuse("a word has 8, 16, 32 or 64 bits"),
+            None => {}
+        }
+        Ok(())
     }
 }
 

@@ -1,77 +1,51 @@
 //! Runs a job on another thread, while the caller's thread reads the source and hears the events.
 
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, Read};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use randlab_core::assess::{AssessJob, Assessed};
-use randlab_core::{Error, Job, Outcome};
-use randlab_input::{Decoding, Input, Origin};
-use randlab_system::Cancel;
+use randlab_core::Error;
+use randlab_input::{Decoding, Input};
 use randlab_system::{Event, Monitor};
+
+use super::source::Source;
 
 /// A listener is called at least this often, so that it can look for Ctrl-C.
 const WAKE_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A source that is read on the caller's thread.
-pub struct Stream<'a> {
-    /// What messages and reports call it.
-    pub name: String,
-    /// With a length it is read as a file is, and without as a pipe.
-    pub length: Option<u64>,
-    /// Is told how many bytes are wanted, and may give more or fewer. It gives none at the end.
-    pub read: Box<dyn FnMut(usize) -> io::Result<Vec<u8>> + 'a>,
-}
+/// Stops a run from any thread. Its clones are the same switch.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(pub(crate) randlab_system::Cancel);
 
-/// Runs `job` on `stream`, or else on the job's own inputs. `listener` hears each event, and `None`
-/// while there is none.
-pub fn run(
-    mut job: Job,
-    stream: Option<Stream<'_>>,
-    cancel: &Cancel,
-    listener: impl FnMut(Option<Event>),
-) -> Result<Outcome, Error> {
-    let decoding = job.request.decoding.clone();
-    serve(stream, &decoding, cancel, listener, |monitor, input| {
-        job.monitor = monitor;
-        job.run_on(input)
-    })
-}
-
-/// As [`run`], for an assessment.
-pub fn assess(
-    mut job: AssessJob,
-    stream: Option<Stream<'_>>,
-    cancel: &Cancel,
-    listener: impl FnMut(Option<Event>),
-) -> Result<Assessed, Error> {
-    if let Some(stream) = &stream {
-        job.request.data.inputs = vec![Origin::Reader(stream.name.clone())];
+impl Cancel {
+    /// A switch that has not been thrown.
+    pub fn new() -> Self {
+        Self::default()
     }
-    let decoding = job.request.decoding();
-    serve(
-        stream,
-        &decoding,
-        cancel,
-        listener,
-        move |monitor, input| {
-            job.monitor = monitor;
-            job.run_on(input)
-        },
-    )
+
+    /// Asks the run to stop. It then gives [`Error::Cancelled`] or, once its suites have begun, an
+    /// outcome for what was tested, which is `inconclusive` if that is not all and none of it fails.
+    pub fn cancel(&self) {
+        self.0.request();
+    }
 }
 
-fn serve<T: Send>(
-    stream: Option<Stream<'_>>,
+/// Gives `work` the source as an input, unless the job opens it by its name.
+pub fn serve<T: Send>(
+    source: Source<'_>,
     decoding: &Decoding,
-    cancel: &Cancel,
-    mut listener: impl FnMut(Option<Event>),
+    Cancel(cancel): &Cancel,
+    mut listener: impl FnMut(Event),
     work: impl FnOnce(Monitor, Option<Input>) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    let (described, mut read) = stream
-        .map(|stream| ((stream.name, stream.length), stream.read))
-        .unzip();
+    let Source {
+        mut reader,
+        name,
+        length,
+        ..
+    } = source;
+    let is_stream = reader.is_some();
     thread::scope(|scope| {
         let (sender, messages) = mpsc::channel();
         let events = sender.clone();
@@ -79,14 +53,9 @@ fn serve<T: Send>(
             drop(events.send(Message::Event(event)))
         });
         let worker = scope.spawn(move || {
-            let open = |(name, length): (String, _)| {
-                let reader = Box::new(RemoteReader {
-                    caller: sender,
-                    piece: Cursor::default(),
-                });
-                Input::from_reader(&name, reader, length, decoding, &monitor)
-            };
-            let input = described.map(open).transpose();
+            let remote = Box::new(RemoteReader(sender));
+            let open = || Input::from_reader(&name, remote, length, decoding, &monitor);
+            let input = is_stream.then(open).transpose();
             let input = input.map_err(|error| match cancel.is_requested() {
                 true => Error::Cancelled,
                 false => Error::Input(format!("{error:#}")),
@@ -94,15 +63,17 @@ fn serve<T: Send>(
             work(monitor, input)
         });
         loop {
-            match (messages.recv_timeout(WAKE_INTERVAL), &mut read) {
-                (Ok(Message::Event(event)), _) => listener(Some(event)),
-                (Ok(Message::Read(length, reply)), Some(read)) => {
-                    drop(reply.send(read(length)));
-                    listener(None);
+            match (messages.recv_timeout(WAKE_INTERVAL), &mut reader) {
+                (Ok(Message::Event(event)), _) => listener(event),
+                (Ok(Message::Read(wanted, reply)), Some(reader)) => {
+                    let mut bytes = vec![0; wanted];
+                    let read = reader.read(&mut bytes).map(|count| bytes.truncate(count));
+                    drop(reply.send(read.map(|()| bytes)));
+                    listener(Event::Idle);
                 }
                 // The job has dropped every sender.
                 (Err(RecvTimeoutError::Disconnected), _) => break,
-                _ => listener(None),
+                _ => listener(Event::Idle),
             }
         }
         worker
@@ -114,24 +85,17 @@ fn serve<T: Send>(
 /// What the job sends to the caller's thread.
 enum Message {
     Event(Event),
-    /// Asks for this many bytes of the source.
+    /// Asks for at most this many bytes of the source.
     Read(usize, Sender<io::Result<Vec<u8>>>),
 }
 
 /// Reads the source by asking the caller's thread.
-struct RemoteReader {
-    caller: Sender<Message>,
-    /// The last answer, which may hold more than was asked for.
-    piece: Cursor<Vec<u8>>,
-}
+struct RemoteReader(Sender<Message>);
 
 impl Read for RemoteReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.piece.fill_buf()?.is_empty() && !buffer.is_empty() {
-            let (reply, answer) = mpsc::channel();
-            drop(self.caller.send(Message::Read(buffer.len(), reply)));
-            self.piece = Cursor::new(answer.recv().map_err(io::Error::other)??);
-        }
-        self.piece.read(buffer)
+        let (reply, answer) = mpsc::channel();
+        drop(self.0.send(Message::Read(buffer.len(), reply)));
+        (&answer.recv().map_err(io::Error::other)??[..]).read(buffer)
     }
 }

@@ -20,6 +20,8 @@ pub enum Event {
     Status(String),
     /// A step of the work began, advanced or ended.
     Progress(Progress),
+    /// Nothing. It comes many times a second, so that a listener can look for a reason to cancel.
+    Idle,
 }
 
 /// How far one step of the work has come. Several steps may be under way at once.

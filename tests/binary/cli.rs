@@ -34,6 +34,8 @@ fn mistakes_are_refused_in_one_line_before_anything_is_written() {
         ("input.bin --set streams=3", "SUITE.KEY=VALUE"),
         ("input.bin --detach", "need `--executor slurm`"),
         ("input.bin --executor slurm", "needs `sbatch`"),
+        ("input.bin --format jpeg", "give one of raw, bits"),
+        ("--generator gen-{seed}", "`--seeds 1..8`"),
         ("absent.bin", "absent.bin"),
         ("empty.bin", "empty"),
         ("", "name an input"),

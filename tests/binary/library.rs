@@ -159,3 +159,67 @@ fn an_assessment_gives_what_the_command_gives() {
         assert!(matches!(error, Error::Request(_)), "{error:?}");
     }
 }
+
+#[test]
+fn an_assessment_takes_restart_data_and_a_conditioner() {
+    let request = Request::new().conditioner("512,256,256").track("non-iid");
+    let found = randlab::assess(Source::bytes(data()), &request, Some(4.0)).unwrap();
+    let json: Value = serde_json::from_str(&found.json()).unwrap();
+    assert_eq!(json["conditioning"]["n_in"], 512, "{json}");
+    let error = randlab::assess(
+        Source::bytes(data()),
+        &request.restart("/no/restarts"),
+        None,
+    );
+    assert!(error.unwrap_err().to_string().contains("/no/restarts"));
+}
+
+#[test]
+fn several_inputs_make_a_study() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let (good, bad) = (lab.write("good", data()), lab.write("bad", [0; BYTES]));
+    let outcome = randlab::run(Source::requested(), &request().input(good).input(bad)).unwrap();
+    assert_eq!(outcome.verdict(), Verdict::Fail);
+    assert_eq!(summary(&outcome)["runs"][0]["verdict"], "pass");
+    assert_eq!(
+        outcome
+            .metrics()
+            .filter(|metric| metric.name == "entropy")
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn a_generator_reaches_the_native_engines_with_its_word_size_and_deep_without() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    let said = lab.path("said");
+    lab.stand_in(
+        "../tools/practrand/bin/RNG_test",
+        &format!("echo \"$1\" > {said:?}"),
+    );
+    let request = Request::new().suite("practrand,deep").bytes(4096);
+    let request = request
+        .tools_root(lab.path("tools"))
+        .folder(lab.path("out"))
+        .force();
+    let wide = Source::rng(generator()).with_words(64);
+    for (source, name) in [(Source::rng(generator()), "stdin32"), (wide, "stdin64")] {
+        randlab::run(source, &request).unwrap();
+        assert_eq!(lab.read("said").trim(), name);
+        for task in lab.json("out/plan.json")["tasks"].as_array().unwrap() {
+            let request = &task["request"];
+            assert_eq!(request["word"].is_null(), request["suite"] == "deep");
+        }
+    }
+}
+
+#[test]
+fn an_export_for_a_paper_can_be_cancelled() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    randlab::run(Source::bytes(data()), &request().folder(lab.path("out"))).unwrap();
+    let cancel = Cancel::new();
+    cancel.cancel();
+    let exported = randlab::paper(&lab.path("out"), &lab.path("paper"), &cancel);
+    assert!(exported == Err(Error::Cancelled) && !lab.path("paper").exists());
+}

@@ -134,3 +134,45 @@ fn a_folder_of_version_1_resumes_from_its_saved_command_with_the_suites_that_it_
         .exits(0)
         .says("4 of 4 suites are already done");
 }
+
+#[test]
+fn one_more_flag_leaves_the_rest_as_it_was_saved() {
+    let lab = lab();
+    lab.randlab("run a.bin --suite ent,borel --profile quick --bytes 100000 --out out")
+        .exits(0);
+    for flag in [
+        "--jobs 1",
+        "--suite borel,ent",
+        "--bytes 100kB",
+        "--profile quick",
+    ] {
+        lab.randlab(&format!("run --resume --out out {flag}"))
+            .exits(0)
+            .says("2 of 2 suites are already done");
+    }
+    for flag in [
+        "--suite ent",
+        "--profile auto",
+        "--bytes 99999",
+        "--deltas",
+        "--engine both",
+    ] {
+        let name = flag.split(' ').next().unwrap();
+        lab.randlab(&format!("run --resume --out out {flag}"))
+            .exits(2)
+            .says(&format!("another `{name}`"));
+    }
+}
+
+#[test]
+fn a_saved_request_may_spell_a_suite_as_an_earlier_release_did() {
+    let lab = lab();
+    lab.randlab("run a.bin --suite fips-140-2 --out out")
+        .exits(0);
+    let mut plan = lab.json("out/plan.json");
+    plan["invocation"]["request"]["choices"]["suites"][0] = "rngtest".into();
+    lab.write("out/plan.json", plan.to_string());
+    lab.randlab("run --resume --out out")
+        .exits(0)
+        .says("1 of 1");
+}

@@ -233,7 +233,7 @@ fn after_a_kill_resume_runs_only_what_is_missing() {
     let borel = lab.read("out/tasks/borel.json");
     fs::remove_file(lab.path("bin/ent")).unwrap();
 
-    lab.randlab("run input.bin --suite ent,borel --out out --resume")
+    lab.randlab("run input.bin --profile paper --out out --resume")
         .exits(2)
         .says("another `--profile`");
     lab.write("other.bin", TestSource::Chacha20.bytes(100_000, 2));
@@ -284,7 +284,7 @@ fn resuming_keeps_the_exit_flags_and_a_suite_whose_engine_is_gone() {
         .exits(0);
     lab.randlab("run --resume --out out --bit-width 4")
         .exits(2)
-        .says("other format flags");
+        .says("another `--bit-width`");
 }
 
 #[test]

@@ -18,6 +18,6 @@ mod submission;
 mod sweep;
 
 pub use health::health;
-pub(crate) use job::{ASSESSMENT, PICTURES};
-pub use job::{AssessJob, Assessed};
-pub use request::{AssessRequest, DEFAULT_ALPHA};
+pub(crate) use job::PICTURES;
+pub use job::{ASSESSMENT, AssessJob, Assessed};
+pub use request::{AssessRequest, conditioner, entropy};

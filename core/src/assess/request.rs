@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::{Engine, MIN_ENTROPY, Tools, suite};
 use randlab_input::{BitOrder, Decoding};
+use randlab_options::Command::{Assess, Health};
+use randlab_options::options;
+use randlab_options::parse::{by, one_of, path, switch};
 use randlab_schema::assessment::Conditioner;
 use randlab_schema::stats::entropy::Track;
 use randlab_system::places;
@@ -12,23 +15,40 @@ use randlab_system::places;
 use crate::request::{Engine as EngineChoice, Request};
 
 /// 2^-20, the health tests' chance of a false alarm in the standard's examples (4.4).
-pub const DEFAULT_ALPHA: f64 = 1.0 / (1 << 20) as f64;
+const DEFAULT_ALPHA: f64 = 1.0 / (1 << 20) as f64;
 
-/// The data of a noise source, and what is claimed of it.
-#[derive(Clone, Debug)]
-pub struct AssessRequest {
-    /// The raw captures, their decoding, `--bytes`, the engine and the cores.
-    pub data: Request,
-    /// In bits a sample.
-    pub claim: Option<f64>,
-    /// A file of 1,000 restarts, or a folder with a file for each. Decoded as the captures are.
-    pub restart: Option<PathBuf>,
-    pub track: Track,
-    pub alpha: f64,
-    pub conditioner: Option<Conditioner>,
-    /// The output of a conditioner that is not vetted.
-    pub conditioned: Option<PathBuf>,
-    pub sweep: bool,
+options! {
+    /// The data of a noise source, and what is claimed of it.
+    #[derive(Clone, Debug)]
+    pub struct AssessRequest in "Options" for &[Assess], methods assess_methods {
+        /// The min-entropy that is claimed, in bits a sample
+        #[option(claim(f64), "H", by(entropy), resume: same, commands: &[Assess, Health])]
+        claim: Option<f64>,
+        /// 1,000 restarts of 1,000 samples, in the captures' format: one file, or a folder with a file
+        /// for each restart
+        #[option(restart(path), "FILE|FOLDER", path::<PathBuf>(), resume: same)]
+        restart: Option<PathBuf>,
+        /// `iid` claims that the samples are independent and identically distributed, and tests that
+        /// [default: non-iid]
+        #[option(track(text), "TRACK", one_of::<Track>(), resume: same)]
+        track: Track = Track::NonIid,
+        /// The health tests' chance of a false alarm [default: 2^-20]
+        #[option(alpha(f64), "P", by(alpha), resume: same, commands: &[Assess, Health])]
+        alpha: f64 = DEFAULT_ALPHA,
+        /// A conditioning component's bits in, bits out and narrowest width inside: `512,256,256`
+        #[option(conditioner(text), "N_IN,N_OUT,WIDTH", by(conditioner), resume: same)]
+        conditioner: Option<Conditioner>,
+        /// That component's output, if it is not a vetted one
+        #[option(conditioned(path), "FILE", path::<PathBuf>(), resume: same)]
+        conditioned: Option<PathBuf>,
+        /// Find which bits of each sample to keep. Samples wider than 8 bits get this anyway
+        #[option(sweep(), "", switch(), resume: same)]
+        sweep: bool,
+    }
+    nested {
+        /// The raw captures, their decoding, `--bytes`, the engine and the cores.
+        data: Request,
+    }
 }
 
 impl AssessRequest {
@@ -78,5 +98,40 @@ impl AssessRequest {
             EngineChoice::Native => vec![native()?],
             EngineChoice::Both => vec![native()?, Engine::Builtin],
         })
+    }
+}
+
+/// An amount of entropy in bits.
+pub fn entropy(text: &str) -> Result<f64> {
+    let bits = text
+        .parse()
+        .ok()
+        .filter(|&bits: &f64| bits.is_finite() && bits > 0.0);
+    bits.context("give a number of bits above zero, such as `0.8`")
+}
+
+/// The chance of a false alarm: `2^-20` or `1e-6`.
+fn alpha(text: &str) -> Result<f64> {
+    let alpha = match text.strip_prefix("2^").or(text.strip_prefix("2**")) {
+        Some(power) => power.parse().map(f64::exp2),
+        None => text.parse(),
+    };
+    let alpha = alpha.ok().filter(|alpha| (1e-100..=0.01).contains(alpha));
+    alpha.context("give a chance from 1e-100 to 0.01; the standard suggests `2^-20` to `2^-40`")
+}
+
+/// `N_IN,N_OUT,WIDTH`, in bits.
+pub fn conditioner(text: &str) -> Result<Conditioner> {
+    let sizes: Option<Vec<u32>> = text
+        .split(',')
+        .map(|size| size.trim().parse().ok())
+        .collect();
+    match sizes.as_deref() {
+        Some(sizes @ &[n_in, n_out, nw]) if !sizes.contains(&0) => {
+            Ok(Conditioner { n_in, n_out, nw })
+        }
+        _ => bail!(
+            "give the bits going in, the bits coming out and the narrowest width inside, such as `512,256,256`"
+        ),
     }
 }

@@ -167,7 +167,7 @@ impl Planner {
             profile: self.selection.profile,
             supply: extent.supply,
             limits: self.selection.limits,
-            word: extent.word,
+            word: extent.word.or(self.selection.word_for(id)),
             from_generator: extent.is_generator && extent.supply == Supply::Endless,
             bit_width: extent.bit_width,
             restart_data: self.selection.restart_data,

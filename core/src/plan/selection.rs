@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_adapters::{Settings, StreamLimits, TEST_FLAG_SETTING, suite, suites_where};
+use randlab_adapters::{Settings, StreamLimits, TEST_FLAG_SETTING, Word, suite, suites_where};
+use randlab_input::BitOrder;
 use randlab_schema::text::suggestion;
-use randlab_schema::{Profile, SuiteId};
+use randlab_schema::{Format, Profile, SuiteId};
 use randlab_system::Monitor;
 use serde::{Deserialize, Serialize};
 
@@ -26,19 +27,18 @@ pub struct Selection {
     pub restart_data: bool,
     #[serde(default)]
     pub limits: StreamLimits,
+    /// The words of a generator that the library was given, if its bytes are tested as they are.
+    #[serde(default)]
+    pub own_word: Option<Word>,
 }
 
 impl Selection {
     pub fn of(request: &Request, monitor: &Monitor) -> Result<Self> {
         let choices = &request.choices;
-        ensure!(
-            choices.limits.bytes != Some(0),
-            "`--bytes` must be more than zero"
-        );
         let names = choices
             .suites
             .iter()
-            .map(|name| name.trim())
+            .flat_map(|names| names.split(',').map(str::trim))
             .filter(|name| !name.is_empty());
         let (all, names): (Vec<&str>, Vec<&str>) =
             names.partition(|name| name.eq_ignore_ascii_case(ALL));
@@ -89,7 +89,14 @@ impl Selection {
                 ));
             }
         }
+        let decoding = &request.decoding;
+        let is_verbatim = decoding.format == Some(Format::Raw)
+            && decoding.keep_bits.is_none()
+            && decoding.bit_order != Some(BitOrder::Lsb);
+        let byte_order = decoding.byte_order.unwrap_or_default();
+        let own_bits = request.own_word_size.filter(|_| is_verbatim);
         Ok(Self {
+            own_word: own_bits.map(|bits| Word { bits, byte_order }),
             suites,
             named,
             profile: choices.profile,
@@ -116,24 +123,20 @@ impl Selection {
         }
     }
 
-    /// The flag in which this selection differs from `other`, if any.
-    pub fn difference(&self, other: &Self) -> Option<&'static str> {
-        let flags = [
-            ("--suite", self.suites != other.suites),
-            ("--profile", self.profile != other.profile),
-            ("--engine", self.engine != other.engine),
-            ("--set", self.settings != other.settings),
-            ("--restart-data", self.restart_data != other.restart_data),
-            ("--bytes", self.limits.bytes != other.limits.bytes),
-            ("--for", self.limits.time != other.limits.time),
-            (
-                "--keep-going",
-                self.limits.keep_going != other.limits.keep_going,
-            ),
-        ];
-        flags
-            .into_iter()
-            .find_map(|(flag, differs)| differs.then_some(flag))
+    /// The `--suite` values that ask for these suites, in today's spelling.
+    pub fn suite_names(&self) -> Vec<String> {
+        let all = (self.suites != self.named).then(|| ALL.to_owned());
+        self.named
+            .iter()
+            .map(SuiteId::to_string)
+            .chain(all)
+            .collect()
+    }
+
+    /// The words that a suite is told of when the user named none. `deep` tries every size by
+    /// itself, and would try only this one.
+    pub fn word_for(&self, id: SuiteId) -> Option<Word> {
+        self.own_word.filter(|_| id != SuiteId::Deep)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use randlab_adapters::Supply;
 use randlab_input::store::Store;
 use randlab_input::{Decoding, Input, Origin};
@@ -16,7 +16,7 @@ use super::records::{PackedFile, PlanFile};
 use super::shared::{ReadMode, SharedInput};
 use super::state::Run;
 use crate::error::{Classify, Error};
-use crate::plan::{Delivery, Extent, Planner, Selection, Task};
+use crate::plan::{Delivery, Extent, Planner, Task};
 use crate::request::{Invocation, Request, shortfall};
 
 /// What to do with a folder that holds an earlier run.
@@ -110,26 +110,13 @@ impl Setup<'_> {
         self.if_taken.require_consent(folder.path())
     }
 
-    /// Fails unless the run to be resumed was asked for the same as this one.
-    pub fn require_same(&self, earlier: &Selection, folder: &Path) -> Result<()> {
-        match earlier.difference(&self.planner.selection) {
-            Some(flag) => bail!(
-                "cannot resume: the run in `{}` had another `{flag}`; give the same flags, or start again with `--force`",
-                folder.display()
-            ),
-            None => Ok(()),
-        }
-    }
-
     /// The plan of the run in `folder`, if that run is to be resumed.
     fn plan_to_resume(&self, folder: &RunFolder) -> Result<Option<PlanFile>> {
         self.require_permission(folder)?;
         if !folder.is_taken() || self.if_taken != IfTaken::Resume {
             return Ok(None);
         }
-        let earlier = folder.plan()?;
-        self.require_same(&earlier.selection, folder.path())?;
-        Ok(Some(earlier))
+        folder.plan().map(Some)
     }
 
     /// `stop` ends a read of `input` that is waiting for data.

@@ -8,4 +8,3 @@ mod seeds;
 pub use folder::{HTML, StudyFolder};
 pub use members::{distinct_names, is_study};
 pub use runs::Study;
-pub use seeds::MOST_SEEDS;

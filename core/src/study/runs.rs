@@ -45,7 +45,7 @@ impl Study {
         let is_resumed = setup.if_taken == IfTaken::Resume
             && (folder.is_taken() || RunFolder::at(folder.path()).is_taken());
         if is_resumed {
-            require_same(setup, &plan, &folder)?;
+            require_same(&plan, &folder)?;
         }
         require_nothing_lost(setup, &members, &folder)?;
         let mut is_recorded = false;
@@ -161,9 +161,8 @@ impl Study {
     }
 }
 
-fn require_same(setup: &Setup<'_>, plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
+fn require_same(plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
     let earlier = folder.plan()?;
-    setup.require_same(&earlier.selection, folder.path())?;
     ensure!(
         earlier.runs == plan.runs,
         "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",

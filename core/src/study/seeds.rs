@@ -11,14 +11,7 @@ use randlab_input::{Decoding, Input, Origin};
 use randlab_schema::Format;
 use randlab_system::Monitor;
 
-use crate::request::Request;
-
-/// What stands for the seed in the generator's command.
-const PLACEHOLDER: &str = "{seed}";
-
-/// Every seed's generator runs twice at once, and each holds a few of the 1,024 file descriptors
-/// that a process usually gets.
-pub const MOST_SEEDS: usize = 64;
+use crate::request::{Request, SEED};
 
 /// The word that streams are interleaved by unless `--word-size` says otherwise. It holds a whole
 /// number of any narrower words.
@@ -32,15 +25,9 @@ pub fn generators(request: &Request) -> Result<Vec<(u64, Origin)>> {
     let seeds = &request.seeds;
     let command = match request.inputs.as_slice() {
         _ if seeds.is_empty() => return Ok(Vec::new()),
-        [Origin::Generator(command)] if command.contains(PLACEHOLDER) => command,
-        _ => bail!(
-            "`--seeds` needs one input, a `--generator` with `{PLACEHOLDER}` where the seed goes"
-        ),
+        [Origin::Generator(command)] if command.contains(SEED) => command,
+        _ => bail!("`--seeds` needs one input, a `--generator` with `{SEED}` where the seed goes"),
     };
-    ensure!(
-        seeds.len() <= MOST_SEEDS,
-        "`--seeds` takes at most {MOST_SEEDS} seeds"
-    );
     ensure!(
         BTreeSet::from_iter(seeds).len() == seeds.len(),
         "`--seeds` names a seed twice"
@@ -48,7 +35,7 @@ pub fn generators(request: &Request) -> Result<Vec<(u64, Origin)>> {
     let generator = |&seed: &u64| {
         (
             seed,
-            Origin::Generator(command.replace(PLACEHOLDER, &seed.to_string())),
+            Origin::Generator(command.replace(SEED, &seed.to_string())),
         )
     };
     Ok(seeds.iter().map(generator).collect())
