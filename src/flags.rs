@@ -71,7 +71,12 @@ fn argument(id: &'static str, flag: Flag) -> Arg {
     let named = argument.clone().long(flag.name).short(flag.short);
     let argument = match flag.takes {
         _ if id == PATHS => argument.value_name("INPUT").action(ArgAction::Append),
-        Takes::Nothing => return named.num_args(0).default_missing_value("true"),
+        Takes::Nothing => {
+            return named
+                .action(ArgAction::Set)
+                .num_args(0)
+                .default_missing_value("true");
+        }
         Takes::One => named.value_name(flag.value),
         Takes::Many => named.value_name(flag.value).action(ArgAction::Append),
     };

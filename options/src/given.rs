@@ -123,7 +123,7 @@ impl Given {
         let words = given.flat_map(|(flag, text)| {
             let (name, text) = (format!("--{}", flag.name), text.display().to_string());
             match flag.takes {
-                Takes::Nothing => vec![name],
+                Takes::Nothing => Vec::from_iter((text == "true").then_some(name)),
                 _ if text.starts_with('-') => vec![format!("{name}={text}")],
                 _ => vec![name, text],
             }

@@ -88,7 +88,7 @@ fn test(
         monitor: ui::monitor(cancel),
         ..Job::default()
     };
-    let conclusion = job.run()?.conclusion;
+    let (_, conclusion) = job.run()?;
     cancel.check()?;
     match conclusion {
         Conclusion::Run(run) => Ok(run.manifest),

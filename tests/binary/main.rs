@@ -15,6 +15,7 @@ mod generator;
 mod gmt;
 mod input;
 mod library;
+mod migrating;
 mod native_suites;
 mod paper;
 mod report;
