@@ -35,7 +35,8 @@ const FIELDS: [&str; 8] = [
     "psamples",
     "pvalues",
     "assessment",
-    "no_whitespace",
+    // `no_whitespace`, which only Debian's build knows by name.
+    "32768",
 ];
 /// A step may read this many times what good data takes, so that it ends on any data.
 const READ_LIMIT_FACTOR: u64 = 4;

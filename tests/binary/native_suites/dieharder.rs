@@ -30,7 +30,7 @@ fn a_dieharder_row_with_nan_is_no_result_and_costs_no_other_row() {
 fn dieharder_steps_are_checked_against_what_was_asked() {
     let lab = lab_with(TestSource::Zeros, 40_000_000);
     let arguments = "-d 100 -p 100 -g 200 -c , -D show_num -D test_name -D ntuple -D tsamples \
-                     -D psamples -D pvalues -D assessment -D no_whitespace";
+                     -D psamples -D pvalues -D assessment -D 32768";
     let checks = holds_input("-", 40_000_000);
     let run = |case: &str, answers| {
         replay(
@@ -53,7 +53,8 @@ fn dieharder_steps_are_checked_against_what_was_asked() {
     run("single-200-without-ntuple", "error inconclusive");
 }
 
-/// A Dieharder that answers each step from the first of `tables` that has its test.
+/// A Dieharder that answers each step from the first of `tables` that has its test. Like the
+/// author's own 3.31.1, it takes `no_whitespace` only by its number.
 pub fn answer_steps(lab: &Lab, tables: &[&str]) {
     let good = dieharder_table("good-quick");
     let cells = |table: &str| -> Vec<Vec<String>> {
@@ -76,6 +77,7 @@ pub fn answer_steps(lab: &Lab, tables: &[&str]) {
         lab.write(&format!("rows/{id}"), rows);
     }
     let script = r#"rows="$LAB/rows/$2" ntuple='[0-9]*'
+        case $* in *no_whitespace*) echo 'Invalid -T option: no_whitespace' >&2; exit 1 ;; esac
         if [ "$3" = -n ]; then ntuple=$4; shift 2; fi
         sed -n "/^[^,]*,$ntuple,/s/PSAMPLES/$4/p" "$rows""#;
     lab.stand_in("dieharder", script);
