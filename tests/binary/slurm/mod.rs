@@ -2,6 +2,7 @@
 
 mod cluster;
 mod sites;
+mod stand_ins;
 
 use std::fs;
 use std::process::{Child, Stdio};

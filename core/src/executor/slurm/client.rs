@@ -33,9 +33,21 @@ pub fn listed(jobs: &[JobId]) -> String {
 
 /// Fails unless this machine can submit jobs with these `sbatch` arguments, and follow them.
 pub fn require(extra: &[String]) -> Result<()> {
+    let given = |short: &str, long: &[&str]| {
+        let mut flags = extra.iter().filter_map(|word| word.split('=').next());
+        flags.any(|flag| flag.starts_with(short) || long.contains(&flag))
+    };
     ensure!(
-        !(extra.iter()).any(|word| word.starts_with("-M") || word.starts_with("--clusters")),
+        !given("-M", &["--cluster", "--clusters"]),
         "name the cluster in `SLURM_CLUSTERS` instead of `--slurm-arg`, so that `squeue` and `scancel` ask the same one"
+    );
+    ensure!(
+        !given("-W", &["--wait"]),
+        "leave `--wait` out of `--slurm-arg`: randlab waits for its jobs itself"
+    );
+    ensure!(
+        cluster().is_none_or(|name| name != "all" && !name.contains(',')),
+        "name only one cluster in `SBATCH_CLUSTERS` or `SLURM_CLUSTERS`, so that randlab knows where its jobs are"
     );
     for program in ["sbatch", "squeue", "scancel"] {
         which::which(program).ok().with_context(|| {
@@ -43,6 +55,14 @@ pub fn require(extra: &[String]) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// `sbatch` reads both of these, and the other programs only the second.
+const CLUSTER_VARIABLES: [&str; 2] = ["SBATCH_CLUSTERS", "SLURM_CLUSTERS"];
+
+fn cluster() -> Option<String> {
+    let mut names = CLUSTER_VARIABLES.iter().flat_map(std::env::var);
+    names.find(|name| !name.is_empty())
 }
 
 /// Submits `script` as an array of `length` tasks, whose logs go to `logs/JOB_INDEX.log`.
@@ -59,6 +79,8 @@ pub fn submit(
         |rival: &str, ours| (!extra.iter().any(|word| word.starts_with(rival))).then_some(ours);
     let mut command = Command::new("sbatch");
     command
+        // With it, `sbatch` gives the id only when the job has ended.
+        .env_remove("SBATCH_WAIT")
         .args(["--parsable", "--job-name=randlab", "--ntasks=1"])
         .arg(format!("--array=0-{}", length - 1))
         .args(unless_given(
@@ -144,7 +166,10 @@ pub fn cancel(jobs: &[JobId]) -> Result<()> {
 }
 
 /// Never interrupted: an id that was lost to Ctrl-C would be a job that nobody cancels.
-fn ask(command: Command) -> Result<String> {
+fn ask(mut command: Command) -> Result<String> {
+    if let Some(name) = cluster() {
+        command.envs(CLUSTER_VARIABLES.map(|variable| (variable, &name)));
+    }
     let program = command.get_program().display().to_string();
     let reply = capture(command, REPLY_TIME_LIMIT, &Cancel::default())?;
     if !reply.reason.is_success() {

@@ -50,16 +50,15 @@ impl State {
 }
 
 /// Whether the request itself breaks a rule. Limits on what a user or group has in use at one time,
-/// held jobs, and partitions or nodes that are down can all clear.
+/// held jobs, and partitions or nodes that are down can all clear. So can `PartitionNodeLimit`,
+/// which drained nodes cause too, and `InvalidAccount` and `InvalidQOS`: `sbatch` has accepted both,
+/// and Slurm 23.11 and 24.05 give the first to sound jobs for a while.
 fn cannot_clear(reason: &str) -> bool {
-    const WHOLE: [&str; 10] = [
+    const WHOLE: [&str; 7] = [
         "PartitionTimeLimit",
-        "PartitionNodeLimit",
         "PartitionConfig",
         "BadConstraints",
         "DependencyNeverSatisfied",
-        "InvalidAccount",
-        "InvalidQOS",
         "AccountNotAllowed",
         "QOSNotAllowed",
         "MaxMemPerLimit",
@@ -176,14 +175,15 @@ mod tests {
              3 0 PENDING main QOSMaxJobsPerUserLimit\n\
              4 0 PENDING short,long PartitionTimeLimit\n\
              5 0 PENDING main ReqNodeNotAvail, Reserved for maintenance\n\
-             6 0 PENDING main Resources\n6 1 RUNNING main None\n",
+             6 0 PENDING main Resources\n6 1 RUNNING main None\n\
+             7 0 PENDING main InvalidAccount\n8 0 PENDING main PartitionNodeLimit\n",
         );
-        let blocked: Vec<u64> = (1..=7)
+        let blocked: Vec<u64> = (1..=9)
             .filter(|&id| queue.block(JobId(id)).is_some())
             .collect();
         assert_eq!(blocked, [1, 2]);
         let reason = |id| queue.wait_reason(JobId(id));
         assert_eq!(reason(5), Some("ReqNodeNotAvail, Reserved for maintenance"));
-        assert_eq!((reason(6), queue.active()), (None, 7));
+        assert_eq!((reason(6), queue.active()), (None, 9));
     }
 }
