@@ -5,7 +5,7 @@ mod notes;
 mod words;
 
 use length::{BLOCK, Length};
-use notes::{PROGRAM, TLMAX};
+use notes::{FOLDING, PROGRAM, TEST_SET, TLMAX, TLMIN};
 use randlab_parsers::practrand::parse;
 use randlab_schema::diagnostics::{self, Figures};
 use randlab_schema::stats::practrand::{Checkpoint, Grade, Row};
@@ -28,6 +28,11 @@ pub(crate) struct Params {
     /// The lengths of the first and the last checkpoint, in bytes.
     tlmin: u64,
     tlmax: u64,
+    /// `-tf` and `-te`, where they were given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tf: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    te: Option<u8>,
     /// Recorded in the command line.
     #[serde(skip)]
     word: Option<Word>,
@@ -54,6 +59,17 @@ impl Adapter for Practrand {
 
     fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
         let asked = request.setting(TLMAX)?.map(|Length(bytes)| bytes);
+        let first = request.setting(TLMIN)?.map(|Length(bytes)| bytes);
+        if first.zip(asked).is_some_and(|(first, last)| first > last) {
+            return Err(request.invalid(TLMIN, "it must not be more than `tlmax`"));
+        }
+        let choice = |key, [a, b, c]: [u8; 3]| match request.setting(key)? {
+            Some(value) if ![a, b, c].contains(&value) => {
+                Err(request.invalid(key, format!("give {a}, {b} or {c}")))
+            }
+            value => Ok(value),
+        };
+        let (tf, te) = (choice(FOLDING, [0, 1, 2])?, choice(TEST_SET, [0, 1, 10])?);
         let by_profile = request.size(PROFILE_BYTES, BLOCK, request.supply.whole_bytes());
         // With `--bytes`, the supply of a file is already cut to that length.
         let by_limit = match request.supply {
@@ -61,12 +77,17 @@ impl Adapter for Practrand {
             Supply::Endless => request.limits.exact_bytes(),
         };
         let length = asked.or(by_limit.map(|bytes| bytes.clamp(BLOCK, length::MOST)));
+        let length = length.or(first.filter(|&first| first > by_profile));
         let tlmax = length.unwrap_or(by_profile) / BLOCK * BLOCK;
         request.require_bytes(tlmax)?;
-        let tlmin = (tlmax / 8 / BLOCK * BLOCK).max(LEAST_TLMIN).min(tlmax);
+        let tlmin = first.unwrap_or((tlmax / 8).max(LEAST_TLMIN)).min(tlmax) / BLOCK * BLOCK;
+        // A guess at what more tests and more foldings cost, in time and in memory.
+        let more: u64 = if tf == Some(2) { 3 } else { 1 } * if te > Some(0) { 3 } else { 1 };
         let params = Params {
             tlmin,
             tlmax,
+            tf,
+            te,
             word: request.word,
         };
         let rounded = asked.filter(|&asked| asked != tlmax).map(|_| {
@@ -78,15 +99,15 @@ impl Adapter for Practrand {
         let demand = Demand {
             bytes: tlmax,
             size: counted(tlmax, "byte"),
-            normative: tlmax >= PROFILE_BYTES[1],
+            normative: tlmax >= PROFILE_BYTES[1] && tf != Some(0) && te != Some(10),
             // Fitted to recorded runs on one core of an AMD EPYC: 1.3, 2.5 and 5.4 s for the three
             // profiles, of which each checkpoint took 0.4 s.
-            seconds: 0.4 * params.lengths().len() as f64 + tlmax as f64 / 70e6,
+            seconds: more as f64 * (0.4 * params.lengths().len() as f64 + tlmax as f64 / 70e6),
             // Its tables grow with the length. Those runs took up to 145 MiB; 1 GiB is a guess.
             memory_bytes: if tlmax > PROFILE_BYTES[2] {
-                1 << 30
+                more << 30
             } else {
-                160 << 20
+                (more * 160) << 20
             },
             streamed: length.is_some(),
             warnings: rounded.into_iter().collect(),
@@ -105,6 +126,11 @@ impl Adapter for Practrand {
         let mut command = engine.command(PROGRAM);
         command.arg(words::stdin_name(params.word));
         command.args(["-tlmin", &tlmin, "-tlmax", &tlmax, "-a"]);
+        for (flag, value) in [("-tf", params.tf), ("-te", params.te)] {
+            if let Some(value) = value {
+                command.args([flag, &value.to_string()]);
+            }
+        }
         let input = words::in_native_order(context.reader(params.tlmax)?, params.word);
         run_fed(context, command, (input, params.tlmax), |child| {
             parse(&child.stdout, &child.stderr, &params.lengths())

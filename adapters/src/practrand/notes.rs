@@ -4,6 +4,9 @@ use crate::{Definition, NativeEngine, Setting, TestNote, VersionProbe};
 
 pub(super) const PROGRAM: &str = "RNG_test";
 pub(super) const TLMAX: &str = "tlmax";
+pub(super) const TLMIN: &str = "tlmin";
+pub(super) const FOLDING: &str = "tf";
+pub(super) const TEST_SET: &str = "te";
 
 static ENGINE: NativeEngine = NativeEngine {
     name: "PractRand",
@@ -27,13 +30,32 @@ pub(super) static PRACTRAND: Definition = Definition {
     rule: "Failed on any `FAIL`; a warning on any of the four suspicious grades. A perfect \
             source gets a warning in about 3% of runs, and practically never fails.",
     native: Some(&ENGINE),
-    settings: &[Setting {
-        key: TLMAX,
-        value: "SIZE",
-        help: "The length to test, in place of the profile's: `64MB`, `1TB`, `2^30` or a \
+    settings: &[
+        Setting {
+            key: TLMAX,
+            value: "SIZE",
+            help: "The length to test, in place of the profile's: `64MB`, `1TB`, `2^30` or a \
                     number of bytes. Units are powers of 1024. A generator is piped to the \
                     engine and never stored.",
-    }],
+        },
+        Setting {
+            key: TLMIN,
+            value: "SIZE",
+            help: "The length of the first report. By default an eighth of `tlmax`, and at least 256KB.",
+        },
+        Setting {
+            key: FOLDING,
+            value: "0|1|2",
+            help: "Folding: 0 tests only the data as it is, 1 (the default) also its low bits, and 2 \
+               many more choices of bits.",
+        },
+        Setting {
+            key: TEST_SET,
+            value: "0|1|10",
+            help: "The tests: 0 (the default) is the core set, 1 the expanded set, and 10 the special \
+               birthday test.",
+        },
+    ],
     tests: &[
         TestNote {
             name: "BCFN",

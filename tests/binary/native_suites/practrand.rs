@@ -70,6 +70,27 @@ fn practrand_takes_a_length_as_typed() {
 }
 
 #[test]
+fn practrand_takes_its_own_flags_as_settings() {
+    let lab = lab_with(TestSource::Chacha20, 1 << 20);
+    // The recording starts at 256KB.
+    let script = r#"[ "$*" = 'stdin -tlmin 512KB -tlmax 1MB -a -tf 2 -te 1' ]
+        sed '/^length= 256/,/^$/d' "$FIXTURES/practrand/good-quick-all/stdout""#;
+    lab.stand_in("RNG_test", script);
+    let set = "--set practrand.tlmin=512KB --set practrand.tf=2 --set practrand.te=1";
+    let result = gives(&lab, "practrand", set, "passed pass");
+    assert_eq!(rows(&result), 1 + 92 + 102);
+    assert_eq!(result["settings"]["tf"], 2);
+    for (wrong, why) in [
+        ("tf=3", "give 0, 1 or 2"),
+        ("te=2", "give 0, 1 or 10"),
+        ("tlmin=1MB --set practrand.tlmax=4KB", "more than `tlmax`"),
+    ] {
+        let run = format!("run input.bin --suite practrand --set practrand.{wrong}");
+        lab.randlab(&run).exits(2).says(why);
+    }
+}
+
+#[test]
 fn practrand_gets_the_sources_own_words() {
     let lab = lab_with(TestSource::Chacha20, 1024);
     let bytes = TestSource::Chacha20.bytes(1024, 1);
