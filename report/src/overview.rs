@@ -64,14 +64,11 @@ pub fn engine_and_version(engine: &EngineRecord) -> String {
     }
 }
 
-/// A suite's result in a few words. It says so where the suite failed its own rule only by chance.
+/// A suite's result in a few words. It says so where a failure of its own rule is no evidence.
 pub fn outcome(result: &SuiteResult) -> String {
     let words = flags_or_figure(result);
     match (result.status, result.verdict) {
-        (Status::Failed, Verdict::Pass) if words.ends_with("flagged") => {
-            words + ", as many as chance gives"
-        }
-        (Status::Failed, Verdict::Pass) => words + ", as chance can give",
+        (Status::Failed, Verdict::Pass) => words + ", too weak to show a fault",
         _ => words,
     }
 }

@@ -96,11 +96,11 @@ fn only_a_suite_that_was_asked_for_prints_its_warnings() {
 #[test]
 fn a_row_that_failed_its_own_rule_by_chance_says_so() {
     let run = "run input.bin --suite nist-sts --set nist-sts.alpha=0.08";
-    let words = "of 188 rows flagged, as many as chance gives";
+    let words = "of 188 rows flagged, too weak to show a fault";
     lab(TestSource::Chacha20, 125_000)
         .randlab(run)
         .exits(0)
         .says(words);
     let flawed = lab(TestSource::Zeros, 125_000).randlab(run).exits(1);
-    assert!(!flawed.stdout.contains("as many as chance"));
+    assert!(!flawed.stdout.contains("too weak"));
 }

@@ -45,10 +45,15 @@ fn flagged_by_chance(result: &SuiteResult, role: Role) -> String {
         (stated.and_then(|rate| rate.as_f64())).unwrap_or(role.row_false_alarm_rate)
     };
     let by_chance: f64 = judged().map(rate).sum();
-    // The rates assume exact p-values. Say so where they plainly do not explain the count.
-    let caveat = match role.approximate_p_values && flagged as f64 > 10.0 * by_chance {
-        true => ", and more where the standard's p-values are only approximate",
-        false => "",
+    // The rates assume exact p-values, and a count far above its mean needs its reason.
+    let caveat = match flagged as f64 {
+        count if role.approximate_p_values && count > 10.0 * by_chance => {
+            ", and more where the standard's p-values are only approximate"
+        }
+        count if count > 1.0 + by_chance + 3.0 * by_chance.sqrt() => {
+            ", but at times many more, since rows that read the same bits are flagged together"
+        }
+        _ => "",
     };
     let expected = match by_chance {
         ..0.01 => "fewer than 0.01".to_owned(),

@@ -251,3 +251,39 @@ fn a_suites_findings_are_given_with_a_failure_though_another_engine_broke() {
         assert_eq!((verdict, judgement.findings.len()), (expected, findings));
     }
 }
+
+#[test]
+fn the_format_is_doubted_only_where_no_cause_was_found() {
+    let mut outcome = ran(Ent, &[1e-9]);
+    let step = |outcome: &SuiteOutcome| judge(&mut [outcome.clone()], &[]).1.next_step.unwrap();
+    assert!(step(&outcome).contains("format"));
+    outcome
+        .findings
+        .push("Each word is the last one times 69069.".to_owned());
+    assert!(!step(&outcome).contains("format"));
+}
+
+#[test]
+fn a_p_value_off_the_scale_reads_as_one_bound() {
+    let mut context = context(role);
+    context.search.evidence = vec![Evidence::new("lattice", Log10P::of(0.0), None)];
+    let (_, judgement) = crate::judge(&mut [ran(Ent, &[0.5])], &context);
+    assert!(judgement.headline.ends_with("(adjusted p-value < 1e-300)."));
+}
+
+#[test]
+fn many_more_flags_than_chance_gives_on_average_are_explained() {
+    let note = |flagged| {
+        let mut outcome = ran(NistSts, &[0.5]);
+        let row = |at| {
+            Metric::new("row")
+                .passed(at >= flagged)
+                .detail(FALSE_ALARM_RATE, 0.01)
+        };
+        (outcome.result.status, outcome.result.metrics) =
+            (Status::Failed, (0..159).map(row).collect());
+        judge(&mut [outcome], &[]).1.notes.concat()
+    };
+    assert!(note(2).ends_with("flagged 2 of 159 rows; chance alone flags 1.6 on average."));
+    assert!(note(10).ends_with("are flagged together."));
+}

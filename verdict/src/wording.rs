@@ -33,12 +33,12 @@ impl JudgedRun<'_> {
         let p = p.map_or(String::new(), |p| format!(" (adjusted p-value {p})"));
         match self.verdict {
             Verdict::Fail if let (Some(p), []) = (self.least_p, self.reasons) => {
-                format!("{CLEAR_FAULT}, from a search of the data itself (p-value below {p}).")
+                format!("{CLEAR_FAULT}, from a search of the data itself (adjusted p-value {p}).")
             }
             Verdict::Fail => format!("{CLEAR_FAULT}, from {suites}{p}."),
             Verdict::Suspect if let (Some(p), []) = (self.least_p, self.reasons) => {
                 format!(
-                    "An unusual result from a search of the data itself (p-value below {p}), which may still be chance."
+                    "An unusual result from a search of the data itself (adjusted p-value {p}), which may still be chance."
                 )
             }
             Verdict::Suspect => {
@@ -113,16 +113,20 @@ impl JudgedRun<'_> {
         }
     }
 
-    pub fn next_step(&self) -> Option<String> {
+    /// A finding that a wrong format could cause says so itself.
+    pub fn next_step(&self, has_finding: bool) -> Option<String> {
         let step = match self.verdict {
-            Verdict::Fail if self.reasons.is_empty() => {
-                "Check how the data was captured and which format it has, then test a fresh capture."
-            }
             Verdict::Fail => {
-                let suite = self.reasons.first()?.suite;
-                return Some(format!(
-                    "See what a failure suggests: `randlab explain {suite}`. If this is a capture from a device, also check that the format and bit width fit it."
-                ));
+                let explain = self.reasons.first().map(|Reason { suite, .. }| {
+                    format!("See what a failure suggests: `randlab explain {suite}`. ")
+                });
+                &(explain.unwrap_or_default()
+                    + match has_finding {
+                        true => "Mend the source, then test fresh output.",
+                        false => {
+                            "If this is a capture, check that the format and bit width fit it."
+                        }
+                    })
             }
             Verdict::Suspect => {
                 "Test a fresh capture, ten times as long if you can: a real fault will show more clearly, and chance will not repeat."
