@@ -1,8 +1,6 @@
 //! The one description of a suite that help, `plan`, `check`, `explain` and reports all read.
 
-use randlab_schema::{EngineKind, Role, SuiteResult};
-
-use crate::tables::{self, Tables};
+use randlab_schema::{EngineKind, Role};
 
 /// The keys under which a result's settings give how much input it was given, if they do.
 pub const LENGTH_SETTINGS: [&str; 2] = ["bytes", "bits"];
@@ -23,8 +21,6 @@ pub struct Definition {
     /// The one to three metrics that sum it up in a table, the main one first.
     pub headline_metrics: &'static [&'static str],
     pub headline: Headline,
-    /// A stored result as a paper prints it.
-    pub tables: fn(&SuiteResult) -> Tables,
     pub role: Role,
     /// Whether `--suite all`, the default, includes it. If not, it runs only by name.
     pub in_all: bool,
@@ -48,7 +44,6 @@ impl Definition {
         tests: &[],
         headline_metrics: &[],
         headline: Headline::Rows,
-        tables: tables::of_metrics,
         role: Role::DEFAULT,
         in_all: true,
         in_example: false,

@@ -23,7 +23,6 @@ mod request;
 pub mod search;
 mod shared_estimates;
 mod streaming;
-pub mod tables;
 mod tools;
 mod whole_input;
 
@@ -53,6 +52,8 @@ pub use randlab_schema::SuiteOutcome;
 use randlab_schema::{Role, SuiteId};
 pub use request::{Demand, Refusal, Settings, StreamLimits, SuiteRequest, Supply, Word};
 pub use shared_estimates::SharedEstimates;
+pub use streams::second_level::UNIFORMITY_LIMIT;
+pub use streams::size_in_words;
 pub use sts::TEST_FLAG_SETTING;
 pub use tools::{Engine, Installed, RECEIPT_FILE, Tools};
 

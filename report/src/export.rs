@@ -2,7 +2,6 @@
 
 use randlab_schema::Manifest;
 
-use super::latex::{PAGE_EMS, prose};
 use super::overview;
 use super::table::{Table, markdown_text};
 
@@ -31,7 +30,7 @@ pub fn markdown(manifest: &Manifest) -> String {
         list("What is wrong", &judgement.findings),
         table("Evidence", overview::reasons(judgement)),
         table("Suites", suites(manifest)),
-        overview::footnote(manifest).map(|note| markdown_text(note) + "\n"),
+        overview::footnote(manifest).map(|note| markdown_text(&note) + "\n"),
         list("Notes", &judgement.notes),
         list("Not tested", &judgement.not_tested),
         list("Warnings", &super::summary::warnings(manifest)),
@@ -55,15 +54,10 @@ pub fn latex(manifest: &Manifest) -> String {
             manifest.verdict, manifest.judgement.headline
         )),
         (!skipped.is_empty()).then(|| format!("Not run: {}.", skipped.join(", "))),
-        overview::footnote(manifest).map(str::to_owned),
+        overview::footnote(manifest),
     ];
     let caption: Vec<_> = caption.into_iter().flatten().collect();
     let provenance = overview::provenance(manifest)
         .map(|(label, value)| format!("% {label}: {}\n", value.replace(char::is_control, " ")));
-    format!(
-        "{}\\begin{{table*}}\n\\centering\\footnotesize\\sloppy\n\\caption{{{}}}\n{}\\end{{table*}}\n",
-        provenance.concat(),
-        prose(&caption.join(" ")),
-        suites(manifest).latex(PAGE_EMS)
-    )
+    provenance.concat() + &crate::latex::table(&suites(manifest), &caption.join(" "), "")
 }

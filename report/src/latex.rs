@@ -1,14 +1,26 @@
-//! Text and tables as LaTeX that needs no package, whatever the text holds and however long it is.
+//! Text, tables and figures as LaTeX, whatever the text holds. Only figures need a package.
 
-/// The width of a column of a two-column page, and of a one-column page, in ems at `\footnotesize`.
-pub const COLUMN_EMS: f64 = 28.0;
-pub const PAGE_EMS: f64 = 40.0;
+use crate::table::Table;
 
-/// The space between two columns of a table.
-const GAP_EMS: f64 = 0.9;
-/// No column is made narrower than this, or than the part of a word that is never broken.
-const LEAST_EMS: f64 = 5.5;
+/// A table with more columns than this goes across both columns of a page.
+const MOST_COLUMNS: usize = 4;
+/// What fits on a page under a long caption: so many lines, of so many characters.
+const PAGE: (usize, usize) = (42, 100);
+/// LaTeX holds back no more than 52 floats.
+const MOST_WAITING: usize = 20;
+/// A cell, or a word in it, of up to this many characters is never broken. In prose, twice as many.
 const UNBROKEN: usize = 12;
+
+/// TeX measures the table, and narrows its long cells until it fits the line. Should its numbers
+/// alone be too wide, it is scaled down where `graphicx` is loaded.
+const FIT: [&str; 2] = [
+    r"{\edef\most{\the\linewidth}%
+\def\wrap#1{\sbox2{#1}\ifdim\wd2>\most\parbox[t]{\most}{\raggedright\hspace{0pt}#1\strut}\else\usebox2\fi}%
+\loop\sbox8{%",
+    r"}\ifdim\ifdim\most>6.5em\wd8\else0pt\fi>\linewidth\edef\most{\the\dimexpr\most*9/10}\repeat
+\ifdefined\resizebox\ifdim\wd8>\linewidth\sbox8{\resizebox{\linewidth}{!}{\usebox8}}\fi\fi
+\usebox8\par}",
+];
 
 /// Letters up to U+017F that the default font encoding cannot set.
 const LACKING: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
@@ -50,125 +62,132 @@ fn character(c: char) -> String {
 
 /// As [`text`], for a paragraph: a line may break within a word as long as a path.
 pub fn prose(prose: &str) -> String {
-    breakable(prose, 2.0 * UNBROKEN as f64 * 0.53)
+    breakable(prose, 2 * UNBROKEN)
 }
 
-/// Allows breaks in the words that are wider than `most` ems.
-fn breakable(words: &str, most: f64) -> String {
+/// Allows breaks in the words that take more than `most` characters.
+fn breakable(words: &str, most: usize) -> String {
     let word = |word: &str| {
-        if ems(word) <= most {
+        if text(word).len() <= most {
             return text(word);
         }
-        let parts = word.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
         let mut pieces = Vec::new();
-        for letters in parts.map(|part| Vec::from_iter(part.chars())) {
-            let fits = ems(&String::from_iter(&letters)) <= most;
-            let length = if fits { letters.len() } else { UNBROKEN / 2 };
-            pieces.extend(
-                letters
-                    .chunks(length)
-                    .map(|it| text(&String::from_iter(it))),
-            );
+        for part in word.split_inclusive(|c: char| !c.is_ascii_alphanumeric()) {
+            let letters = Vec::from_iter(part.chars());
+            // TeX hyphenates a plain word itself.
+            let is_plain = letters.len() <= 2 * UNBROKEN && !part.contains(char::is_numeric);
+            let chunks = letters.chunks(if is_plain { usize::MAX } else { UNBROKEN / 2 });
+            pieces.extend(chunks.map(|it| text(&String::from_iter(it))));
         }
-        pieces.join("\\allowbreak{}")
+        pieces.join("\\hspace{0pt}")
     };
     let words = words.split(|c: char| c == ' ' || c.is_control());
     Vec::from_iter(words.map(word)).join(" ")
 }
 
-/// About how wide `text` is in Computer Modern, and rarely less.
-fn ems(text: &str) -> f64 {
-    let width = |c| match c {
-        'i' | 'l' | 'j' | 'f' | '.' | ',' | ':' | ';' | '\'' => 0.3,
-        ' ' | 't' | 'r' | 's' | '(' | ')' | '-' | '_' => 0.39,
-        'W' | 'M' => 1.0,
-        'A'..='Z' | 'm' | 'w' | '#'..='&' | '+' | '<'..='@' => 0.79,
-        ' '..='~' => 0.51,
-        _ if character(c).contains("U+") => 4.6,
-        _ => 0.8,
-    };
-    text.chars().map(width).sum()
-}
-
-/// A table's text, and which of its columns hold numbers.
-pub struct Tabular<'a> {
-    pub header: Vec<&'a str>,
-    pub rows: Vec<Vec<&'a str>>,
-    pub numeric: Vec<bool>,
-}
-
-impl Tabular<'_> {
-    /// The width of the table if no text is wider than `most` ems. Numbers are never wrapped.
-    pub fn ems(&self, most: f64) -> f64 {
-        let column = |(index, &numeric): (usize, &bool)| {
-            let cells = self.rows.iter().filter_map(|row| row.get(index));
-            let widest = cells.map(|cell| ems(cell)).fold(0.0, f64::max);
-            let cells = if numeric { widest } else { widest.min(most) };
-            cells.max(ems(self.header[index]).min(most))
-        };
-        let columns = self.numeric.iter().enumerate().map(column);
-        columns.map(|width| width + GAP_EMS).sum::<f64>() - GAP_EMS
-    }
-
-    /// A `tabular` for each `most_lines` lines, with long text wrapped so that it fits in `width` ems.
-    pub fn parts(&self, width: f64, most_lines: usize) -> Vec<String> {
-        let widths = (0..=(4.0 * width) as u32).map(|step| width - f64::from(step) / 4.0);
-        let most = (widths.take_while(|&most| most > LEAST_EMS))
-            .find(|&most| self.ems(most) <= width)
-            .unwrap_or(LEAST_EMS);
-        let line = |cells: &[&str], is_header: bool| {
-            let cells = cells.iter().zip(&self.numeric).map(|(cell, &numeric)| {
-                match ems(cell) > most && (is_header || !numeric) {
-                    true => wrapped(cell, most),
-                    false => text(cell),
-                }
-            });
-            Vec::from_iter(cells).join(" & ") + " \\\\\n"
-        };
-        let (mut bodies, mut lines) = (vec![String::new()], 0);
-        for row in &self.rows {
-            let height = row
-                .iter()
-                .map(|cell| (ems(cell) / most).ceil() as usize)
-                .max();
-            let height = height.unwrap_or(1);
-            if lines > 0 && lines + height > most_lines {
-                bodies.push(String::new());
-                lines = 0;
+/// A `tabular` that fits the line, for each page that the table fills.
+pub fn tabulars(table: &Table) -> Vec<String> {
+    let columns = table.by_column("r", "l");
+    let line = |cells: Vec<&str>, is_header: bool| {
+        let cells = cells.iter().zip(&columns).map(|(cell, &column)| {
+            match text(cell).len() > UNBROKEN && (is_header || column == "l") {
+                true => format!("\\wrap{{{}}}", breakable(cell, UNBROKEN)),
+                false => text(cell),
             }
-            lines += height;
-            let last = bodies.len() - 1;
-            bodies[last] += &line(row, false);
-        }
-        let columns = self
-            .numeric
+        });
+        Vec::from_iter(cells).join(" & ") + " \\\\\n"
+    };
+    let header = line(table.header.iter().map(String::as_str).collect(), true);
+    let rows = Vec::from_iter(
+        table
+            .rows
             .iter()
-            .map(|&numeric| if numeric { "r" } else { "l" });
-        let columns = Vec::from_iter(columns).join(&format!("@{{\\hspace{{{GAP_EMS}em}}}}"));
-        let header = line(&self.header, true);
-        let rule = "\\noalign{\\vskip1pt}\\hline\\noalign{\\vskip2pt}\n";
-        let tabular = |body| {
-            format!(
-                "\\begin{{tabular}}{{@{{}}{columns}@{{}}}}\n{rule}{header}{rule}{body}{rule}\\end{{tabular}}\n"
-            )
-        };
-        bodies.iter().map(tabular).collect()
-    }
+            .map(|row| Vec::from_iter(row.iter().map(|it| it.printed()))),
+    );
+    let longest = rows.iter().map(|row| row.concat().len()).max().unwrap_or(0);
+    let (rule, [open, close]) = ("\\noalign{\\vskip1pt}\\hline\\noalign{\\vskip2pt}\n", FIT);
+    let columns = columns.join("@{\\hspace{0.9em}}");
+    let pages = rows.chunks((PAGE.0 / (1 + 2 * longest / PAGE.1)).max(1));
+    Vec::from_iter(pages.map(|rows| {
+        let body = String::from_iter(rows.iter().map(|row| line(row.clone(), false)));
+        format!(
+            "{open}\n\\begin{{tabular}}{{@{{}}{columns}@{{}}}}\n{rule}{header}{rule}{body}{rule}\\end{{tabular}}%\n{close}\n"
+        )
+    }))
 }
 
-fn wrapped(cell: &str, width: f64) -> String {
-    // A short remark in brackets stays on one line.
-    let text = match cell.rsplit_once(" (") {
-        Some((name, remark)) if ems(remark) + 1.0 < width => {
-            format!(
-                "{} ({}",
-                breakable(name, width),
-                text(remark).replace(' ', "~")
-            )
-        }
-        _ => breakable(cell, width),
+/// One float, or several for a table that is longer than a page. `label` may be empty.
+pub fn table(table: &Table, caption: &str, label: &str) -> String {
+    let star = if table.header.len() > MOST_COLUMNS {
+        "*"
+    } else {
+        ""
     };
-    format!("\\parbox[t]{{{width}em}}{{\\raggedright {text}\\strut}}")
+    let mut first = format!("\\caption{{{}}}", prose(caption));
+    first.extend((!label.is_empty()).then(|| format!("\\label{{tab:{label}}}")));
+    let later = std::iter::repeat("\\addtocounter{table}{-1}\\caption{Continued.}");
+    let mut parts = tabulars(table);
+    // Without rows, the caption still has something to say.
+    parts.resize(parts.len().max(1), String::new());
+    let parts = parts.iter().zip([&*first].into_iter().chain(later));
+    with_page_breaks(parts.map(|(part, caption)| {
+        format!(
+            "\\begin{{table{star}}}[tp]\n\\centering\\footnotesize\\sloppy\n{caption}\n\\smallskip\n{part}\\end{{table{star}}}\n"
+        )
+    }))
+}
+
+pub fn figure(name: &str, caption: &str) -> String {
+    format!(
+        "\\begin{{figure}}[tbp]\n\\centering\\sloppy\n\
+         \\includegraphics[width=\\linewidth,height=0.75\\textheight,keepaspectratio]{{figures/{name}.pdf}}\n\
+         \\caption{{{}}}\\label{{fig:{name}}}\n\\end{{figure}}\n",
+        prose(caption)
+    )
+}
+
+fn with_page_breaks(floats: impl Iterator<Item = String>) -> String {
+    let floats = Vec::from_iter(floats);
+    let groups = floats.chunks(MOST_WAITING).map(<[String]>::concat);
+    Vec::from_iter(groups).join("\\clearpage\n")
+}
+
+/// A paragraph in which each SHA-256 stays one word in the source, and may break on the page.
+pub fn paragraph(text: &str) -> String {
+    let word = |word: &str| match word.split_at_checked(64) {
+        Some((hash, rest)) if rest.len() < 3 && hash.bytes().all(|it| it.is_ascii_hexdigit()) => {
+            format!("\\texttt{{\\randlabhash {hash}\\relax}}{}", prose(rest))
+        }
+        _ => prose(word),
+    };
+    format!(
+        "\\providecommand{{\\randlabhash}}[1]{{\\ifx\\relax#1\\else\\hskip0pt plus 0.3pt\\relax#1\\expandafter\\randlabhash\\fi}}\n\
+         \\begin{{sloppypar}}\n{}\n\\end{{sloppypar}}\n",
+        Vec::from_iter(text.split(' ').map(word)).join(" ")
+    )
+}
+
+/// `main` and `appendix` are files to include.
+pub fn document(main: &[String], appendix: &[String]) -> String {
+    let inputs =
+        |files: &[String]| with_page_breaks(files.iter().map(|it| format!("\\input{{{it}}}\n")));
+    format!(
+        r"% Compile in this folder with: pdflatex main
+\documentclass[twocolumn]{{article}}
+\usepackage{{graphicx}}
+\setlength{{\textwidth}}{{7in}}\setlength{{\oddsidemargin}}{{-0.3in}}\setlength{{\columnsep}}{{0.3in}}
+\setlength{{\textheight}}{{9.3in}}\setlength{{\topmargin}}{{-0.7in}}
+\renewcommand{{\topfraction}}{{0.9}}\renewcommand{{\floatpagefraction}}{{0.7}}
+\raggedbottom
+\begin{{document}}
+\section*{{Methods}}\suppressfloats[t]
+\input{{methods}}
+{}\clearpage
+{}\end{{document}}
+",
+        inputs(main),
+        inputs(appendix)
+    )
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use randlab_schema::{
 };
 
 use super::number;
+use super::paper::standing::Standing;
 use super::table::{Cell, Table, Tone};
 
 /// The results that were not skipped.
@@ -40,10 +41,9 @@ pub fn suites(manifest: &Manifest, engine: fn(&EngineRecord) -> String) -> Table
 }
 
 /// What the mark in [`suites`] means, if any row has it.
-pub fn footnote(manifest: &Manifest) -> Option<&'static str> {
-    attempted(manifest)
-        .any(|result| !result.normative)
-        .then_some("* Not normative: not run whole, at a size and with settings that its standard accepts.")
+pub fn footnote(manifest: &Manifest) -> Option<String> {
+    let has_mark = attempted(manifest).any(|result| !result.normative);
+    has_mark.then(|| Standing::NotNormative.footnote())
 }
 
 pub fn anchor(result: &SuiteResult) -> String {
@@ -75,9 +75,7 @@ pub fn outcome(result: &SuiteResult) -> String {
 
 /// How many rows a suite's own rule flagged, or its main figure, or both.
 fn flags_or_figure(result: &SuiteResult) -> String {
-    let metrics = || result.metrics.iter();
-    let judged = metrics().filter(|metric| metric.passed.is_some()).count() as u64;
-    let flagged = metrics().filter(|metric| metric.has_failed()).count() as u64;
+    let [flagged, judged] = result.flagged_and_judged();
     let definition = randlab_adapters::suite(result.suite).definition();
     // A pass rate beside a test's name would be read as a p-value.
     if let (Headline::PassRates(_), [only]) = (definition.headline, result.metrics.as_slice()) {

@@ -7,7 +7,7 @@ use maud::html;
 use randlab_schema::text::counted;
 use randlab_schema::{SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
-use crate::compare::{self, Cells, Plain, Plotted, Quantity, Reader, p_value_cell};
+use crate::compare::{self, Plotted, Quantity, Reader, Wording, p_value_cell};
 use crate::style;
 use crate::table::{Cell, Table, Tone};
 use crate::{page, text};
@@ -67,19 +67,24 @@ pub fn html(study: &StudySummary) -> String {
 /// Narrow enough for a terminal, however many suites ran.
 fn overview(study: &StudySummary) -> Table {
     let quantities = [Quantity::Bytes, Quantity::MIN_ENTROPY];
-    table(study, &quantities, Reader::Person, &Plain).without_blank_columns()
+    table(study, &quantities, Reader::Person, Wording::Plain).without_blank_columns()
 }
 
 fn full_table(study: &StudySummary, reader: Reader) -> Table {
     let digests: Vec<_> = study.runs.iter().flat_map(|run| &run.alone).collect();
-    table(study, &Quantity::all_of(&digests, reader), reader, &Plain)
+    table(
+        study,
+        &Quantity::all_of(&digests, reader),
+        reader,
+        Wording::Plain,
+    )
 }
 
 pub(crate) fn table(
     study: &StudySummary,
     quantities: &[Quantity],
     reader: Reader,
-    wording: &dyn Cells,
+    wording: Wording,
 ) -> Table {
     let row = |run: &StudyRun| {
         let name = &run.judged.name;
@@ -91,14 +96,11 @@ pub(crate) fn table(
                 None => Cell::text(name),
             },
             Cell::text(&run.input),
-            alone.map_or(Cell::verdict(verdict), |alone| {
-                wording.verdict(verdict, alone)
-            }),
-            p_value_cell(run.judged.adjusted_log10_p, reader),
+            wording.verdict(verdict, alone.map_or(&[], |alone| &alone.suites)),
+            p_value_cell(run.judged.adjusted_log10_p),
         ];
-        cells.extend(quantities.iter().map(|quantity| match alone {
-            Some(alone) => wording.quantity(quantity, alone, reader),
-            None => Cell::number(None::<u64>),
+        cells.extend(quantities.iter().map(|quantity| {
+            alone.map_or(Cell::count(None), |it| quantity.cell(it, reader, wording))
         }));
         let reason = run.error.as_ref().or(reason);
         cells.push(Cell::text(reason.map_or("", String::as_str)));
@@ -112,11 +114,16 @@ pub(crate) fn table(
 
 /// The suites that were skipped, grouped by why and in which runs.
 pub fn not_tested(runs: &[StudyRun]) -> Vec<String> {
+    skipped(runs, "no engine; see `randlab check`")
+}
+
+/// The same, with these words for an engine that is missing.
+pub(crate) fn skipped(runs: &[StudyRun], no_engine: &str) -> Vec<String> {
     let mut skipped_in = BTreeMap::<(&str, SuiteId), Vec<&str>>::new();
     for run in runs {
         for result in run.alone.iter().flat_map(|alone| &alone.suites) {
             let why = match result.skip {
-                Some(SkipCause::NoEngine) => "no engine; see `randlab check`",
+                Some(SkipCause::NoEngine) => no_engine,
                 Some(SkipCause::TooLittleData) => "too little data",
                 Some(SkipCause::Unsupported) => "not possible with this engine and input",
                 None => continue,

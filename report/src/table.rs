@@ -1,14 +1,15 @@
 //! One table, written for a terminal, a spreadsheet, a paper or a page, with its text escaped for each.
 
 use std::fmt::Display;
+use std::io::{self, IsTerminal};
 
 use anstyle::Style;
 use anyhow::Result;
+use comfy_table::{ContentArrangement, presets};
 use maud::{Markup, html};
-use randlab_schema::{Status, Verdict};
+use randlab_schema::{Number, Status, Verdict};
 
-use crate::latex::Tabular;
-use crate::style;
+use crate::{number, style};
 
 /// How good a result is, which sets its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -68,6 +69,10 @@ pub struct Cell {
 enum Kind {
     Text,
     Number,
+    /// Rounded for people. A spreadsheet gets every digit.
+    Rounded(Option<Number>),
+    /// So many out of so many.
+    Share([u64; 2]),
     Graded(Tone),
     Badge(Tone),
     Link(String),
@@ -89,6 +94,35 @@ impl Cell {
         Self::new(text.unwrap_or_default(), Kind::Number)
     }
 
+    pub fn value(value: Option<Number>) -> Self {
+        Self::new(
+            value.map_or(String::new(), number::value),
+            Kind::Rounded(value),
+        )
+    }
+
+    pub fn count(count: impl Into<Option<u64>>) -> Self {
+        Self::value(count.into().map(Number::Count))
+    }
+
+    pub fn real(value: Option<f64>, show: impl Fn(f64) -> String) -> Self {
+        let kind = Kind::Rounded(value.map(Number::Real));
+        Self::new(value.map_or(String::new(), show), kind)
+    }
+
+    pub fn p_value(p: Option<f64>) -> Self {
+        Self::real(p, number::p_value)
+    }
+
+    pub fn entropy(bits: Option<f64>) -> Self {
+        Self::real(bits, number::entropy)
+    }
+
+    pub fn share(part: u64, whole: u64) -> Self {
+        let text = (whole > 0).then(|| format!("{part}/{whole}"));
+        Self::new(text.unwrap_or_default(), Kind::Share([part, whole]))
+    }
+
     /// A word in the colour of its tone.
     pub fn graded(word: impl Display, tone: impl Into<Tone>) -> Self {
         Self::new(word, Kind::Graded(tone.into()))
@@ -106,10 +140,10 @@ impl Cell {
     pub fn html(&self) -> Markup {
         html! {
             @match &self.kind {
-                Kind::Text | Kind::Number => (self.text),
                 Kind::Graded(tone) => span class={ "graded " (tone.class()) } { (self.text) },
                 Kind::Badge(tone) => span class={ "badge " (tone.class()) } { (self.text) },
                 Kind::Link(target) => a href=(target) { (self.text) },
+                _ => (self.text),
             }
         }
     }
@@ -124,10 +158,23 @@ impl Cell {
     /// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
     fn csv(&self) -> String {
         let is_formula = self.text.trim_start().starts_with(['=', '+', '-', '@']);
-        if is_formula && self.kind != Kind::Number {
-            format!("'{}", self.text)
-        } else {
-            self.text.clone()
+        match self.kind {
+            Kind::Rounded(Some(value)) => value.to_string(),
+            Kind::Share([part, whole @ 1..]) => format!("{:?}", part as f64 / whole as f64),
+            _ if is_formula && !self.is_number() => format!("'{}", self.text),
+            _ => self.text.clone(),
+        }
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self.kind, Kind::Number | Kind::Rounded(_) | Kind::Share(_))
+    }
+
+    /// In print, a dash stands for a figure that is missing.
+    pub(crate) fn printed(&self) -> &str {
+        match self.kind {
+            Kind::Rounded(None) | Kind::Share([_, 0]) => "–",
+            _ => &self.text,
         }
     }
 }
@@ -135,8 +182,8 @@ impl Cell {
 /// Rows of cells under a header.
 #[derive(Clone, Debug)]
 pub struct Table {
-    header: Vec<String>,
-    rows: Vec<Vec<Cell>>,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<Cell>>,
 }
 
 impl Table {
@@ -183,53 +230,56 @@ impl Table {
     }
 
     /// For each column, `numeric` if it holds only numbers and `other` if not.
-    fn by_column<T: Copy>(&self, numeric: T, other: T) -> Vec<T> {
-        let is_numeric = |index| self.column(index).all(|cell| cell.kind == Kind::Number);
+    pub(crate) fn by_column<T: Copy>(&self, numeric: T, other: T) -> Vec<T> {
+        let is_numeric = |index| self.column(index).all(Cell::is_number);
         (0..self.header.len())
             .map(|index| if is_numeric(index) { numeric } else { other })
             .collect()
     }
 
+    /// Aligned columns, wrapped to the terminal if there is one.
     pub fn terminal(&self) -> String {
-        let header: Vec<&str> = self.header.iter().map(String::as_str).collect();
-        let rows = self.rows.iter();
-        style::table(
-            &header,
-            rows.map(|row| row.iter().map(Cell::terminal).collect()),
-        )
+        let mut table = comfy_table::Table::new();
+        let header = self.header.iter().map(|it| style::paint(style::BOLD, it));
+        table.load_preset(presets::NOTHING).set_header(header);
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::terminal)));
+        for column in table.column_iter_mut() {
+            column.set_padding((0, 2));
+        }
+        if io::stdout().is_terminal() {
+            table.set_content_arrangement(ContentArrangement::Dynamic);
+        }
+        table.trim_fmt() + "\n"
     }
 
+    /// A spreadsheet reads 9/10 as a date, so the two counts of a share get columns of their own.
     pub fn csv(&self) -> Result<String> {
+        let share = |row: &Vec<Cell>| {
+            row.iter().find_map(|cell| match cell.kind {
+                Kind::Share(counts) => Some(counts.map(|it| it.to_string())),
+                _ => None,
+            })
+        };
+        let more = 2 * usize::from(self.rows.iter().any(|row| share(row).is_some()));
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.header.iter().map(|title| Cell::text(title).csv()))?;
+        let header = self.header.iter().map(|title| Cell::text(title).csv());
+        let titles = ["Passed", "Counted"].map(String::from);
+        writer.write_record(header.chain(titles.into_iter().take(more)))?;
         for row in &self.rows {
-            writer.write_record(row.iter().map(Cell::csv))?;
+            let counts = share(row).unwrap_or_default().into_iter().take(more);
+            writer.write_record(row.iter().map(Cell::csv).chain(counts))?;
         }
         Ok(String::from_utf8(writer.into_inner()?)?)
     }
 
     pub fn markdown(&self) -> String {
-        let line =
-            |cells: Vec<&str>| Vec::from_iter(cells.into_iter().map(markdown_text)).join(" | ");
-        let Tabular { header, rows, .. } = self.tabular();
-        let (header, rows) = (line(header), rows.into_iter().map(line));
+        let header = Vec::from_iter(self.header.iter().map(|it| markdown_text(it)));
         let rule = self.by_column("--:", "---").join(" | ");
-        let lines = [header, rule].into_iter().chain(rows);
+        let row =
+            |row: &Vec<Cell>| Vec::from_iter(row.iter().map(|it| markdown_text(it.printed())));
+        let rows = self.rows.iter().map(|it| row(it).join(" | "));
+        let lines = [header.join(" | "), rule].into_iter().chain(rows);
         lines.map(|line| format!("| {line} |\n")).collect()
-    }
-
-    /// A `tabular` that needs no package, with text wrapped to fit in `ems`.
-    pub fn latex(&self, ems: f64) -> String {
-        self.tabular().parts(ems, usize::MAX).concat()
-    }
-
-    pub(crate) fn tabular(&self) -> Tabular<'_> {
-        let rows = self.rows.iter();
-        Tabular {
-            header: self.header.iter().map(String::as_str).collect(),
-            rows: (rows.map(|row| row.iter().map(|cell| cell.text.as_str()).collect())).collect(),
-            numeric: self.by_column(true, false),
-        }
     }
 
     pub fn html(&self) -> Markup {
@@ -289,10 +339,28 @@ mod tests {
             table.markdown(),
             "| name | value |\n| --- | --: |\n| &lt;b>\\|a\\_1 \\\\x{%} | -0.5 |\n"
         );
-        let latex = r"$<$b$>$$|$a\_1 \textbackslash{}x\{\%\} & -0.5 \\";
-        assert!(table.latex(40.0).contains(latex), "{}", table.latex(40.0));
+        let latex = crate::latex::table(&table, "", "t");
+        assert!(
+            latex.contains(r"\textbackslash{}") && !latex.contains("<b>"),
+            "{latex}"
+        );
         assert!(table.html().into_string().contains("&lt;b&gt;|a_1"));
         assert!(!with_text("\x1b[2J").terminal().contains("\x1b[2J"));
+    }
+
+    #[test]
+    fn a_spreadsheet_gets_every_digit_and_no_date() {
+        let row = [
+            Cell::entropy(Some(0.12399)),
+            Cell::count(None),
+            Cell::share(9, 10),
+        ];
+        let table = Table::new(["a", "b", "c"], [row]);
+        assert!(table.markdown().ends_with("| 0.123 | – | 9/10 |\n"));
+        assert_eq!(
+            table.csv().unwrap(),
+            "a,b,c,Passed,Counted\n0.12399,,0.9,9,10\n"
+        );
     }
 
     #[test]

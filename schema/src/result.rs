@@ -138,6 +138,12 @@ impl SuiteResult {
         self.metrics.iter().find(|metric| metric.name == name)
     }
 
+    /// How many rows the suite's own rule flagged, and how many it judged.
+    pub fn flagged_and_judged(&self) -> [u64; 2] {
+        let judged = || self.metrics.iter().filter_map(|metric| metric.passed);
+        [judged().filter(|passed| !passed).count(), judged().count()].map(|count| count as u64)
+    }
+
     /// Whether the suite ran to its end.
     pub fn has_run(&self) -> bool {
         !matches!(self.status, Status::Skipped | Status::Error)

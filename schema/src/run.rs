@@ -69,21 +69,15 @@ pub struct SuiteSummary {
 
 impl From<&SuiteResult> for SuiteSummary {
     fn from(result: &SuiteResult) -> Self {
-        let count = |passed: bool| {
-            result
-                .metrics
-                .iter()
-                .filter(|metric| metric.passed == Some(passed))
-                .count() as u64
-        };
+        let [flagged, judged] = result.flagged_and_judged();
         Self {
             suite: result.suite,
             engine: result.engine.kind,
             status: result.status,
             verdict: result.verdict,
             metric_count: result.metrics.len() as u64,
-            passed_count: count(true),
-            failed_count: count(false),
+            passed_count: judged - flagged,
+            failed_count: flagged,
         }
     }
 }

@@ -5,7 +5,6 @@ mod compare;
 mod evidence;
 mod notes;
 mod passes;
-mod tables;
 #[cfg(test)]
 mod tests;
 

@@ -16,7 +16,6 @@ const SHARED: Definition = Definition {
     has_builtin: true,
     native: Some(&NATIVE),
     headline_metrics: &["ais31_outcomes_passed"],
-    tables: super::tables::of,
     in_example: true,
     ..Definition::DEFAULT
 };

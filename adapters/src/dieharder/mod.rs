@@ -5,7 +5,6 @@ mod notes;
 mod plan;
 mod rows;
 mod steps;
-mod tables;
 
 use std::sync::{Mutex, PoisonError};
 

@@ -233,6 +233,5 @@ pub(super) static DIEHARDER: Definition = Definition {
         },
     ],
     headline_metrics: &["failed_rows", "weak_rows"],
-    tables: super::tables::of,
     ..Definition::DEFAULT
 };

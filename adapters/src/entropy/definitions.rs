@@ -38,7 +38,6 @@ const SHARED: Definition = Definition {
     has_builtin: true,
     native: Some(&ENGINE),
     headline: Headline::Figure,
-    tables: super::tables::of,
     ..Definition::DEFAULT
 };
 

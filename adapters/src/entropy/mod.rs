@@ -11,7 +11,6 @@ mod native;
 mod non_iid;
 mod restart;
 mod sampling;
-mod tables;
 
 pub use assessor::{Assessor, Estimated};
 pub use definitions::MIN_ENTROPY;

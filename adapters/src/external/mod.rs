@@ -1,7 +1,6 @@
 //! What the suites that have only a native engine share.
 
 mod feed;
-pub mod tables;
 mod tails;
 
 use std::sync::mpsc::{self, RecvTimeoutError};

@@ -5,7 +5,6 @@ mod files;
 mod native;
 mod notes;
 mod params;
-mod tables;
 
 use params::{Params, STANDARD_SAMPLES, Stats};
 use randlab_batteries::gmt::{Battery, Tested, memory, seconds};

@@ -41,7 +41,6 @@ pub static DEFINITION: Definition = Definition {
     headline_metrics: &["mono_bit_frequency", "poker_m8", "runs"],
     in_example: true,
     headline: Headline::PassRates("samples"),
-    tables: super::tables::of,
     role: crate::streams::ROLE,
     ..Definition::DEFAULT
 };

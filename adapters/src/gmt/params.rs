@@ -1,15 +1,14 @@
 //! The settings of a run, and the values that it gives.
 
 use randlab_schema::diagnostics::Walkthrough;
-use randlab_schema::stats::gmt::{Item, Sample, SampleSize, Values};
+use randlab_schema::stats::gmt::{ALPHA, Item, Sample, SampleSize, Values};
 use randlab_schema::text::{counted, grouped};
 use serde::Serialize;
 
 use crate::Supply;
 use crate::streams::second_level::{self, Tally};
 
-/// The level at which a sample passes, and the number of samples that the standard asks for.
-pub const ALPHA: f64 = 0.01;
+/// The number of samples that the standard asks for.
 pub const STANDARD_SAMPLES: u64 = 1000;
 
 #[derive(Serialize)]

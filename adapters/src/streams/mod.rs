@@ -3,7 +3,6 @@
 
 pub mod pool;
 pub mod second_level;
-pub mod tables;
 pub mod walkthrough;
 
 use std::io::{self, BufWriter, Write};

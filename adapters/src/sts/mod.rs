@@ -2,12 +2,10 @@
 
 mod accuracy;
 mod builtin;
-mod final_analysis;
 mod native;
 mod notes;
 mod params;
 mod plan;
-mod tables;
 
 use std::io::Write;
 

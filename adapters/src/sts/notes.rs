@@ -29,7 +29,6 @@ pub static DEFINITION: Definition = Definition {
     headline_metrics: &["Frequency", "Runs", "DFT"],
     in_example: true,
     headline: Headline::PassRates("streams"),
-    tables: super::tables::of,
     role: crate::streams::ROLE,
     ..Definition::DEFAULT
 };

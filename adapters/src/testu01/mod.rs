@@ -1,7 +1,6 @@
 //! TestU01's Rabbit, Alphabit and BlockAlphabit, through `runners/randlab-testu01.c`.
 
 pub(crate) mod notes;
-mod tables;
 
 use notes::RUNNER;
 use randlab_parsers::testu01::parse;

@@ -20,7 +20,6 @@ static ENGINE: NativeEngine = NativeEngine {
 pub(crate) const SHARED: Definition = Definition {
     native: Some(&ENGINE),
     headline_metrics: &["suspect_p_values"],
-    tables: super::tables::of,
     role: Role {
         // TestU01 flags a p-value outside [0.001, 0.999].
         row_false_alarm_rate: 0.002,

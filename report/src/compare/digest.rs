@@ -45,6 +45,6 @@ fn of_result(result: &SuiteResult) -> SuiteDigest {
         settings: result.settings.clone(),
         metrics: values.collect(),
         normative: Some(result.normative),
-        proportions: (definition.tables)(result).proportions,
+        proportions: crate::paper::proportions(result),
     }
 }

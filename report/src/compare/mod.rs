@@ -11,31 +11,15 @@ pub use differences::{differences, first_few};
 pub use digest::digest;
 use maud::html;
 pub use plots::{Plotted, charts, plots};
-pub use quantity::{Quantity, Reader, ran};
+pub use quantity::{Quantity, Reader, Wording, is_limited};
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, Log10P, Verdict};
+use randlab_schema::{Digest, Log10P};
 
-use crate::latex::PAGE_EMS;
-use crate::page;
 use crate::table::{Cell, Table};
+use crate::{latex, page};
 
 /// Up to this many runs each get a column; more get a row each.
 pub(crate) const MOST_COLUMNS: usize = 6;
-
-/// How a table of runs words its cells.
-pub(crate) trait Cells {
-    fn verdict(&self, verdict: Verdict, _run: &Digest) -> Cell {
-        Cell::verdict(verdict)
-    }
-
-    fn quantity(&self, quantity: &Quantity, run: &Digest, reader: Reader) -> Cell {
-        quantity.cell(run, reader)
-    }
-}
-
-pub(crate) struct Plain;
-
-impl Cells for Plain {}
 
 /// Named runs, each with its own verdict.
 pub struct Comparison(pub Vec<(String, Digest)>);
@@ -48,23 +32,23 @@ impl Comparison {
 
     /// For a program, a row for each run. For a person, whichever way round is easier to read.
     pub fn table(&self, reader: Reader) -> Table {
-        self.table_of(reader, &Plain)
+        self.table_of(reader, Wording::Plain)
     }
 
-    pub(crate) fn table_of(&self, reader: Reader, cells: &dyn Cells) -> Table {
+    pub(crate) fn table_of(&self, reader: Reader, wording: Wording) -> Table {
         let digests: Vec<_> = self.0.iter().map(|(_, digest)| digest).collect();
         let quantities = Quantity::all_of(&digests, reader);
         let mut titles = Vec::from(["run", "verdict", "adjusted p"].map(String::from));
         titles.extend(quantities.iter().map(Quantity::to_string));
         let runs = Vec::from_iter(self.0.iter().map(|(name, digest)| {
-            let p = p_value_cell(digest.adjusted_log10_p, reader);
-            let mut row = vec![Cell::text(name), cells.verdict(digest.verdict, digest), p];
-            row.extend(
-                quantities
-                    .iter()
-                    .map(|each| cells.quantity(each, digest, reader)),
-            );
-            row
+            let verdict = wording.verdict(digest.verdict, &digest.suites);
+            let first = [
+                Cell::text(name),
+                verdict,
+                p_value_cell(digest.adjusted_log10_p),
+            ];
+            let rest = quantities.iter().map(|it| it.cell(digest, reader, wording));
+            Vec::from_iter(first.into_iter().chain(rest))
         }));
         if reader == Reader::Program || runs.len() > MOST_COLUMNS {
             return Table::new(titles, runs);
@@ -80,7 +64,8 @@ impl Comparison {
     /// With a row for each run it would be wider than any page, so many runs get several tables.
     pub fn latex(&self) -> String {
         let groups = self.0.chunks(MOST_COLUMNS).map(|runs| Self(runs.to_vec()));
-        Vec::from_iter(groups.map(|group| group.table(Reader::Person).latex(PAGE_EMS))).join("\n")
+        let tabulars = groups.flat_map(|group| latex::tabulars(&group.table(Reader::Person)));
+        Vec::from_iter(tabulars).join("\n")
     }
 
     pub fn html(&self) -> String {
@@ -102,9 +87,6 @@ impl Comparison {
     }
 }
 
-pub fn p_value_cell(p: Option<Log10P>, reader: Reader) -> Cell {
-    match reader {
-        Reader::Person => Cell::number(p),
-        Reader::Program => Cell::number(p.map(|p| randlab_schema::Number::Real(p.p_value()))),
-    }
+pub fn p_value_cell(p: Option<Log10P>) -> Cell {
+    Cell::real(p.map(Log10P::p_value), |p| Log10P::of(p).to_string())
 }

@@ -3,10 +3,9 @@
 use std::fmt;
 
 use randlab_adapters::{Headline, MIN_ENTROPY, suite};
-use randlab_schema::text::grouped;
-use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId, TestProportion};
+use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId, TestProportion, Verdict};
 
-use crate::number;
+use crate::paper::standing::Standing;
 use crate::table::{Cell, Tone};
 
 /// Who reads a table.
@@ -15,6 +14,27 @@ pub enum Reader {
     Person,
     /// Gets every digit and no separators.
     Program,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    Plain,
+    /// What is not normative is not said to pass, and entropy is rounded down.
+    Paper,
+}
+
+impl Wording {
+    /// The cell of a verdict that rests on these results.
+    pub fn verdict(self, verdict: Verdict, results: &[SuiteDigest]) -> Cell {
+        match self == Self::Paper && results.iter().any(is_limited) {
+            true => Cell::text(Standing::NotNormative.verdict(verdict)),
+            false => Cell::verdict(verdict),
+        }
+    }
+}
+
+pub fn is_limited(result: &SuiteDigest) -> bool {
+    result.skip.is_none() && result.normative != Some(true)
 }
 
 /// A column, or a row, of a table of runs.
@@ -99,22 +119,21 @@ impl Quantity {
         }
     }
 
-    pub fn cell(&self, digest: &Digest, reader: Reader) -> Cell {
+    pub fn cell(&self, digest: &Digest, reader: Reader, wording: Wording) -> Cell {
         let input = &digest.input;
         let not_run = || Cell::text("not run");
         match (self, reader) {
-            (Self::Bytes, Reader::Person) => Cell::number(Some(grouped(input.bytes))),
-            (Self::Bytes, Reader::Program) => Cell::number(Some(input.bytes)),
+            (Self::Bytes, _) => Cell::count(input.bytes),
             (Self::Sha256, Reader::Person) => Cell::text(format!("{:.12}", input.sha256)),
             (Self::Sha256, Reader::Program) => Cell::text(&input.sha256),
-            (&Self::Verdict(id), _) => {
-                ran(digest, id).map_or_else(not_run, |suite| Cell::verdict(suite.verdict))
-            }
+            (&Self::Verdict(id), _) => ran(digest, id).map_or_else(not_run, |it| {
+                wording.verdict(it.verdict, std::slice::from_ref(it))
+            }),
             (&Self::Status(id), _) => {
                 ran(digest, id).map_or_else(not_run, |suite| Cell::text(suite.status))
             }
-            (Self::Metric(..), Reader::Person) => {
-                Cell::number(self.number(digest).map(number::value))
+            _ if *self == Self::MIN_ENTROPY && wording == Wording::Paper => {
+                Cell::entropy(self.number(digest).map(Number::as_f64))
             }
             (&Self::Normative(id), _) => {
                 let normative = ran(digest, id).and_then(|suite| suite.normative);
@@ -130,9 +149,7 @@ impl Quantity {
                     None => not_run(),
                 }
             }
-            (Self::Metric(..) | Self::Proportion(..), Reader::Program) => {
-                Cell::number(self.number(digest))
-            }
+            (Self::Metric(..) | Self::Proportion(..), _) => Cell::value(self.number(digest)),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The export of an assessment.
 
 use anyhow::Result;
-use randlab_adapters::tables::{Entry, Outcome, SuiteTable};
 use randlab_schema::assessment::{Assessment, Capture, Pictures};
 use randlab_schema::stats::entropy::{STANDARD_SAMPLES, Track};
 use randlab_schema::text::counted;
@@ -9,10 +8,10 @@ use randlab_schema::{Number, Verdict};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, plain, sentences};
-use super::tables::{Standing, cell, table};
+use super::standing::{Outcome, Standing};
 use crate::assessment::{charts, words};
-use crate::compare::{MOST_COLUMNS, Reader};
-use crate::table::Table;
+use crate::compare::MOST_COLUMNS;
+use crate::table::{Cell, Table};
 
 pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Result<Files> {
     let mut export = Export::default();
@@ -34,12 +33,12 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
         let verdict = format!("Verdict: {}", standing.verdict(assessment.verdict));
         sentences([text.to_owned(), verdict, caveat.to_owned()])
     };
-    let steps = steps(assessment);
+    let (unit, steps) = steps(assessment, standing);
     let title = format!("NIST SP 800-90B, {} track", track(assessment));
     export.table(
         (Place::Main, "assessment"),
-        (&title, &caption(&steps.caption)),
-        |reader| table(&steps, standing, reader),
+        (&title, &caption(&unit)),
+        &steps,
     )?;
     let rounded =
         caption("Min-entropy in bits a sample, in each capture's worst block, rounded down");
@@ -47,7 +46,7 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
         export.table(
             (Place::Main, "estimators"),
             ("The estimators", &rounded),
-            |reader| estimators(group, reader),
+            &estimators(group),
         )?;
     }
 
@@ -78,20 +77,20 @@ fn track(assessment: &Assessment) -> &'static str {
 }
 
 /// A row for each estimate and a column for each capture.
-fn estimators(captures: &[Capture], reader: Reader) -> Table {
+fn estimators(captures: &[Capture]) -> Table {
     let mut labels: Vec<&str> = Vec::new();
     for estimate in captures.iter().flat_map(|it| &it.estimates) {
         labels.extend((!labels.contains(&&*estimate.label)).then_some(&*estimate.label));
     }
     let row = |label: &str, bits: &dyn Fn(&Capture) -> Option<f64>| {
         let entry = |capture| match bits(capture) {
-            None => Entry::Outcome(Outcome::NotRun),
-            bits => Entry::Entropy(bits),
+            None => Standing::Normative.cell(Outcome::NotRun),
+            bits => Cell::entropy(bits),
         };
-        let entries = [Entry::text(label)]
+        let entries = [Cell::text(label)]
             .into_iter()
             .chain(captures.iter().map(entry));
-        Vec::from_iter(entries.map(|entry| cell(&entry, Standing::Normative, reader)))
+        Vec::from_iter(entries)
     };
     let rows = labels.iter().map(|label| {
         row(label, &|capture| {
@@ -111,13 +110,13 @@ fn estimators(captures: &[Capture], reader: Reader) -> Table {
 }
 
 /// Each step's figures and, where it is a test, its result.
-fn steps(assessment: &Assessment) -> SuiteTable {
+fn steps(assessment: &Assessment, standing: Standing) -> (String, Table) {
     let judged = |passed: bool| if passed { Outcome::Pass } else { Outcome::Fail };
     let mut rows = Vec::new();
-    let mut add = |name: &str, value: Entry, outcome: Outcome| {
-        rows.push(vec![Entry::text(name), value, Entry::Outcome(outcome)]);
+    let mut add = |name: &str, value: Cell, outcome: Outcome| {
+        rows.push(vec![Cell::text(name), value, standing.cell(outcome)]);
     };
-    let (bits, none, figure) = (Entry::Entropy, || Entry::Number(None), Outcome::Figure);
+    let (bits, none, figure) = (Cell::entropy, || Cell::value(None), Outcome::Figure);
     let Assessment {
         claim, min_entropy, ..
     } = *assessment;
@@ -139,7 +138,7 @@ fn steps(assessment: &Assessment) -> SuiteTable {
                 Outcome::Fail,
             ),
         };
-        add(name, Entry::count(failed as u64), outcome);
+        add(name, Cell::count(failed as u64), outcome);
     }
     add(
         "Largest claim that holds",
@@ -153,14 +152,14 @@ fn steps(assessment: &Assessment) -> SuiteTable {
         };
         add(
             "Claim, by the steps that ran",
-            Entry::Number(claim.map(Number::Real)),
+            Cell::value(claim.map(Number::Real)),
             outcome,
         );
     }
     match &assessment.restart {
         Some(tests) => {
             let name = format!("Restart sanity check (at most {})", tests.cutoff);
-            let count = Entry::count(u64::from(tests.highest_count));
+            let count = Cell::count(u64::from(tests.highest_count));
             add(&name, count, judged(tests.is_sane()));
             let (h_r, h_c) = tests.estimates().unzip();
             for (name, estimate) in [("Restart rows", h_r), ("Restart columns", h_c)] {
@@ -178,13 +177,13 @@ fn steps(assessment: &Assessment) -> SuiteTable {
     if let Some(health) = &assessment.health {
         add(
             "Repetition count cutoff",
-            Entry::count(health.repetition_count_cutoff),
+            Cell::count(health.repetition_count_cutoff),
             figure,
         );
         let name = format!("Adaptive proportion cutoff (of {})", health.window);
         add(
             &name,
-            Entry::count(health.adaptive_proportion_cutoff),
+            Cell::count(health.adaptive_proportion_cutoff),
             figure,
         );
     }
@@ -195,21 +194,16 @@ fn steps(assessment: &Assessment) -> SuiteTable {
     });
     add(
         "Health test alarms",
-        Entry::count(run.map(|it| it.alarm_count)),
+        Cell::count(run.map(|it| it.alarm_count)),
         outcome,
     );
     if let Some(found) = &assessment.conditioning {
         let name = format!("Conditioned output (of {} bits)", found.conditioner.n_out);
         add(&name, bits(Some(found.h_out)), figure);
     }
-    SuiteTable {
-        caption: format!(
-            "Entropy is in bits, for samples of {}",
-            counted(assessment.bit_width.into(), "bit")
-        ),
-        header: vec!["Step", "Value", "Result"],
-        rows,
-    }
+    let width = counted(assessment.bit_width.into(), "bit");
+    let caption = format!("Entropy is in bits, for samples of {width}");
+    (caption, Table::new(["Step", "Value", "Result"], rows))
 }
 
 fn paragraph(assessment: &Assessment, caveat: &str) -> String {

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::floats;
 use crate::chart::Chart;
-use crate::compare::Reader;
+use crate::latex;
 use crate::table::{Table, markdown_text};
 
 /// Contents by relative path.
@@ -60,23 +59,28 @@ impl Export {
         self.included[place as usize].push(stem);
     }
 
-    /// `table` gives it for each reader. One without rows is left out.
-    pub fn table(
+    /// One without rows is left out.
+    pub fn table(&mut self, at: (Place, &str), words: (&str, &str), table: &Table) -> Result<()> {
+        self.table_and_csv(at, words, [table; 2])
+    }
+
+    /// For where a program wants other rows and columns than a person does.
+    pub fn table_and_csv(
         &mut self,
         (place, name): (Place, &str),
         (title, caption): (&str, &str),
-        table: impl Fn(Reader) -> Table,
+        [shown, csv]: [&Table; 2],
     ) -> Result<()> {
-        let (shown, name) = (table(Reader::Person), self.new_name("tables", name));
+        let name = self.new_name("tables", name);
         if shown.is_empty() {
             return Ok(());
         }
         let caption = format!("{title}. {caption}");
         let markdown = format!("{}\n\n{}", markdown_text(&caption), shown.markdown());
         let files = vec![
-            ("tex", floats::table(&shown, &caption, &name).into()),
+            ("tex", latex::table(shown, &caption, &name).into()),
             ("md", markdown.into()),
-            ("csv", table(Reader::Program).csv()?.into()),
+            ("csv", csv.csv()?.into()),
         ];
         self.float(place, format!("tables/{name}"), title, files);
         Ok(())
@@ -92,7 +96,7 @@ impl Export {
             let name = self.new_name("figures", &format!("{prefix} {}", chart.name));
             let caption = format!("{}. {} {remark}", chart.title, chart.caption);
             let files = vec![
-                ("tex", floats::figure(&name, caption.trim_end()).into()),
+                ("tex", latex::figure(&name, caption.trim_end()).into()),
                 ("svg", chart.svg().into()),
                 ("pdf", chart.pdf()?),
                 ("csv", chart.numbers.csv()?.into()),
@@ -134,10 +138,10 @@ impl Export {
         let texts = [
             ("README.md", readme),
             ("methods.md", markdown_text(methods) + "\n"),
-            ("methods.tex", floats::paragraph(methods)),
+            ("methods.tex", latex::paragraph(methods)),
             (
                 "main.tex",
-                floats::document(&self.included[0], &self.included[1]),
+                latex::document(&self.included[0], &self.included[1]),
             ),
         ];
         self.files

@@ -62,3 +62,8 @@ pub fn settings(settings: &Details) -> String {
     let set = settings.iter().filter(|(_, value)| !value.is_null());
     Vec::from_iter(set.map(|(key, value)| format!("{key} = {}", shown(value)))).join(", ")
 }
+
+/// A remark in brackets after a space, or nothing if it is empty.
+pub fn bracketed(remark: &str) -> String {
+    String::from_iter((!remark.is_empty()).then(|| format!(" ({remark})")))
+}

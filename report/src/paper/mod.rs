@@ -3,13 +3,14 @@
 
 mod assessment;
 mod files;
-mod floats;
 mod methods;
 mod run;
+pub(crate) mod standing;
 mod study;
-mod tables;
+mod suites;
 
 pub use assessment::assessment;
 pub use files::Files;
 pub use run::run;
 pub use study::{RUNS, study};
+pub(crate) use suites::proportions;

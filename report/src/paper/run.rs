@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use randlab_adapters::Definition;
-use randlab_adapters::tables::{Entry, Outcome, SuiteTable, Tables};
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Manifest, SkipCause, Status, SuiteResult};
+use randlab_schema::{Manifest, SkipCause, Status, SuiteId, SuiteResult};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
-use super::tables::{Standing, table};
+use super::standing::{Outcome, Standing};
+use super::suites::{self, Tables, final_analysis};
+use crate::table::{Cell, Table};
 use crate::{figures, overview};
 
 fn definition(result: &SuiteResult) -> &'static Definition {
@@ -18,17 +19,10 @@ fn definition(result: &SuiteResult) -> &'static Definition {
 
 pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     let mut export = Export::default();
-    let suites = suites(manifest);
-    export.table(
-        (Place::Main, "suites"),
-        ("The suites", &suites.caption),
-        |reader| table(&suites, Standing::Normative, reader),
-    )?;
-    let mut described = Vec::new();
+    let (caption, table) = overview_table(manifest);
+    export.table((Place::Main, "suites"), ("The suites", &caption), &table)?;
     for result in overview::attempted(manifest) {
-        let tables = (definition(result).tables)(result);
-        described.push(method(result, &tables));
-        add_suite(&mut export, manifest, result, tables)?;
+        add_suite(&mut export, manifest, result)?;
     }
     export.charts(("fault", ""), figures::of_fault(diagnostics))?;
     export.charts(("", ""), figures::of_input(diagnostics))?;
@@ -36,7 +30,7 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     for result in overview::attempted(manifest) {
         let charts = overview::figures(diagnostics, result).map(|it| figures::of_suite(result, it));
         let source = format!("From {}", title(manifest, result));
-        let caveat = Standing::of(result).caveat().trim_start_matches('*');
+        let caveat = Standing::of(result).caveat();
         let remark = sentences([source, caveat.to_owned()]);
         export.charts(
             (&name(manifest, result), &remark),
@@ -44,7 +38,7 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
         )?;
     }
     let subject = overview::name(&manifest.input);
-    Ok(export.finish(&subject, &paragraph(manifest, described)))
+    Ok(export.finish(&subject, &paragraph(manifest)))
 }
 
 fn has_two_engines(manifest: &Manifest, result: &SuiteResult) -> bool {
@@ -69,120 +63,77 @@ fn title(manifest: &Manifest, result: &SuiteResult) -> String {
     }
 }
 
-fn add_suite(
-    export: &mut Export,
-    manifest: &Manifest,
-    result: &SuiteResult,
-    tables: Tables,
-) -> Result<()> {
-    let (title, standing, name) = (
-        title(manifest, result),
-        Standing::of(result),
-        name(manifest, result),
-    );
+fn add_suite(export: &mut Export, manifest: &Manifest, result: &SuiteResult) -> Result<()> {
+    let (title, name) = (title(manifest, result), name(manifest, result));
     if result.metrics.is_empty() {
         export.lacks(&format!("{title} gave no results."));
         return Ok(());
     }
-    let caveats = [
-        standing.caveat().to_owned(),
-        listed("Not tested", &result.not_tested),
-    ];
+    let standing = Standing::of(result);
+    let not_tested = listed("Not tested", &result.not_tested);
     let verdict = format!(
         "Allowing for the number of statistics, randlab's verdict is “{}” for this suite and “{}” \
          for the whole run",
         standing.verdict(result.verdict),
         manifest.verdict
     );
-    let more = tables
-        .more
-        .iter()
-        .map(|(ending, it)| (Place::Appendix, *ending, it));
-    for (place, ending, own) in [(Place::Main, "", &tables.main)].into_iter().chain(more) {
-        let caption = [own.caption.clone(), verdict.clone()].into_iter();
-        let caption = sentences(caption.chain(caveats.clone()));
-        let title = match place {
-            Place::Main => title.clone(),
-            Place::Appendix => format!("{title}, in detail"),
-        };
-        export.table(
-            (place, &format!("{name} {ending}")),
-            (&title, &caption),
-            |reader| table(own, standing, reader),
-        )?;
+    let caption = |own| {
+        sentences([
+            own,
+            verdict.clone(),
+            standing.footnote(),
+            not_tested.clone(),
+        ])
+    };
+    let Tables { main, detail } = suites::tables(result);
+    export.table((Place::Main, &name), (&title, &caption(main.0)), &main.1)?;
+    if let Some((ending, own, table)) = detail {
+        let (name, title) = (format!("{name} {ending}"), format!("{title}, in detail"));
+        export.table((Place::Appendix, &name), (&title, &caption(own)), &table)?;
     }
-    match tables.listing {
-        // A script would find no failure in the rows of a result that broke off.
-        Some(listing) if standing == Standing::Incomplete => {
-            export.lacks(&format!(
-                "{} of {title}, which is inconclusive.",
-                listing.file
-            ));
-        }
-        Some(listing) => {
-            let mut text = (listing.text)(result, &manifest.input.path);
-            // The lines of a listing are told apart by their stars.
-            let caveats = sentences(caveats).replace('*', "");
-            text.extend((!caveats.is_empty()).then(|| format!("\n{caveats}\n")));
-            let what = format!("{title}, in the layout of the standard's own program");
-            export.file(listing.file, &what, text);
-        }
-        None => {}
+    let file = final_analysis::FILE;
+    // A script would find no failure in the rows of a result that broke off.
+    if result.suite == SuiteId::NistSts && standing == Standing::Incomplete {
+        export.lacks(&format!("{file} of {title}, which is inconclusive."));
+    } else if result.suite == SuiteId::NistSts {
+        let mut text = final_analysis::text(result, &manifest.input.path);
+        let caveats = sentences([standing.caveat().to_owned(), not_tested]);
+        text.extend((!caveats.is_empty()).then(|| format!("\n{caveats}\n")));
+        let what = format!("{title}, in the layout of the standard's own program");
+        export.file(file, &what, text);
     }
     Ok(())
 }
 
-/// How many rows the suite's own rule flagged, and how many it judged.
-fn flagged(result: &SuiteResult) -> [u64; 2] {
-    let judged = || result.metrics.iter().filter(|it| it.passed.is_some());
-    [
-        judged().filter(|it| it.has_failed()).count(),
-        judged().count(),
-    ]
-    .map(|it| it as u64)
-}
-
-/// A row for each suite that ran or was asked for.
-fn suites(manifest: &Manifest) -> SuiteTable {
+/// A row for each suite that ran or was asked for, and the caption.
+fn overview_table(manifest: &Manifest) -> (String, Table) {
     let shown = || (manifest.results.iter()).filter(|it| it.skip.is_none() || it.is_gap());
     let rows = shown().map(|result| {
         let standing = Standing::of(result);
         let outcome = match result.status {
-            Status::Passed => standing.word(Outcome::Pass),
-            Status::Warning => "warning",
-            Status::Failed => standing.word(Outcome::Fail),
-            Status::Skipped => standing.word(Outcome::NotRun),
-            Status::Error => standing.word(Outcome::Incomplete),
+            Status::Passed => standing.cell(Outcome::Pass),
+            Status::Warning => Cell::text("warning"),
+            Status::Failed => standing.cell(Outcome::Fail),
+            Status::Skipped => standing.cell(Outcome::NotRun),
+            Status::Error => standing.cell(Outcome::Incomplete),
         };
-        vec![
-            Entry::Text(title(manifest, result)),
-            Entry::count(result.consumed_bits),
-            Entry::text(outcome),
-            Entry::Text(standing.verdict(result.verdict)),
+        [
+            Cell::text(title(manifest, result)),
+            Cell::count(result.consumed_bits),
+            outcome,
+            Cell::text(standing.verdict(result.verdict)),
         ]
     });
-    let has_mark = shown().any(|it| Standing::of(it) == Standing::NotNormative);
-    let caption = [
-        &*format!("The verdict on the whole run is “{}”", manifest.verdict),
-        &manifest.judgement.headline,
-        "A verdict allows for the number of statistics. A suite's own rule does not, so a sound \
-         source often fails it",
-        if has_mark {
-            Standing::NotNormative.caveat()
-        } else {
-            ""
-        },
-    ];
-    SuiteTable {
-        caption: sentences(
-            caption
-                .map(String::from)
-                .into_iter()
-                .chain([not_run(manifest)]),
-        ),
-        header: vec!["Suite", "Bits", "Own rule", "Verdict"],
-        rows: rows.collect(),
-    }
+    let mut standings = shown().map(Standing::of);
+    let marked = standings.find(|&it| it == Standing::NotNormative);
+    let caption = sentences([
+        format!("The verdict on the whole run is “{}”", manifest.verdict),
+        "A verdict allows for the number of statistics, and a suite's own rule does not".to_owned(),
+        marked.map(Standing::footnote).unwrap_or_default(),
+        not_run(manifest),
+    ]);
+    let header = ["Suite", "Bits", "Own rule", "Verdict"];
+    (caption, Table::new(header, rows))
 }
 
 fn not_run(manifest: &Manifest) -> String {
@@ -204,21 +155,21 @@ fn not_run(manifest: &Manifest) -> String {
 }
 
 /// How one suite was run, and how far its result goes.
-fn method(result: &SuiteResult, tables: &Tables) -> String {
-    let settings = (tables.settings.clone()).unwrap_or_else(|| methods::settings(&result.settings));
+fn method(result: &SuiteResult) -> String {
+    let settings = suites::settings(result).unwrap_or_else(|| methods::settings(&result.settings));
     let mut how = format!(
         "{} ran on {} with {}",
         definition(result).title,
         counted(result.consumed_bits, "bit"),
         methods::engine(&result.engine)
     );
-    how.extend((!settings.is_empty()).then(|| format!(" ({settings})")));
+    how += &methods::bracketed(&settings);
     how += match Standing::of(result) {
         Standing::Normative => "",
         Standing::NotNormative => ", which is not normative",
         Standing::Incomplete => ", and is inconclusive",
     };
-    if let [failed @ (1..), judged] = flagged(result) {
+    if let [failed @ (1..), judged] = result.flagged_and_judged() {
         how += &format!(
             "; its own rule flagged {} of {}",
             grouped(failed),
@@ -232,7 +183,8 @@ fn method(result: &SuiteResult, tables: &Tables) -> String {
     ])
 }
 
-fn paragraph(manifest: &Manifest, suites: Vec<String>) -> String {
+fn paragraph(manifest: &Manifest) -> String {
+    let suites = overview::attempted(manifest).map(method);
     let judgement = &manifest.judgement;
     let opening = format!(
         "On {} we ran randlab {}, with the profile {}, on {}",

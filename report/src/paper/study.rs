@@ -1,18 +1,15 @@
 //! The export of a study, without those of its runs.
 
 use anyhow::Result;
+use randlab_schema::StudySummary;
 use randlab_schema::text::counted;
-use randlab_schema::{Digest, StudySummary, SuiteDigest, Verdict};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
-use super::tables::Standing;
 use crate::compare::{
-    self, Cells, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, first_few, ran,
+    self, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, Wording, first_few, is_limited,
 };
-use crate::number;
 use crate::study::{self, findings, plotted};
-use crate::table::Cell;
 
 /// The folder that holds the export of each run.
 pub const RUNS: &str = "runs";
@@ -32,44 +29,30 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     );
     limited.sort_unstable();
     limited.dedup();
-    let caveat = match limited.join(", ") {
+    let caveat = |star: &str| match limited.join(", ") {
         suites if suites.is_empty() => suites,
-        suites => format!(
-            "*Not normative on some or all inputs, and so no proof that a standard is met: {suites}"
-        ),
+        suites => format!("{star}Not normative on some or all inputs: {suites}"),
     };
-    let caption = |text: &str| sentences([text.to_owned(), caveat.clone()]);
+    let caption = |text: &str| sentences([text.to_owned(), caveat("*")]);
 
-    let verdicts = caption(
-        "The verdicts are randlab's, and allow for the number of inputs. Hashes are cut to 12 digits",
-    );
-    export.table(
-        (Place::Main, "inputs"),
-        ("The inputs", &verdicts),
-        |reader| {
-            let table = study::table(
-                summary,
-                &[Quantity::Bytes, Quantity::Sha256, Quantity::MIN_ENTROPY],
-                reader,
-                &ForPaper,
-            );
-            table.without_column("input").without_blank_columns()
-        },
-    )?;
+    let verdicts = caption("Verdicts allow for the number of inputs. Hashes are cut to 12 digits");
+    let quantities = [Quantity::Bytes, Quantity::Sha256, Quantity::MIN_ENTROPY];
+    let inputs = [Reader::Person, Reader::Program].map(|reader| {
+        let table = study::table(summary, &quantities, reader, Wording::Paper);
+        table.without_column("input").without_blank_columns()
+    });
+    let words = ("The inputs", &*verdicts);
+    export.table_and_csv((Place::Main, "inputs"), words, inputs.each_ref())?;
     let alone = caption(
         "Each verdict is that of its run alone. A proportion is that of the streams that passed a \
          test, and is flagged where the test failed its standard's rule",
     );
     for group in runs.chunks(MOST_COLUMNS) {
-        let named = group
-            .iter()
-            .map(|run| (run.name.to_owned(), run.digest.clone()));
-        let comparison = Comparison(named.collect());
-        export.table(
-            (Place::Main, "comparison"),
-            ("The runs side by side", &alone),
-            |reader| comparison.table_of(reader, &ForPaper),
-        )?;
+        let named = group.iter().map(|it| (it.name.into(), it.digest.clone()));
+        let runs = Comparison(named.collect());
+        let tables = [Reader::Person, Reader::Program].map(|it| runs.table_of(it, Wording::Paper));
+        let words = ("The runs side by side", &*alone);
+        export.table_and_csv((Place::Main, "comparison"), words, tables.each_ref())?;
     }
     let marks = "A dark mark or a cross is a run that did not pass.";
     export.charts(("", marks), compare::charts(&runs))?;
@@ -91,12 +74,7 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
         inputs.join("; ")
     );
     let closing = [
-        sentences(
-            summary
-                .not_tested
-                .iter()
-                .map(|it| plain(it.split("; see ").next().unwrap_or(it))),
-        ),
+        sentences(study::skipped(&summary.runs, "no engine")),
         listed("Inputs that were not tested", &untested),
         sentences(findings(summary).iter().map(|it| plain(it))),
         String::from(match study::differences(summary).is_empty() {
@@ -108,40 +86,10 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
             summary.verdict
         ),
         plain(&summary.headline),
-        caveat.replace('*', ""),
+        caveat(""),
     ];
     let paragraph = sentences([opening].into_iter().chain(suites(&runs)).chain(closing));
     Ok(export.finish(&subject, &paragraph))
-}
-
-/// As in `compare`, but what is not normative is not said to pass, and entropy is rounded down.
-struct ForPaper;
-
-fn is_limited(result: &SuiteDigest) -> bool {
-    result.skip.is_none() && result.normative != Some(true)
-}
-
-impl Cells for ForPaper {
-    fn verdict(&self, verdict: Verdict, run: &Digest) -> Cell {
-        match run.suites.iter().any(is_limited) {
-            true => Cell::text(Standing::NotNormative.verdict(verdict)),
-            false => Cell::verdict(verdict),
-        }
-    }
-
-    fn quantity(&self, quantity: &Quantity, run: &Digest, reader: Reader) -> Cell {
-        match *quantity {
-            Quantity::Verdict(id) if let Some(suite) = ran(run, id).filter(|it| is_limited(it)) => {
-                Cell::text(Standing::NotNormative.verdict(suite.verdict))
-            }
-            _ if *quantity == Quantity::MIN_ENTROPY && reader == Reader::Person => Cell::number(
-                quantity
-                    .number(run)
-                    .map(|bits| number::entropy(bits.as_f64())),
-            ),
-            _ => quantity.cell(run, reader),
-        }
-    }
 }
 
 /// How each suite ran, and on which inputs if that was not the same for all.
@@ -151,8 +99,8 @@ fn suites(runs: &[Plotted<'_>]) -> Vec<String> {
         for result in run.digest.suites.iter().filter(|it| it.skip.is_none()) {
             let title = randlab_adapters::suite(result.suite).definition().title;
             let engine = methods::engine(&result.engine);
-            let settings = methods::settings(&result.settings);
-            let line = format!("{title} ran with {engine} ({settings})").replace(" ()", "");
+            let settings = methods::bracketed(&methods::settings(&result.settings));
+            let line = format!("{title} ran with {engine}{settings}");
             match lines.iter_mut().find(|(known, _)| *known == line) {
                 Some((_, names)) => names.push(run.name),
                 None => lines.push((line, vec![run.name])),

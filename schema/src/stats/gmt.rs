@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+/// The level at which a sample passes.
+pub const ALPHA: f64 = 0.01;
+
 /// The three sample lengths of the standard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "snake_case")]

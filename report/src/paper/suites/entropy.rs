@@ -1,23 +1,26 @@
 //! SP 800-90B as papers print it: the estimators side by side, and any tests.
 
+use std::iter::once;
+
 use randlab_schema::stats::entropy::Estimator;
 use randlab_schema::{Metric, Number, Status, SuiteId, SuiteResult};
 
-use super::estimates::Series;
-use crate::tables::{self, Entry, Outcome, SuiteTable, Tables, stored};
+use super::{Tables, metrics, stored};
+use crate::paper::standing::{Outcome, Standing};
+use crate::table::{Cell, Table};
 
 /// Each series, its column, and the metric of its lowest estimate.
-const SERIES: [(Series, &str, &str); 4] = [
-    (Series::Symbols, "Samples", "h_original"),
-    (Series::Bitstring, "Bit string", "h_bitstring"),
-    (Series::Rows, "By rows", "h_r"),
-    (Series::Columns, "By columns", "h_c"),
+const SERIES: [(&str, &str, &str); 4] = [
+    ("symbols", "Samples", "h_original"),
+    ("bitstring", "Bit string", "h_bitstring"),
+    ("rows", "By rows", "h_r"),
+    ("columns", "By columns", "h_c"),
 ];
 
 /// How the names of the metrics start that are results rather than tests.
 const RESULTS: [&str; 4] = ["min_entropy", "min(", "valid_min_entropy", "h_"];
 
-fn name(estimator: Estimator, series: Series) -> String {
+fn name(estimator: Estimator, series: &str) -> String {
     format!("{estimator}_{series}")
 }
 
@@ -45,38 +48,34 @@ fn result_in_words(result: &SuiteResult) -> String {
     }
 }
 
-pub fn of(result: &SuiteResult) -> Tables {
+pub fn tables(result: &SuiteResult, standing: Standing) -> Tables {
     let has = |estimator, series| result.metric(&name(estimator, series)).is_some();
     let is_used = |series| Estimator::ALL.iter().any(|&it| has(it, series));
     let columns = Vec::from_iter(SERIES.into_iter().filter(|it| is_used(it.0)));
     let first = result.metrics.first();
     let is_invalid = first.is_some_and(|it| stored(&it.details, "valid") == Some(false));
     let entry = |name: &str| match result.metric(name).map(|metric| metric.value) {
-        Some(None) => Entry::Outcome(Outcome::NotRun),
+        Some(None) => standing.cell(Outcome::NotRun),
         // A table may be pasted without its caption.
-        Some(Some(_)) if is_invalid => Entry::text("not valid"),
-        value => Entry::Entropy(value.flatten().map(Number::as_f64)),
+        Some(Some(_)) if is_invalid => Cell::text("not valid"),
+        value => Cell::entropy(value.flatten().map(Number::as_f64)),
     };
     let applied = Estimator::ALL.iter();
     let applied = applied.filter(|&&estimator| columns.iter().any(|it| has(estimator, it.0)));
-    let mut rows = Vec::from_iter(applied.map(|&estimator| {
-        let estimates = columns.iter().map(|it| entry(&name(estimator, it.0)));
-        Vec::from_iter(
-            [Entry::text(estimator.title())]
-                .into_iter()
-                .chain(estimates),
+    let row = |title: &str, names: Vec<String>| {
+        Vec::from_iter(once(Cell::text(title)).chain(names.iter().map(|it| entry(it))))
+    };
+    let rows = applied.map(|&it| {
+        row(
+            it.title(),
+            columns.iter().map(|of| name(it, of.0)).collect(),
         )
-    }));
-    let lowest = columns.iter().map(|it| entry(it.2));
-    rows.push([Entry::text("Lowest")].into_iter().chain(lowest).collect());
-    let header = Vec::from_iter(
-        ["Estimator"]
-            .into_iter()
-            .chain(columns.iter().map(|it| it.1)),
-    );
+    });
+    let lowest = row("Lowest", columns.iter().map(|it| it.2.to_owned()).collect());
+    let header = once("Estimator").chain(columns.iter().map(|it| it.1));
     let caption = format!(
         "Min-entropy in bits a sample{}, rounded down; a dash where an estimator does not apply. {}",
-        if is_used(Series::Bitstring) {
+        if is_used("bitstring") {
             ", or for the bit string in bits a bit"
         } else {
             ""
@@ -89,8 +88,7 @@ pub fn of(result: &SuiteResult) -> Tables {
         _ => Outcome::Figure,
     };
     Tables {
-        main: SuiteTable::new(caption, &header, rows),
-        more: vec![("tests", tables::metrics(tests, unjudged))],
-        ..Tables::default()
+        main: (caption, Table::new(header, rows.chain([lowest]))),
+        detail: Some(("tests", String::new(), metrics(tests, unjudged, standing))),
     }
 }

@@ -1,13 +1,15 @@
 //! The second level as papers print it: a row for each test, and every row with its ten counts.
 
+use randlab_adapters::UNIFORMITY_LIMIT;
 use randlab_schema::text::grouped;
 use randlab_schema::{Metric, TestProportion};
 use serde::Deserialize;
 
-use super::second_level::UNIFORMITY_LIMIT;
-use crate::tables::{Entry, Outcome, SuiteTable, Tables};
+use super::{Tables, worst_of};
+use crate::paper::standing::{Outcome, Standing};
+use crate::table::{Cell, Table};
 
-/// A row as [`super::second_level::Row::metric`] stored it.
+/// A row as its metric stores it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct StoredRow {
@@ -57,7 +59,7 @@ impl TestRows {
     }
 
     /// The lowest proportion, among those outside their bounds if there are any.
-    fn proportion(&self) -> TestProportion {
+    pub fn proportion(&self) -> TestProportion {
         let key = |row: &StoredRow| {
             (
                 row.proportion_passed,
@@ -75,23 +77,38 @@ impl TestRows {
         }
     }
 
-    fn summary(&self) -> [Entry; 4] {
+    fn summary(&self, standing: Standing) -> [Cell; 4] {
         let (rows, worst) = (|| self.rows.iter(), self.proportion());
         let outcome = rows().map(StoredRow::outcome).max();
         [
-            Entry::Text(match worst.variants {
-                ..2 => worst.test,
-                variants => format!("{} (worst of {})", worst.test, grouped(variants)),
-            }),
-            Entry::Uniformity(rows().filter_map(|row| row.uniformity).reduce(f64::min)),
-            Entry::Share(worst.passed, worst.counted),
-            Entry::Outcome(outcome.unwrap_or(Outcome::NotRun)),
+            worst_of(self.title, self.rows.len()),
+            uniformity(rows().filter_map(|row| row.uniformity).reduce(f64::min)),
+            Cell::share(worst.passed, worst.counted),
+            standing.cell(outcome.unwrap_or(Outcome::NotRun)),
         ]
     }
 }
 
-/// `size` says what was tested, and `unit` is the standard's word for one stream.
-pub fn of(tests: &[TestRows], size: &str, unit: &str, alpha: f64) -> Tables {
+/// A result of either standard.
+pub struct Layout {
+    pub tests: Vec<TestRows>,
+    /// What was tested.
+    pub size: String,
+    /// The standard's word for one stream, and for the values whose uniformity it checks.
+    pub nouns: [&'static str; 2],
+    pub alpha: f64,
+    /// What else a methods paragraph should say.
+    pub settings: String,
+}
+
+/// The standards print it with six decimals.
+fn uniformity(p: Option<f64>) -> Cell {
+    Cell::real(p, |p| format!("{p:.6}"))
+}
+
+pub fn tables(layout: &Layout, standing: Standing) -> Tables {
+    let (tests, size, alpha) = (&layout.tests, &layout.size, layout.alpha);
+    let [unit, values] = layout.nouns;
     let rows = || tests.iter().flat_map(|test| &test.rows);
     let mut bounds: Vec<&StoredRow> = rows().filter(|row| row.counted > 0).collect();
     bounds.sort_by_key(|row| std::cmp::Reverse(row.counted));
@@ -104,7 +121,7 @@ pub fn of(tests: &[TestRows], size: &str, unit: &str, alpha: f64) -> Tables {
         }
     });
     let mut rule = format!(
-        "{size}. The P-value is that of uniformity, which needs 10 {unit}s and must be at least \
+        "{size}. The P-value is that of the uniformity of the {values}, which needs 10 {unit}s and must be at least \
          {UNIFORMITY_LIMIT}. The proportion is that of {unit}s that pass at a level of {alpha}"
     );
     let bounds = Vec::from_iter(bounds).join(", or where fewer qualify, ");
@@ -117,45 +134,31 @@ pub fn of(tests: &[TestRows], size: &str, unit: &str, alpha: f64) -> Tables {
         caption += " A test with several variants shows their worst P-value and their worst \
                     proportion, and fails if any of them does.";
     }
-    let partly = tests
-        .iter()
-        .filter(|test| test.rows.len() > 1 && test.failures() > 0);
-    let partly = Vec::from_iter(partly.map(|test| {
-        format!(
-            "{} of {} in {}",
-            test.failures(),
-            test.rows.len(),
-            test.title
-        )
-    }));
+    let partly = tests.iter().filter_map(|test| {
+        let (failed, all) = (test.failures(), test.rows.len());
+        (all > 1 && failed > 0).then(|| format!("{failed} of {all} in {}", test.title))
+    });
+    let partly = Vec::from_iter(partly);
     if !partly.is_empty() {
         caption += &format!(" Variants that failed: {}.", partly.join(", "));
     }
     let whole_row = |row: &StoredRow| {
-        let counts = row.bins.into_iter().map(Entry::count);
+        let counts = row.bins.into_iter().map(Cell::count);
         let rest = [
-            Entry::Uniformity(row.uniformity),
-            Entry::Share(row.passes, row.counted),
-            Entry::text(&row.name),
-            Entry::Outcome(row.outcome()),
+            uniformity(row.uniformity),
+            Cell::share(row.passes, row.counted),
+            Cell::text(&row.name),
+            standing.cell(row.outcome()),
         ];
         Vec::from_iter(counts.chain(rest))
     };
     let header = "C1,C2,C3,C4,C5,C6,C7,C8,C9,C10,P-value,Proportion,Statistical test,Result";
-    let all = SuiteTable::new(
-        rule + " C1 to C10 count the values in each tenth of the unit interval.",
-        &Vec::from_iter(header.split(',')),
-        rows().map(whole_row),
-    );
+    let all = Table::new(header.split(','), rows().map(whole_row));
+    rule += " C1 to C10 count the values in each tenth of the unit interval.";
+    let rows = tests.iter().map(|test| test.summary(standing));
+    let main = Table::new(["Test", "P-value", "Proportion", "Result"], rows);
     Tables {
-        main: SuiteTable::new(
-            caption,
-            &["Test", "P-value", "Proportion", "Result"],
-            tests.iter().map(TestRows::summary),
-        ),
-        more: vec![("all", all)],
-        settings: Some(format!("{size} at a level of {alpha}")),
-        proportions: tests.iter().map(TestRows::proportion).collect(),
-        listing: None,
+        main: (caption, main),
+        detail: Some(("all", rule, all)),
     }
 }

@@ -3,7 +3,9 @@
 use randlab_schema::stats::sts::Test;
 use randlab_schema::{Metric, SuiteResult};
 
-use crate::streams::tables::StoredRow;
+use super::streams::StoredRow;
+
+pub const FILE: &str = "finalAnalysisReport.txt";
 
 /// The rows of one test.
 pub fn metrics(result: &SuiteResult, test: Test) -> impl Iterator<Item = &Metric> {

@@ -1,12 +1,11 @@
 //! GM/T 0005 as papers print it.
 
+use randlab_adapters::size_in_words;
 use randlab_schema::SuiteResult;
-use randlab_schema::stats::gmt::{Item, SampleSize};
+use randlab_schema::stats::gmt::{ALPHA, Item, SampleSize};
 
-use super::params::ALPHA;
-use crate::streams::size_in_words;
-use crate::streams::tables::{self, StoredRow, TestRows};
-use crate::tables::{Tables, stored};
+use super::stored;
+use super::streams::{Layout, StoredRow, TestRows};
 
 fn title(item: Item) -> &'static str {
     match item {
@@ -28,7 +27,7 @@ fn title(item: Item) -> &'static str {
     }
 }
 
-pub fn of(result: &SuiteResult) -> Tables {
+pub fn layout(result: &SuiteResult) -> Layout {
     let bits: u64 = stored(&result.settings, "sample_bits").unwrap_or_default();
     let items = SampleSize::from_bits(bits).unwrap_or_default().items();
     // The usual size has every test, so those that a shorter sample lacks show as not run.
@@ -42,14 +41,11 @@ pub fn of(result: &SuiteResult) -> Tables {
             rows: metrics.map(StoredRow::of).collect(),
         }
     };
-    let size = size_in_words(result.consumed_bits / bits.max(1), "sample", bits);
-    let tests = Vec::from_iter(titles.into_iter().map(rows));
-    let mut tables = tables::of(&tests, &size, "sample", ALPHA);
-    for table in [&mut tables.main]
-        .into_iter()
-        .chain(tables.more.iter_mut().map(|it| &mut it.1))
-    {
-        table.caption += " Uniformity is that of the Q values.";
+    Layout {
+        tests: titles.into_iter().map(rows).collect(),
+        size: size_in_words(result.consumed_bits / bits.max(1), "sample", bits),
+        nouns: ["sample", "Q values"],
+        alpha: ALPHA,
+        settings: String::new(),
     }
-    tables
 }

@@ -2,7 +2,9 @@
 
 use randlab_schema::{Metric, SuiteResult};
 
-use crate::tables::{Entry, Outcome, SuiteTable, Tables, stored};
+use super::{Tables, stored};
+use crate::paper::standing::{Outcome, Standing};
+use crate::table::{Cell, Table};
 
 /// Each test's name, what it is called, and what its value must be.
 const TESTS: [(&str, &str, &str); 11] = [
@@ -19,36 +21,33 @@ const TESTS: [(&str, &str, &str); 11] = [
     ("T8", "entropy", ">"),
 ];
 
-fn row(metric: &Metric) -> Option<[Entry; 4]> {
+fn row(metric: &Metric, standing: Standing) -> Option<[Cell; 4]> {
     let mut tests = TESTS.iter();
     let (name, title, rule) = tests.find(|(name, ..)| metric.name.starts_with(name))?;
     let repeat = if metric.name == *name { "" } else { ", repeat" };
     let limit = stored::<f64>(&metric.details, "limit");
     let value = match (stored(&metric.details, "rounds"), metric.value) {
-        (Some(rounds), Some(passed)) => Entry::Share(passed.as_f64() as u64, rounds),
-        (_, value) => Entry::Number(limit.and(value)),
+        (Some(rounds), Some(passed)) => Cell::share(passed.as_f64() as u64, rounds),
+        (_, value) => Cell::value(limit.and(value)),
     };
     Some([
-        Entry::Text(format!("{name} {title}{repeat}")),
+        Cell::text(format!("{name} {title}{repeat}")),
         value,
-        Entry::Text(limit.map_or((*rule).to_owned(), |limit| format!("{rule} {limit}"))),
-        Entry::Outcome(Outcome::of(metric, Outcome::Incomplete)),
+        Cell::text(limit.map_or((*rule).to_owned(), |limit| format!("{rule} {limit}"))),
+        standing.cell(Outcome::of(metric, Outcome::Incomplete)),
     ])
 }
 
-pub fn of(result: &SuiteResult) -> Tables {
+pub fn tables(result: &SuiteResult, standing: Standing) -> Tables {
     let has = |key| (result.metrics.iter()).any(|it| it.details.contains_key(key));
     let caption = [
         has("rounds").then_some("The value is the number of rounds of 20,000 bits that passed."),
         has("limit").then_some("Of a test's several statistics, the largest is shown."),
         Some("All must pass. If exactly one basic test fails, one repeat on fresh bits decides."),
     ];
-    Tables {
-        main: SuiteTable::new(
-            Vec::from_iter(caption.into_iter().flatten()).join(" "),
-            &["Test", "Value", "Required", "Result"],
-            result.metrics.iter().filter_map(row),
-        ),
-        ..Tables::default()
-    }
+    let caption = Vec::from_iter(caption.into_iter().flatten()).join(" ");
+    let rows = result.metrics.iter().filter_map(|it| row(it, standing));
+    let table = Table::new(["Test", "Value", "Required", "Result"], rows);
+    let main = (caption, table.without_blank_columns());
+    Tables { main, detail: None }
 }
