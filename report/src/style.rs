@@ -1,8 +1,10 @@
-//! Colours for text that goes to a terminal.
+//! Colours and columns for text that goes to a terminal.
 
 use std::fmt::Display;
+use std::io::{self, IsTerminal};
 
 use anstyle::{AnsiColor, Style};
+use comfy_table::{ContentArrangement, Table, presets};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -21,4 +23,19 @@ pub fn printable(text: impl Display) -> String {
         |c: char| c.is_control() && c != '\n' && c != '\t',
         "\u{fffd}",
     )
+}
+
+/// Aligned columns under a header, wrapped to the terminal if there is one.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(header.iter().map(|title| paint(BOLD, title)));
+    table.add_rows(rows).column_iter_mut().for_each(|column| {
+        column.set_padding((0, 2));
+    });
+    if io::stdout().is_terminal() {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+    }
+    table.trim_fmt() + "\n"
 }
