@@ -43,18 +43,14 @@ pub(crate) trait Adapter: Sync {
     }
 
     /// Applies the suite's own rule.
-    fn assess(&self, params: &Self::Params, stats: &Self::Stats) -> Assessment;
+    fn assess(&self, params: &Self::Params, stats: &Self::Stats) -> Judged;
 
     /// Everything that the verdict should weigh, however unremarkable: the count matters too.
     fn evidence(&self, params: &Self::Params, stats: &Self::Stats) -> Vec<Evidence>;
 
     /// Why it would be wrong to pass although the evidence shows no fault: something failed or was
     /// asked for, and the evidence cannot speak for it.
-    fn inconclusive_reason(
-        &self,
-        _params: &Self::Params,
-        _assessment: &Assessment,
-    ) -> Option<String> {
+    fn inconclusive_reason(&self, _params: &Self::Params, _assessment: &Judged) -> Option<String> {
         None
     }
 
@@ -80,7 +76,7 @@ pub(crate) trait Adapter: Sync {
 
 /// Statistics, judged by their suite's own rule.
 #[derive(Debug)]
-pub(crate) struct Assessment {
+pub(crate) struct Judged {
     pub status: Status,
     /// The bits tested, counted from the start of the input.
     pub consumed_bits: u64,
@@ -96,7 +92,7 @@ pub(crate) struct Assessment {
     pub unfinished: bool,
 }
 
-impl Assessment {
+impl Judged {
     /// `failed` if any metric failed, else `passed`.
     pub fn of(metrics: Vec<Metric>, consumed_bits: u64) -> Self {
         let failed = metrics.iter().any(Metric::has_failed);

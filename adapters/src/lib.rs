@@ -45,7 +45,7 @@ pub use context::{Data, TaskContext};
 pub use definition::{
     Definition, Headline, LENGTH_SETTINGS, NativeEngine, Setting, TestNote, VersionProbe,
 };
-pub use entropy::{Assessor, Estimated, MIN_ENTROPY};
+pub use entropy::{Assessor, Estimated, MIN_ENTROPY, peak_in_words};
 pub use execute::Suite;
 pub use parts::{PartOutput, Parts};
 pub use randlab_schema::SuiteOutcome;

@@ -1,13 +1,12 @@
 //! The built-in ENT, Borel and AIS 31 against the native engines' recorded output, digit for digit.
 
 use std::fs;
-use std::process::Command;
 
 use randlab_batteries::{ais31, borel, ent};
 use randlab_parsers::ParseError;
-use randlab_schema::stats::ais31::{Pass, Procedure, Setup};
+use randlab_schema::stats::ais31::{Pass, Setup};
 use randlab_schema::stats::ent::Stats;
-use randlab_testkit::{Recording, TestSource, fixture, reference};
+use randlab_testkit::{Recording, TestSource, fixture};
 
 fn assert_ent_prints(stdout: &str, input: &[u8]) {
     let printed = |stats: Stats| format!("{stats:.6?}");
@@ -81,6 +80,11 @@ fn ais31_equals_every_recording() {
             );
             continue;
         }
+        // The runner always asks for the verbose log, which alone has the statistics.
+        if case.name.contains("brief") {
+            assert!(parsed.is_err());
+            continue;
+        }
         let parsed = parsed.unwrap();
         assert_eq!(parsed.error, None, "{}", case.name);
         let mut input = case.input();
@@ -94,37 +98,13 @@ fn ais31_equals_every_recording() {
                 .for_each(|reading| reading.padding_bits = 0);
         }
         assert_eq!(native.outcomes(), builtin.outcomes(), "{}", case.name);
-        if !case.name.contains("brief") {
-            assert!(
-                native == builtin,
-                "{}: {:.900}",
-                case.name,
-                format!("{native:?} {builtin:?}")
-            );
-        }
+        assert!(
+            native == builtin,
+            "{}: {:.900}",
+            case.name,
+            format!("{native:?} {builtin:?}")
+        );
         compared += 1;
     }
-    assert_eq!(compared, 30);
-}
-
-#[test]
-#[ignore = "needs the full recordings and xz"]
-fn the_flood_that_zeros_cause_is_read() {
-    let packed = reference("ais31/t1-t5-zeros-w8-raw/stdout.txt.xz");
-    let log = Command::new("xz")
-        .arg("-dc")
-        .arg(packed)
-        .output()
-        .unwrap()
-        .stdout;
-    let setup = Setup {
-        procedure: Procedure::T1T5,
-        bit_width: 8,
-    };
-    let parsed = randlab_parsers::ais31::parse(str::from_utf8(&log).unwrap(), setup).unwrap();
-    assert_eq!((parsed.error, parsed.finished.failures()), (None, 5 * 257));
-    assert_eq!(
-        ais31::run(setup, &[0; 652_500]).unwrap().failures(),
-        5 * 257
-    );
+    assert_eq!(compared, 29);
 }

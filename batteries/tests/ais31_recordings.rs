@@ -1,7 +1,7 @@
 //! The built-in AIS 31 engine against logs of BSI's program, digit for digit.
 
 use randlab_batteries::ais31;
-use randlab_parsers::{ParseError, Partial};
+use randlab_parsers::Partial;
 use randlab_schema::stats::ais31::{Pass, Procedure, Round, Setup};
 use randlab_testkit::{TestSource, fixture};
 
@@ -54,23 +54,4 @@ fn the_first_rounds_are_equal_at_widths_1_and_8() {
         let (native, builtin) = both(case, source, Procedure::T1T5, width);
         assert_eq!(rounds(&native.finished), &rounds(&builtin)[..3], "{case}");
     }
-}
-
-#[test]
-fn a_log_that_is_not_verbose_gives_the_same_outcomes() {
-    let (native, builtin) = both(
-        "t1-t5-chacha20-brief",
-        TestSource::Chacha20,
-        Procedure::T1T5,
-        8,
-    );
-    assert_eq!(
-        (native.error, native.finished.outcomes()),
-        (None, builtin.outcomes())
-    );
-
-    let (native, builtin) = both("t1-t5-zeros-start", TestSource::Zeros, Procedure::T1T5, 8);
-    assert!(matches!(native.error, Some(ParseError::CutShort(_))));
-    assert_eq!(native.finished.outcomes(), [false; 5]);
-    assert_eq!(builtin.failures(), 5 * 257);
 }

@@ -28,7 +28,7 @@ pub struct Recipes {
     pub all: Vec<Recipe>,
 }
 
-/// One `[[dependency]]` of the file. `docs/engines.md` describes the fields.
+/// One `[[dependency]]` of the file.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {

@@ -8,6 +8,9 @@ use crate::lines::{gather, unexpected_line, whole_lines};
 use crate::testu01::{library_error, statistic};
 use crate::{ParseError, Partial};
 
+const OLD_RUNNER: &str =
+    "no such battery; install it again with `randlab deps install --dependency testu01`";
+
 /// Reads a run of `tests`, which must come in that order and each with all its statistics.
 pub fn parse(
     stdout: &str,
@@ -20,6 +23,9 @@ pub fn parse(
         for line in whole_lines(stderr) {
             if line.contains("ran out of data") {
                 return Err(ParseError::Reported(format!("{line:.120}")));
+            }
+            if line.starts_with("usage:") {
+                return Err(ParseError::Reported(OLD_RUNNER.to_owned()));
             }
             // Like Rabbit's, these rows have no block width.
             if let Some(statistic) = statistic(line, testu01::Battery::Rabbit) {

@@ -65,10 +65,18 @@ pub fn prose(prose: &str) -> String {
     breakable(prose, 2 * UNBROKEN)
 }
 
+/// A character that pdfLaTeX lacks is spelled out, and so takes the room of many.
+fn length(words: &str) -> usize {
+    words
+        .chars()
+        .map(|c| if c.is_ascii() { 1 } else { character(c).len() })
+        .sum()
+}
+
 /// Allows breaks in the words that take more than `most` characters.
 fn breakable(words: &str, most: usize) -> String {
     let word = |word: &str| {
-        if text(word).len() <= most {
+        if length(word) <= most {
             return text(word);
         }
         let mut pieces = Vec::new();
@@ -90,7 +98,7 @@ pub fn tabulars(table: &Table) -> Vec<String> {
     let columns = table.by_column("r", "l");
     let line = |cells: Vec<&str>, is_header: bool| {
         let cells = cells.iter().zip(&columns).map(|(cell, &column)| {
-            match text(cell).len() > UNBROKEN && (is_header || column == "l") {
+            match length(cell) > UNBROKEN && (is_header || column == "l") {
                 true => format!("\\wrap{{{}}}", breakable(cell, UNBROKEN)),
                 false => text(cell),
             }

@@ -1,7 +1,7 @@
 //! `summary.json` and `summary.csv`.
 
 use anyhow::Result;
-use randlab_schema::{FailedMetric, Manifest, SuiteId, SuiteResult, Summary};
+use randlab_schema::{FailedMetric, Manifest, Status, SuiteId, SuiteResult, Summary, Verdict};
 
 use super::table::{Cell, Table};
 
@@ -41,12 +41,17 @@ pub(super) fn warnings(manifest: &Manifest) -> Vec<String> {
 /// The warnings worth printing: those of the suites that ran and that the user `asked_for`, unless
 /// the verdict's notes have them. The rest are about choices that the user did not make.
 pub fn suite_warnings(manifest: &Manifest, asked_for: impl Fn(SuiteId) -> bool) -> Vec<String> {
-    let mut warnings = messages(manifest, &[], |result| match result.skip {
-        None if asked_for(result.suite) => &result.warnings,
-        _ => &[],
-    });
-    warnings.retain(|warning| !manifest.judgement.notes.contains(&format!("{warning}.")));
-    warnings
+    messages(manifest, &[], |result| {
+        match (result.status, result.verdict) {
+            _ if result.skip.is_some() || !asked_for(result.suite) => &[],
+            // The last one set the status, and is the suite's note.
+            (Status::Warning, Verdict::Pass | Verdict::Suspect) => result
+                .warnings
+                .split_last()
+                .map_or(&[], |(_, others)| others),
+            _ => &result.warnings,
+        }
+    })
 }
 
 /// The errors of the run, then those of each suite under its name.

@@ -1,11 +1,9 @@
 //! One table, written for a terminal, a spreadsheet, a paper or a page, with its text escaped for each.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal};
 
 use anstyle::Style;
 use anyhow::Result;
-use comfy_table::{ContentArrangement, presets};
 use maud::{Markup, html};
 use randlab_schema::{Number, Status, Verdict};
 
@@ -160,7 +158,7 @@ impl Cell {
         let is_formula = self.text.trim_start().starts_with(['=', '+', '-', '@']);
         match self.kind {
             Kind::Rounded(Some(value)) => value.to_string(),
-            Kind::Share([part, whole @ 1..]) => format!("{:?}", part as f64 / whole as f64),
+            Kind::Share([part, whole @ (1..)]) => format!("{:?}", part as f64 / whole as f64),
             _ if is_formula && !self.is_number() => format!("'{}", self.text),
             _ => self.text.clone(),
         }
@@ -237,19 +235,10 @@ impl Table {
             .collect()
     }
 
-    /// Aligned columns, wrapped to the terminal if there is one.
     pub fn terminal(&self) -> String {
-        let mut table = comfy_table::Table::new();
-        let header = self.header.iter().map(|it| style::paint(style::BOLD, it));
-        table.load_preset(presets::NOTHING).set_header(header);
-        table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::terminal)));
-        for column in table.column_iter_mut() {
-            column.set_padding((0, 2));
-        }
-        if io::stdout().is_terminal() {
-            table.set_content_arrangement(ContentArrangement::Dynamic);
-        }
-        table.trim_fmt() + "\n"
+        let header = Vec::from_iter(self.header.iter().map(String::as_str));
+        let row = |row: &Vec<Cell>| row.iter().map(Cell::terminal).collect();
+        style::table(&header, self.rows.iter().map(row))
     }
 
     /// A spreadsheet reads 9/10 as a date, so the two counts of a share get columns of their own.

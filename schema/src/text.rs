@@ -27,6 +27,15 @@ pub fn roughly(seconds: f64) -> String {
     }
 }
 
+/// An expected count.
+pub fn on_average(count: f64) -> String {
+    match count {
+        ..0.01 => "fewer than 0.01 on average".to_owned(),
+        ..1.0 => format!("{count:.2} on average"),
+        _ => format!("{count:.1} on average"),
+    }
+}
+
 /// `64 MiB` for a whole number of some binary unit, else `1,250,000 bytes`.
 pub fn binary_size(bytes: u64) -> String {
     let units = (1..).zip(["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);

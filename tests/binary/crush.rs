@@ -18,7 +18,7 @@ fn lab() -> Lab {
 /// generator `yes` comes with it.
 pub fn stand_in(lab: &Lab, recording: &str) {
     let script = r#"
-        [ $# -gt 2 ] || { echo 'usage: randlab-testu01 small-crush|crush|big-crush' >&2; exit 2; }
+        [ $# -gt 2 ] || exit 2
         echo "$*${SLURM_JOB_ID:+ on a node}" >> "$LAB/calls"
         [ "$1" = small-crush ]
         case $2 in 1 | 2 | 4 | 8) shift 2 ;; *) exit 2 ;; esac
@@ -161,7 +161,7 @@ fn a_runner_of_the_first_release_asks_to_be_reinstalled() {
     lab.stand_in("randlab-testu01", usage);
     let (ran, _) = on_generator(&lab, "yes", "");
     ran.exits(3)
-        .says("reinstall it with `randlab deps install --dependency testu01`");
+        .says("install it again with `randlab deps install --dependency testu01`");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Why a suite's status, which is its own rule, differs from its verdict.
 
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::{counted, grouped, on_average};
 use randlab_schema::{
     FALSE_ALARM_RATE, Metric, Purpose, Role, Status, SuiteOutcome, SuiteResult, Verdict,
 };
@@ -55,13 +55,9 @@ fn flagged_by_chance(result: &SuiteResult, role: Role) -> String {
         }
         _ => "",
     };
-    let expected = match by_chance {
-        ..0.01 => "fewer than 0.01".to_owned(),
-        few @ ..1.0 => format!("{few:.2}"),
-        many => format!("{many:.1}"),
-    };
+    let expected = on_average(by_chance);
     format!(
-        "its own rule flagged {} of {}; chance alone flags {expected} on average{caveat}",
+        "its own rule flagged {} of {}; chance alone flags {expected}{caveat}",
         grouped(flagged as u64),
         counted(judged().count() as u64, "row")
     )

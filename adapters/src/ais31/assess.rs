@@ -8,9 +8,9 @@ use randlab_schema::{Metric, Status};
 use serde::Serialize;
 
 use super::passes::{Params, Stats, allows_repeat, is_complete, readings};
-use crate::adapter::Assessment;
+use crate::adapter::Judged;
 
-pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
+pub(super) fn of(params: &Params, stats: &Stats) -> Judged {
     let deciding = stats.repeat.as_ref().unwrap_or(&stats.first);
     let (total, failures) = (deciding.outcomes().len(), deciding.failures());
     let on_data = readings(deciding).iter().all(|it| it.padding_bits == 0);
@@ -34,7 +34,7 @@ pub(super) fn of(params: &Params, stats: &Stats) -> Assessment {
     } else {
         0
     };
-    let mut assessment = Assessment::of(metrics, start_bit + params.span(deciding));
+    let mut assessment = Judged::of(metrics, start_bit + params.span(deciding));
     assessment.status = if failures == 0 {
         Status::Passed
     } else {
@@ -114,11 +114,8 @@ fn metrics_of(pass: &Pass) -> Vec<Metric> {
 }
 
 fn round_metrics(rounds: &[Round], whole: bool) -> Vec<Metric> {
-    fn each<T: Serialize>(rounds: &[Round], figure: fn(Measurements) -> T) -> Vec<Option<T>> {
-        rounds
-            .iter()
-            .map(|round| round.measured.map(figure))
-            .collect()
+    fn each<T: Serialize>(rounds: &[Round], figure: fn(Measurements) -> T) -> Vec<T> {
+        rounds.iter().map(|round| figure(round.measured)).collect()
     }
     let test = |index: usize| {
         let failed = (1..).zip(rounds).filter(|(_, round)| !round.passed[index]);

@@ -97,7 +97,7 @@ fn imbalance(ones: f64, bits: f64) -> f64 {
 
 fn of_rounds(setup: Setup, rounds: &[Round]) -> Vec<Evidence> {
     let mut all = vec![long_runs(rounds)];
-    let measured: Vec<Measurements> = rounds.iter().map_while(|round| round.measured).collect();
+    let measured: Vec<Measurements> = rounds.iter().map(|round| round.measured).collect();
     if !measured.is_empty() {
         let ones: Vec<f64> = measured.iter().map(|it| it.ones.into()).collect();
         let differences: Vec<f64> = measured.iter().map(|it| it.differences.into()).collect();

@@ -14,9 +14,10 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use randlab_system::Stdin;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
+use crate::external::finished_rows;
 use crate::{Definition, Demand, Installed, Refusal, SuiteRequest, Supply};
 
 pub(crate) static T0: Ais31 = Ais31(Procedure::T0);
@@ -126,19 +127,13 @@ impl Adapter for Ais31 {
                 setup.bit_width.to_string(),
             ]);
             let finished = context.run(command, Stdin::Empty, prefix)?;
-            let exit = finished.require_success();
-            let parsed = match randlab_parsers::ais31::parse(&finished.stdout, setup) {
-                Ok(parsed) => parsed,
-                Err(error) => return exit.and(Err(error.into())),
-            };
-            let mut errors: Vec<String> = exit.err().map(|failure| failure.0).into_iter().collect();
-            errors.extend(parsed.error.map(|error| error.to_string()));
-            if matches!(&parsed.finished, Pass::T1T5(rounds) if rounds.iter().any(|round| round.measured.is_none()))
-            {
-                errors.push("the log is brief, so the statistics are missing".to_owned());
-            }
-            errors.iter().for_each(|error| context.error(error));
-            Ok((parsed.finished, errors.is_empty()))
+            let parsed = randlab_parsers::ais31::parse(&finished.stdout, setup)
+                .map_err(|error| finished.require_success().err().unwrap_or(error.into()))?;
+            let ended = parsed.error.is_none() && finished.reason.is_success();
+            Ok((
+                finished_rows(parsed, &finished, |error| context.error(error)),
+                ended,
+            ))
         })
     }
 
@@ -170,7 +165,7 @@ impl Adapter for Ais31 {
         })
     }
 
-    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         assess::of(params, stats)
     }
 

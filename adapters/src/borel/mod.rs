@@ -7,7 +7,7 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role};
 use randlab_system::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::bounds::{binomial, either};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
@@ -127,7 +127,7 @@ impl Adapter for Borel {
             .ok_or_else(|| Failure::new("the input is empty"))
     }
 
-    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         let mut metric = Metric::new(METRIC)
             .real(stats.metric)
             .passed(stats.metric <= LIMIT)
@@ -135,7 +135,7 @@ impl Adapter for Borel {
         if let Some(deviations) = stats.deviations {
             metric = metric.detail("deviations", deviations);
         }
-        Assessment::of(vec![metric], 8 * params.bytes)
+        Judged::of(vec![metric], 8 * params.bytes)
     }
 
     fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {

@@ -12,7 +12,7 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use run::Runner;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, Tails, numbered};
 use crate::testu01::{ROUNDING, assess_rows, metric, test_given_up};
@@ -54,7 +54,7 @@ impl Adapter for Crush {
         runner.run(context)
     }
 
-    fn assess(&self, params: &Params, results: &Self::Stats) -> Assessment {
+    fn assess(&self, params: &Params, results: &Self::Stats) -> Judged {
         let row = |(name, (test, statistic))| metric(name, statistic).detail("test_number", test);
         let sizes = results.iter().map(|result| result.bytes_read);
         let bytes = match params.sequential {
@@ -70,7 +70,7 @@ impl Adapter for Crush {
         assessment
     }
 
-    fn inconclusive_reason(&self, _: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, _: &Params, assessment: &Judged) -> Option<String> {
         test_given_up(assessment)
     }
 

@@ -1,20 +1,17 @@
 //! Running the tests of a Crush battery: in one process, or each in its own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use randlab_batteries::Control;
 use randlab_parsers::crush::parse;
 use randlab_schema::stats::crush::{Battery, Test, TestResult};
-use randlab_system::{Cancel, Stdin, capture};
+use randlab_system::Stdin;
 
 use super::plan::Params;
 use crate::Installed;
 use crate::context::{EngineContext, Failure, Finished};
 use crate::external::{finished_rows, side_by_side, with_progress};
 use crate::testu01::notes::RUNNER;
-
-const PROBE_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// One battery on one input.
 pub(super) struct Runner<'a> {
@@ -25,19 +22,6 @@ pub(super) struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn run(&self, context: &EngineContext) -> Result<Vec<TestResult>, Failure> {
-        // Without arguments, a runner lists the batteries that it has.
-        let usage = capture(
-            self.engine.command(RUNNER),
-            PROBE_TIME_LIMIT,
-            &Cancel::default(),
-        )?;
-        if usage.stderr.starts_with("usage:") && !usage.stderr.contains("crush") {
-            return Err(Failure(format!(
-                "the `{RUNNER}` in `{}` is from an older randlab and lacks the Crush batteries; \
-                 reinstall it with `randlab deps install --dependency testu01`",
-                self.engine.folder.display()
-            )));
-        }
         match self.params.sequential {
             true => self.in_sequence(context),
             false => self.side_by_side(context),

@@ -12,7 +12,7 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role, Share};
 use serde::Serialize;
 use strum::EnumCount;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::streaming::{self, StreamingEngine};
 use crate::{Definition, Demand, Headline, StreamLimits, SuiteRequest};
@@ -117,7 +117,7 @@ impl Adapter for DeepSuite {
         Ok(stats)
     }
 
-    fn assess(&self, _params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, _params: &Params, stats: &Stats) -> Judged {
         let failed_at = Metric::new("failed_at_bytes");
         let mut metrics = vec![
             Metric::new("tested_bytes").count(stats.tested_bytes),
@@ -142,7 +142,7 @@ impl Adapter for DeepSuite {
                 }
             });
         }
-        let mut assessment = Assessment::of(metrics, stats.tested_bytes.saturating_mul(8));
+        let mut assessment = Judged::of(metrics, stats.tested_bytes.saturating_mul(8));
         assessment.findings = findings(stats);
         if !too_short.is_empty() && stats.failed_at_bytes.is_none() {
             let (tests, bytes) = (too_short.join(", "), counted(stats.tested_bytes, "byte"));

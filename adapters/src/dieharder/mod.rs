@@ -19,7 +19,7 @@ use randlab_system::Stdin;
 use rows::{TaskRow, metric, named};
 use steps::{Reliability, Task};
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{finished_rows, run_fed, side_by_side};
 use crate::{Definition, Installed, SuiteRequest};
@@ -67,7 +67,7 @@ impl Adapter for Dieharder {
         }
     }
 
-    fn assess(&self, params: &Params, results: &Self::Stats) -> Assessment {
+    fn assess(&self, params: &Params, results: &Self::Stats) -> Judged {
         let count = |grade| results.iter().filter(|it| it.row.grade == grade).count() as u64;
         let totals =
             [("failed_rows", Grade::Failed), ("weak_rows", Grade::Weak)].map(|(name, grade)| {
@@ -77,7 +77,7 @@ impl Adapter for Dieharder {
             });
         let totals = totals.into_iter().filter(|_| !results.is_empty());
         let metrics = totals.chain(named(results).map(|(name, result)| metric(name, result)));
-        let mut assessment = Assessment::of(metrics.collect(), 8 * bytes_tested(params, results));
+        let mut assessment = Judged::of(metrics.collect(), 8 * bytes_tested(params, results));
         assessment.not_tested.clone_from(&params.not_tested);
         if let weak @ 1.. = count(Grade::Weak) {
             let rows = counted(results.len() as u64, "row");
@@ -100,7 +100,7 @@ impl Adapter for Dieharder {
         evidence::of(results)
     }
 
-    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Judged) -> Option<String> {
         let left_out = |test| format!("`{test}` was asked for, but needs more bytes");
         evidence::inconclusive_reason(&assessment.metrics).or(params.left_out.map(left_out))
     }

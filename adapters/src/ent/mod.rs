@@ -12,7 +12,7 @@ use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_system::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, Installed, SuiteRequest, Supply, whole_input};
@@ -100,7 +100,7 @@ impl Adapter for Ent {
             .ok_or_else(|| Failure::new("the input is empty"))
     }
 
-    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         let freedom = stats.unit.values() - 1.0;
         let exceeded = chi_square_tail(stats.chi_square, freedom);
         let metrics = vec![
@@ -117,7 +117,7 @@ impl Adapter for Ent {
             Metric::new("monte_carlo_pi").real(stats.pi),
             Metric::new("serial_correlation").real(stats.serial_correlation),
         ];
-        let mut assessment = Assessment::of(metrics, 8 * params.bytes);
+        let mut assessment = Judged::of(metrics, 8 * params.bytes);
         if !(0.01..=0.99).contains(&exceeded) {
             let how = if exceeded < 0.5 { "uneven" } else { "even" };
             assessment.flag(format!(

@@ -9,7 +9,7 @@ use strum::Display;
 
 use super::measured::Measured;
 use super::sampling::Sampling;
-use crate::adapter::Assessment;
+use crate::adapter::Judged;
 use crate::compare::Comparison;
 
 /// An estimate below this many bits a sample means that the data is as good as predictable.
@@ -86,7 +86,7 @@ impl EstimateList<'_> {
                 metrics
                     .push(metric.detail("bits_per_sample", estimate.min_entropy * self.per_sample));
             } else if estimator.applies(track, self.alphabet) {
-                not_tested.push(match estimator.needs().filter(|_| complete) {
+                not_tested.push(match needs(estimator).filter(|_| complete) {
                     Some(needs) => format!("{name}: needs {needs}"),
                     None => format!("{name}: the engine did not finish"),
                 });
@@ -94,6 +94,17 @@ impl EstimateList<'_> {
             }
         }
         metrics
+    }
+}
+
+/// What data must have for an estimator to run, if not all data has it.
+fn needs(estimator: Estimator) -> Option<&'static str> {
+    match estimator {
+        Estimator::Compression => Some("6,012 bits"),
+        Estimator::TTuple => Some("a value that occurs 35 times"),
+        Estimator::Lrs => Some("a repeat longer than any that occurs 35 times"),
+        Estimator::MultiMcw => Some("4,096 symbols"),
+        _ => None,
     }
 }
 
@@ -156,7 +167,7 @@ pub fn with_alias(result: Metric, sampling: Sampling) -> Vec<Metric> {
 }
 
 /// Adds every estimator to `assessment`, and says which could not run.
-pub fn add(assessment: &mut Assessment, lists: &[EstimateList], track: Track, complete: bool) {
+pub fn add(assessment: &mut Judged, lists: &[EstimateList], track: Track, complete: bool) {
     let mut not_tested = Vec::new();
     for list in lists {
         assessment

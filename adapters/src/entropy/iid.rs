@@ -12,7 +12,7 @@ use super::measured::Measured;
 use super::native::{Call, seconds_if_not_iid};
 use super::sampling::Sampling;
 use super::{cost, definitions};
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, Installed, SuiteRequest};
@@ -41,7 +41,7 @@ impl Measured<Iid> {
             tests: &iid.tests,
             samples,
             alphabet: iid.estimates.alphabet,
-            suffix: "",
+            reading: None,
         })
     }
 
@@ -99,7 +99,7 @@ impl Adapter for IidSuite {
         Ok(sp800_90b::iid(&samples, params.shuffles.into(), context)?.into())
     }
 
-    fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Self::Stats) -> Judged {
         let (lists, tested) = (stats.lists(), stats.tested(params.sampling.samples));
         let rejected = tested
             .as_ref()
@@ -109,7 +109,7 @@ impl Adapter for IidSuite {
         let mut metrics = estimates::with_alias(result, params.sampling);
         // Tables show this one, so that they never show a figure that is not valid.
         metrics.push(Metric::new("valid_min_entropy").real(figure.filter(|_| valid)));
-        let mut assessment = Assessment::of(metrics, params.sampling.bits());
+        let mut assessment = Judged::of(metrics, params.sampling.bits());
         if rejected {
             assessment.warnings.push(
                 "the data failed the IID tests, so the IID entropy figure is not valid; \
@@ -127,7 +127,7 @@ impl Adapter for IidSuite {
         assessment
     }
 
-    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Judged) -> Option<String> {
         (params.sampling.inconclusive_reason(assessment))
             .or_else(|| iid_tests::inconclusive_reason(assessment))
     }
@@ -152,8 +152,8 @@ impl Adapter for IidSuite {
 
     fn compare(&self, native: &Self::Stats, builtin: &Self::Stats, comparison: &mut Comparison) {
         estimates::compare(&native.lists(), &builtin.lists(), comparison);
-        if let Some((native, builtin)) = native.varied().zip(builtin.varied()) {
-            iid_tests::compare(&native.tests, &builtin.tests, "", comparison);
+        if let Some((native, builtin)) = native.tested(0).zip(builtin.tested(0)) {
+            iid_tests::compare(&native, &builtin, comparison);
         }
     }
 }

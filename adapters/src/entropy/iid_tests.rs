@@ -7,8 +7,8 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Status, SuiteId};
 use serde::Serialize;
 
-use super::estimates::TOLERANCE;
-use crate::adapter::Assessment;
+use super::estimates::{Series, TOLERANCE};
+use crate::adapter::Judged;
 use crate::compare::Comparison;
 use crate::{Refusal, SuiteRequest};
 
@@ -80,13 +80,13 @@ pub struct IidResults<'a> {
     pub tests: &'a IidTests,
     pub samples: usize,
     pub alphabet: usize,
-    /// What tells this data set's metrics from another's: `_rows`.
-    pub suffix: &'static str,
+    /// Which way the restart matrix was read, if the data is that.
+    pub reading: Option<Series>,
 }
 
 impl IidResults<'_> {
     fn name(&self, test: &str) -> String {
-        format!("{test}{}", self.suffix)
+        (self.reading).map_or(test.to_owned(), |series| format!("{test}_{series}"))
     }
 
     /// All nineteen by their names, whether they ran or not.
@@ -98,7 +98,7 @@ impl IidResults<'_> {
     }
 
     /// Adds a metric for each test. `complete` says that the engine finished all that it meant to.
-    pub fn add_to(&self, assessment: &mut Assessment, complete: bool) {
+    pub fn add_to(&self, assessment: &mut Judged, complete: bool) {
         let tests = self.tests;
         let (independence, fit) = (tests.independence, tests.goodness_of_fit);
         for (test, found, passed) in [
@@ -147,9 +147,9 @@ impl IidResults<'_> {
             .len()
             .saturating_sub(tests.permutations.len());
         if left > 0 {
-            let suite = match self.suffix {
-                "" => SuiteId::EntropyIid,
-                _ => SuiteId::EntropyRestart,
+            let (suite, of) = match self.reading {
+                None => (SuiteId::EntropyIid, String::new()),
+                Some(series) => (SuiteId::EntropyRestart, format!(" of the {series}")),
             };
             let why = match complete {
                 true => &format!(
@@ -158,10 +158,7 @@ impl IidResults<'_> {
                 false => "the engine did not finish",
             };
             let tests = counted(left as u64, "permutation test");
-            assessment.not_tested.push(format!(
-                "{tests}{}: {why}",
-                self.suffix.replace('_', " of the ")
-            ));
+            assessment.not_tested.push(format!("{tests}{of}: {why}"));
         }
         for test in tests.open() {
             let name = self.name(&permutation_name(test.statistic));
@@ -223,7 +220,7 @@ impl IidResults<'_> {
 }
 
 /// The independence test can fail without giving a p-value. That cannot be weighed, and cannot pass.
-pub fn inconclusive_reason(assessment: &Assessment) -> Option<String> {
+pub fn inconclusive_reason(assessment: &Judged) -> Option<String> {
     (assessment
         .metrics
         .iter()
@@ -233,7 +230,7 @@ pub fn inconclusive_reason(assessment: &Assessment) -> Option<String> {
 }
 
 /// Ranks are not compared, since the engines shuffle differently.
-pub fn compare(native: &IidTests, builtin: &IidTests, suffix: &str, comparison: &mut Comparison) {
+pub fn compare(native: &IidResults, builtin: &IidResults, comparison: &mut Comparison) {
     let figures = |tests: &IidTests| {
         let mut figures = vec![(
             LONGEST_REPEAT.to_owned(),
@@ -254,9 +251,12 @@ pub fn compare(native: &IidTests, builtin: &IidTests, suffix: &str, comparison: 
         figures
     };
     // An engine that stops early leaves out the end of the list.
-    for ((name, native), (_, builtin)) in figures(native).into_iter().zip(figures(builtin)) {
-        let tolerance = TOLERANCE * native.abs().max(1.0);
-        comparison.close(name + suffix, native, builtin, tolerance);
+    for ((name, theirs), (_, ours)) in figures(native.tests)
+        .into_iter()
+        .zip(figures(builtin.tests))
+    {
+        let tolerance = TOLERANCE * theirs.abs().max(1.0);
+        comparison.close(native.name(&name), theirs, ours, tolerance);
     }
 }
 

@@ -14,4 +14,5 @@ mod sampling;
 
 pub use assessor::{Assessor, Estimated};
 pub use definitions::MIN_ENTROPY;
+pub use restart::peak_in_words;
 pub(crate) use {iid::IidSuite, non_iid::NonIidSuite, restart::RestartSuite};

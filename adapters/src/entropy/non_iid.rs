@@ -14,7 +14,7 @@ use super::measured::{Measured, StepProgress};
 use super::native::{Call, seconds_on_repeats};
 use super::sampling::Sampling;
 use super::{cost, definitions};
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::shared_estimates::of_first_block;
@@ -215,10 +215,10 @@ impl Adapter for NonIidSuite {
         })
     }
 
-    fn assess(&self, params: &Params, stats: &Blocks) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Blocks) -> Judged {
         let consumed_bits = params.sampling.bits() * stats.blocks.len() as u64;
         let Some((index, worst)) = stats.worst() else {
-            return Assessment::of(Vec::new(), consumed_bits);
+            return Judged::of(Vec::new(), consumed_bits);
         };
         // A block that is missing might have been the lowest.
         let finished = stats.entropies().len() as u64;
@@ -231,7 +231,7 @@ impl Adapter for NonIidSuite {
             spread = stats.spread_metrics();
         }
         let metrics = [estimates::with_alias(result, params.sampling), spread].concat();
-        let mut assessment = Assessment::of(metrics, consumed_bits);
+        let mut assessment = Judged::of(metrics, consumed_bits);
         let warning = estimates::warning(worst.varied().is_none(), worst.min_entropy());
         assessment
             .warnings
@@ -243,7 +243,7 @@ impl Adapter for NonIidSuite {
         assessment
     }
 
-    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Judged) -> Option<String> {
         params.sampling.inconclusive_reason(assessment)
     }
 

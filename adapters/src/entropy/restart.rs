@@ -3,7 +3,8 @@
 use randlab_batteries::sp800_90b::{self, sanity_tail};
 use randlab_schema::diagnostics::Figures;
 use randlab_schema::stats::entropy::{
-    Assessed, Estimates, Origin, RESTARTS, Reading, Restart, STANDARD_SAMPLES, Sanity, Track,
+    Assessed, Estimates, Line, Origin, Peak, RESTARTS, Reading, Restart, STANDARD_SAMPLES, Sanity,
+    Track,
 };
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
@@ -14,7 +15,7 @@ use super::measured::{Measured, StepProgress};
 use super::native::{Call, seconds_if_not_iid, seconds_on_repeats};
 use super::sampling::Sampling;
 use super::{cost, definitions, non_iid};
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::shared_estimates::of_first_block;
@@ -24,7 +25,7 @@ pub(super) const RESULT: &str = "min(H_r, H_c, H_I)";
 pub(super) const SANITY: &str = "sanity_check";
 const VALIDATION: &str = "validation";
 
-const SERIES: [(Series, &str); 2] = [(Series::Rows, "_rows"), (Series::Columns, "_columns")];
+const SERIES: [Series; 2] = [Series::Rows, Series::Columns];
 
 pub(crate) struct RestartSuite;
 
@@ -58,7 +59,7 @@ impl Params {
 }
 
 impl Measured<Restart> {
-    fn readings(&self) -> impl Iterator<Item = (&Reading, usize, (Series, &'static str))> {
+    fn readings(&self) -> impl Iterator<Item = (&Reading, usize, Series)> {
         self.varied().into_iter().flat_map(|restart| {
             let readings = restart.readings.iter().flatten().zip(SERIES);
             readings.map(|(reading, series)| (reading, restart.alphabet, series))
@@ -68,7 +69,7 @@ impl Measured<Restart> {
     fn lists(&self) -> Vec<EstimateList<'_>> {
         let list = self
             .readings()
-            .map(|(reading, alphabet, (series, _))| EstimateList {
+            .map(|(reading, alphabet, series)| EstimateList {
                 series,
                 estimates: &reading.estimates,
                 alphabet,
@@ -78,16 +79,14 @@ impl Measured<Restart> {
     }
 
     fn tested(&self) -> impl Iterator<Item = IidResults<'_>> {
-        self.readings()
-            .filter_map(|(reading, alphabet, (_, suffix))| {
-                let (tests, samples) = (reading.tests.as_ref()?, STANDARD_SAMPLES);
-                Some(IidResults {
-                    tests,
-                    samples,
-                    alphabet,
-                    suffix,
-                })
+        self.readings().filter_map(|(reading, alphabet, series)| {
+            Some(IidResults {
+                tests: reading.tests.as_ref()?,
+                samples: STANDARD_SAMPLES,
+                alphabet,
+                reading: Some(series),
             })
+        })
     }
 
     /// min(H_r, H_c), if the engine finished.
@@ -140,19 +139,22 @@ impl Measured<Restart> {
 }
 
 /// The sanity check's count, its place and its cutoff, in words.
-fn seen(
-    Sanity {
-        highest_count,
-        cutoff,
-        peak,
-    }: Sanity,
-) -> String {
-    match peak {
-        Some(peak) => peak.describe(highest_count, cutoff),
-        None => format!(
-            "one value occurs {highest_count} times in a row or column, and the cutoff is {cutoff}"
-        ),
-    }
+pub fn peak_in_words(peak: impl Into<Option<Peak>>, count: u32, cutoff: u32) -> String {
+    let seen = match peak.into().map(|peak| (peak.value, peak.line)) {
+        None => format!("one value occurs {count} times in a row or column"),
+        Some((value, line)) => {
+            let line = match line {
+                Line::Row(at) => format!("row {at} (the samples of restart {at}"),
+                Line::Column(at) => format!("column {at} (sample {at} of each restart"),
+            };
+            format!("the value {value} occurs {count} times in {line}, counting from 1)")
+        }
+    };
+    format!("{seen}, and the cutoff is {cutoff}")
+}
+
+fn seen(sanity: Sanity) -> String {
+    peak_in_words(sanity.peak, sanity.highest_count, sanity.cutoff)
 }
 
 impl Adapter for RestartSuite {
@@ -279,8 +281,8 @@ impl Adapter for RestartSuite {
         Ok(sp800_90b::restart(&rows, h_i, params.track, shuffling, &step(count - 1))?.into())
     }
 
-    fn assess(&self, params: &Params, stats: &Self::Stats) -> Assessment {
-        let mut assessment = Assessment::of(stats.metrics(params), params.sampling.bits());
+    fn assess(&self, params: &Params, stats: &Self::Stats) -> Judged {
+        let mut assessment = Judged::of(stats.metrics(params), params.sampling.bits());
         let warning = estimates::warning(stats.varied().is_none(), stats.min_entropy());
         assessment.warnings.extend(warning);
         if let Some(restart) = stats.varied().filter(|restart| !restart.sanity.passed()) {
@@ -309,7 +311,7 @@ impl Adapter for RestartSuite {
         assessment
     }
 
-    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, params: &Params, assessment: &Judged) -> Option<String> {
         iid_tests::inconclusive_reason(assessment).filter(|_| params.restart_data)
     }
 
@@ -365,7 +367,7 @@ impl Adapter for RestartSuite {
             estimates::compare(&native.lists(), &builtin.lists(), comparison);
         }
         for (theirs, ours) in native.tested().zip(builtin.tested()) {
-            iid_tests::compare(theirs.tests, ours.tests, theirs.suffix, comparison);
+            iid_tests::compare(&theirs, &ours, comparison);
         }
     }
 }

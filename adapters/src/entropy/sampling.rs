@@ -6,7 +6,7 @@ use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use randlab_schema::text::{counted, grouped};
 use serde::Serialize;
 
-use crate::adapter::Assessment;
+use crate::adapter::Judged;
 use crate::context::{EngineContext, Failure};
 use crate::{Demand, Refusal, SuiteRequest, Supply};
 
@@ -28,7 +28,7 @@ impl Sampling {
     }
 
     /// A failure on fewer samples cannot be weighed, and cannot pass.
-    pub fn inconclusive_reason(self, assessment: &Assessment) -> Option<String> {
+    pub fn inconclusive_reason(self, assessment: &Judged) -> Option<String> {
         (assessment.status == Status::Failed && !Self::can_weigh(self.samples)).then(|| {
             let least = counted(ENOUGH_TO_WEIGH as u64, "sample");
             format!("its own rule fails, which cannot be weighed on fewer than {least}")

@@ -1,7 +1,7 @@
 //! From an engine's p-value to one that is safe to read far out in its tail.
 //!
 //! An approximate p-value is wrong by a factor that grows as it gets smaller, so no constant factor
-//! bounds the error, but a power does. `docs/native-suites.md` gives the grounds for each choice.
+//! bounds the error, but a power does. `docs/native-suites.md` has the method.
 
 use randlab_schema::{Evidence, Log10P};
 

@@ -1,7 +1,7 @@
 //! How often a perfect source fails a block, and what the counts of failed blocks then show.
 
 use randlab_schema::stats::fips::{Counts, Test};
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::{counted, grouped, on_average};
 use randlab_schema::{Evidence, Log10P};
 
 use crate::bounds::binomial_at_least;
@@ -37,7 +37,7 @@ pub(super) fn of(counts: &Counts) -> Vec<Evidence> {
             "{} of {} failed, where chance fails {}",
             grouped(failures),
             counted(blocks, "block"),
-            on_average(blocks, rate)
+            on_average(blocks as f64 * rate)
         );
         Evidence::new(name, p, note)
     };
@@ -56,15 +56,6 @@ pub(super) fn of(counts: &Counts) -> Vec<Evidence> {
     let all = evidence("failed_blocks", counts.failed_blocks, block_rate(), all);
     let tests = Test::ALL.iter().zip(counts.failures).map(of_test);
     [all].into_iter().chain(tests).collect()
-}
-
-/// The expected number of failed blocks, in words.
-pub(super) fn on_average(blocks: u64, rate: f64) -> String {
-    match blocks as f64 * rate {
-        ..0.01 => "fewer than 0.01 on average".to_owned(),
-        few @ ..1.0 => format!("{few:.2} on average"),
-        many => format!("{many:.1} on average"),
-    }
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 mod evidence;
 mod notes;
 
-use evidence::{block_rate, on_average, rate};
+use evidence::{block_rate, rate};
 use randlab_batteries::fips;
 use randlab_schema::stats::fips::{BLOCK_BYTES, Counts, Test, WORD_BYTES};
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::{counted, grouped, on_average};
 use randlab_schema::{EngineKind, Evidence, FALSE_ALARM_RATE, Metric};
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::{Definition, Demand, SuiteRequest, Supply, whole_input};
 
@@ -74,7 +74,7 @@ impl Adapter for Fips {
         counter.count(context, bytes_of(params.blocks))
     }
 
-    fn assess(&self, _: &Params, counts: &Counts) -> Assessment {
+    fn assess(&self, _: &Params, counts: &Counts) -> Judged {
         let blocks = counts.blocks;
         let chance_of_any = |rate: f64| -(blocks as f64 * (-rate).ln_1p()).exp_m1();
         let of_test = |(&test, failures): (&Test, u64)| {
@@ -89,7 +89,7 @@ impl Adapter for Fips {
         ];
         let tests = Test::ALL.iter().zip(counts.failures).map(of_test);
         let metrics = totals.into_iter().chain(tests).collect();
-        let mut assessment = Assessment::of(metrics, 8 * bytes_of(blocks));
+        let mut assessment = Judged::of(metrics, 8 * bytes_of(blocks));
         if counts.failed_blocks > 0 {
             let share = match 100.0 * chance_of_any(block_rate()) {
                 99.9.. => "nearly all".to_owned(),
@@ -100,7 +100,7 @@ impl Adapter for Fips {
                  of this length; the verdict allows for that",
                 grouped(counts.failed_blocks),
                 counted(blocks, "block"),
-                on_average(blocks, block_rate()),
+                on_average(blocks as f64 * block_rate()),
             ));
         }
         assessment

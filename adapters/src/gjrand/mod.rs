@@ -11,7 +11,7 @@ use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use randlab_system::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, finished_rows};
 use crate::{Definition, Demand, Installed, SuiteRequest};
@@ -76,7 +76,7 @@ impl Adapter for Mcp {
         Ok(finished_rows(parsed, &child, |error| context.error(error)))
     }
 
-    fn assess(&self, _: &Params, report: &Report) -> Assessment {
+    fn assess(&self, _: &Params, report: &Report) -> Judged {
         let overall = report.overall.iter().map(|overall| {
             Metric::new("overall_p_value")
                 .real(overall.p_value)
@@ -86,7 +86,7 @@ impl Adapter for Mcp {
         });
         let metrics = overall.chain(report.subtests.iter().map(metric)).collect();
         let bytes = report.subtests.iter().map(|subtest| subtest.bytes).max();
-        let mut assessment = Assessment::of(metrics, 8 * bytes.unwrap_or(0));
+        let mut assessment = Judged::of(metrics, 8 * bytes.unwrap_or(0));
         let low = (report.subtests.iter()).filter(|subtest| subtest.p_value <= WARNING);
         let low: Vec<&str> = low.map(|subtest| subtest.name).collect();
         if !low.is_empty() {

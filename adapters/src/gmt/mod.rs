@@ -12,7 +12,7 @@ use randlab_schema::diagnostics::{Figures, Walkthrough};
 use randlab_schema::stats::gmt::{Item, SampleSize};
 use randlab_schema::{EngineKind, Evidence};
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::streams::walkthrough::walkthrough;
@@ -114,14 +114,14 @@ impl Adapter for GmtSts {
         })
     }
 
-    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         let mut metrics: Vec<_> = stats.second_level().map(|row| row.metric()).collect();
         if let [only] = stats.samples.as_slice() {
             for (metric, values) in metrics.iter_mut().zip(&only.values) {
                 metric.p_value = Some(values.p);
             }
         }
-        Assessment::of(metrics, stats.samples.len() as u64 * params.sample_bits)
+        Judged::of(metrics, stats.samples.len() as u64 * params.sample_bits)
     }
 
     fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {

@@ -13,7 +13,7 @@ use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric};
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, numbered, run_fed};
 use crate::{Definition, Demand, Installed, SuiteRequest, Supply, Word};
@@ -137,9 +137,9 @@ impl Adapter for Practrand {
         })
     }
 
-    fn assess(&self, params: &Params, checkpoints: &Self::Stats) -> Assessment {
+    fn assess(&self, params: &Params, checkpoints: &Self::Stats) -> Judged {
         let Some(last) = checkpoints.last() else {
-            return Assessment::of(Vec::new(), 0);
+            return Judged::of(Vec::new(), 0);
         };
         let total = Metric::new("total_tests_at_final_checkpoint")
             .count(last.results())
@@ -147,7 +147,7 @@ impl Adapter for Practrand {
         let metrics = [total]
             .into_iter()
             .chain(checkpoints.iter().flat_map(metrics));
-        let mut assessment = Assessment::of(metrics.collect(), last.bytes * 8);
+        let mut assessment = Judged::of(metrics.collect(), last.bytes * 8);
         for checkpoint in checkpoints {
             let suspicious =
                 |row: &&Row| (Grade::MildlySuspicious..Grade::Fail(0)).contains(&row.grade);

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use randlab_batteries::special::{chi_square_tail, ln_gamma};
+use randlab_batteries::special::{chi_square_tail, ln_binomial};
 use randlab_schema::diagnostics::RowSpread;
 use randlab_schema::{FALSE_ALARM_RATE, Metric, STREAMS_COUNTED};
 
@@ -97,12 +97,8 @@ impl Row {
 
     /// The chance of failing with exactly uniform p-values, to five decimals.
     fn false_alarm_rate(&self) -> f64 {
-        let streams = self.tally.counted as f64;
-        let binomial = |passes: u64| {
-            let (passes, failures) = (passes as f64, streams - passes as f64);
-            let ways = ln_gamma(streams + 1.0) - ln_gamma(passes + 1.0) - ln_gamma(failures + 1.0);
-            (ways + passes * (1.0 - self.alpha).ln() + failures * self.alpha.ln()).exp()
-        };
+        let (streams, alpha) = (self.tally.counted, self.alpha);
+        let binomial = |passes| ln_binomial(streams, passes, (1.0 - alpha).ln(), alpha.ln()).exp();
         let in_proportion: f64 = self.accepted.clone().map(binomial).sum();
         let uniform = self.uniformity().map_or(1.0, |_| 1.0 - UNIFORMITY_LIMIT);
         ((1.0 - in_proportion * uniform) * 1e5).round().abs() / 1e5

@@ -14,7 +14,7 @@ use randlab_schema::diagnostics::Figures;
 use randlab_schema::stats::sts::{PValue, Row, Test, Variant};
 use randlab_schema::{EngineKind, Evidence, Metric, SuiteId};
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::streams::second_level::{self, Tally};
@@ -58,7 +58,7 @@ impl Adapter for NistSts {
         builtin::run(params, context)
     }
 
-    fn assess(&self, params: &Params, stats: &Stats) -> Assessment {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         let mut metrics: Vec<_> = judge_rows(params, stats).map(|row| row.metric()).collect();
         if let [only] = stats.streams.as_slice() {
             for (metric, p) in metrics.iter_mut().zip(&only.p_values) {
@@ -66,7 +66,7 @@ impl Adapter for NistSts {
             }
         }
         let bits = stats.streams.len() as u64 * params.config.stream_bits as u64;
-        let mut assessment = Assessment::of(metrics, bits);
+        let mut assessment = Judged::of(metrics, bits);
         let unrunnable = params.review.unrunnable.iter().map(ToString::to_string);
         for gap in unrunnable.chain(stats.dropped.iter().cloned()) {
             assessment.flag(&gap);
@@ -85,11 +85,8 @@ impl Adapter for NistSts {
         assessment
     }
 
-    fn inconclusive_reason(&self, params: &Params, assessment: &Assessment) -> Option<String> {
-        let rows_of = |test: Test| {
-            let (name, metrics) = (test.to_string(), assessment.metrics.iter());
-            metrics.filter(move |metric| metric.name.split(' ').next() == Some(&name))
-        };
+    fn inconclusive_reason(&self, params: &Params, assessment: &Judged) -> Option<String> {
+        let rows_of = |test: Test| test.metrics(&assessment.metrics);
         if let Some(test) = (params.unweighed()).find(|&test| rows_of(test).any(Metric::has_failed))
         {
             return Some(format!(
@@ -103,10 +100,7 @@ impl Adapter for NistSts {
         let missing = chosen
             .iter()
             .find(|&&test| rows_of(test).next().is_none())?;
-        let mut gaps = assessment.not_tested.iter();
-        let gap = gaps.find(|gap| gap.starts_with(&missing.to_string()));
-        let gap = gap.map_or_else(|| missing.to_string(), String::clone);
-        Some(format!("a test that was asked for did not run: {gap}"))
+        Some(format!("a test that was asked for did not run: {missing}"))
     }
 
     fn evidence(&self, params: &Params, stats: &Stats) -> Vec<Evidence> {

@@ -10,7 +10,7 @@ use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_system::Stdin;
 use serde::Serialize;
 
-use crate::adapter::{Adapter, Assessment, Planned};
+use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, Tails, finished_rows, numbered};
 use crate::{Definition, Demand, Installed, SuiteRequest};
@@ -102,9 +102,9 @@ impl Adapter for Testu01 {
         Ok(finished_rows(parsed, &child, |error| context.error(error)))
     }
 
-    fn assess(&self, params: &Params, statistics: &Self::Stats) -> Assessment {
+    fn assess(&self, params: &Params, statistics: &Self::Stats) -> Judged {
         if statistics.is_empty() {
-            return Assessment::of(Vec::new(), 0);
+            return Judged::of(Vec::new(), 0);
         }
         let rows = named(statistics).map(|(name, statistic)| metric(name, statistic));
         let warning = "TestU01 gave up on a test, which it does on data that never changes";
@@ -123,7 +123,7 @@ impl Adapter for Testu01 {
         assessment
     }
 
-    fn inconclusive_reason(&self, _: &Params, assessment: &Assessment) -> Option<String> {
+    fn inconclusive_reason(&self, _: &Params, assessment: &Judged) -> Option<String> {
         test_given_up(assessment)
     }
 
@@ -136,12 +136,12 @@ impl Adapter for Testu01 {
 }
 
 /// Puts the count of suspect `rows` before them, and flags `warning` if any has no p-value.
-pub(crate) fn assess_rows(rows: Vec<Metric>, bits: u64, warning: &str) -> Assessment {
+pub(crate) fn assess_rows(rows: Vec<Metric>, bits: u64, warning: &str) -> Judged {
     let total = Metric::new("suspect_p_values")
         .count(rows.iter().filter(|row| row.has_failed()).count() as u64)
         .detail("statistics", rows.len());
     let metrics = (!rows.is_empty()).then_some(total).into_iter().chain(rows);
-    let mut assessment = Assessment::of(metrics.collect(), bits);
+    let mut assessment = Judged::of(metrics.collect(), bits);
     let line = |name| format!("{name}: TestU01 could not compute it on this data");
     assessment.not_tested = without_p_value(&assessment).map(line).collect();
     if !assessment.not_tested.is_empty() {
@@ -150,12 +150,12 @@ pub(crate) fn assess_rows(rows: Vec<Metric>, bits: u64, warning: &str) -> Assess
     assessment
 }
 
-fn without_p_value(assessment: &Assessment) -> impl Iterator<Item = &str> {
+fn without_p_value(assessment: &Judged) -> impl Iterator<Item = &str> {
     let rows = assessment.metrics.iter().skip(1);
     rows.filter_map(|row| row.passed.is_none().then_some(row.name.as_str()))
 }
 
-pub(crate) fn test_given_up(assessment: &Assessment) -> Option<String> {
+pub(crate) fn test_given_up(assessment: &Judged) -> Option<String> {
     let name = without_p_value(assessment).next()?;
     Some(format!("TestU01 gave up on `{name}`"))
 }

@@ -139,7 +139,7 @@ fn restart_failures(tests: &RestartTests, claim: Option<f64>) -> Option<String> 
     if !tests.is_sane() {
         Some(format!(
             "The restart sanity check fails at H_I = {h_i}: {}.",
-            tests.peak.describe(tests.highest_count, tests.cutoff)
+            randlab_adapters::peak_in_words(tests.peak, tests.highest_count, tests.cutoff)
         ))
     } else if !tests.failed_iid_tests.is_empty() {
         Some(format!(

@@ -74,12 +74,9 @@ fn check_header<'a>(lines: impl Iterator<Item = &'a str>, setup: Setup) -> Resul
         field("RND-BITBREITE:"),
         &format!("{} bit.", setup.bit_width),
     )?;
-    // A log that is not verbose leaves the count out.
-    match lines
-        .iter()
-        .find_map(|line| line.strip_suffix("Elemente in RAM kopiert."))
-    {
-        None => Ok(()),
+    let mut counts =
+        (lines.iter()).filter_map(|line| line.strip_suffix("Elemente in RAM kopiert."));
+    match counts.next() {
         // At some widths a pass ends inside a byte, and the file holds all of that byte.
         Some(count) if count.trim().parse() == Ok(setup.bits().next_multiple_of(8)) => Ok(()),
         count => expect("count of bits read", count, &setup.bits().to_string()),

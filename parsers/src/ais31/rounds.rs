@@ -23,9 +23,7 @@ pub(super) fn read<'a>(
         while let Some(line) = lines.next_if(|line| !line.starts_with("Durchlauf")) {
             partial.read(line)?;
         }
-        // A log that is not verbose has a closing line only for the rounds that failed.
-        let closed = lines.next_if(|line| line.ends_with("bestanden.")).is_some();
-        if !closed && (partial.verbose || lines.peek().is_none() && !partial.after_the_end) {
+        if lines.next_if(|line| line.ends_with("bestanden.")).is_none() {
             return Err(unfinished());
         }
         all_passed &= !partial.outcomes.contains(&Some(false));
@@ -41,8 +39,6 @@ pub(super) fn read<'a>(
 /// What a round's lines have said so far.
 #[derive(Default)]
 struct PartialRound {
-    verbose: bool,
-    after_the_end: bool,
     /// BSI's compiled classes require 233 runs of length 4, where its source and the standard have 223.
     misprinted_limit: bool,
     outcomes: [Option<bool>; 5],
@@ -61,10 +57,6 @@ impl PartialRound {
                 .iter()
                 .position(|&name| name == test);
             self.outcomes[index.ok_or_else(|| unexpected_line(line))?] = Some(passed);
-        } else if line.starts_with("Starte Test") {
-            self.verbose = true;
-        } else if line.starts_with("Test wurden nicht") {
-            self.after_the_end = true;
         } else if line.starts_with("Anzahl Einsen") {
             self.ones = Some(value(line)?);
         } else if line.starts_with("Testgroesse") {
@@ -83,13 +75,6 @@ impl PartialRound {
     }
 
     fn finish(mut self) -> Option<Round> {
-        if !self.verbose {
-            let passed = self.outcomes.map(|outcome| outcome.unwrap_or(true));
-            return Some(Round {
-                passed,
-                measured: None,
-            });
-        }
         let (shift, differences) = self.shift_and_differences?;
         let round = Round::from(Measurements {
             ones: self.ones?,

@@ -48,7 +48,7 @@ pub fn restart(tests: &RestartTests) -> Vec<String> {
         "The sanity check {} at H_I = {}: {}.",
         outcome(tests.is_sane()),
         entropy(tests.h_i),
-        tests.peak.describe(tests.highest_count, tests.cutoff)
+        randlab_adapters::peak_in_words(tests.peak, tests.highest_count, tests.cutoff)
     )];
     if let Some((h_r, h_c)) = tests.estimates() {
         lines.push(format!(

@@ -117,8 +117,7 @@ impl Pass {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Round {
     pub passed: [bool; 5],
-    /// Absent if BSI's program was run without its verbose option.
-    pub measured: Option<Measurements>,
+    pub measured: Measurements,
 }
 
 /// The statistics of T1 to T5 on one block.
@@ -147,7 +146,7 @@ impl From<Measurements> for Round {
                 !measured.long_run,
                 (2327..=2673).contains(&measured.differences),
             ],
-            measured: Some(measured),
+            measured,
         }
     }
 }

@@ -113,18 +113,7 @@ impl Estimator {
         }
     }
 
-    /// What data must have for this estimator to run, if not all data has it.
-    pub fn needs(self) -> Option<&'static str> {
-        match self {
-            Self::Compression => Some("6,012 bits"),
-            Self::TTuple => Some("a value that occurs 35 times"),
-            Self::Lrs => Some("a repeat longer than any that occurs 35 times"),
-            Self::MultiMcw => Some("4,096 symbols"),
-            _ => None,
-        }
-    }
-
-    /// Whether any `symbols` symbols of `alphabet` distinct values have what it [needs](Self::needs).
+    /// Whether any `symbols` symbols of `alphabet` distinct values are enough for it.
     pub fn always_runs_on(self, symbols: usize, alphabet: usize) -> bool {
         match self {
             Self::Compression => symbols >= 6012,
@@ -363,22 +352,6 @@ pub enum Line {
     Row(usize),
     /// The same sample of every restart.
     Column(usize),
-}
-
-impl Peak {
-    /// The sanity check's numbers, in words.
-    pub fn describe(self, count: u32, cutoff: u32) -> String {
-        let line = match self.line {
-            Line::Row(row) => format!("row {row} (the samples of restart {row}, counting from 1)"),
-            Line::Column(column) => {
-                format!("column {column} (sample {column} of each restart, counting from 1)")
-            }
-        };
-        format!(
-            "the value {} occurs {count} times in {line}, and the cutoff is {cutoff}",
-            self.value
-        )
-    }
 }
 
 impl Sanity {

@@ -82,6 +82,11 @@ pub enum Test {
 }
 
 impl Test {
+    /// Its rows among `metrics`, each of which is named by its test and then its variant.
+    pub fn metrics(self, metrics: &[crate::Metric]) -> impl Iterator<Item = &crate::Metric> {
+        (metrics.iter()).filter(move |metric| metric.name.split(' ').next() == Some(self.into()))
+    }
+
     /// Every test, in order.
     pub const ALL: &[Self] = Self::VARIANTS;
 

@@ -316,7 +316,7 @@ fn every_recording_of_packed_bits_is_read_and_agrees() {
             let complaint = if input.len() < bytes {
                 "Dateifehler"
             } else {
-                "brief"
+                "the count of bits read"
             };
             broken(
                 &replay_once(&good(bytes), &arguments, &case.stdout),

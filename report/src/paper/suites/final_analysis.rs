@@ -1,17 +1,11 @@
 //! `finalAnalysisReport.txt`, in the layout of NIST's release 2.1.2, column for column.
 
+use randlab_schema::SuiteResult;
 use randlab_schema::stats::sts::Test;
-use randlab_schema::{Metric, SuiteResult};
 
 use super::streams::StoredRow;
 
 pub const FILE: &str = "finalAnalysisReport.txt";
-
-/// The rows of one test.
-pub fn metrics(result: &SuiteResult, test: Test) -> impl Iterator<Item = &Metric> {
-    let name: &str = test.into();
-    (result.metrics.iter()).filter(move |metric| metric.name.split(' ').next() == Some(name))
-}
 
 pub fn text(result: &SuiteResult, input: &str) -> String {
     let (rule, dashes) = ("-".repeat(78), ["-"; 41].join(" "));
@@ -24,7 +18,7 @@ pub fn text(result: &SuiteResult, input: &str) -> String {
     );
     let (mut general, mut excursion) = (None, None);
     for &test in Test::ALL {
-        for row in metrics(result, test).map(StoredRow::of) {
+        for row in test.metrics(&result.metrics).map(StoredRow::of) {
             text += &line(test, &row);
             let bound = Some((row.least_passes, row.counted));
             match test {

@@ -5,8 +5,8 @@ use randlab_schema::SuiteResult;
 use randlab_schema::stats::sts::{Test, Variant};
 use randlab_schema::text::grouped;
 
+use super::stored;
 use super::streams::{Layout, StoredRow, TestRows};
-use super::{final_analysis, stored};
 
 /// In the order of [`Test::ALL`].
 const TITLES: [&str; 15] = [
@@ -38,11 +38,9 @@ const BLOCKS: [(Test, &str); 6] = [
 ];
 
 pub fn layout(result: &SuiteResult) -> Layout {
-    let rows = |(&test, title)| TestRows {
+    let rows = |(&test, title): (&Test, _)| TestRows {
         title,
-        rows: final_analysis::metrics(result, test)
-            .map(StoredRow::of)
-            .collect(),
+        rows: test.metrics(&result.metrics).map(StoredRow::of).collect(),
     };
     let tests = Vec::from_iter(Test::ALL.iter().zip(TITLES).map(rows));
     let length = |key| stored::<u64>(&result.settings, key).unwrap_or_default();
