@@ -36,6 +36,9 @@ pub struct Assessment {
     pub track: Track,
     /// The width of the samples that were assessed.
     pub bit_width: u32,
+    /// The width of the source's own samples. Null in assessments before 0.3.
+    #[serde(default)]
+    pub source_width: Option<u32>,
     /// The bits of each sample that were chosen, by the user or by the sweep, as `--keep-bits` takes them.
     pub keep_bits: Option<String>,
     pub engines: Vec<EngineRecord>,
@@ -195,6 +198,32 @@ pub struct Conditioner {
     pub nw: u32,
 }
 
+/// What a conditioning component is fed, where only some bits of each sample are assessed.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum ConditionerInput {
+    /// Whole samples, each with the entropy of its kept bits.
+    #[default]
+    Whole,
+    /// Only the kept bits.
+    Kept,
+}
+
 /// The entropy that comes out of a conditioning component.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Conditioning {
@@ -207,8 +236,11 @@ pub struct Conditioning {
     /// In the whole output.
     pub h_out: f64,
     pub full_entropy: bool,
-    /// The width of a raw sample.
+    /// The bits of n_in that one raw sample takes.
     pub bit_width: u32,
+    /// Null if every bit of a sample was assessed.
+    #[serde(default)]
+    pub input: Option<ConditionerInput>,
     /// The raw samples that one output of full entropy needs. Null if this component cannot give it.
     pub samples_for_full_entropy: Option<u64>,
 }
@@ -230,6 +262,9 @@ pub struct SubmittedFile {
     pub sha256: String,
     /// What it holds.
     pub content: String,
+    /// The bits of each byte that hold its sample. Null in assessments before 0.3.
+    #[serde(default)]
+    pub bit_width: Option<u8>,
 }
 
 /// `pictures.json`: what the charts of an assessment need beyond `assessment.json`.

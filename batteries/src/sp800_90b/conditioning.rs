@@ -32,6 +32,7 @@ pub fn conditioning(
         }),
         full_entropy: can_be_full && h_in >= needed,
         bit_width,
+        input: None,
         // The allowance keeps a whole quotient from being rounded up by its error.
         samples_for_full_entropy: can_be_full.then(|| (needed / a_sample - 1e-9).ceil() as u64),
     }

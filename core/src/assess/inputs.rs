@@ -92,16 +92,7 @@ impl Reader<'_> {
                     twin.name
                 ));
             }
-            self.remarks.warnings.extend(
-                file.warnings
-                    .iter()
-                    .map(|warning| format!("{name}: {warning}")),
-            );
-            self.remarks.gaps.extend(
-                file.errors
-                    .iter()
-                    .map(|error| format!("`{name}` is incomplete: {error}.")),
-            );
+            self.remarks.add_reading(&name, &file);
             captures.push(RawCapture {
                 name,
                 file_name: member.name,
@@ -132,7 +123,7 @@ impl Reader<'_> {
     }
 
     /// A conditioner's output has no samples of its own, so the captures' format flags do not apply.
-    pub fn open_conditioned(&self) -> Result<Option<SampleFile>> {
+    pub fn open_conditioned(&mut self) -> Result<Option<SampleFile>> {
         let open = |path: &Path| {
             let bits = Decoding {
                 bit_width: Some(1),
@@ -146,7 +137,8 @@ impl Reader<'_> {
                 self.monitor,
             )
         };
-        self.request.conditioned.as_deref().map(open).transpose()
+        let file = self.request.conditioned.as_deref().map(open).transpose()?;
+        Ok(file.inspect(|file| self.remarks.add_reading(&file.record.path, file)))
     }
 
     fn remark_on_width(&mut self, captures: &[RawCapture]) {

@@ -59,13 +59,23 @@ impl AssessJob {
             .map_or_else(OutFolder::dated, OutFolder::claim)?;
         let out = claimed.path();
         let earlier = self.earlier_submission(out)?;
-        let scratch = tempfile::Builder::new()
-            .prefix(".randlab-scratch")
-            .tempdir_in(std::path::absolute(out)?)?;
-        let (block_file, work) = (
-            scratch.path().join("block.bin"),
-            scratch.path().join("work"),
-        );
+        let folder = RunFolder::at(std::path::absolute(out)?);
+        folder.clear_scratch();
+        fs_err::create_dir(folder.scratch())?;
+        let assessed = self.assess(input, &engines, out, &earlier, &folder.scratch());
+        folder.clear_scratch();
+        assessed
+    }
+
+    fn assess(
+        &self,
+        input: Option<Input>,
+        engines: &[Engine],
+        out: &Path,
+        earlier: &[SubmittedFile],
+        scratch: &Path,
+    ) -> Result<Assessed> {
+        let (block_file, work) = (scratch.join("block.bin"), scratch.join("work"));
         let checkpoint = |line: &str| self.monitor.note(line);
         let assessor = |engines| Assessor {
             engines,
@@ -85,10 +95,10 @@ impl AssessJob {
         let mut steps = Steps {
             request: &self.request,
             monitor: &self.monitor,
-            scratch: scratch.path(),
-            assessor: assessor(&engines),
+            scratch,
+            assessor: assessor(engines),
             builtin: assessor(&[Engine::Builtin]),
-            submission: Submission::begin(scratch.path())?,
+            submission: Submission::begin(scratch)?,
             pictures: Pictures {
                 schema_version: SCHEMA_VERSION,
                 ..Pictures::default()
@@ -99,7 +109,7 @@ impl AssessJob {
         self.monitor.cancel.check()?;
         judge::judge(&mut assessment, steps.remarks);
         remove_export(&out.join(PAPER))?;
-        steps.submission.commit(&assessment, out, &earlier)?;
+        steps.submission.commit(&assessment, out, earlier)?;
         files::write(
             &out.join(REPORT),
             randlab_report::assessment::html(&assessment, &steps.pictures),

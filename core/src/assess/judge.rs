@@ -5,7 +5,7 @@ use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Capture, RestartTests};
 use randlab_schema::text::grouped;
 
-use super::samples::BLOCK;
+use super::samples::{BLOCK, SampleFile};
 
 /// Data with less entropy than this supports no claim.
 pub const NO_ENTROPY: f64 = 0.001;
@@ -13,6 +13,7 @@ pub const NO_ENTROPY: f64 = 0.001;
 /// What the steps have to say besides their figures.
 #[derive(Default)]
 pub struct Remarks {
+    pub failures: Vec<String>,
     /// What was asked for and could not be done. Any of these keeps the assessment from passing.
     pub gaps: Vec<String>,
     pub not_done: Vec<String>,
@@ -20,6 +21,15 @@ pub struct Remarks {
 }
 
 impl Remarks {
+    /// What the reading of any data set had to say.
+    pub fn add_reading(&mut self, name: &str, file: &SampleFile) {
+        let warnings = file.warnings.iter().map(|it| format!("{name}: {it}"));
+        self.warnings.extend(warnings);
+        let errors = file.errors.iter();
+        self.gaps
+            .extend(errors.map(|error| format!("`{name}` is incomplete: {error}.")));
+    }
+
     pub fn add_not_done(&mut self, line: String) {
         if !self.not_done.contains(&line) {
             self.not_done.push(line);
@@ -29,7 +39,7 @@ impl Remarks {
 
 /// Fills in the verdict and the words of an assessment whose steps are done.
 pub fn judge(assessment: &mut Assessment, mut remarks: Remarks) {
-    let mut failures = Vec::new();
+    let mut failures = remarks.failures;
     // A short capture's estimate is low for want of samples, so it refutes nothing.
     for capture in assessment
         .captures

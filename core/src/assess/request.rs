@@ -8,7 +8,7 @@ use randlab_input::{BitOrder, Decoding};
 use randlab_options::Command::{Assess, Health};
 use randlab_options::options;
 use randlab_options::parse::{by, one_of, path, switch};
-use randlab_schema::assessment::Conditioner;
+use randlab_schema::assessment::{Conditioner, ConditionerInput};
 use randlab_schema::stats::entropy::Track;
 use randlab_system::places;
 
@@ -38,6 +38,9 @@ options! {
         /// A conditioning component's bits in, bits out and narrowest width inside: `512,256,256`
         #[option(conditioner(text), "N_IN,N_OUT,WIDTH", by(conditioner), resume: same)]
         conditioner: Option<Conditioner>,
+        /// What goes into that component: `whole` samples, or only the `kept` bits [default: whole]
+        #[option(conditioner_input(text), "WHAT", one_of::<ConditionerInput>(), resume: same)]
+        conditioner_input: ConditionerInput,
         /// That component's output, if it is not a vetted one
         #[option(conditioned(path), "FILE", path::<PathBuf>(), resume: same)]
         conditioned: Option<PathBuf>,

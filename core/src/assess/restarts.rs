@@ -31,7 +31,7 @@ pub fn read(
     monitor: &Monitor,
 ) -> Result<Option<RestartData>> {
     let shown = path.display();
-    let mut refuse = |why: String| {
+    let refuse = |remarks: &mut Remarks, why: String| {
         remarks.gaps.push(format!(
             "The restart tests need 1,000 restarts of 1,000 samples, and {why}."
         ));
@@ -48,6 +48,7 @@ pub fn read(
             scratch,
             monitor,
         )?;
+        remarks.add_reading(&shown.to_string(), &file);
         if file.count != BLOCK {
             // With longer rows, taking the first million would hide what restarts have in common.
             let advice = if file.count > BLOCK {
@@ -55,16 +56,11 @@ pub fn read(
             } else {
                 ""
             };
-            return refuse(format!(
-                "`{shown}` has {}{advice}",
-                counted(file.count, "sample")
-            ));
+            return refuse(
+                remarks,
+                format!("`{shown}` has {}{advice}", counted(file.count, "sample")),
+            );
         }
-        remarks.warnings.extend(
-            file.warnings
-                .iter()
-                .map(|warning| format!("{shown}: {warning}")),
-        );
         return Ok(Some(RestartData {
             values: file.read(0..BLOCK)?,
             width: file.width(),
@@ -80,10 +76,10 @@ pub fn read(
         }
     }
     if files.len() < RESTARTS {
-        return refuse(format!(
-            "`{shown}` has {}",
-            counted(files.len() as u64, "file")
-        ));
+        return refuse(
+            remarks,
+            format!("`{shown}` has {}", counted(files.len() as u64, "file")),
+        );
     }
     sort_naturally(&mut files, |(name, _)| name);
     // What one file's decoding has to say, a thousand would repeat.
@@ -103,12 +99,14 @@ pub fn read(
             if index == 0 { monitor } else { &quiet },
         )
         .context("cannot read the restart data")?;
+        if !file.errors.is_empty() {
+            remarks.add_reading(&path.display().to_string(), &file);
+        }
         if file.count < RESTARTS as u64 {
-            return refuse(format!(
-                "`{}` has {}",
-                path.display(),
-                counted(file.count, "sample")
-            ));
+            return refuse(
+                remarks,
+                format!("`{}` has {}", path.display(), counted(file.count, "sample")),
+            );
         }
         ensure!(
             index == 0 || file.width() == data.width,

@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use fs_err::os::unix::fs::FileExt;
 use randlab_batteries::sp800_90b::Samples;
 use randlab_input::{Decoding, Input, Origin};
-use randlab_schema::InputRecord;
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
+use randlab_schema::{DecodingStep, InputRecord};
 use randlab_system::Monitor;
 use tempfile::TempDir;
 
@@ -121,6 +121,15 @@ impl SampleFile {
 
     pub fn width(&self) -> u32 {
         self.record.bit_width
+    }
+
+    /// The width of a sample before the decoder, or a store, dropped any bits.
+    pub fn source_width(&self) -> u32 {
+        let whole = self.record.steps.iter().find_map(|step| match step {
+            DecodingStep::KeepBits { sample_width, .. } => Some(*sample_width),
+            _ => None,
+        });
+        whole.unwrap_or(self.width())
     }
 
     /// The samples in `range` that exist.

@@ -8,7 +8,8 @@ use randlab_batteries::signal;
 use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, health_cutoffs};
 use randlab_input::{BitOrder, Input};
 use randlab_schema::assessment::{
-    Assessment, Capture, Conditioner, Conditioning, Health, Pictures, RestartPicture, RestartTests,
+    Assessment, Capture, Conditioner, ConditionerInput, Conditioning, Health, Pictures,
+    RestartPicture, RestartTests,
 };
 use randlab_schema::stats::entropy::{Origin as Taken, Track};
 use randlab_schema::text::{counted, grouped};
@@ -64,6 +65,7 @@ impl Steps<'_> {
         };
         let sources = reader.open_captures(input, out).classify(Error::Input)?;
         let width = sources.first().map_or(1, |source| source.file.width());
+        let source_width = sources.first().map_or(1, |it| it.file.source_width());
         let kept = reader.kept_bits(width).classify(Error::Request)?;
         let restart_data = reader.open_restarts(width).classify(Error::Input)?;
         let conditioned = reader.open_conditioned().classify(Error::Input)?;
@@ -93,9 +95,12 @@ impl Steps<'_> {
             .map(|claim| self.health(&sources, bits, claim))
             .transpose()?;
         let conditioning = match self.request.conditioner.zip(credited) {
-            Some((conditioner, entropy)) => {
-                self.conditioning(conditioner, conditioned, bits.count(), entropy)?
-            }
+            Some((conditioner, entropy)) => self.conditioning(
+                conditioner,
+                conditioned,
+                [source_width, bits.count()],
+                entropy,
+            )?,
             None => None,
         };
 
@@ -122,6 +127,7 @@ impl Steps<'_> {
             largest_claim,
             track: self.request.track,
             bit_width: bits.count(),
+            source_width: Some(source_width),
             keep_bits: chosen.map(|bits| bits.to_string()),
             engines: self
                 .assessor
@@ -219,7 +225,7 @@ impl Steps<'_> {
                     grouped(range.end - 1)
                 );
                 self.submission
-                    .add(submitted, content, &bits.keep(&values))?;
+                    .add(submitted, content, &bits.samples(&values)?)?;
                 if worst.as_ref().is_none_or(|&(least, ..)| entropy < least) {
                     worst = Some((entropy, values, file.width(), file.signed));
                 }
@@ -263,7 +269,7 @@ impl Steps<'_> {
         self.submission.add(
             "restart.bin".to_owned(),
             "1,000 restarts of 1,000 samples".to_owned(),
-            rows.values(),
+            &rows,
         )?;
         self.pictures.restarts = Some(RestartPicture::of(rows.values()));
         let h_i = self
@@ -308,25 +314,30 @@ impl Steps<'_> {
         Ok(tests.finish())
     }
 
-    /// What comes out of `conditioner` if each raw sample of `width` bits holds `entropy`.
+    /// What comes out of `conditioner` if the kept bits of each raw sample hold `entropy`.
     fn conditioning(
         &mut self,
         conditioner: Conditioner,
         output: Option<SampleFile>,
-        width: u32,
+        [source_width, kept]: [u32; 2],
         entropy: f64,
     ) -> Result<Option<Conditioning>> {
-        let h_in = f64::from(conditioner.n_in / width) * entropy;
-        let Some(output) = output else {
-            return Ok(Some(sp800_90b::conditioning(
-                conditioner,
-                h_in,
-                None,
-                width,
-            )));
+        let input = self.request.conditioner_input;
+        let width = match input {
+            ConditionerInput::Whole => source_width,
+            ConditionerInput::Kept => kept,
         };
-        // The output is assessed as a bit string. Where there is enough, it is submitted as bytes.
-        let group = if output.count >= 8 * BLOCK { 8 } else { 1 };
+        let h_in = f64::from(conditioner.n_in / width) * entropy;
+        let through = |h_prime| Conditioning {
+            input: (kept < source_width).then_some(input),
+            ..sp800_90b::conditioning(conditioner, h_in, h_prime, width)
+        };
+        let Some(output) = output else {
+            return Ok(Some(through(None)));
+        };
+        // The output is assessed as a bit string. NIST's server takes no wider samples of it than
+        // the source's own.
+        let group = (output.count / BLOCK).clamp(1, source_width.min(8).into());
         let bits = output.read(0..group * BLOCK)?;
         if output.count < BLOCK {
             let (path, count) = (&output.record.path, counted(output.count, "bit"));
@@ -343,7 +354,7 @@ impl Steps<'_> {
         self.submission.add(
             "conditioned.bin".to_owned(),
             format!("the conditioner's output, {} a byte", counted(group, "bit")),
-            samples.values(),
+            &samples,
         )?;
         let found = self
             .assessor
@@ -358,11 +369,18 @@ impl Steps<'_> {
                 .gaps
                 .push("The conditioner's output is as good as predictable.".to_owned());
         }
-        Ok(Some(sp800_90b::conditioning(
-            conditioner,
-            h_in,
-            Some(h_prime),
-            width,
-        )))
+        if self.request.track == Track::Iid {
+            let tested = self
+                .assessor
+                .estimate(&samples, Track::Iid, Taken::Conditioned);
+            let failed = tested.map_err(|error| anyhow!(error))?.failed_iid_tests;
+            self.remarks.failures.extend((!failed.is_empty()).then(|| {
+                format!(
+                    "The conditioner's output is not IID: it fails {}. Use `--track non-iid`.",
+                    failed.join(", ")
+                )
+            }));
+        }
+        Ok(Some(through(Some(h_prime))))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use randlab_batteries::sp800_90b::{self, Samples};
 use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Conditioning, SubmittedFile};
 use randlab_schema::stats::entropy::{RESTARTS, STANDARD_SAMPLES, Track};
@@ -15,6 +16,9 @@ pub const FOLDER: &str = "submission";
 const HASHES: &str = "SHA256SUMS";
 const REGISTRATION: &str = "registration.json";
 const RESULTS: &str = "results.csv";
+const UPLOADS: &str = "uploads.json";
+
+const UNSUPPORTED: &str = "a figure from an assessment that passes";
 
 /// A submission that is being gathered in a scratch folder.
 pub struct Submission {
@@ -33,7 +37,8 @@ impl Submission {
     }
 
     /// Adds a data set, one sample a byte. The server takes only those of the standard size.
-    pub fn add(&mut self, file: String, content: String, samples: &[u8]) -> Result<()> {
+    pub fn add(&mut self, file: String, content: String, samples: &Samples) -> Result<()> {
+        let (bit_width, samples) = (Some(samples.width()), samples.values());
         if samples.len() == STANDARD_SAMPLES {
             files::write(&self.draft.join(&file), samples)?;
             let sha256 = hex::encode(digest::digest(&digest::SHA256, samples));
@@ -41,6 +46,7 @@ impl Submission {
                 file,
                 sha256,
                 content,
+                bit_width,
             });
         }
         Ok(())
@@ -75,6 +81,10 @@ impl Submission {
             &folder.join(RESULTS),
             randlab_report::assessment::csv(assessment)?,
         )?;
+        let upload =
+            |it: &SubmittedFile| json!({ "file": it.file, "dataFileSampleSize": it.bit_width });
+        let uploads = Vec::from_iter(self.files.iter().map(upload));
+        files::write_json(&folder.join(UPLOADS), &uploads)?;
         files::write_json(&folder.join(REGISTRATION), &registration(assessment))
     }
 }
@@ -102,30 +112,50 @@ fn registration(assessment: &Assessment) -> Value {
             "iidClaim": assessment.track == Track::Iid,
             "physical": open("true or false"),
             "additionalNoiseSources": open("true or false"),
-            "bitsPerSample": assessment.bit_width,
+            "bitsPerSample": assessment.source_width,
             "numberOfRestarts": restarts("the number of restarts"),
             "samplesPerRestart": restarts("the samples of each restart"),
             "numberOfOEs": open("the number of operating environments"),
-            "hminEstimate": supported.map_or_else(|| open("a claim that an assessment supports"), Value::from),
-            "conditioningComponent": Vec::from_iter(assessment.conditioning.iter().map(component)),
+            "hminEstimate": supported.map_or_else(|| open(UNSUPPORTED), Value::from),
+            "conditioningComponent": Vec::from_iter(assessment.conditioning.iter().map(|found| component(found, supported))),
         }
     ])
 }
 
-fn component(found: &Conditioning) -> Value {
-    let mut component = json!({
+/// Its entropies follow from the claim that is `supported`, and are never rounded up.
+fn component(found: &Conditioning, supported: Option<f64>) -> Value {
+    let Conditioning {
+        conditioner,
+        h_prime,
+        bit_width,
+        ..
+    } = *found;
+    let h_in = supported.map(|claim| rounded_down(f64::from(conditioner.n_in / bit_width) * claim));
+    let h_out =
+        h_in.map(|h_in| sp800_90b::conditioning(conditioner, h_in, h_prime, bit_width).h_out);
+    let figure = |bits: Option<f64>| bits.map_or_else(|| open(UNSUPPORTED), Value::from);
+    let (description, key, value) = match h_prime {
+        None => (
+            "its exact name in NIST's ACVTS, such as SHA2-256",
+            "validationNumber",
+            "its CAVP validation number",
+        ),
+        Some(_) => ("what the component is", "bijectiveClaim", "true or false"),
+    };
+    json!({
         "sequencePosition": 1,
-        "vetted": found.h_prime.is_none(),
-        "description": open("the component's name"),
-        "minNin": found.conditioner.n_in,
-        "nw": found.conditioner.nw,
-        "nOut": found.conditioner.n_out,
-        "minHin": found.h_in,
-        "hOut": found.h_out,
-    });
-    match found.h_prime {
-        None => component["validationNumber"] = open("its CAVP validation number"),
-        Some(_) => component["bijectiveClaim"] = open("true or false"),
-    }
-    component
+        "vetted": h_prime.is_none(),
+        "description": open(description),
+        "minNin": conditioner.n_in,
+        "nw": conditioner.nw,
+        "nOut": conditioner.n_out,
+        "minHin": figure(h_in),
+        "hOut": figure(h_out.map(rounded_down)),
+        key: open(value),
+    })
+}
+
+/// To three decimals. The allowance keeps a figure such as 0.29 from falling by the error of its product.
+pub fn rounded_down(bits: f64) -> f64 {
+    (bits * 1000.0 + 1e-9).floor() / 1000.0
 }

@@ -8,6 +8,8 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 use fs_err::File;
 
+use super::folder::RunFolder;
+
 /// Where runs go when `--out` is not given.
 const RESULTS: &str = "results";
 
@@ -45,6 +47,7 @@ impl OutFolder {
         let stem = time.replace('T', "_").replace([':', 'Z'], "");
         let mut created = missing_ancestors(Path::new(RESULTS));
         fs_err::create_dir_all(RESULTS)?;
+        remove_abandoned();
         let mut path = Path::new(RESULTS).join(&stem);
         for copy in 2.. {
             match fs_err::create_dir(&path) {
@@ -72,6 +75,28 @@ impl Drop for OutFolder {
     fn drop(&mut self) {
         // Only an empty folder can be removed.
         let _ = self.created.iter().try_for_each(fs_err::remove_dir);
+    }
+}
+
+/// Removes the dated folders in which a killed command left nothing but scratch files. No later
+/// command would come back to them.
+fn remove_abandoned() {
+    let entries = |folder: &Path| {
+        fs_err::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+    };
+    for path in entries(Path::new(RESULTS)) {
+        let folder = RunFolder::at(&path);
+        if entries(&path).eq([folder.scratch()])
+            && let Ok(lock) = File::open(&path)
+            && lock.file().try_lock().is_ok()
+        {
+            folder.clear_scratch();
+            let _ = fs_err::remove_dir(&path);
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Each step of an assessment in sentences, the same for the terminal and the page.
 
-use randlab_schema::assessment::{Assessment, Conditioning, Health, HealthRun, RestartTests};
+use randlab_schema::assessment::{
+    Assessment, ConditionerInput, Conditioning, Health, HealthRun, RestartTests,
+};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Log10P, Verdict};
 
@@ -147,12 +149,26 @@ pub fn conditioning(found: &Conditioning) -> Vec<String> {
         ),
         (None, _) => "That is not full entropy, which needs a vetted component that is nowhere narrower than its output.".to_owned(),
     };
-    vec![
+    let (width, rest) = (found.bit_width.max(1), sizes.n_in % found.bit_width.max(1));
+    let samples = counted((sizes.n_in / width).into(), "sample");
+    let input = found.input.map(|input| match input {
+        ConditionerInput::Whole => format!("Whole samples are taken to go in: {samples} of {width} bits, each with the entropy of its kept bits. If only the kept bits go in, give `--conditioner-input kept`."),
+        ConditionerInput::Kept => format!("Only the kept bits are taken to go in, from {samples}."),
+    });
+    let rest = (rest > 0).then(|| {
+        format!(
+            "{} bits are {samples} of {width} bits and {} more, which count for nothing.",
+            sizes.n_in,
+            counted(rest.into(), "bit")
+        )
+    });
+    let lines = [
         format!(
             "h_out is {h_out} bits of entropy in {} bits of output, from {h_in} in {} bits of input.",
             sizes.n_out, sizes.n_in
         ),
         full,
         kind,
-    ]
+    ];
+    lines.into_iter().chain(input).chain(rest).collect()
 }

@@ -1,5 +1,8 @@
 //! `assess`, `health` and `conditioning`, on simulated sources whose true min-entropy is known.
 
+mod conditioner;
+mod inputs;
+
 use std::f64::consts::TAU;
 use std::fs;
 
