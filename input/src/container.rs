@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use anyhow::{Result, bail};
 use randlab_schema::{Compression, DecodingStep, Format};
 
+use crate::array::{NPY_MARK, is_wav};
 use crate::reader::Reader;
 
 /// Enough to reach tar's signature, at offset 257.
@@ -16,8 +17,9 @@ const MOST_EXPANDED_GIB: u64 = 4;
 /// Enough for a compressed file that was compressed again by mistake.
 const MOST_LAYERS: usize = 3;
 
-/// xz's heaviest preset needs 65 MiB to decompress. Zstandard's library has a like limit built in.
-const XZ_MEMORY: u64 = 256 << 20;
+/// The logarithm of the most memory that a decompressor may ask for. `zstd --long=31` takes this
+/// much, and so does xz's largest dictionary. Only as much is touched as the data fills.
+const WINDOW_BITS: u32 = 31;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Container {
@@ -28,7 +30,7 @@ pub enum Container {
 }
 
 /// The offset and bytes of each signature. Random bytes match each at most once in 2^32 times.
-const OTHERS: [(usize, &[u8], &str); 21] = [
+const OTHERS: [(usize, &[u8], &str); 26] = [
     (0, b"\x04\x22\x4d\x18", "an LZ4 file"),
     (0, b"LZIP", "an lzip file"),
     (5, b"\xff\xff\xff\xff\xff\xff\xff\xff\0", "an LZMA file"),
@@ -48,6 +50,11 @@ const OTHERS: [(usize, &[u8], &str); 21] = [
     (0, b"\xff\xd8\xff\xdb\0", "a JPEG image"),
     (8, b"WEBP", "a WebP image"),
     (4, b"ftyp", "an MP4 video or a HEIF image"),
+    (0, b"riff\x2e\x91\xcf\x11", "a Wave64 sound"),
+    (8, b"AIFF", "an AIFF sound"),
+    (8, b"AIFC", "an AIFF sound"),
+    (0, b".snd\0\0", "an AU sound"),
+    (0, b"caff\0\x01", "a CAF sound"),
     (0, b"fLaC", "a FLAC sound"),
     (0, b"OggS", "an Ogg sound"),
     (0, b"%PDF-", "a PDF document"),
@@ -74,8 +81,8 @@ impl Container {
             _ if has(0, b"BM") && has(6, &[0; 4]) => Self::Other("a BMP image"),
             _ if has(0, b"\xfd7zXZ\0") => Self::Compressed(Xz),
             _ if has(0, b"BZh") && has(4, b"1AY&SY") => Self::Compressed(Bzip2),
-            _ if has(0, b"\x93NUMPY") => Self::Readable(Format::Npy),
-            _ if has(0, b"RIFF") && has(8, b"WAVE") => Self::Readable(Format::Wav),
+            _ if has(0, NPY_MARK) => Self::Readable(Format::Npy),
+            _ if is_wav(start) => Self::Readable(Format::Wav),
             _ => Self::Other(OTHERS.iter().find(|(at, mark, _)| has(*at, mark))?.2),
         })
     }
@@ -126,9 +133,13 @@ impl Expanding {
         let inner: Box<dyn Read + Send> = match compression {
             Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
             Compression::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(bytes)),
-            Compression::Zstd => Box::new(zstd::Decoder::new(bytes)?),
+            Compression::Zstd => {
+                let mut decoder = zstd::Decoder::new(bytes)?;
+                decoder.window_log_max(WINDOW_BITS)?;
+                Box::new(decoder)
+            }
             Compression::Xz => {
-                let stream = Stream::new_stream_decoder(XZ_MEMORY, CONCATENATED)?;
+                let stream = Stream::new_stream_decoder(1 << WINDOW_BITS, CONCATENATED)?;
                 Box::new(liblzma::read::XzDecoder::new_stream(bytes, stream))
             }
         };
@@ -145,8 +156,8 @@ impl Read for Expanding {
         let name = self.compression;
         let count = self.inner.read(buffer).map_err(|error| {
             io::Error::other(format!(
-                "it is a {name} file that is damaged or cut short ({error}); make it again, or \
-                 give `--format raw` to test its own bytes"
+                "it is a {name} file that is damaged, cut short or followed by other bytes ({error}); \
+                 make it again, or give `--format raw` to test its own bytes"
             ))
         })?;
         self.bytes_left = self.bytes_left.checked_sub(count as u64).ok_or_else(|| {

@@ -1,7 +1,10 @@
 //! What every format implements.
 
+use std::fmt;
+
 use anyhow::Result;
 use randlab_schema::DecodingStep;
+use randlab_schema::text::{counted, grouped};
 
 use crate::packer::Packer;
 use crate::reader::Reader;
@@ -13,6 +16,22 @@ pub struct Log {
     /// Worth saying, though there is nothing to do about them.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Known once the input has ended.
+    pub shortfall: Option<Shortfall>,
+}
+
+/// A file holds fewer values than its header promises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    pub promised: u64,
+    pub found: u64,
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (promised, found) = (counted(self.promised, "value"), grouped(self.found));
+        write!(f, "the header promises {promised}, and there are {found}")
+    }
 }
 
 /// How the decoded bits divide into samples.

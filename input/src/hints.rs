@@ -92,7 +92,7 @@ pub fn about_raw(start: &[u8]) -> Option<String> {
         let advice = "if it is text, save it as UTF-8";
         ("look like UTF-16 with no byte order mark", advice)
     } else if width == 1 {
-        let advice = "if each is one bit, give `--format bit-bytes`";
+        let advice = "if each is one bit, give `--format bit-bytes --bit-width 1`";
         ("are all 0 or 1", advice)
     } else if width < 8 {
         ("never have their top bit set", as_samples.as_str())

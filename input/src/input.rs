@@ -304,6 +304,7 @@ impl Input {
         self.require_data()?;
         let log = self.describe();
         let (steps, mut warnings, mut errors) = (log.steps, log.warnings, Vec::new());
+        errors.extend(log.shortfall.map(|shortfall| shortfall.to_string()));
         let mut record = InputRecord {
             path: self.origin.path(),
             format: self.stream.format,

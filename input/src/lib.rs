@@ -32,5 +32,5 @@ pub use feed::Feed;
 pub use input::{Input, Prepared, Recorded};
 pub use options::{BitMask, BitOrder, Decoding};
 pub use origin::Origin;
-pub use select::first_samples;
+pub use select::{Unpacker, first_samples};
 pub use store::DECODED_FILE;

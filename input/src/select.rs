@@ -8,28 +8,36 @@ use crate::decoder::{Log, Samples};
 use crate::options::{BitOrder, Decoding};
 use crate::packer::{Packer, low_bits};
 
-/// Cuts bytes into samples.
-struct Unpacker {
+/// Cuts a packed stream into samples.
+pub struct Unpacker {
     width: u32,
-    /// The lowest `held` bits are the start of the next sample.
+    /// The lowest `held` bits are the start of the next sample. Below zero, bits are to be skipped.
     bits: u128,
-    held: u32,
+    held: i64,
     /// Whether bytes and samples are both filled from their lowest bit.
     low_first: bool,
 }
 
 impl Unpacker {
-    fn new(width: u32, low_first: bool) -> Self {
+    /// For samples of 1 to 64 bits, top bit first, of which the first starts after `skipped_bits`.
+    pub fn new(width: u32, skipped_bits: u64) -> Self {
         Self {
             width,
             bits: 0,
-            held: 0,
-            low_first,
+            held: -skipped_bits.cast_signed(),
+            low_first: false,
         }
     }
 
+    /// The samples that `packed` completes.
+    pub fn unpack(&mut self, packed: &[u8]) -> Vec<u64> {
+        let mut samples = Vec::with_capacity(8 * packed.len() / self.width as usize + 1);
+        self.each(packed, 0, |sample| samples.push(sample));
+        samples
+    }
+
     /// The last `padding` bits of `bytes` are no part of any sample.
-    fn unpack(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
+    fn each(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
         for (index, &byte) in bytes.iter().enumerate() {
             let unused = if index + 1 == bytes.len() { padding } else { 0 };
             let byte = match self.low_first {
@@ -37,9 +45,9 @@ impl Unpacker {
                 false => byte,
             };
             self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
-            self.held += 8 - unused;
-            while self.held >= self.width {
-                self.held -= self.width;
+            self.held += i64::from(8 - unused);
+            while self.held >= self.width.into() {
+                self.held -= i64::from(self.width);
                 let sample = (self.bits >> self.held) as u64 & low_bits(self.width);
                 take(reverse_if(self.low_first, sample, self.width));
             }
@@ -57,15 +65,14 @@ fn reverse_if(condition: bool, value: u64, width: u32) -> u64 {
 /// The samples at the `start` of a packed stream, with their signs if they had any. None if they
 /// are wider than 64 bits.
 pub fn first_samples(start: &[u8], record: &InputRecord) -> Vec<i128> {
-    let (width, last_step) = (record.bit_width, record.steps.last());
-    let signed = matches!(last_step, Some(DecodingStep::Values { signed: true, .. }));
+    let (width, signed) = (record.bit_width, record.is_signed());
     let with_sign = |sample: u64| {
         let is_negative = signed && sample >> (width - 1) == 1;
         i128::from(sample) - (i128::from(is_negative) << width)
     };
     let mut samples = Vec::new();
     if (1..=64).contains(&width) {
-        Unpacker::new(width, false).unpack(start, 0, |sample| samples.push(with_sign(sample)));
+        Unpacker::new(width, 0).each(start, 0, |sample| samples.push(with_sign(sample)));
         samples.truncate((record.bits / u64::from(width)) as usize);
     }
     samples
@@ -118,7 +125,10 @@ impl BitSelection {
         Ok(Some(Self {
             input: Packer::default(),
             width: mask.count_ones(),
-            unpacker: Unpacker::new(sample_width, reversed && samples.are_packed),
+            unpacker: Unpacker {
+                low_first: reversed && samples.are_packed,
+                ..Unpacker::new(sample_width, 0)
+            },
             runs,
             reversed,
             steps,
@@ -128,7 +138,7 @@ impl BitSelection {
     /// Moves the kept bits from `input` to `out`.
     pub fn apply(&mut self, has_ended: bool, out: &mut Packer) {
         let padding = if has_ended { self.input.pad() } else { 0 };
-        self.unpacker.unpack(self.input.bytes(), padding, |sample| {
+        self.unpacker.each(self.input.bytes(), padding, |sample| {
             let kept = self.runs.iter().fold(0u64, |kept, &(lowest, length)| {
                 kept.unbounded_shl(length) | (sample >> lowest & low_bits(length))
             });
@@ -140,7 +150,7 @@ impl BitSelection {
     pub fn describe(&self, has_ended: bool, log: &mut Log) {
         log.steps.extend_from_slice(&self.steps);
         if has_ended && self.unpacker.held > 0 {
-            let bits = counted(self.unpacker.held.into(), "bit");
+            let bits = counted(self.unpacker.held.unsigned_abs(), "bit");
             (log.warnings).push(format!("left out {bits} at the end, less than a sample"));
         }
     }

@@ -59,6 +59,26 @@ pub struct InputRecord {
     pub steps: Vec<DecodingStep>,
 }
 
+impl InputRecord {
+    /// Whether the samples in the packed stream are in two's complement.
+    pub fn is_signed(&self) -> bool {
+        matches!(
+            self.steps.last(),
+            Some(DecodingStep::Values { signed: true, .. })
+        )
+    }
+
+    /// The samples a second of each channel, if the input was a sound.
+    pub fn sample_rate(&self) -> Option<u32> {
+        self.steps.iter().find_map(|step| match *step {
+            DecodingStep::Sound {
+                hertz: hertz @ 1.., ..
+            } => Some(hertz),
+            _ => None,
+        })
+    }
+}
+
 /// Which end of a word of several bytes comes first.
 #[derive(
     Clone,
@@ -173,6 +193,15 @@ pub enum DecodingStep {
         bits: u32,
         byte_order: ByteOrder,
     },
+    /// The numbers were a sound's samples, less the `spare_bits` zeros below their valid bits.
+    Sound {
+        hertz: u32,
+        spare_bits: u32,
+    },
+    /// The values of this key of a JSON text were read.
+    Key {
+        path: String,
+    },
     /// Each value became its difference from the one before. `wraps` of them were negative, and
     /// had 2^`counter_bits` added.
     Deltas {
@@ -254,6 +283,14 @@ impl fmt::Display for DecodingStep {
                 bits,
                 byte_order,
             } => write!(f, "read {bits}-bit {byte_order}-endian {kind} numbers"),
+            Self::Sound { hertz, spare_bits } => {
+                write!(f, "read a sound of {hertz} Hz")?;
+                match counted((*spare_bits).into(), "unused bit") {
+                    bits if *spare_bits > 0 => write!(f, ", less the {bits} of each sample"),
+                    _ => Ok(()),
+                }
+            }
+            Self::Key { path } => write!(f, "read the key `{path}`"),
             Self::Deltas {
                 wraps,
                 counter_bits,

@@ -1,17 +1,17 @@
-//! Reads one column of an array, or all of it.
+//! Reads one column of an array, or all of it, and then whatever was joined to the file.
 
 use anyhow::{Result, anyhow, bail, ensure};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{ByteOrder, DecodingStep, Format, NumberKind};
-use randlab_system::READ_BYTES;
 
 use super::element::Element;
-use super::header::{self, Header};
-use crate::decoder::{Decoder, Log, Samples};
+use super::header::{self, Header, NPY_MARK};
+use super::wav::{self, Form, Sequel};
+use crate::decoder::{Decoder, Log, Samples, Shortfall};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::Packer;
 use crate::reader::Reader;
-use crate::values::{Converter, ValueType};
+use crate::values::{Converter, Number, ValueType};
 
 /// The first values settle how all are converted. This many bytes of them are looked at.
 const HEAD_LENGTH: usize = 16 << 10;
@@ -21,10 +21,10 @@ pub fn decoder(
     format: Format,
     decoding: &Decoding,
 ) -> Result<Box<dyn Decoder>> {
-    let header = match format {
-        Format::Npy => header::npy(reader)?,
-        Format::Wav => header::wav(reader)?,
-        _ => bare_words(format, decoding),
+    let (header, form) = match format {
+        Format::Npy => (header::npy(reader)?, None),
+        Format::Wav => wav::header(reader).map(|(header, form)| (header, Some(form)))?,
+        _ => (bare_words(format, decoding), None),
     };
     let element = header.element;
     ensure!(
@@ -33,68 +33,56 @@ pub fn decoder(
         element.bits()
     );
     let column = choose_column(&header, format, decoding.column.as_deref())?;
-    // In elements: the first to read, the distance to the next, and how many there are.
-    let (first, stride, count) = match (column, header.rows) {
-        (None, rows) => (0, 1, rows.map(|rows| rows.saturating_mul(header.columns))),
-        (Some(index), Some(rows)) if header.is_by_column => {
-            (index.saturating_mul(rows), 1, Some(rows))
-        }
-        (Some(index), rows) => (index, header.columns, rows),
-    };
-    let in_bytes = |elements: u64| elements.saturating_mul(element.bytes as u64);
-    let mut skip = header.length.saturating_add(in_bytes(first));
-    while skip > 0
-        && !reader
-            .peek(skip.min(READ_BYTES as u64) as usize)?
-            .is_empty()
-    {
-        let skipped = skip.min(reader.buffer.len() as u64);
-        reader.buffer.drain(..skipped as usize);
-        skip -= skipped;
-    }
+    let mut part = Part::new(&header, column);
+    // A sound whose length was never filled in says that it has none.
+    let is_unfilled = form.is_some() && header.bytes == Some(0);
+    let before = part.next.min(part.stop);
+    ensure!(
+        header::skip(reader, before)?,
+        "it is cut short before the column begins; save it again"
+    );
+    part.offset = before;
 
-    let stride = in_bytes(stride).max(1);
-    let head = reader
-        .peek(HEAD_LENGTH)?
-        .chunks(stride.min(HEAD_LENGTH as u64) as usize);
-    let head = head.take(count.map_or(usize::MAX, |count| count as usize));
+    let room = if is_unfilled { u64::MAX } else { part.stop };
+    let head = reader.peek((room - before).min(HEAD_LENGTH as u64) as usize)?;
+    let head = head.chunks(part.stride.min(HEAD_LENGTH as u64) as usize);
     let head = head.filter(|bytes| bytes.len() >= element.bytes);
-    let head = Vec::from_iter(head.filter_map(|bytes| element.read(bytes)));
+    let mut head = Vec::from_iter(head.filter_map(|bytes| element.read(bytes)));
+
+    // Valid bits should stand at the top of an element, but some recorders put them at the bottom.
+    let bits = header.valid_bits.unwrap_or(element.bits());
+    let is_narrowed = decoding.bit_width.is_none_or(|width| width <= bits);
+    let spare_bits = Some(element.bits() - bits)
+        .filter(|&spare| is_narrowed && head.iter().all(|value| ends_in_zeros(*value, spare)))
+        .unwrap_or(0);
+    head.iter_mut().for_each(|value| value.whole >>= spare_bits);
+
     let value_type = ValueType {
         width: match element.kind {
             NumberKind::Float => None,
             NumberKind::Boolean => Some(1),
-            _ => Some(element.bits()),
+            _ => Some(bits),
         },
         is_signed: element.kind == NumberKind::Signed,
         float_precision: (element.kind == NumberKind::Float).then(|| element.precision()),
-        count,
         ..ValueType::default()
     };
-    let mut steps = vec![DecodingStep::Array {
-        kind: element.kind,
-        bits: element.bits(),
-        byte_order: element.byte_order,
-    }];
-    steps.extend(column.map(|index| DecodingStep::Column {
-        number: index + 1,
-        name: None,
-    }));
-    let array_bytes = header
-        .rows
-        .filter(|_| format == Format::Npy)
-        .map(|rows| in_bytes(rows.saturating_mul(header.columns).saturating_sub(first)));
     Ok(Box::new(Array {
         converter: Converter::new(decoding, value_type, &head)?,
-        element,
-        stride,
-        count: count.unwrap_or(u64::MAX),
-        array_bytes,
-        steps,
+        header,
+        form,
+        column,
+        spare_bits,
+        part,
         index: 0,
-        offset: 0,
-        leftover: 0,
+        earlier_bytes: 0,
+        joined: 0,
+        log: Log::default(),
     }))
+}
+
+fn ends_in_zeros(value: Number, bits: u32) -> bool {
+    value.whole.trailing_zeros() >= bits
 }
 
 fn bare_words(format: Format, decoding: &Decoding) -> Header {
@@ -109,9 +97,10 @@ fn bare_words(format: Format, decoding: &Decoding) -> Header {
         byte_order: decoding.byte_order.unwrap_or_default(),
     };
     Header {
-        length: 0,
         element,
-        rows: None,
+        valid_bits: None,
+        hertz: None,
+        bytes: None,
         columns: 1,
         is_by_column: false,
     }
@@ -146,76 +135,214 @@ fn choose_column(header: &Header, format: Format, wanted: Option<&str>) -> Resul
     }
 }
 
-struct Array {
-    converter: Converter,
-    element: Element,
-    /// The bytes from one value to the next.
-    stride: u64,
-    count: u64,
-    /// Where the file should end, if anything after the array would be more data.
-    array_bytes: Option<u64>,
-    steps: Vec<DecodingStep>,
-    /// The next value to read.
-    index: u64,
-    /// Where the reader's buffer starts, in bytes from the first value.
+/// The numbers below one header. Places are in bytes from the first of them.
+struct Part {
+    /// Where the reader's buffer starts.
     offset: u64,
-    /// The bytes at the end that are no part of the array.
-    leftover: u64,
+    /// The next value to read, the distance to the one after it, and where the column ends.
+    next: u64,
+    stride: u64,
+    stop: u64,
+    /// Where the header says that the numbers end.
+    end: Option<u64>,
 }
 
-impl Array {
-    /// Takes all the values in `buffer` at once, if they are integers that need no converting.
-    fn copy_whole(&mut self, buffer: &[u8], out: &mut Packer) {
-        let Element { kind, bytes, .. } = self.element;
-        if self.stride != bytes as u64 || !matches!(kind, NumberKind::Signed | NumberKind::Unsigned)
-        {
-            return;
-        }
-        let count = (buffer.len() as u64 / self.stride).min(self.count - self.index);
-        if !(self.converter).accept_whole(count, self.element.bits(), kind == NumberKind::Signed) {
-            return;
-        }
-        self.index += count;
-        let out = out.bytes();
-        let start = out.len();
-        out.extend_from_slice(&buffer[..count as usize * bytes]);
-        if bytes > 1 && self.element.byte_order == ByteOrder::Little {
-            out[start..]
-                .chunks_exact_mut(bytes)
-                .for_each(<[u8]>::reverse);
+impl Part {
+    fn new(header: &Header, column: Option<u64>) -> Self {
+        let (bytes, all) = (
+            header.element.bytes as u64,
+            header.bytes.unwrap_or(u64::MAX),
+        );
+        let (next, stride, stop) = match column {
+            None => (0, bytes, all),
+            Some(index) if header.is_by_column => {
+                let length = all / header.columns;
+                (index * length, bytes, (index + 1) * length)
+            }
+            Some(index) => (
+                index.saturating_mul(bytes),
+                header.columns.saturating_mul(bytes),
+                all,
+            ),
+        };
+        Self {
+            offset: 0,
+            next,
+            stride,
+            stop,
+            end: header.bytes,
         }
     }
 }
 
-impl Decoder for Array {
-    fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool> {
-        let length = reader.buffer.len() as u64;
-        let mut used = length;
-        self.copy_whole(&reader.buffer, out);
-        while self.index < self.count {
-            let at = self.index.saturating_mul(self.stride) - self.offset;
-            if at.saturating_add(self.element.bytes as u64) > length {
-                used = at.min(length);
-                break;
-            }
+struct Array {
+    converter: Converter,
+    header: Header,
+    form: Option<Form>,
+    column: Option<u64>,
+    /// The zeros below the valid bits of each element.
+    spare_bits: u32,
+    part: Part,
+    /// The values that have been read.
+    index: u64,
+    /// The length and number of the parts before this one.
+    earlier_bytes: u64,
+    joined: u64,
+    log: Log,
+}
+
+impl Array {
+    /// Takes all the values in `bytes` at once, if they are integers that need no converting.
+    fn copy_whole(&mut self, bytes: &[u8], out: &mut Packer) {
+        let element = self.header.element;
+        let is_integer = matches!(element.kind, NumberKind::Signed | NumberKind::Unsigned);
+        let count = bytes.len() / element.bytes;
+        let is_signed = element.kind == NumberKind::Signed;
+        if self.part.stride != element.bytes as u64
+            || !is_integer
+            || !(self.converter).accept_whole(count as u64, element.bits(), is_signed)
+        {
+            return;
+        }
+        self.index += count as u64;
+        self.part.next += (count * element.bytes) as u64;
+        let out = out.bytes();
+        let start = out.len();
+        out.extend_from_slice(&bytes[..count * element.bytes]);
+        if element.bytes > 1 && element.byte_order == ByteOrder::Little {
+            out[start..]
+                .chunks_exact_mut(element.bytes)
+                .for_each(<[u8]>::reverse);
+        }
+    }
+
+    /// Reads the whole values in `bytes`, which start where the reader's buffer does.
+    fn read_values(&mut self, bytes: &[u8], out: &mut Packer) -> Result<()> {
+        let element = self.header.element;
+        let rest = |part: &Part| {
+            let at = usize::try_from(part.next - part.offset).ok()?;
+            bytes.get(at..).filter(|rest| rest.len() >= element.bytes)
+        };
+        if let Some(rest) = rest(&self.part) {
+            self.copy_whole(rest, out);
+        }
+        while let Some(rest) = rest(&self.part) {
             self.index += 1;
+            self.part.next = self.part.next.saturating_add(self.part.stride);
             let place = || format!("value {}", grouped(self.index));
-            let Some(number) = self.element.read(&reader.buffer[at as usize..]) else {
+            let Some(mut number) = element.read(rest) else {
                 bail!(
                     "{} is infinite, too large or not a number; remove it, or check `--word-size` and `--byte-order`",
                     place()
                 );
             };
+            if self.spare_bits > 0 {
+                ensure!(
+                    ends_in_zeros(number, self.spare_bits),
+                    "{} has more bits than the header says are valid; give `--bit-width {}`",
+                    place(),
+                    element.bits()
+                );
+                number.whole >>= self.spare_bits;
+            }
             let pushed = self.converter.push(number, out);
             pushed.map_err(|problem| anyhow!("{}: `{number}` {problem}", place()))?;
         }
-        reader.buffer.drain(..used as usize);
-        self.offset += used;
-        if reader.has_ended {
-            self.converter.finish(out);
-            let beyond = self.array_bytes.map(|end| self.offset.saturating_sub(end));
-            self.leftover = beyond.unwrap_or(0) + reader.buffer.len() as u64;
+        Ok(())
+    }
+
+    /// Goes on to what follows the numbers that a header counted. False if nothing does.
+    fn begin_next_part(&mut self, reader: &mut Reader) -> Result<bool> {
+        let header = match self.form.as_mut().map(|form| form.sequel(reader)) {
+            None => match reader.peek(NPY_MARK.len())? {
+                [] => return Ok(false),
+                NPY_MARK => header::npy(reader)?,
+                _ => bail!(
+                    "more bytes follow the {} that its header counts, and they are no second \
+                     array; save the array again, whole",
+                    counted(self.values_in(self.part.offset), "value")
+                ),
+            },
+            Some(sequel) => match sequel? {
+                Sequel::End => return Ok(false),
+                Sequel::Data(bytes) => Header {
+                    bytes,
+                    ..self.header
+                },
+                Sequel::Sound => {
+                    let (header, form) = wav::header(reader)?;
+                    self.form = Some(form);
+                    header
+                }
+                Sequel::Uncounted => {
+                    let counted = counted(self.values_in(self.part.offset), "value");
+                    self.log.warnings.push(format!(
+                        "the header counts only {counted}, and all that follows them was read too"
+                    ));
+                    (self.part.stop, self.part.end) = (u64::MAX, None);
+                    return Ok(true);
+                }
+            },
+        };
+        let bytes = self.header.bytes;
+        ensure!(
+            Header { bytes, ..header } == self.header,
+            "another header follows value {}, for numbers of another type, shape or rate; \
+             save them to a file of their own",
+            grouped(self.index)
+        );
+        self.earlier_bytes += self.part.offset;
+        self.joined += 1;
+        self.part = Part::new(&header, self.column);
+        Ok(true)
+    }
+
+    /// The values of all columns, up to this place in the present part.
+    fn values_in(&self, bytes: u64) -> u64 {
+        self.earlier_bytes.saturating_add(bytes) / self.header.element.bytes as u64
+    }
+}
+
+impl Decoder for Array {
+    fn decode(&mut self, reader: &mut Reader, out: &mut Packer) -> Result<bool> {
+        let Part { offset, end, .. } = self.part;
+        let held = offset + reader.buffer.len() as u64;
+        let wanted = held.min(self.part.stop).saturating_sub(offset);
+        if wanted > 0 {
+            self.read_values(&reader.buffer[..wanted as usize], out)?;
         }
+        let reached_end = end.filter(|&end| held >= end);
+        let kept_from = Some(self.part.next).filter(|&next| next < self.part.stop);
+        self.part.offset = reached_end.unwrap_or(held.min(kept_from.unwrap_or(held)));
+        reader.buffer.drain(..(self.part.offset - offset) as usize);
+
+        let element_bytes = self.header.element.bytes as u64;
+        match (reached_end, end) {
+            (Some(end), _) => {
+                ensure!(
+                    end.is_multiple_of(element_bytes),
+                    "its header gives {} of samples, which is no whole number of them; save it again",
+                    counted(end, "byte")
+                );
+                // The values so far come first, in case they are all that is wanted.
+                if self.part.offset > offset || self.begin_next_part(reader)? {
+                    return Ok(true);
+                }
+            }
+            _ if !reader.has_ended => return Ok(false),
+            (None, Some(end)) => {
+                self.log.shortfall = Some(Shortfall {
+                    promised: self.values_in(end),
+                    found: self.values_in(held),
+                });
+            }
+            (None, None) if held.is_multiple_of(element_bytes) => {}
+            (None, None) => self.log.warnings.push(format!(
+                "left out {} at the end, after the last whole value of the array",
+                counted(held % element_bytes, "byte")
+            )),
+        }
+        self.converter.finish(out);
         Ok(false)
     }
 
@@ -224,13 +351,30 @@ impl Decoder for Array {
     }
 
     fn describe(&self, log: &mut Log) {
-        log.steps.extend_from_slice(&self.steps);
+        let element = self.header.element;
+        log.steps.push(DecodingStep::Array {
+            kind: element.kind,
+            bits: element.bits(),
+            byte_order: element.byte_order,
+        });
+        let sound = |hertz| DecodingStep::Sound {
+            hertz,
+            spare_bits: self.spare_bits,
+        };
+        log.steps.extend(self.header.hertz.map(sound));
+        log.steps
+            .extend(self.column.map(|index| DecodingStep::Column {
+                number: index + 1,
+                name: None,
+            }));
         self.converter.describe(log);
-        if self.leftover > 0 {
-            let bytes = counted(self.leftover, "byte");
-            log.warnings.push(format!(
-                "left out {bytes} at the end, after the last whole value of the array"
+        if self.joined > 0 {
+            let parts = grouped(self.joined + 1);
+            (log.notes).push(format!(
+                "the file joins {parts} parts, which were read as one"
             ));
         }
+        log.warnings.extend_from_slice(&self.log.warnings);
+        log.shortfall = self.log.shortfall;
     }
 }

@@ -4,7 +4,7 @@ use randlab_schema::{ByteOrder, NumberKind};
 
 use crate::values::Number;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Element {
     pub kind: NumberKind,
     pub bytes: usize,

@@ -1,35 +1,52 @@
-//! What the header of a NumPy or WAV file says about the numbers that follow it.
+//! What a header says about the numbers that follow it, and the header of a NumPy file.
 
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
 use anyhow::{Context, Result, bail};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use randlab_schema::{ByteOrder, NumberKind};
+use randlab_system::READ_BYTES;
 
 use super::element::Element;
 use crate::reader::Reader;
 
-/// NumPy's header for an array of numbers takes 128 bytes. A sound's may hold tags and a picture.
+pub const NPY_MARK: &[u8] = b"\x93NUMPY";
+
+/// NumPy's header for an array of numbers takes 128 bytes.
 const LONGEST_NPY_HEADER: usize = 4 << 10;
-const LONGEST_WAV_HEADER: usize = 1 << 20;
 
-/// A program that writes a WAV to a pipe cannot know its length, and puts about 2 GiB.
-const UNKNOWN_WAV_LENGTH: u32 = 0x7fff_0000;
-
+#[derive(Clone, Copy, PartialEq)]
 pub struct Header {
-    /// The bytes that it takes.
-    pub length: u64,
     pub element: Element,
-    /// `None` if they go on to the end of the input.
-    pub rows: Option<u64>,
+    /// The bits of each element that hold its value, where the format says so.
+    pub valid_bits: Option<u32>,
+    pub hertz: Option<u32>,
+    /// The length of all the numbers. `None` if they go on to the end of the input.
+    pub bytes: Option<u64>,
     pub columns: u64,
     /// Whether each column is stored whole, one after another, as Fortran does.
     pub is_by_column: bool,
 }
 
+/// Leaves out the next `bytes`. False if the input ends first.
+pub fn skip(reader: &mut Reader, mut bytes: u64) -> io::Result<bool> {
+    while bytes > 0 {
+        let found = reader.peek(bytes.min(READ_BYTES as u64) as usize)?.len();
+        if found == 0 {
+            return Ok(false);
+        }
+        reader.buffer.drain(..found);
+        bytes -= found as u64;
+    }
+    Ok(true)
+}
+
+/// Reads up to the first number.
 pub fn npy(reader: &mut Reader) -> Result<Header> {
     let mut start = Cursor::new(reader.peek(LONGEST_NPY_HEADER)?);
     let header = NpyHeader::from_reader(&mut start).context("it has no valid NumPy header")?;
+    let length = start.position();
+    skip(reader, length)?;
     let dtype = header.dtype();
     let Some(element) = element_of(&dtype) else {
         let what = match dtype.uses_pickled_array() {
@@ -41,11 +58,13 @@ pub fn npy(reader: &mut Reader) -> Result<Header> {
     // An axis of length 1 changes nothing in the order of the elements.
     let mut axes = header.shape().iter().copied().filter(|&length| length != 1);
     let rows = axes.next().unwrap_or(1);
+    let columns = axes.fold(1, u64::saturating_mul);
     Ok(Header {
-        length: start.position(),
         element,
-        rows: Some(rows),
-        columns: axes.fold(1, u64::saturating_mul),
+        valid_bits: None,
+        hertz: None,
+        bytes: Some((rows.saturating_mul(columns)).saturating_mul(element.bytes as u64)),
+        columns,
         is_by_column: header.order() == Order::Fortran,
     })
 }
@@ -71,43 +90,4 @@ fn element_of(dtype: &DType) -> Option<Element> {
         byte_order,
     };
     element.is_supported().then_some(element)
-}
-
-pub fn wav(reader: &mut Reader) -> Result<Header> {
-    // A live source should not be waited for until the longest header could have come.
-    let is_short = hound::WavReader::new(reader.peek(LONGEST_NPY_HEADER)?).is_ok();
-    let start = reader.peek(if is_short {
-        LONGEST_NPY_HEADER
-    } else {
-        LONGEST_WAV_HEADER
-    })?;
-    let sound = hound::WavReader::new(Cursor::new(start))
-        .context("it is not a PCM WAV sound; save it as one")?;
-    let (spec, samples, frames) = (sound.spec(), sound.len(), sound.duration());
-    let length = sound.into_inner().position();
-    // The header ends with the length of the data, which gives the bytes that hold each sample.
-    let data_bytes = start[..length as usize]
-        .last_chunk()
-        .map_or(0, |&bytes| u32::from_le_bytes(bytes));
-    let bytes = data_bytes
-        .checked_div(samples)
-        .unwrap_or(u32::from(spec.bits_per_sample).div_ceil(8));
-    let kind = match spec.sample_format {
-        hound::SampleFormat::Float => NumberKind::Float,
-        hound::SampleFormat::Int if bytes == 1 => NumberKind::Unsigned,
-        hound::SampleFormat::Int => NumberKind::Signed,
-    };
-    Ok(Header {
-        length,
-        element: Element {
-            kind,
-            bytes: bytes as usize,
-            byte_order: ByteOrder::Little,
-        },
-        rows: (1..UNKNOWN_WAV_LENGTH)
-            .contains(&data_bytes)
-            .then_some(frames.into()),
-        columns: spec.channels.into(),
-        is_by_column: false,
-    })
 }

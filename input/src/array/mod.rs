@@ -3,5 +3,8 @@
 mod decoder;
 mod element;
 mod header;
+mod wav;
 
 pub use decoder::decoder;
+pub use header::NPY_MARK;
+pub use wav::is_wav;

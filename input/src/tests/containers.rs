@@ -8,14 +8,14 @@ use super::cases::{assert_reads, assert_refuses, capture};
 use super::{bits_of, bits_of_bytes, decode};
 use crate::container::Expanding;
 
-const COMPRESSIONS: [Compression; 4] = [
+pub const COMPRESSIONS: [Compression; 4] = [
     Compression::Gzip,
     Compression::Xz,
     Compression::Zstd,
     Compression::Bzip2,
 ];
 
-fn compress(compression: Compression, bytes: &[u8]) -> Vec<u8> {
+pub fn compress(compression: Compression, bytes: &[u8]) -> Vec<u8> {
     let mut encoder: Box<dyn Read> = match compression {
         Compression::Gzip => Box::new(flate2::read::GzEncoder::new(bytes, Default::default())),
         Compression::Xz => Box::new(liblzma::read::XzEncoder::new(bytes, 0)),
@@ -27,7 +27,7 @@ fn compress(compression: Compression, bytes: &[u8]) -> Vec<u8> {
     compressed
 }
 
-fn npy(descr: &str, order: &str, shape: &str, body: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, order: &str, shape: &str, body: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}, }}");
     [
         b"\x93NUMPY\x01\0\x76\0",
@@ -51,6 +51,7 @@ fn compressed_files_are_read_through_whole_or_not_at_all() {
             &bits,
         );
         assert_refuses(&file[..file.len() - 3], "", "cut short");
+        assert_refuses([&file[..], &bytes].concat(), "", "followed by other bytes");
 
         let expand = |limit| {
             let mut reader = Expanding::new(compression, io::Cursor::new(file.clone()), limit)?;
@@ -59,6 +60,16 @@ fn compressed_files_are_read_through_whole_or_not_at_all() {
         assert_eq!(expand(4000).unwrap(), 4000);
         assert!(expand(3999).unwrap_err().to_string().contains("the limit"));
     }
+}
+
+#[test]
+fn zstd_may_have_its_longest_window() {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    io::Write::write_all(&mut encoder, &capture()).unwrap();
+    let mut file = encoder.finish().unwrap();
+    // RFC 8878, section 3.1.1.1.2: the window's exponent, less 10, is in the top five bits.
+    file[5] = (31 - 10) << 3;
+    assert_reads(file, "", &bits_of_bytes(&capture()));
 }
 
 #[test]
@@ -134,7 +145,6 @@ fn a_long_array_of_full_integers_gives_them_top_byte_first() {
         if descr.starts_with('<') {
             body.chunks_mut(size).for_each(<[u8]>::reverse);
         }
-        body.extend_from_slice(b"no part of the array");
         let shape = format!("({},)", values.len() / size);
         assert_reads(npy(descr, "False", &shape, &body), "", &expected);
     }

@@ -146,6 +146,25 @@ fn a_log_gives_its_whole_lines_of_data_whatever_their_colour() {
 }
 
 #[test]
+fn a_prefix_with_no_value_is_a_failed_read() {
+    let log = rows(|_, byte| format!("rng: {byte:02x}"));
+    for failed in [
+        "rng:",
+        "I (7) rng: ",
+        "rng: []",
+        "rng: \x1b[0m",
+        "rng: # timeout",
+    ] {
+        for end in ["\n", "\r\n"] {
+            let text = format!("{log}{failed}\n{log}").replace('\n', end);
+            assert_refuses(text, "--line-prefix rng:", "line 4001: no value follows");
+        }
+    }
+    let bits = bits_of_bytes(&capture());
+    assert_reads(log + "rng: ", "--line-prefix rng:", &bits);
+}
+
+#[test]
 fn the_star_of_od_is_never_to_be_removed() {
     let lines = spell(capture().chunks(16), |row| {
         spell(row, |byte| format!(" {byte:02x}")) + "\n"

@@ -2,6 +2,8 @@
 
 mod cases;
 mod containers;
+mod exports;
+mod headers;
 mod lines;
 mod numbers;
 
@@ -12,6 +14,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
+use super::decoder::Log;
 use super::options::{BitMask, Decoding};
 use super::reader::{Kind, Reader};
 use super::stream::Stream;
@@ -44,6 +47,10 @@ fn options(flags: &str) -> Decoding {
 }
 
 fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
+    decode_and_log(bytes, flags, step).map(|(bits, _)| bits)
+}
+
+fn decode_and_log(bytes: &[u8], flags: &str, step: usize) -> Result<(Vec<bool>, Log), String> {
     let decoding = options(flags);
     let source = Reader::new(
         Kind::Pipe,
@@ -60,8 +67,7 @@ fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
             bits.extend(bits_of_bytes(piece));
         }
         bits.truncate(stream.bits as usize);
-        stream.describe();
-        anyhow::Ok(bits)
+        anyhow::Ok((bits, stream.describe()))
     };
     read().map_err(|error| format!("{error:#}"))
 }

@@ -10,6 +10,7 @@ use super::empty_rows::EmptyRows;
 use super::head::Head;
 use super::layout::Layout;
 use super::parser::{ParseError, Unit};
+use super::rewrite;
 use super::syntax::{OD_STAR, describe_invisible, is_comment, is_line_end, is_separator, replace};
 use crate::decoder::{Decoder, Log, Samples};
 use crate::options::Decoding;
@@ -29,6 +30,9 @@ pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<
         .format
         .map_or_else(|| detect(&head, decoding), Ok)?;
     decoding.check(format)?;
+    if let Some(probe) = head.probe {
+        probe.check(format)?;
+    }
     let layout = Layout::find(head, format, decoding)?;
     let line = decoding.skip_lines.unwrap_or(0);
     let mut decoder = TextDecoder {
@@ -191,8 +195,8 @@ impl Decoder for TextDecoder {
     }
 
     fn describe(&self, log: &mut Log) {
-        if let Some(left_out) = &self.layout.head.left_out {
-            left_out.describe(log);
+        if let Some(rewriter) = &self.layout.head.rewriter {
+            rewrite::describe(rewriter, log);
         }
         log.steps.extend_from_slice(&self.layout.log.steps);
         log.warnings.extend_from_slice(&self.layout.log.warnings);

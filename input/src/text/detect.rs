@@ -25,6 +25,8 @@ pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     let (bits, hex) = (body(Format::Bits), body(Format::Hex));
     Ok(if DieharderHeader::find(&head.lines).is_some() {
         Format::Ints
+    } else if let Some(probe) = head.probe {
+        probe.format()
     } else if decoding.converts_values() {
         match tokens(body(Format::Ints).lines).any(is_float) {
             true => Format::Floats,

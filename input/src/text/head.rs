@@ -1,7 +1,6 @@
 //! The start of a text, from which its format and layout are worked out.
 
 use std::io::{self, Read};
-use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -9,10 +8,14 @@ use memchr::memchr2;
 use randlab_schema::Format;
 use randlab_system::READ_BYTES;
 
-use super::log::{LeftOut, LineFilter};
+use super::json::Json;
+use super::log::LineFilter;
 use super::numbers::is_float;
+use super::rewrite::{self, Rewriter};
 use super::syntax::{Line, full_lines, is_comment, is_line_end, is_printable, is_separator};
 use super::table::{Column, EVERY_COLUMN, Table};
+use super::verilog::MemoryDump;
+use super::vivado::Probe;
 use crate::options::Decoding;
 use crate::reader::Reader;
 
@@ -71,7 +74,10 @@ pub struct Head {
     pub column: Option<Column>,
     /// Whether commas are decimal points. In `lines` they have become points.
     pub has_decimal_comma: bool,
-    pub left_out: Option<Arc<LeftOut>>,
+    /// What blanks out all but the data of a log, a memory dump or JSON.
+    pub rewriter: Option<Rewriter>,
+    /// What a logic analyser's table says of the column.
+    pub probe: Option<Probe>,
 }
 
 impl Head {
@@ -80,16 +86,28 @@ impl Head {
         reader.wrap(|bytes| Ok(utf8(bytes)))?;
         let (skipped, is_table) = (decoding.skip_lines.unwrap_or(0), decoding.column.is_some());
         skip_lines(reader, skipped)?;
-        let left_out = decoding.line_prefix.as_deref().map(LeftOut::new);
-        if let Some(left_out) = &left_out {
-            reader.wrap(|text| Ok(LineFilter::new(text, Arc::clone(left_out))))?;
+        let mut column = decoding.column.as_deref();
+        let rewriter = match &decoding.line_prefix {
+            Some(prefix) => Some(rewrite::share(LineFilter::new(prefix))),
+            None => match reader.peek(HEAD_LENGTH)? {
+                start if Json::begins(start) => {
+                    Some(rewrite::share(Json::new(column.take(), start)?))
+                }
+                start if !is_table && MemoryDump::begins(start, decoding.format) => {
+                    Some(rewrite::share(MemoryDump::default()))
+                }
+                _ => None,
+            },
+        };
+        if let Some(rewriter) = &rewriter {
+            rewrite::apply(rewriter, reader, skipped)?;
         }
         let mut length = HEAD_LENGTH;
         let mut head = loop {
             let seen = reader.peek(length)?.len();
             let head = Self::split(&reader.buffer[..seen], skipped, reader.has_ended_cleanly());
             let content: usize = head.lines.iter().map(|line| line.text.len() + 1).sum();
-            let has_rows = !is_table || head.lines.len() > ENOUGH_ROWS;
+            let has_rows = column.is_none() || head.lines.len() > ENOUGH_ROWS;
             if (content >= HEAD_LENGTH / 8 && has_rows) || seen < length || length >= LONGEST_HEAD {
                 break head;
             }
@@ -98,7 +116,7 @@ impl Head {
         if let (Some(prefix), []) = (&decoding.line_prefix, &head.lines[..]) {
             bail!("no line has data after `{prefix}`; check `--line-prefix`");
         }
-        (head.is_table, head.left_out) = (is_table, left_out);
+        (head.is_table, head.rewriter) = (is_table, rewriter);
         let is_pem = |line: &Line| line.text.starts_with("-----BEGIN ");
         ensure!(
             !head.lines.iter().any(is_pem),
@@ -106,7 +124,13 @@ impl Head {
              data, remove its `-----BEGIN` and `-----END` lines"
         );
         head.find_extra_separator();
-        if let Some(name) = decoding.column.as_ref().filter(|_| !head.lines.is_empty()) {
+        if let Some(name) = column.filter(|_| !head.lines.is_empty()) {
+            let is_cut = length >= LONGEST_HEAD && reader.buffer.len() >= LONGEST_HEAD;
+            ensure!(
+                !is_cut || head.lines.len() > 2 || name.eq_ignore_ascii_case(EVERY_COLUMN),
+                "its rows are too long to pick a column from: the first two must fit in 1 MiB; \
+                 save the column by itself, or the table as a `.npy` file"
+            );
             head.choose_column(name, reader.has_ended_cleanly())?;
         }
         if decoding.format == Some(Format::Floats) {
@@ -234,6 +258,7 @@ impl Head {
         };
         column.select_cells(&mut rows);
         (self.replacements).extend((table.delimiter == b' ').then_some((b'\t', b' ')));
+        self.probe = Probe::find(&column, &rows);
         (self.lines, self.column) = (rows, Some(column));
         Ok(())
     }

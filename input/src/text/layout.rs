@@ -11,6 +11,7 @@ use super::parser::Parser;
 use super::symbols::Symbols;
 use super::syntax::{Line, excerpt, tokens};
 use super::table::ColumnParser;
+use super::vivado::Probe;
 use super::{ambiguity, widths};
 use crate::decoder::{Log, Samples};
 use crate::options::{DEFAULT_WIDTH, Decoding};
@@ -92,7 +93,8 @@ impl Layout {
             }
             &Values::Base64(alphabet) => widths::base64(lines, alphabet, warnings),
             Values::Numbers => {
-                let (radix, value_type) = number_type(&body, format, decoding, warnings)?;
+                let (radix, value_type) =
+                    number_type(&body, head.probe, format, decoding, warnings)?;
                 numbers(radix, value_type)?
             }
             Values::Symbols(set) => {
@@ -121,11 +123,16 @@ impl Layout {
 /// The radix and type of `ints` or `floats`.
 fn number_type(
     body: &Body,
+    probe: Option<Probe>,
     format: Format,
     decoding: &Decoding,
     warnings: &mut Vec<String>,
 ) -> Result<(u32, ValueType)> {
     let (mut value_type, mut radix) = (ValueType::default(), 10);
+    if let Some(probe) = probe {
+        (radix, value_type.width) = (probe.radix, Some(probe.width));
+        value_type.is_signed = probe.is_signed;
+    }
     if let Some(header) = &body.dieharder {
         let numbit = header.width;
         (radix, value_type.width, value_type.count) =

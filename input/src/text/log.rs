@@ -1,101 +1,42 @@
 //! `--line-prefix`: the data in a console log.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr, memchr2, memmem};
 use randlab_schema::DecodingStep;
-use randlab_system::READ_BYTES;
 
-use super::syntax::{Line, is_line_end, shown};
+use super::rewrite::{Problem, Rewrite};
+use super::syntax::{Line, is_line_end, is_separator, shown};
 use crate::decoder::Log;
 
 const LONGEST_LINE: usize = 1 << 20;
 
-/// What a [`LineFilter`] has left out. The decoder shares it, to report from.
-#[derive(Default)]
-pub struct LeftOut {
-    prefix: String,
-    other_lines: AtomicU64,
-    last_line: OnceLock<String>,
-}
-
-impl LeftOut {
-    pub fn new(prefix: &str) -> Arc<Self> {
-        let prefix = prefix.to_owned();
-        Arc::new(Self {
-            prefix,
-            ..Self::default()
-        })
-    }
-
-    pub fn describe(&self, log: &mut Log) {
-        log.steps.push(DecodingStep::LinePrefix {
-            prefix: self.prefix.clone(),
-            other_lines: self.other_lines.load(Ordering::Relaxed),
-        });
-        let note = |data| format!("left out the last line, {data}, which may have been cut short");
-        log.notes.extend(self.last_line.get().map(note));
-    }
-}
-
-/// Keeps what follows a prefix, less colour codes. The rest becomes spaces and empty lines, so that
-/// an error still names the right line and column.
-pub struct LineFilter<R> {
-    inner: BufReader<R>,
+/// Keeps what follows a prefix, less colour codes.
+pub struct LineFilter {
     prefix: memmem::Finder<'static>,
-    left_out: Arc<LeftOut>,
     line: Vec<u8>,
-    filtered: Vec<u8>,
-    /// Where in `filtered` the latest line of data starts, if it may have been cut short. It is
+    /// The latest line of data and the line ends after it, if it may have been cut short. It is
     /// held back until another shows that it was not the last.
-    held: Option<usize>,
+    held: Vec<u8>,
     /// The shortest and longest data on a line so far.
     lengths: Option<(usize, usize)>,
+    other_lines: u64,
+    has_ended: bool,
 }
 
-impl<R: Read> LineFilter<R> {
-    pub fn new(inner: R, left_out: Arc<LeftOut>) -> Self {
+impl LineFilter {
+    pub fn new(prefix: &str) -> Self {
         Self {
-            inner: BufReader::with_capacity(READ_BYTES, inner),
-            prefix: memmem::Finder::new(&left_out.prefix).into_owned(),
-            left_out,
+            prefix: memmem::Finder::new(prefix).into_owned(),
             line: Vec::new(),
-            filtered: Vec::new(),
-            held: None,
+            held: Vec::new(),
             lengths: None,
+            other_lines: 0,
+            has_ended: false,
         }
     }
 
-    /// Filters all that one read gives. False at the end.
-    fn filter_more(&mut self) -> io::Result<bool> {
-        let has_more = !self.inner.fill_buf()?.is_empty();
-        while let text @ [_, ..] = self.inner.buffer() {
-            let length = memchr2(b'\n', b'\r', text).map_or(text.len(), |at| at + 1);
-            self.line.extend_from_slice(&text[..length]);
-            self.inner.consume(length);
-            if self.line.len() > LONGEST_LINE {
-                return Err(io::Error::other(
-                    "a line is over 1 MiB long, too long for `--line-prefix`",
-                ));
-            }
-            if let Some(end) = self.line.pop_if(|byte| is_line_end(*byte)) {
-                self.filter_line(Some(end));
-            }
-        }
-        if !has_more {
-            self.filter_line(None);
-            if let Some(start) = self.held.take() {
-                let data = shown(self.filtered.split_off(start).trim_ascii());
-                self.left_out.last_line.get_or_init(|| data);
-            }
-        }
-        Ok(has_more)
-    }
-
-    fn filter_line(&mut self, end: Option<u8>) {
+    fn filter_line(&mut self, end: Option<u8>, out: &mut Vec<u8>) -> Result<(), Problem> {
         remove_colour_codes(&mut self.line);
         // `x=` is not the prefix of `max=7`.
         let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
@@ -105,30 +46,70 @@ impl<R: Read> LineFilter<R> {
         };
         let found = self.prefix.find_iter(&self.line).find(|at| !is_in_word(at));
         let start = found.map(|at| at + prefix.len());
-        match start.map(|start| (start, self.line[start..].trim_ascii().len())) {
+        let data = start.map(|start| self.line[start..].trim_ascii());
+        let first = data.and_then(|data| data.iter().find(|&&byte| !is_separator(byte)));
+        let mut is_held = !self.held.is_empty();
+        match start.zip(data.map(<[u8]>::len)) {
+            // A capture may stop just after the prefix, but then its line has no end.
+            Some(_)
+                if matches!(first, None | Some(b'#')) && !prefix.is_empty() && end.is_some() =>
+            {
+                out.append(&mut self.held);
+                return Err(format!(
+                    "no value follows {}, so a read has failed; mend the source, or remove the line",
+                    shown(prefix)
+                ));
+            }
             Some((start, length @ 1..)) => {
                 let (shortest, longest) = self.lengths.unwrap_or((length, length));
-                let may_be_cut = length < longest && (end.is_none() || shortest == longest);
-                self.held = may_be_cut.then_some(self.filtered.len());
+                is_held = length < longest && (end.is_none() || shortest == longest);
                 self.lengths = Some((shortest.min(length), longest.max(length)));
                 self.line[..start].fill(b' ');
-                self.filtered.extend_from_slice(&self.line);
+                out.append(&mut self.held);
             }
-            _ if self.line.trim_ascii().is_empty() => {}
-            _ => _ = self.left_out.other_lines.fetch_add(1, Ordering::Relaxed),
+            _ => {
+                self.other_lines += u64::from(!self.line.trim_ascii().is_empty());
+                self.line.clear();
+            }
         }
-        self.filtered.extend(end);
-        self.line.clear();
+        self.line.extend(end);
+        if is_held { &mut self.held } else { out }.append(&mut self.line);
+        Ok(())
     }
 }
 
-impl<R: Read> Read for LineFilter<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.held.unwrap_or(self.filtered.len()) == 0 && self.filter_more()? {}
-        let count = (&self.filtered[..self.held.unwrap_or(self.filtered.len())]).read(buffer)?;
-        self.filtered.drain(..count);
-        self.held = self.held.map(|start| start - count);
-        Ok(count)
+impl Rewrite for LineFilter {
+    fn rewrite(&mut self, mut text: &[u8], out: &mut Vec<u8>) -> Result<(), Problem> {
+        while !text.is_empty() {
+            let length = memchr2(b'\n', b'\r', text).map_or(text.len(), |at| at + 1);
+            self.line.extend_from_slice(&text[..length]);
+            text = &text[length..];
+            if self.line.len() > LONGEST_LINE {
+                return Err("a line is over 1 MiB long, too long for `--line-prefix`".into());
+            }
+            if let Some(end) = self.line.pop_if(|byte| is_line_end(*byte)) {
+                self.filter_line(Some(end), out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), Problem> {
+        self.has_ended = true;
+        self.filter_line(None, out)
+    }
+
+    fn describe(&self, log: &mut Log) {
+        log.steps.push(DecodingStep::LinePrefix {
+            prefix: String::from_utf8_lossy(self.prefix.needle()).into_owned(),
+            other_lines: self.other_lines,
+        });
+        if self.has_ended && !self.held.is_empty() {
+            let data = shown(self.held.trim_ascii());
+            (log.notes).push(format!(
+                "left out the last line, {data}, which may have been cut short"
+            ));
+        }
     }
 }
 

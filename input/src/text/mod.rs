@@ -13,11 +13,13 @@ mod empty_rows;
 mod gather;
 mod groups;
 mod head;
+mod json;
 mod layout;
 mod listing;
 mod log;
 mod numbers;
 mod parser;
+mod rewrite;
 mod rows;
 mod scan;
 mod symbols;
@@ -25,6 +27,8 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+mod verilog;
+mod vivado;
 mod widths;
 
 pub use decoder::decoder;

@@ -185,7 +185,7 @@ impl Table {
 pub struct Column {
     pub table: Table,
     /// From 0.
-    index: usize,
+    pub index: usize,
     /// Its name, and the number of the line that gives it.
     pub header: Option<(String, u64)>,
 }

@@ -8,7 +8,7 @@ use super::advice::{self, ENOUGH_VALUES, FLOAT_ADVICE};
 use super::deltas::Deltas;
 use super::number::{Number, bit_length};
 use super::range::RangeEncoder;
-use crate::decoder::{Log, Samples};
+use crate::decoder::{Log, Samples, Shortfall};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::{Packer, low_bits};
 
@@ -324,14 +324,16 @@ impl Converter {
                 "no value needs more than {used} of its {width} bits; unless the others are stuck, give `--bit-width {used}`"
             ));
         }
-        if let Some(promised) = self
-            .promised
-            .filter(|&count| self.has_finished && count != self.count)
-        {
-            let (promised, found) = (counted(promised, "value"), grouped(self.count));
-            (log.warnings).push(format!(
-                "the header promises {promised}, and there are {found}"
-            ));
+        match (self.promised.filter(|_| self.has_finished), self.count) {
+            (Some(promised), found) if found < promised => {
+                log.shortfall = Some(Shortfall { promised, found });
+            }
+            (Some(promised), found) if found > promised => log.warnings.push(format!(
+                "the header counts only {}, and all {} were read",
+                counted(promised, "value"),
+                grouped(found)
+            )),
+            _ => {}
         }
     }
 }

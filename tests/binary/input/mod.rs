@@ -206,7 +206,7 @@ fn a_bad_binary_source_is_tested_as_it_is_and_fails() {
     let good = TestSource::Chacha20.bytes(20_000, 1);
     let each = |change: fn(&u8) -> u8| Vec::from_iter(good.iter().map(change));
     let cases = [
-        (each(|byte| byte & 1), "`--format bit-bytes`"),
+        (each(|byte| byte & 1), "`--format bit-bytes --bit-width 1`"),
         (each(|byte| byte & 15), "`--format samples --bit-width 4`"),
         (each(|byte| byte & 63 | 64), "fail"),
         (each(|_| 0), "fail"),
