@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{self, BufRead, Write};
-use std::os::fd::AsFd;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use anstyle::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 pub use randlab_report::style::{BAD, BOLD, DOUBTFUL, GOOD, paint, printable, table};
-use randlab_system::{Cancel, Interruptible};
+use randlab_system::{Cancel, Source};
 use randlab_system::{Event, Monitor, Progress, Unit};
 
 /// Progress bars, which are drawn only on a terminal.
@@ -46,9 +45,8 @@ fn to_stderr(style: Style, label: &str, message: impl Display) {
 /// Asks a question on the terminal. Anything but yes is no.
 pub fn confirm(question: impl Display, cancel: &Cancel) -> io::Result<bool> {
     write!(io::stderr(), "{} [y/N] ", printable(question))?;
-    let stdin = std::fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut answer = String::new();
-    io::BufReader::new(Interruptible::new(stdin, cancel)).read_line(&mut answer)?;
+    io::BufReader::new(Source::stdin(cancel)?).read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use fs_err::File;
 use randlab_batteries::{Control, Stopped};
-use randlab_schema::text::{counted, roughly};
-use randlab_schema::{CommandRecord, SuiteResult};
+use randlab_schema::text::{counted, roughly, rounded_time};
+use randlab_schema::{Block, CommandRecord, SuiteResult};
 use randlab_system::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 
 use crate::parts::{PartOutput, Parts};
@@ -19,15 +19,17 @@ use crate::shared_estimates::SharedEstimates;
 /// The most that is kept of each of a child's stdout and stderr.
 const OUTPUT_CAP: u64 = 16 << 20;
 
+/// A stream from its first byte. It ends with an error if what came before cannot pass.
+pub type Blocks = Box<dyn Iterator<Item = io::Result<Block>> + Send>;
+
 /// The packed bit stream of a task.
 #[derive(Clone, Copy)]
 pub enum Data<'a> {
     /// A seekable file, by its absolute path.
     File(&'a Path),
     Stream {
-        /// Gives the stream from its first byte. A suite calls this once, or once for each of its
-        /// [`Parts`].
-        start: &'a (dyn Fn() -> io::Result<Box<dyn BufRead + Send>> + Sync),
+        /// A suite calls this once, or once for each of its [`Parts`].
+        start: &'a (dyn Fn() -> io::Result<Blocks> + Sync),
         /// A file that holds the stream's start, or all of it.
         stored: Option<&'a Path>,
     },
@@ -172,13 +174,26 @@ impl<'a> EngineContext<'a> {
 
     /// Up to `bytes` bytes from the start of the input, for [`Stdin::Feed`].
     pub fn reader(&self, bytes: u64) -> Result<Box<dyn BufRead + Send>, Failure> {
-        Ok(match self.task.data {
-            Data::File(path) => Box::new(BufReader::with_capacity(
-                READ_BYTES,
-                File::open(path)?.take(bytes),
-            )),
-            Data::Stream { start, .. } => Box::new(start()?.take(bytes)),
-        })
+        let input: Box<dyn Read + Send> = match self.task.data {
+            Data::File(path) => Box::new(File::open(path)?),
+            Data::Stream { start, .. } => Box::new(BlockReader(start()?, Block::default(), 0)),
+        };
+        Ok(Box::new(BufReader::with_capacity(
+            READ_BYTES,
+            input.take(bytes),
+        )))
+    }
+
+    /// The input as a stream, which may be longer than the suite needs. A run gives a feed to every
+    /// suite that asks for this, so a file is a short one, such as that of a known answer.
+    pub fn blocks(&self) -> Result<Blocks, Failure> {
+        match self.task.data {
+            Data::Stream { start, .. } => Ok(start()?),
+            Data::File(path) => {
+                let bytes = fs_err::read(path)?.into();
+                Ok(Box::new([Ok(Block { offset: 0, bytes })].into_iter()))
+            }
+        }
     }
 
     /// Fills `buffer` from byte `offset` of the input.
@@ -252,7 +267,9 @@ impl<'a> EngineContext<'a> {
             exit_code,
             seconds,
         });
-        if let Some(error) = exit.feed_error {
+        // Whether a short input was enough for the engine shows in its output.
+        let is_fault = |error: &io::Error| error.kind() != io::ErrorKind::UnexpectedEof;
+        if let Some(error) = exit.feed_error.filter(is_fault) {
             self.error(format!("the input could not be read to its end: {error}"));
         }
         let text =
@@ -347,6 +364,21 @@ impl<'a> EngineContext<'a> {
     }
 }
 
+/// Blocks as bytes, with the current block and how much of it has been read.
+struct BlockReader(Blocks, Block, usize);
+
+impl Read for BlockReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(blocks, block, taken) = self;
+        if *taken == block.len() {
+            (*block, *taken) = (blocks.next().transpose()?.unwrap_or_default(), 0);
+        }
+        let count = (&block[*taken..]).read(buffer)?;
+        *taken += count;
+        Ok(count)
+    }
+}
+
 impl Control for EngineContext<'_> {
     fn check(&self) -> Result<(), Stopped> {
         if self.is_cancelled() || self.is_overdue() {
@@ -360,8 +392,10 @@ impl Control for EngineContext<'_> {
     }
 
     fn time_left(&self, likely: Duration, most: Duration, others_follow: bool) {
-        let [likely, most] = [likely, most].map(|time| roughly(time.as_secs_f64()));
-        let most = most.trim_start_matches("about ");
+        let (likely, most) = (
+            roughly(likely.as_secs_f64()),
+            rounded_time(most.as_secs_f64()),
+        );
         let then = if others_follow {
             "; other tests follow them"
         } else {

@@ -1,6 +1,5 @@
 //! Built-in engines that are fed a stream, and so need neither a file nor a known length.
 
-use std::io::{BufRead, ErrorKind};
 use std::time::{Duration, Instant};
 
 use randlab_batteries::Control;
@@ -55,53 +54,30 @@ pub(crate) fn demand(
 }
 
 /// Feeds `engine` up to `bytes` bytes. However the stream ends, the statistics are whole for what
-/// was read; where that is less than was asked for, the result cannot pass.
+/// was read. The feed says whether that can pass.
 pub(crate) fn run<E: StreamingEngine>(
     mut engine: E,
     bytes: u64,
     context: &EngineContext<'_>,
 ) -> Result<E::Stats, Failure> {
-    let limits = context.limits();
-    let mut input = context.reader(bytes)?;
     let mut pace = Pace {
         started: Instant::now(),
         done: 0,
         total: bytes,
-        time: limits.time,
+        time: context.limits().time,
         last_checkpoint: Default::default(),
     };
-    let (mut last_input, mut has_ended) = (pace.started, false);
-    while pace.done < bytes && !engine.has_seen_enough() && !pace.is_time_up() {
-        let so_far = || counted(pace.done, "byte");
-        if context.is_cancelled() {
-            context.fall_short(format!("the run was interrupted after {}", so_far()));
-            break;
-        }
-        if context.is_overdue() {
-            context.error(format!("it was stopped after {}", so_far()));
-            break;
-        }
-        let chunk = match input.fill_buf() {
-            // Cancellation ends the source too, and must not be taken for its own end.
-            Ok([]) | Err(_) if context.is_cancelled() => continue,
-            Ok([]) => {
-                has_ended = true;
-                break;
-            }
-            Ok(chunk) => chunk,
-            // A silent source returns this now and then, so that the checks above are made.
-            Err(error) if error.kind() == ErrorKind::Interrupted => {
-                continue;
-            }
-            Err(error) => {
-                context.error(format!("the input could not be read to its end: {error}"));
+    for block in context.blocks()? {
+        let block = match block {
+            Ok(block) => block,
+            Err(fault) => {
+                context.fall_short(fault.to_string());
                 break;
             }
         };
-        let (checkpoints, length) = (engine.feed(chunk), chunk.len());
-        input.consume(length);
-        pace.done += length as u64;
-        last_input = Instant::now();
+        let wanted = (bytes - pace.done).min(block.len() as u64);
+        let checkpoints = engine.feed(&block[..wanted as usize]);
+        pace.done += wanted;
         if !checkpoints.is_empty() {
             let speed = pace.describe(engine.has_seen_enough());
             for line in checkpoints {
@@ -109,28 +85,14 @@ pub(crate) fn run<E: StreamingEngine>(
             }
         }
         context.progress(pace.share_done());
-    }
-    // Of a file that is too short, `bytes` is the length.
-    if (has_ended || pace.done == bytes) && !engine.has_seen_enough() {
-        let ended = format!("the input ended after {}", counted(pace.done, "byte"));
-        match limits.exact_bytes() {
-            Some(asked) if asked > pace.done => {
-                let asked = counted(asked, "byte");
-                context.fall_short(format!("{ended}, and `--bytes` asks for {asked}"));
-            }
-            // A pipe does not tell whether its writer failed.
-            None if has_ended && limits.time.is_some() => context.warn(format!(
-                "{ended}, before the time of `--for` was up; check that its source did not fail"
-            )),
-            _ => {}
+        if pace.done == bytes || engine.has_seen_enough() {
+            break;
         }
-    }
-    let silence = last_input.elapsed();
-    if pace.is_time_up() && silence > pace.started.elapsed() / 2 {
-        context.warn(format!(
-            "the source gave nothing for the last {:.1} s; check that it has not stalled",
-            silence.as_secs_f64()
-        ));
+        if context.is_overdue() {
+            let so_far = counted(pace.done, "byte");
+            context.error(format!("it was stopped after {so_far}"));
+            break;
+        }
     }
     if pace.done == 0 {
         return Err(Failure::new("it got no input"));
@@ -149,10 +111,6 @@ struct Pace {
 }
 
 impl Pace {
-    fn is_time_up(&self) -> bool {
-        self.time.is_some_and(|time| self.started.elapsed() >= time)
-    }
-
     fn share_done(&self) -> f64 {
         let by_time = (self.time).map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
         by_time.max(self.done as f64 / self.total as f64).min(1.0)

@@ -1,10 +1,8 @@
 //! For suites that read all of the input: its size, and one pass in constant memory.
 
-use std::io::{BufRead, ErrorKind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use randlab_batteries::{Control, Stopped};
-use randlab_schema::text::counted;
+use randlab_batteries::Control;
 use rayon::prelude::*;
 
 use crate::context::{EngineContext, Failure};
@@ -62,29 +60,15 @@ impl<T: Send> Counter<T> {
             .try_reduce(|| (self.of)(&[]), |head, tail| Ok((self.then)(head, tail)))
     }
 
-    /// For an input that is handed over as it is hashed, in chunks of any length.
+    /// Slower suites set the pace of a feed, so this one's time limit does not apply.
     fn count_stream(&self, context: &EngineContext<'_>, bytes: u64) -> Result<T, Failure> {
-        let mut input = context.reader(bytes)?;
         let (mut total, mut done, mut waiting) = ((self.of)(&[]), 0, Vec::new());
+        let mut blocks = context.blocks()?;
         while done < bytes {
-            // Slower suites set the pace of a shared input, so this one's time limit does not apply.
-            if context.is_cancelled() {
-                return Err(Stopped.into());
-            }
-            let chunk = match input.fill_buf() {
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Ok([]) => {
-                    let (done, bytes) = (counted(done, "byte"), counted(bytes, "byte"));
-                    return Err(Failure(format!(
-                        "the input ended after {done} of {bytes}; was it changed during the run?"
-                    )));
-                }
-                chunk => chunk?,
-            };
-            let length = chunk.len();
-            waiting.extend_from_slice(chunk);
-            input.consume(length);
-            done += length as u64;
+            let ended = || Failure::new("the input ended early; was it changed during the run?");
+            let block = blocks.next().ok_or_else(ended)??;
+            waiting.extend_from_slice(&block[..(bytes - done).min(block.len() as u64) as usize]);
+            done = block.end().min(bytes);
             let whole = (waiting.len() as u64).saturating_sub(self.overlap) / self.step * self.step;
             if whole > 0 {
                 let piece = &waiting[..(whole + self.overlap) as usize];

@@ -141,7 +141,7 @@ fn run_one(setup: &Setup<'_>, input: Option<Input>, out: &Path) -> Result<Conclu
     );
     let folder = RunFolder::at(out);
     let run = match (input, setup.request.inputs.first()) {
-        (Some(input), _) => setup.begin_on(input, setup.monitor.cancel.child(), folder)?,
+        (Some(input), _) => setup.begin_on(input, folder)?,
         (None, Some(origin)) => setup.begin(origin, folder)?,
         (None, None) => return Err(Error::Request("there is no input".to_owned()).into()),
     };

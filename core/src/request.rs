@@ -6,12 +6,11 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 pub use randlab_adapters::StreamLimits;
-use randlab_input::{Decoding, Origin};
+use randlab_input::{Asked, Decoding, Origin};
 use randlab_options::Command::*;
 use randlab_options::parse::{by, duration, one_of, path, switch, text};
 use randlab_options::{Given, Options, options};
 use randlab_schema::Profile;
-use randlab_schema::text::counted;
 use randlab_system::shell_line;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
@@ -263,6 +262,14 @@ impl Request {
         self.jobs.filter(|&jobs| jobs > 0).unwrap_or_else(all)
     }
 
+    pub fn asked(&self) -> Asked {
+        Asked {
+            bytes: self.choices.limits.bytes,
+            time: self.choices.limits.time,
+            silence: self.time_limit,
+        }
+    }
+
     pub fn is_for_slurm(&self) -> bool {
         self.executor == Some(Executor::Slurm)
     }
@@ -285,14 +292,6 @@ impl Request {
             _ => origin.clone(),
         }
     }
-}
-
-/// What to say of an input of `bytes` bytes, if that is less than `--bytes` has `asked` for.
-pub(crate) fn shortfall(bytes: u64, asked: u64) -> Option<String> {
-    (bytes < asked && asked != StreamLimits::ALL).then(|| {
-        let [bytes, asked] = [bytes, asked].map(|count| counted(count, "byte"));
-        format!("the input has only {bytes}, and `--bytes` asks for {asked}")
-    })
 }
 
 /// How and when a run was started.

@@ -1,10 +1,7 @@
 //! What every format implements.
 
-use std::fmt;
-
 use anyhow::Result;
 use randlab_schema::DecodingStep;
-use randlab_schema::text::{counted, grouped};
 
 use crate::packer::Packer;
 use crate::reader::Reader;
@@ -25,13 +22,6 @@ pub struct Log {
 pub struct Shortfall {
     pub promised: u64,
     pub found: u64,
-}
-
-impl fmt::Display for Shortfall {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (promised, found) = (counted(self.promised, "value"), grouped(self.found));
-        write!(f, "the header promises {promised}, and there are {found}")
-    }
 }
 
 /// How the decoded bits divide into samples.

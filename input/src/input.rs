@@ -2,18 +2,18 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_schema::text::counted;
-use randlab_schema::{ByteOrder, DecodingStep as Step, Format, InputRecord};
-use randlab_system::READ_BYTES;
-use randlab_system::{Monitor, Unit};
+use randlab_schema::{ByteOrder, DecodingStep as Step, Ending, Format, InputRecord, SourceEnd};
+use randlab_system::{Cancel, Monitor, READ_BYTES, Unit, files};
 use ring::digest;
+use serde::{Deserialize, Serialize};
 
-use crate::decoder::Log;
-use crate::feed::Feed;
-use crate::live::Waiting;
+use crate::decoder::{Log, Shortfall};
+use crate::ending;
+use crate::live::{Asked, Bytes, lock};
 use crate::options::Decoding;
 use crate::origin::Origin;
 use crate::reader::{Kind, Reader};
@@ -26,20 +26,33 @@ pub struct Input {
     decoding: Decoding,
     stream: Stream,
     store: Option<Store>,
-    monitor: Monitor,
-    /// The hash of all that has been handed out.
-    hash: digest::Context,
+    asked: Asked,
+    pub(crate) monitor: Monitor,
+    /// Ends a read that is waiting for data.
+    pub(crate) stop: Cancel,
+    /// The hash of all that has been handed out, unless nobody will ask for it.
+    hash: Option<digest::Context>,
+    /// What kept a read from going on, other than the source's own end.
+    failure: Option<Ending>,
+    /// When the time of `--for` is up, once the source is being tested.
+    deadline: Option<Instant>,
     /// Whether the user has been told of the steps that were taken.
     has_noted_steps: bool,
-    /// Whether a plan, rather than the user, chose how much of a pipe to read.
-    is_cut_by_plan: bool,
     is_remainder_expected: bool,
+}
+
+/// A generator or device that can be started again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Restart {
+    pub origin: Origin,
+    pub decoding: Decoding,
 }
 
 /// What has been read of an input.
 #[derive(Debug)]
 pub struct Recorded {
     pub record: InputRecord,
+    pub end: SourceEnd,
     /// For the caller to show and keep.
     pub warnings: Vec<String>,
     /// What leaves a run incomplete, such as a generator that failed.
@@ -52,21 +65,17 @@ pub struct Prepared {
     /// The packed stream, by its absolute path.
     pub path: PathBuf,
     pub record: InputRecord,
+    pub end: SourceEnd,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
 }
 
 impl Input {
     /// Reads no more than it takes to settle the format.
-    pub fn open(origin: &Origin, decoding: &Decoding, monitor: &Monitor) -> Result<Self> {
-        Self::open_with_timeout(origin, decoding, None, monitor)
-    }
-
-    /// A live source that is silent for `timeout` ends there, as one that failed.
-    pub fn open_with_timeout(
+    pub fn open(
         origin: &Origin,
         decoding: &Decoding,
-        timeout: Option<Duration>,
+        asked: Asked,
         monitor: &Monitor,
     ) -> Result<Self> {
         let store = match origin {
@@ -77,14 +86,14 @@ impl Input {
             Some(store) => decoding.for_store(store.name(), store.input())?,
             None => decoding.clone(),
         };
-        let waiting = Waiting {
-            monitor: monitor.clone(),
-            timeout,
-        };
-        let stream = origin.open(&decoding, &waiting)?;
+        if let Some(format) = decoding.format {
+            decoding.check(format)?;
+        }
+        let monitor = monitor.child();
+        let reader = (origin.open(asked, &monitor)).with_context(|| origin.unreadable())?;
         Ok(Self {
             store,
-            ..Self::new(origin.clone(), decoding, stream, monitor)?
+            ..Self::new(origin.clone(), decoding, reader, asked, monitor)?
         })
     }
 
@@ -94,22 +103,26 @@ impl Input {
         reader: Box<dyn Read + Send>,
         length: Option<u64>,
         decoding: &Decoding,
+        asked: Asked,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let origin = Origin::Reader(name.to_owned());
+        let (origin, monitor) = (Origin::Reader(name.to_owned()), monitor.child());
         let kind = length.map_or(Kind::Pipe, |length| Kind::File { length, path: None });
-        let reader = reader.take(length.unwrap_or(u64::MAX));
-        let reader = Reader::new(kind, reader, &monitor.cancel);
-        let stream = Stream::open(reader, decoding).with_context(|| origin.unreadable())?;
-        Self::new(origin, decoding.clone(), stream, monitor)
+        let bytes = Bytes::Caller(Box::new(reader.take(length.unwrap_or(u64::MAX))));
+        let reader = Reader::watching(kind, bytes, asked, &monitor);
+        let mut input = Self::new(origin, decoding.clone(), reader, asked, monitor)?;
+        input.expect_remainder();
+        Ok(input)
     }
 
     fn new(
         origin: Origin,
         mut decoding: Decoding,
-        stream: Stream,
-        monitor: &Monitor,
+        reader: Reader,
+        asked: Asked,
+        monitor: Monitor,
     ) -> Result<Self> {
+        let stream = Stream::open(reader, &decoding).with_context(|| origin.unreadable())?;
         let (label, format) = (origin.label(), stream.format);
         if let Kind::File { length: 0, .. } = stream.reader.kind {
             bail!("{label} is empty");
@@ -129,12 +142,25 @@ impl Input {
             decoding,
             stream,
             store: None,
-            monitor: monitor.clone(),
-            hash: digest::Context::new(&digest::SHA256),
+            asked,
+            stop: monitor.cancel.clone(),
+            monitor,
+            hash: Some(digest::Context::new(&digest::SHA256)),
+            failure: None,
+            deadline: None,
             has_noted_steps: false,
-            is_cut_by_plan: false,
             is_remainder_expected: false,
         })
+    }
+
+    /// For a reader that waits on other inputs: `stop` ends those, and this one with them.
+    pub fn stopped_by(self, stop: Cancel) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Saves the time of hashing, where no record will be asked for.
+    pub fn unhashed(self) -> Self {
+        Self { hash: None, ..self }
     }
 
     fn kind(&self) -> &Kind {
@@ -146,12 +172,12 @@ impl Input {
         !matches!(self.kind(), Kind::File { .. })
     }
 
-    pub fn monitor(&self) -> &Monitor {
-        &self.monitor
+    pub fn is_device(&self) -> bool {
+        matches!(self.kind(), Kind::Device { .. } | Kind::Disk)
     }
 
-    pub fn is_device(&self) -> bool {
-        matches!(self.kind(), Kind::Device { .. })
+    pub fn is_generator(&self) -> bool {
+        *self.kind() == Kind::Generator
     }
 
     pub fn format(&self) -> Format {
@@ -183,16 +209,15 @@ impl Input {
         }
     }
 
-    /// Says that the user, or a suite that reads on, decides how much of a pipe is read, so that
-    /// leaving the rest needs no warning.
+    /// Says that leaving the rest of a pipe unread needs no warning.
     pub fn expect_remainder(&mut self) {
         self.is_remainder_expected = true;
     }
 
     /// A way to start the source again, if it is a generator or a named device.
-    pub fn feed(&self) -> Option<Feed> {
-        let restarts = matches!(self.kind(), Kind::Generator | Kind::Device { .. });
-        (restarts && self.origin != Origin::Stdin).then(|| Feed {
+    pub fn restart(&self) -> Option<Restart> {
+        let restarts = self.is_device() || self.is_generator();
+        (restarts && self.origin != Origin::Stdin).then(|| Restart {
             origin: self.origin.clone(),
             decoding: self.decoding.clone(),
         })
@@ -200,14 +225,15 @@ impl Input {
 
     /// The number of bits, unless it is live. Writes no file, and reports any warnings itself.
     pub fn measure(mut self) -> Result<Option<u64>> {
+        self.hash = None;
         let bits = match (&self.store, self.kind()) {
             (Some(store), _) => store.input().bits,
             (None, &Kind::File { length, .. }) if self.stream.is_verbatim() => {
                 // Hints need only the start.
-                self.copy(READ_BYTES as u64, None)?;
+                self.copy(READ_BYTES as u64, &mut io::sink())?;
                 length * 8
             }
-            (None, Kind::File { .. }) => self.copy(u64::MAX, None)?,
+            (None, Kind::File { .. }) => self.copy(u64::MAX, &mut io::sink())?,
             (None, _) => return Ok(None),
         };
         for warning in self.describe().warnings {
@@ -217,11 +243,9 @@ impl Input {
     }
 
     /// Decodes and hashes up to `wanted_bytes` into `scratch`. A file that needs no decoding stays
-    /// where it is. The input stays open for [`Input::next_chunk`].
+    /// where it is. The input stays open, to be read on.
     pub fn prepare(&mut self, wanted_bytes: u64, scratch: &Path) -> Result<Prepared> {
-        let is_pipe = matches!(self.kind(), Kind::Pipe);
-        self.is_cut_by_plan = is_pipe && !matches!(self.origin, Origin::Reader(_));
-        match self.kind().clone() {
+        let mut prepared = match self.kind().clone() {
             Kind::File {
                 path: Some(path), ..
             } if self.stream.is_verbatim() => {
@@ -230,13 +254,31 @@ impl Input {
                 self.write(limit, path, &mut io::sink())
             }
             _ => self.save(Some(wanted_bytes), scratch),
+        }?;
+        // To look for more would take it from the pipe, or wait for it.
+        let is_cut = *self.kind() == Kind::Pipe && !self.stream.is_exhausted;
+        if is_cut && !self.is_remainder_expected && self.asked.bytes != Some(wanted_bytes) {
+            prepared.warnings.push(format!(
+                "the plan needs {}, so any more of {} was not read or tested; to test more, \
+                 give `--bytes SIZE`, or save the capture to a file",
+                counted(prepared.record.bytes, "byte"),
+                self.origin.label()
+            ));
         }
+        Ok(prepared)
     }
 
     /// Writes the stream, or its first `wanted_bytes`, to [`DECODED_FILE`] in `folder`.
     pub fn save(&mut self, wanted_bytes: Option<u64>, folder: &Path) -> Result<Prepared> {
         if let Some(wanted_bytes) = wanted_bytes.filter(|_| self.is_live()) {
-            check_free_disk(wanted_bytes, folder)?;
+            let free = files::free_bytes(folder)?;
+            ensure!(
+                wanted_bytes <= free,
+                "the input would take {} in `{}`, and the disk has {} free; make room, or ask for less",
+                counted(wanted_bytes, "byte"),
+                folder.display(),
+                counted(free, "byte"),
+            );
         }
         let path = std::path::absolute(folder.join(DECODED_FILE))?;
         let mut file = fs_err::File::create(&path)?;
@@ -244,76 +286,156 @@ impl Input {
     }
 
     fn write(&mut self, limit: u64, path: PathBuf, file: &mut dyn Write) -> Result<Prepared> {
-        self.copy(limit, Some(file))?;
+        self.copy(limit, file)?;
         let recorded = self.record()?;
         Ok(Prepared {
             path,
             record: recorded.record,
+            end: recorded.end,
             warnings: recorded.warnings,
             errors: recorded.errors,
         })
     }
 
-    /// Decodes up to `limit` bytes, and returns the number of bits so far. Without a `file` the
-    /// bytes are only counted, not hashed.
-    fn copy(&mut self, limit: u64, mut file: Option<&mut dyn Write>) -> Result<u64> {
+    /// Decodes up to `limit` bytes into `file`, and returns the number of bits so far.
+    fn copy(&mut self, limit: u64, file: &mut dyn Write) -> Result<u64> {
         let total = match self.kind() {
             &Kind::File { length, .. } => Some(length),
             _ => (limit < u64::MAX).then_some(limit),
         };
         let progress = self.monitor.step("reading", Unit::Bytes, total);
-        let mut copied = 0;
-        while copied < limit && !self.stream.is_exhausted {
-            let chunk = self
-                .stream
-                .next((limit - copied).min(READ_BYTES as u64) as usize);
-            let bytes = chunk.with_context(|| self.origin.unreadable())?.bytes;
-            if let Some(file) = &mut file {
-                self.hash.update(bytes);
-                file.write_all(bytes)?;
+        let (is_live, watch) = (self.is_live(), self.stream.reader.watch.clone());
+        self.read(limit, |bytes, _| {
+            match is_live {
+                true => progress.add(bytes.len() as u64),
+                false => progress.set(lock(&watch).bytes_read),
             }
-            copied += bytes.len() as u64;
-            let read = self.stream.reader.bytes_read();
-            progress.set(if self.is_live() { copied } else { read });
-        }
+            file.write_all(bytes)
+        })?;
+        self.monitor.cancel.check()?;
         self.require_data()?;
         Ok(self.stream.bits)
     }
 
-    fn require_data(&self) -> Result<()> {
-        let (reader, label) = (&self.stream.reader, self.origin.label());
-        match reader.early_end() {
-            _ if self.stream.bits > 0 || !self.stream.is_exhausted => Ok(()),
-            Some(exit) => bail!(exit.describe("without giving any data")),
-            None if reader.bytes_read() == 0 => bail!("{label} is empty"),
-            None => bail!("{label} holds no data"),
+    /// The one loop that reads, decodes and hashes. It goes on until the stream is `until` bytes
+    /// long or has ended, and gives `take` each piece and the number of bits in it: only the last
+    /// byte of all may be padded. [`Input::record`] then tells how it ended. Cancellation is such
+    /// an ending, and no error.
+    pub fn read(
+        &mut self,
+        until: u64,
+        mut take: impl FnMut(&[u8], usize) -> io::Result<()>,
+    ) -> Result<()> {
+        while !self.stream.is_exhausted
+            && self.failure.is_none()
+            && let left @ 1.. = until.saturating_sub(self.bytes())
+        {
+            match self.stream.next(left.min(READ_BYTES as u64) as usize) {
+                Ok((bytes, bits)) => {
+                    self.hash.iter_mut().for_each(|hash| hash.update(bytes));
+                    take(bytes, bits)?;
+                }
+                Err(error) => self.stop_at(error)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps a read's error as the ending. It is also returned, unless the source was only cut off.
+    fn stop_at(&mut self, error: anyhow::Error) -> Result<()> {
+        if self.monitor.cancel.is_requested() {
+            self.failure = Some(Ending::Interrupted);
+        } else if self.stream.bits > 0 && self.stream.reader.cut_off().is_some() {
+            // What is cut off in the middle of a value or a frame has not been damaged.
+            self.stream.is_exhausted = true;
+        } else {
+            let cause = error.context(self.origin.unreadable());
+            let error = format!("{cause:#}");
+            self.failure = Some(Ending::Unreadable { error });
+            return Err(cause);
+        }
+        Ok(())
+    }
+
+    /// The length of all that has been handed out.
+    pub fn bytes(&self) -> u64 {
+        self.stream.bits.div_ceil(8)
+    }
+
+    /// Lets the rest of `--for` run from now, and returns its end. That ends the source itself
+    /// only if `ends_source`.
+    pub(crate) fn start_clock(&mut self, ends_source: bool) -> Option<Instant> {
+        let mut watch = lock(&self.stream.reader.watch);
+        self.deadline = Instant::now().checked_add(watch.time_left.take()?);
+        watch.deadline = self.deadline.filter(|_| ends_source);
+        self.deadline
+    }
+
+    /// How the source ended, measured against what was asked of it.
+    pub(crate) fn end(&self) -> SourceEnd {
+        let (bytes, has_ended) = (self.bytes(), self.stream.is_exhausted);
+        let length = has_ended.then_some(bytes).or(self.verbatim_bytes());
+        let had_time_left = self.deadline.is_none_or(|end| Instant::now() < end);
+        let ending = match (self.asked.bytes, length) {
+            _ if let Some(failure) = &self.failure => failure.clone(),
+            _ if has_ended && let Some(end) = self.stream.reader.cut_off() => end.ending,
+            _ if has_ended && self.verbatim_bytes().is_some_and(|all| bytes < all) => {
+                let error = "the file ended; test a copy that nothing writes to".to_owned();
+                Ending::Unreadable { error }
+            }
+            _ if has_ended && let Some(shortfall) = self.stream.describe().shortfall => {
+                let Shortfall { promised, found } = shortfall;
+                Ending::Truncated { promised, found }
+            }
+            (Some(asked), Some(has)) if has < asked && asked != u64::MAX => {
+                Ending::ShortOfBytes { has, asked }
+            }
+            _ if !has_ended => Ending::Reached,
+            _ if !self.is_live() => Ending::Ended,
+            _ if self.asked.time.is_some() && had_time_left => Ending::ShortOfTime,
+            (None, _) if self.asked.time.is_none() => Ending::BeforeDefault,
+            _ => Ending::Ended,
+        };
+        let stderr = lock(&self.stream.reader.watch).stderr.clone();
+        SourceEnd {
+            ending,
+            bytes,
+            stderr,
         }
     }
 
-    /// Up to `limit` more bytes, or none at the end. A last partial byte is counted and hashed,
-    /// but is not handed out.
-    pub fn next_chunk(&mut self, limit: usize) -> Result<&[u8]> {
-        let chunk = self.stream.next(limit);
-        let chunk = chunk.with_context(|| self.origin.unreadable())?;
-        self.hash.update(chunk.bytes);
-        Ok(chunk.whole_bytes)
+    fn require_data(&self) -> Result<()> {
+        let (label, end) = (self.origin.label(), self.end());
+        let has_read = lock(&self.stream.reader.watch).bytes_read > 0;
+        match end.ending {
+            _ if end.bytes > 0 => Ok(()),
+            _ if self.stream.reader.cut_off().is_some() => bail!(ending::describe(&end)),
+            Ending::Interrupted | Ending::Truncated { .. } => bail!(ending::describe(&end)),
+            _ if self.is_generator() => bail!(ending::describe(&end)),
+            _ if has_read => bail!("{label} holds no data"),
+            _ => bail!("{label} is empty"),
+        }
+    }
+
+    pub(crate) fn record_so_far(&self) -> InputRecord {
+        let hash = self.hash.clone().map(|hash| hex::encode(hash.finish()));
+        InputRecord {
+            path: self.origin.path(),
+            format: self.stream.format,
+            bytes: self.bytes(),
+            bits: self.stream.bits,
+            sha256: hash.unwrap_or_default(),
+            bit_width: self.bit_width(),
+            steps: self.stream.steps(),
+        }
     }
 
     /// Describes all that has been handed out so far, repeating any earlier warnings.
     pub fn record(&mut self) -> Result<Recorded> {
         self.require_data()?;
-        let log = self.describe();
-        let (steps, mut warnings, mut errors) = (log.steps, log.warnings, Vec::new());
-        errors.extend(log.shortfall.map(|shortfall| shortfall.to_string()));
-        let mut record = InputRecord {
-            path: self.origin.path(),
-            format: self.stream.format,
-            bytes: self.stream.bits.div_ceil(8),
-            bits: self.stream.bits,
-            sha256: hex::encode(self.hash.clone().finish()),
-            bit_width: self.bit_width(),
-            steps,
-        };
+        let (mut record, end) = (self.record_so_far(), self.end());
+        let mut warnings = self.describe().warnings;
+        let mut errors = Vec::from_iter(ending::fault(&end));
         if let Some(store) = &self.store {
             store.verify(&record.sha256)?;
             errors.extend(store.reason_not_to_pass());
@@ -322,25 +444,12 @@ impl Input {
                 ..store.input().clone()
             };
         }
-        let bytes = counted(record.bytes, "byte");
-        let exit = self.stream.reader.early_end();
-        if let Some(exit) = exit.filter(|_| self.stream.is_exhausted) {
-            let report = exit.describe(&format!("after {bytes} of data"));
-            match exit.is_failure {
-                true => errors.push(report),
-                false => warnings.push(report),
-            }
-        }
-        // To look for more would take it from the pipe, or wait for it.
-        if self.is_cut_by_plan && !self.is_remainder_expected && !self.stream.is_exhausted {
-            warnings.push(format!(
-                "the plan needs {bytes}, so any more of {} was not read or tested; to test more, \
-                 give `--bytes SIZE`, or save the capture to a file",
-                self.origin.label()
-            ));
+        if self.is_generator() && end.ending == Ending::BeforeDefault {
+            warnings.push(ending::describe(&end));
         }
         Ok(Recorded {
             record,
+            end,
             warnings,
             errors,
         })
@@ -381,19 +490,4 @@ fn is_worth_noting(step: &Step) -> bool {
             step,
             Decompress { .. } | Symbols { .. } | Fractions { .. } | Deltas { wraps: 1.., .. }
         )
-}
-
-fn check_free_disk(wanted_bytes: u64, folder: &Path) -> Result<()> {
-    let disk = nix::sys::statvfs::statvfs(folder)
-        .with_context(|| format!("cannot tell the free space in `{}`", folder.display()))?;
-    let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
-    let free = u64::try_from(free).unwrap_or(u64::MAX);
-    ensure!(
-        wanted_bytes <= free,
-        "the input would take {} in `{}`, and the disk has {} free; make room, or ask for less",
-        counted(wanted_bytes, "byte"),
-        folder.display(),
-        counted(free, "byte"),
-    );
-    Ok(())
 }

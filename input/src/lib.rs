@@ -2,7 +2,7 @@
 //!
 //! An [`Origin`] says where the input is, and a [`Decoding`] how it is written down. [`Input`] opens
 //! it, decodes and hashes it once, and either saves the bits for engines to read ([`Prepared`]) or
-//! hands them out in chunks. [`store`] keeps decoded captures under a name.
+//! goes to a [`Feed`], which hands them out in blocks. [`store`] keeps decoded captures under a name.
 //!
 //! Inside, bytes go from a `Reader` through the format's `Decoder` into a `Packer`. A `Stream`
 //! drives the three, and applies `--keep-bits` and `--bit-order`.
@@ -11,6 +11,7 @@ mod array;
 mod binary;
 mod container;
 mod decoder;
+mod ending;
 mod feed;
 mod hints;
 mod input;
@@ -28,8 +29,10 @@ mod tests;
 mod text;
 mod values;
 
-pub use feed::Feed;
-pub use input::{Input, Prepared, Recorded};
+pub use ending::fault;
+pub use feed::{Fed, Feed, Heard, Listener, Reading, Stored};
+pub use input::{Input, Prepared, Recorded, Restart};
+pub use live::{Asked, lock};
 pub use options::{BitMask, BitOrder, Decoding};
 pub use origin::Origin;
 pub use select::{Unpacker, first_samples};

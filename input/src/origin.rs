@@ -1,15 +1,15 @@
 //! Where an input comes from.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, bail};
+use randlab_system::{Monitor, Producer, Source, shell};
 use serde::{Deserialize, Serialize};
 
-use crate::live::Waiting;
-use crate::options::Decoding;
+use crate::live::{Asked, Bytes};
 use crate::reader::Reader;
 use crate::store::Store;
-use crate::stream::Stream;
 
 /// Where an input comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,24 +59,27 @@ impl Origin {
         format!("cannot read {}", self.label())
     }
 
-    pub(crate) fn open(&self, decoding: &Decoding, waiting: &Waiting) -> Result<Stream> {
-        if let Some(format) = decoding.format {
-            decoding.check(format)?;
-        }
-        let reader = match self {
-            Self::Path(path) if !path.exists() && Store::open(&self.path()).is_ok() => {
-                Err(anyhow!(
-                    "there is no such file; for the store of that name give `--store {}`",
-                    self.path()
-                ))
+    pub(crate) fn open(&self, asked: Asked, monitor: &Monitor) -> Result<Reader> {
+        let (cancel, mut generator) = (&monitor.cancel, None);
+        let source = match self {
+            Self::Path(path) if !path.exists() && Store::open(&self.path()).is_ok() => bail!(
+                "there is no such file; for the store of that name give `--store {}`",
+                self.path()
+            ),
+            Self::Path(path) => Source::open(path, cancel)?,
+            Self::Stdin if io::stdin().is_terminal() => {
+                bail!("it is a terminal; pipe data in or name a file")
             }
-            Self::Path(path) => Reader::path(path, waiting),
-            Self::Stdin => Reader::stdin(waiting),
-            Self::Generator(command) => Reader::generator(command, waiting),
-            Self::Store(name) => Reader::path(&Store::open(name)?.data_path(), waiting),
-            Self::Reader(_) => Err(anyhow!("it can be read only once")),
+            Self::Stdin => Source::stdin(cancel)?,
+            Self::Generator(line) => {
+                let (producer, output) = Producer::start(shell(&[], line), cancel)?;
+                generator = Some(producer);
+                output
+            }
+            Self::Store(name) => Source::open(&Store::open(name)?.data_path(), cancel)?,
+            Self::Reader(_) => bail!("it can be read only once"),
         };
-        let stream = reader.and_then(|reader| Stream::open(reader, decoding));
-        stream.with_context(|| self.unreadable())
+        let (kind, bytes) = (source.kind.clone(), Bytes::System(source, generator));
+        Ok(Reader::watching(kind, bytes, asked, monitor))
     }
 }

@@ -1,34 +1,13 @@
 //! The undecoded bytes of a file, device, pipe or generator.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, ensure};
-use nix::fcntl::{FcntlArg, OFlag, fcntl};
-use randlab_system::{Cancel, Interruptible, Producer};
+use randlab_schema::{Ending, SourceEnd};
+use randlab_system::Monitor;
+pub use randlab_system::SourceKind as Kind;
 
-use crate::live::{EarlyEnd, Live, Waiting};
-
-/// What sort of thing is being read.
-#[derive(Clone, Debug)]
-pub enum Kind {
-    /// `path` is missing where engines could not open the same bytes by name.
-    File {
-        length: u64,
-        path: Option<PathBuf>,
-    },
-    Device {
-        is_terminal: bool,
-    },
-    Pipe,
-    Generator,
-}
+use crate::live::{Asked, Bytes, Watch, Watched, lock};
 
 /// A buffered reader that reads only as much as it is told to, so that a pipe keeps the rest.
 pub struct Reader {
@@ -37,85 +16,35 @@ pub struct Reader {
     pub buffer: Vec<u8>,
     /// Whether nothing follows `buffer`.
     pub has_ended: bool,
-    /// Both are shared with the innermost reader, which [`Reader::wrap`] may put out of reach.
-    bytes_read: Arc<AtomicU64>,
-    early_end: Arc<OnceLock<EarlyEnd>>,
+    pub watch: Arc<Mutex<Watch>>,
     inner: Box<dyn Read + Send>,
 }
 
 impl Reader {
-    pub fn new(kind: Kind, inner: impl Read + Send + 'static, cancel: &Cancel) -> Self {
-        let bytes_read = Arc::<AtomicU64>::default();
-        let inner = Box::new(Counting {
-            inner,
-            cancel: cancel.clone(),
-            bytes_read: Arc::clone(&bytes_read),
-        });
+    #[cfg(test)]
+    pub fn new(
+        kind: Kind,
+        inner: impl Read + Send + 'static,
+        cancel: &randlab_system::Cancel,
+    ) -> Self {
+        let monitor = Monitor::new(cancel.clone(), drop);
+        Self::watching(
+            kind,
+            Bytes::Caller(Box::new(inner)),
+            Asked::default(),
+            &monitor,
+        )
+    }
+
+    pub fn watching(kind: Kind, bytes: Bytes, asked: Asked, monitor: &Monitor) -> Self {
+        let inner = Watched::new(bytes, &kind, asked, monitor);
         Self {
             kind,
             buffer: Vec::new(),
             has_ended: false,
-            bytes_read,
-            early_end: Arc::default(),
-            inner,
+            watch: Arc::clone(&inner.watch),
+            inner: Box::new(inner),
         }
-    }
-
-    fn live(kind: Kind, source: Live<impl Read + AsFd + Send + 'static>, cancel: &Cancel) -> Self {
-        let early_end = Arc::clone(&source.early_end);
-        Self {
-            early_end,
-            ..Self::new(kind, source, cancel)
-        }
-    }
-
-    pub fn path(path: &Path, waiting: &Waiting) -> Result<Self> {
-        // A blocking open of a named pipe or a serial port would wait, and ignore Ctrl-C.
-        let flags = (OFlag::O_NONBLOCK | OFlag::O_NOCTTY).bits();
-        let file = File::options().read(true).custom_flags(flags).open(path)?;
-        fcntl(&file, FcntlArg::F_SETFL(OFlag::empty()))?;
-        Self::file(file, path, waiting)
-    }
-
-    pub fn stdin(waiting: &Waiting) -> Result<Self> {
-        ensure!(
-            !io::stdin().is_terminal(),
-            "it is a terminal; pipe data in or name a file"
-        );
-        let file = io::stdin().as_fd().try_clone_to_owned()?.into();
-        Self::file(file, Path::new("/dev/stdin"), waiting)
-    }
-
-    fn file(mut file: File, path: &Path, waiting: &Waiting) -> Result<Self> {
-        let metadata = file.metadata()?;
-        ensure!(!metadata.is_dir(), "it is a folder; name a file in it");
-        let kind = if metadata.is_file() {
-            let start = file.stream_position()?;
-            let identity = |file: &std::fs::Metadata| (file.dev(), file.ino());
-            let path = path.canonicalize().ok().filter(|path| {
-                let named = path.metadata().ok().as_ref().map(identity);
-                start == 0 && !path.starts_with("/dev/fd") && named == Some(identity(&metadata))
-            });
-            let length = metadata.len().saturating_sub(start);
-            Kind::File { length, path }
-        } else if metadata.file_type().is_fifo() || metadata.file_type().is_socket() {
-            Kind::Pipe
-        } else {
-            let is_terminal = file.is_terminal();
-            Kind::Device { is_terminal }
-        };
-        let cancel = &waiting.monitor.cancel;
-        let source = Live::new(Interruptible::new(file, cancel), None, waiting);
-        Ok(Self::live(kind, source, cancel))
-    }
-
-    pub fn generator(command_line: &str, waiting: &Waiting) -> Result<Self> {
-        let cancel = &waiting.monitor.cancel;
-        let mut command = Command::new("/bin/sh");
-        command.arg("-c").arg(command_line);
-        let (producer, output) = Producer::start(command, cancel)?;
-        let source = Live::new(output, Some(producer), waiting);
-        Ok(Self::live(Kind::Generator, source, cancel))
     }
 
     /// Passes the buffer and all that follows it through `filter`.
@@ -148,34 +77,19 @@ impl Reader {
         Ok(&self.buffer[..length.min(self.buffer.len())])
     }
 
-    /// The bytes that have come from the source itself.
-    pub fn bytes_read(&self) -> u64 {
-        self.bytes_read.load(Ordering::Relaxed)
+    /// How the source was cut off, if it was, after so many bytes of its own.
+    pub fn cut_off(&self) -> Option<SourceEnd> {
+        let watch = lock(&self.watch);
+        Some(SourceEnd {
+            ending: watch.ending.clone().filter(|how| *how != Ending::Ended)?,
+            bytes: watch.bytes_read,
+            stderr: watch.stderr.clone(),
+        })
     }
 
-    pub fn early_end(&self) -> Option<&EarlyEnd> {
-        self.early_end.get()
-    }
-
-    /// Whether the buffer ends where the input was meant to. A source that failed may have
+    /// Whether the buffer ends where the input was meant to. A source that was cut off may have
     /// stopped in the middle of a value.
     pub fn has_ended_cleanly(&self) -> bool {
-        self.has_ended && !self.early_end().is_some_and(|end| end.is_failure)
-    }
-}
-
-/// Counts the bytes that are read, and stops on cancellation.
-struct Counting<R> {
-    inner: R,
-    cancel: Cancel,
-    bytes_read: Arc<AtomicU64>,
-}
-
-impl<R: Read> Read for Counting<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.cancel.check()?;
-        let count = self.inner.read(buffer)?;
-        self.bytes_read.fetch_add(count as u64, Ordering::Relaxed);
-        Ok(count)
+        self.has_ended && self.cut_off().is_none()
     }
 }

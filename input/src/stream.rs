@@ -6,11 +6,11 @@ use randlab_schema::{DecodingStep, Format};
 use randlab_system::READ_BYTES;
 
 use crate::decoder::{Decoder, Log};
-use crate::open;
 use crate::options::Decoding;
 use crate::packer::Packer;
 use crate::reader::Reader;
 use crate::select::BitSelection;
+use crate::{ending, open};
 
 pub struct Stream {
     pub format: Format,
@@ -39,13 +39,6 @@ enum State {
     },
     /// The error waits until the bytes before it are out, since those may be all that is wanted.
     Failed(Error),
-}
-
-/// A piece of the stream.
-pub struct Chunk<'a> {
-    pub bytes: &'a [u8],
-    /// `bytes`, less a last one that is padded.
-    pub whole_bytes: &'a [u8],
 }
 
 impl Stream {
@@ -89,8 +82,9 @@ impl Stream {
         self.opening.steps.contains(&DecodingStep::Detect)
     }
 
-    /// Up to `limit` more bytes, or none at the end. It reads no more than those need.
-    pub fn next(&mut self, limit: usize) -> Result<Chunk<'_>> {
+    /// Up to `limit` more bytes and the number of bits in them, or none at the end. It reads no
+    /// more than those need.
+    pub fn next(&mut self, limit: usize) -> Result<(&[u8], usize)> {
         while limit > 0 && self.taken == self.packed.bytes().len() {
             match &self.state {
                 State::Failed(error) => return Err(anyhow!("{error:#}")),
@@ -108,9 +102,10 @@ impl Stream {
             _ => 0,
         };
         self.taken += bytes.len();
-        self.bits += 8 * bytes.len() as u64 - u64::from(padding);
-        let whole_bytes = &bytes[..bytes.len() - usize::from(padding > 0)];
-        Ok(Chunk { bytes, whole_bytes })
+        let bits = 8 * bytes.len() - padding as usize;
+        self.bits += bits as u64;
+        self.is_exhausted |= padding > 0;
+        Ok((bytes, bits))
     }
 
     fn refill(&mut self, length: usize) {
@@ -141,6 +136,14 @@ impl Stream {
         })
     }
 
+    /// What has been done so far. It is asked at every block, so raw bytes are spared their hints.
+    pub fn steps(&self) -> Vec<DecodingStep> {
+        match self.is_verbatim() {
+            true => self.opening.steps.clone(),
+            false => self.describe().steps,
+        }
+    }
+
     pub fn describe(&self) -> Log {
         let mut log = self.opening.clone();
         self.decoder.describe(&mut log);
@@ -159,9 +162,9 @@ impl Stream {
 
 /// A generator's failure, or a file of another format, says more than the error that it causes.
 fn explain(error: Error, reader: &Reader, opening: &Log) -> Error {
-    match reader.early_end().filter(|exit| exit.is_failure) {
-        Some(exit) if reader.bytes_read() == 0 => anyhow!(exit.describe("without giving any data")),
-        Some(exit) => error.context(exit.describe("early")),
+    match reader.cut_off() {
+        Some(end) if end.bytes == 0 => anyhow!(ending::describe(&end)),
+        Some(end) => error.context(ending::describe(&end)),
         None => opening.warnings.iter().cloned().fold(error, Error::context),
     }
 }

@@ -16,9 +16,7 @@ pub type Packages<'a> = BTreeSet<&'a str>;
 
 /// A command line of a recipe. It stops at the first command that fails.
 pub(crate) fn shell(script: &str) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-euc", script]);
-    command
+    randlab_system::shell(&["-eu"], script)
 }
 
 /// The first line that a package's probe prints, if it succeeds.
@@ -66,7 +64,7 @@ fn line(commands: &[Command]) -> String {
 
 /// `apt-get update` and `apt-get install`. The caller runs them, as `sudo` may need the terminal.
 pub fn install_commands(packages: &Packages<'_>) -> [Command; 2] {
-    apt_commands(packages, nix::unistd::geteuid().is_root())
+    apt_commands(packages, randlab_system::is_administrator())
 }
 
 /// [`install_commands`] as a person would type them.

@@ -1,10 +1,6 @@
 //! Copies an archive or a folder into a new folder, never outside it and never past a size limit.
 
-use std::ffi::OsStr;
-use std::fs::Permissions;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -12,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use fs_err::File;
 use randlab_schema::text::grouped;
 use randlab_system::Cancel;
+use randlab_system::files;
 use tar::EntryType;
 use walkdir::{DirEntry, WalkDir};
 
@@ -108,7 +105,7 @@ fn unzip(packed: impl Read + io::Seek, tree: &mut Tree<'_>) -> Result<()> {
         } else if entry.is_symlink() {
             let mut target = Vec::new();
             entry.take(4096).read_to_end(&mut target)?;
-            tree.link(&name, OsStr::from_bytes(&target).into())?;
+            tree.link(&name, String::from_utf8(target)?.into())?;
         } else {
             let attributes = (entry.size(), entry.unix_mode().unwrap_or(0), None);
             tree.file(&name, attributes, &mut entry)?;
@@ -146,11 +143,22 @@ impl Folder<'_> {
             let hash = if entry.file_type().is_file() {
                 Hash::of_file(entry.path())?
             } else if entry.file_type().is_symlink() {
-                Hash::of_bytes(fs_err::read_link(entry.path())?.as_os_str().as_bytes())
+                Hash::of_bytes(
+                    fs_err::read_link(entry.path())?
+                        .as_os_str()
+                        .as_encoded_bytes(),
+                )
             } else {
                 continue;
             };
-            list.extend([hash.as_str().as_bytes(), name.as_os_str().as_bytes(), b"\0"].concat());
+            list.extend(
+                [
+                    hash.as_str().as_bytes(),
+                    name.as_os_str().as_encoded_bytes(),
+                    b"\0",
+                ]
+                .concat(),
+            );
         }
         Ok(Hash::of_bytes(list))
     }
@@ -165,7 +173,7 @@ impl Folder<'_> {
             } else if metadata.is_symlink() {
                 tree.link(&name, fs_err::read_link(entry.path())?)?;
             } else if metadata.is_file() {
-                let mode = metadata.permissions().mode();
+                let mode = files::mode(&metadata);
                 let attributes = (metadata.len(), mode, metadata.modified().ok());
                 tree.file(&name, attributes, &mut File::open(entry.path())?)?;
             }
@@ -253,7 +261,7 @@ impl<'a> Tree<'a> {
             .with_context(|| format!("its entry `{}` cannot be copied", name.display()))?;
         ensure!(copied == bytes, "its entry `{}` is damaged", name.display());
         let mode = if mode & 0o100 != 0 { 0o755 } else { 0o644 };
-        file.set_permissions(Permissions::from_mode(mode))?;
+        files::set_mode(&file, mode)?;
         if let Some(modified) = modified {
             file.file().set_modified(modified)?;
         }
@@ -268,7 +276,7 @@ impl<'a> Tree<'a> {
                 .parent()
                 .and_then(|from| from.join(target).canonicalize().ok());
             if end.is_some_and(|end| end.starts_with(&self.top)) {
-                fs_err::os::unix::fs::symlink(target, path)?;
+                files::symlink(target, path)?;
             }
         }
         Ok(())

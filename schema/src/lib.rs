@@ -5,6 +5,7 @@
 
 pub mod assessment;
 pub mod diagnostics;
+mod feed;
 mod input;
 mod metric;
 mod outcome;
@@ -18,6 +19,7 @@ mod suite;
 pub mod text;
 mod verdict;
 
+pub use feed::*;
 pub use input::*;
 pub use metric::*;
 pub use outcome::*;

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineKind, InputRecord, Judgement, Profile, Status, SuiteId, SuiteResult, Verdict};
+use crate::{
+    EngineKind, InputRecord, Judgement, Profile, SourceEnd, Status, SuiteId, SuiteResult, Verdict,
+};
 
 /// The version of every file in a run folder.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -25,6 +27,9 @@ pub struct Manifest {
     pub verdict: Verdict,
     pub judgement: Judgement,
     pub input: InputRecord,
+    /// Why no more of the input was read. Missing before version 0.3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input_end: Option<SourceEnd>,
     /// Warnings about the input; each result has its own.
     pub warnings: Vec<String>,
     /// Faults of the input, such as a generator that died, which leave the run incomplete.

@@ -19,11 +19,17 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// An estimate of time, no more exact than it deserves.
 pub fn roughly(seconds: f64) -> String {
+    let about = if seconds < 1.0 { "" } else { "about " };
+    format!("{about}{}", rounded_time(seconds))
+}
+
+/// `25 s`, `67 min` or `2.5 h`.
+pub fn rounded_time(seconds: f64) -> String {
     match seconds {
         ..1.0 => "under 1 s".to_owned(),
-        ..100.0 => format!("about {seconds:.0} s"),
-        ..6000.0 => format!("about {:.0} min", seconds / 60.0),
-        _ => format!("about {:.1} h", seconds / 3600.0),
+        ..100.0 => format!("{seconds:.0} s"),
+        ..6000.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
     }
 }
 

@@ -12,8 +12,8 @@ use randlab_system::{Cancel, files};
 use serde::Serialize;
 
 use super::exit::Exit;
+use super::inputs;
 use super::launch::Launch;
-use super::{inputs, signals};
 use crate::flags::{Flags, PATHS};
 use crate::{jobs, ui};
 
@@ -44,7 +44,7 @@ pub struct AssessArgs {
 
 impl AssessArgs {
     pub fn execute(self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
-        signals::cancel_on_hangup(cancel)?;
+        randlab_system::signals::cancel_on_hangup(cancel)?;
         let mut job = jobs::assess(&self.flags.0)?;
         (job.command, job.monitor) = (launch.command(), ui::monitor(cancel));
         let captures = &mut job.request.data.inputs;

@@ -2,13 +2,11 @@
 
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
-use std::os::unix::fs::FileTypeExt;
 
 use anyhow::{Result, bail};
 use clap_complete::engine::ValueCompleter;
 use clap_complete::{CompletionCandidate, PathCompleter};
-use randlab_system::Cancel;
+use randlab_system::{Cancel, Source, SourceKind};
 
 use crate::flags::store_candidates;
 use crate::input::Origin;
@@ -16,9 +14,8 @@ use crate::store::Store;
 
 /// Whether standard input is a pipe, a file or a socket.
 pub fn is_piped() -> Result<bool> {
-    let stdin = std::fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let kind = stdin.metadata()?.file_type();
-    Ok(kind.is_fifo() || kind.is_file() || kind.is_socket())
+    let kind = Source::stdin(&Cancel::default())?.kind;
+    Ok(matches!(kind, SourceKind::Pipe | SourceKind::File { .. }))
 }
 
 /// The input of a run that names none: piped data, or else the latest store if the user agrees.

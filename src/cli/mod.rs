@@ -13,7 +13,6 @@ mod launch;
 mod plan;
 mod report;
 mod run;
-mod signals;
 mod store;
 mod tools_root;
 
@@ -142,7 +141,10 @@ fn execute(launch: &Launch) -> Exit {
     }
     let command = Cli::parse_from(launch.words()).command;
     let cancel = Cancel::default();
-    match signals::cancel_on_interrupt(&cancel).and_then(|()| command.execute(launch, &cancel)) {
+    match randlab_system::signals::cancel_on_interrupt(&cancel)
+        .map_err(Into::into)
+        .and_then(|()| command.execute(launch, &cancel))
+    {
         Ok(code) => code,
         Err(_) if cancel.is_requested() => {
             ui::note("interrupted");

@@ -11,8 +11,8 @@ use randlab_schema::Status;
 use randlab_system::{Cancel, files, shell_line};
 
 use super::exit::Exit;
+use super::inputs;
 use super::launch::Launch;
-use super::{inputs, signals};
 use crate::flags::Flags;
 use crate::{jobs, ui};
 
@@ -64,7 +64,7 @@ impl RunArgs {
         let result_file = result_file(&mut job)?;
         // A local run ends with its terminal; Slurm's jobs outlive it.
         if !job.request.is_for_slurm() {
-            signals::cancel_on_hangup(cancel)?;
+            randlab_system::signals::cancel_on_hangup(cancel)?;
         }
         let policy = job.request.exit;
         let (out, conclusion) = job.run()?;

@@ -57,10 +57,10 @@ impl LoadArgs {
             (Some(name), false) => Naming::New(name),
             (None, false) => Naming::Generated(Naming::name_from(&stem)),
         })?;
-        let mut input = Input::open_with_timeout(
+        let mut input = Input::open(
             &Origin::from(self.file.clone()),
             &request.decoding,
-            request.time_limit,
+            request.asked(),
             &ui::monitor(cancel),
         )?;
         ensure!(

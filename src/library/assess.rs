@@ -73,8 +73,8 @@ pub fn assess_with(
     job.command = command_words(Command::Assess, &given);
     let temporary = temporary_folder()?;
     job.out.get_or_insert_with(|| temporary.path().to_owned());
-    let decoding = job.request.decoding();
+    let (decoding, asked) = (job.request.decoding(), job.request.data.asked());
     let work = |monitor, input| AssessJob { monitor, ..job }.run_on(input);
-    let assessed = worker::serve(source, &decoding, cancel, on_event, work)?;
+    let assessed = worker::serve(source, (&decoding, asked), cancel, on_event, work)?;
     Ok(Assessment(assessed.assessment))
 }

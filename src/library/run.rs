@@ -38,8 +38,8 @@ pub fn run_with(
         }
         job.destination = Destination::Folder(temporary.path().to_owned());
     }
-    let decoding = job.request.decoding.clone();
+    let (decoding, asked) = (job.request.decoding.clone(), job.request.asked());
     let work = |monitor, input| Job { monitor, ..job }.run_on(input);
-    let (folder, conclusion) = worker::serve(source, &decoding, cancel, on_event, work)?;
+    let (folder, conclusion) = worker::serve(source, (&decoding, asked), cancel, on_event, work)?;
     Outcome::of(conclusion, &folder).map_err(|error| Error::Output(format!("{error:#}")))
 }

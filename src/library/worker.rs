@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use randlab_core::Error;
-use randlab_input::{Decoding, Input};
+use randlab_input::{Asked, Decoding, Input};
 use randlab_system::{Event, Monitor};
 
 use super::source::Source;
@@ -34,7 +34,7 @@ impl Cancel {
 /// Gives `work` the source as an input, unless the job opens it by its name.
 pub fn serve<T: Send>(
     source: Source<'_>,
-    decoding: &Decoding,
+    (decoding, asked): (&Decoding, Asked),
     Cancel(cancel): &Cancel,
     mut listener: impl FnMut(Event),
     work: impl FnOnce(Monitor, Option<Input>) -> Result<T, Error> + Send,
@@ -54,7 +54,7 @@ pub fn serve<T: Send>(
         });
         let worker = scope.spawn(move || {
             let remote = Box::new(RemoteReader(sender));
-            let open = || Input::from_reader(&name, remote, length, decoding, &monitor);
+            let open = || Input::from_reader(&name, remote, length, decoding, asked, &monitor);
             let input = is_stream.then(open).transpose();
             let input = input.map_err(|error| match cancel.is_requested() {
                 true => Error::Cancelled,

@@ -1,9 +1,12 @@
 //! Files that are written whole or not at all, and versioned JSON.
 
-use std::io::Write;
+use std::fs::{Metadata, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
+pub use fs_err::os::unix::fs::symlink;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,7 @@ pub const DRAFT_PREFIX: &str = ".draft-";
 
 /// Writes a temporary file beside `path` and renames it into place.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let write = || -> std::io::Result<()> {
+    let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         // Left to itself, `tempfile` makes files that only their owner can read.
         let mut draft = tempfile::Builder::new()
@@ -44,7 +47,7 @@ pub fn is_plainly_relative(path: &Path) -> bool {
 /// Removes a file under `folder` if it is there, and the subfolders that this leaves empty.
 pub fn remove_within(folder: &Path, relative: &Path) -> Result<()> {
     match fs_err::remove_file(folder.join(relative)) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         removed => removed?,
     }
     let mut subfolders = relative
@@ -53,6 +56,23 @@ pub fn remove_within(folder: &Path, relative: &Path) -> Result<()> {
         .filter(|subfolder| *subfolder != Path::new(""));
     let _ = subfolders.try_for_each(|subfolder| fs_err::remove_dir(folder.join(subfolder)));
     Ok(())
+}
+
+/// The bytes that can still be written in `folder`.
+pub fn free_bytes(folder: &Path) -> Result<u64> {
+    let disk = nix::sys::statvfs::statvfs(folder)
+        .with_context(|| format!("cannot tell the free space in `{}`", folder.display()))?;
+    let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
+    Ok(u64::try_from(free).unwrap_or(u64::MAX))
+}
+
+/// A file's permissions, as archives write them.
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode()
+}
+
+pub fn set_mode(file: &fs_err::File, mode: u32) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(mode))
 }
 
 /// Indented JSON with a final newline.

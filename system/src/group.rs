@@ -131,8 +131,7 @@ impl Drop for ProcessGroup {
 /// The watchdog is a shell in the leader's group. It waits on a pipe that only randlab holds, and
 /// kills the group when the pipe closes. It ignores the SIGTERM that asks the group to stop.
 fn start_watchdog(leader: &Child) -> io::Result<Child> {
-    Command::new("/bin/sh")
-        .args(["-c", "trap '' TERM HUP; read -r line; kill -s KILL 0"])
+    crate::shell(&[], "trap '' TERM HUP; read -r line; kill -s KILL 0")
         .env_clear()
         .process_group(leader.id().cast_signed())
         .stdin(Stdio::piped())

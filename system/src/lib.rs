@@ -16,15 +16,18 @@ mod job;
 mod monitor;
 pub mod places;
 mod producer;
+pub mod signals;
+mod source;
 
 use std::io;
 use std::process::Command;
 
-pub use cancel::{Cancel, Interruptible};
+pub use cancel::Cancel;
 pub use group::ExitReason;
 pub use job::{Captured, Exit, Job, Stdin, capture};
 pub use monitor::{Event, Monitor, Progress, Step, Unit};
 pub use producer::Producer;
+pub use source::{Source, SourceKind};
 
 /// The most that is read of a pipe or file at a time: enough to make system calls cheap, and little
 /// enough to stay in the cache.
@@ -36,15 +39,16 @@ pub fn run_attached(mut command: Command) -> io::Result<ExitReason> {
     command.status().map(ExitReason::from)
 }
 
-/// Whether this process was started with hangups ignored, as by `nohup`.
-#[allow(unsafe_code)]
-pub fn ignores_hangup() -> bool {
-    use nix::libc::{SIG_IGN, SIGHUP, sigaction};
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
-    unsafe {
-        let mut action: sigaction = std::mem::zeroed();
-        sigaction(SIGHUP, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == SIG_IGN
-    }
+/// A command line for the system's shell, after these of the shell's own options.
+pub fn shell(options: &[&str], line: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(options).arg("-c").arg(line);
+    command
+}
+
+/// Whether this process may change the whole system.
+pub fn is_administrator() -> bool {
+    nix::unistd::geteuid().is_root()
 }
 
 /// The program and its arguments.

@@ -1,13 +1,13 @@
 //! A child whose output is read for as long as it is wanted.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::group::ProcessGroup;
 use crate::job::in_background;
-use crate::{Cancel, ExitReason, Interruptible};
+use crate::{Cancel, ExitReason, Source};
 
 /// How much of the end of stderr is kept.
 const STDERR_TAIL: usize = 2048;
@@ -24,10 +24,7 @@ pub struct Producer {
 
 impl Producer {
     /// Starts `command` and returns its standard output.
-    pub fn start(
-        mut command: Command,
-        cancel: &Cancel,
-    ) -> io::Result<(Self, Interruptible<PipeReader>)> {
+    pub fn start(mut command: Command, cancel: &Cancel) -> io::Result<(Self, Source)> {
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
         command
             .stdin(Stdio::null())
@@ -38,7 +35,7 @@ impl Producer {
             stderr: in_background(move || tail(stderr)),
             cancel: cancel.clone(),
         };
-        Ok((producer, Interruptible::new(stdout, cancel)))
+        Ok((producer, Source::of_generator(stdout, cancel)?))
     }
 
     /// For a program whose output has ended: how it ended, and the end of its stderr.

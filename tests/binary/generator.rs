@@ -185,7 +185,7 @@ fn a_silent_source_is_reported_and_the_timeout_ends_the_wait() {
     )
     .exits(3)
     .says("no data for 3 s")
-    .says("silent for 4s");
+    .says("silent for 4.");
     assert_eq!(
         lab.json("out/manifest.json")["results"][0]["status"],
         "passed"

@@ -8,6 +8,7 @@ mod crush;
 mod deep;
 mod deps;
 mod deps_real;
+mod endings;
 mod entropy;
 mod explain;
 mod fips;

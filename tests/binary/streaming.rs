@@ -87,8 +87,6 @@ fn a_file_and_a_pipe_that_are_too_short_give_the_same_result() {
             json!(["inconclusive", false])
         );
     }
-    lab.randlab("run --generator rng --suite deep --for 8h --out out --force")
-        .says("before the time of `--for` was up");
 }
 
 #[test]
@@ -133,16 +131,6 @@ fn seeds_that_stay_silent_end_at_the_timeout() {
     lab.stand_in("rng2", "sleep 600");
     lab.randlab("run --generator rng{seed} --seeds 1,2 --suite deep --bytes 64KiB --timeout 2s")
         .exits(3);
-}
-
-#[test]
-fn time_ends_the_run_with_a_whole_result_even_while_the_source_is_silent() {
-    let lab = lab();
-    lab.stand_in("rng", "head -c 5000 input.bin; sleep 600");
-    lab.randlab("run --generator rng --format raw --suite deep --for 3s --out out")
-        .exits(0)
-        .says("stalled");
-    assert_eq!(deep(&lab), json!([5000, "passed", "pass"]));
 }
 
 #[test]
@@ -268,14 +256,24 @@ fn a_long_file_that_is_hashed_as_it_is_tested_gives_the_same_results() {
         )
     };
     let suites = "--suite ent,borel,fips-140-2,ais31-p1-t0";
-    let (hashed_first, input, results) = run(&format!("{suites} --jobs 1"));
-    assert_eq!(hashed_first, LONG);
+    let together = run(&format!("{suites} --jobs 1"));
+    let (hashed_first, input, results) = together.clone();
+    assert_eq!(hashed_first, 4 << 20);
+    // In a study, each file is hashed first and then read by each suite.
+    lab.write("other.bin", &data[..1000]);
+    lab.randlab(&format!(
+        "run input.bin other.bin --engine builtin --out study {suites}"
+    ));
+    assert_eq!(lab.json("study/input/plan.json")["input"], input);
+    let studied = lab.json("study/input/manifest.json");
+    for (index, result) in results.iter().enumerate() {
+        assert_eq!(studied["results"][index]["metrics"], result[0]);
+    }
 
     let alone = run("--suite fips-140-2 --jobs 1 --force");
     assert_eq!((&alone.0, &alone.1), (&json!(4 << 20), &input));
     assert!(results.contains(&alone.2[0]));
-    let together = run(&format!("{suites} --jobs 2 --force"));
-    assert_eq!(together, (json!(4 << 20), input.clone(), results.clone()));
+    assert_eq!(run(&format!("{suites} --jobs 2 --force")), together);
 
     assert_eq!(run(&format!("{suites} --jobs 1 --resume")), together);
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use randlab_schema::{Evidence, Log10P, Reason, Share, SuiteId, SuiteOutcome};
+use randlab_schema::{Evidence, FAIL_LEVEL, Log10P, Reason, Share, SuiteId, SuiteOutcome};
 
 use crate::rules::{Roles, SUSPECT_LEVEL};
 
@@ -52,8 +52,17 @@ pub fn reasons(suites: &[&SuiteOutcome], roles: Roles) -> Vec<Reason> {
 
 /// Whether any statistic is far enough out that the data is worth searching for a cause.
 pub fn is_unusual(outcomes: &[SuiteOutcome], roles: Roles) -> bool {
+    least_p(outcomes, roles) <= SUSPECT_LEVEL
+}
+
+/// Whether a run that had only these outcomes would fail.
+pub fn fails_alone(outcomes: &[SuiteOutcome], roles: Roles) -> bool {
+    least_p(outcomes, roles) <= FAIL_LEVEL
+}
+
+fn least_p(outcomes: &[SuiteOutcome], roles: Roles) -> f64 {
     let reasons = reasons(&one_per_suite(outcomes), roles);
-    (reasons.first()).is_some_and(|reason| reason.adjusted_log10_p.p_value() <= SUSPECT_LEVEL)
+    (reasons.first()).map_or(1.0, |reason| reason.adjusted_log10_p.p_value())
 }
 
 /// The reasons to show: each suite's strongest, then each suite's second, and so on, so that one

@@ -1,8 +1,8 @@
 //! The verdict on one run.
 
 use randlab_schema::{
-    Coverage, Evidence, FAIL_LEVEL, Judgement, Log10P, Reason, Status, SuiteAlone, SuiteOutcome,
-    SuiteResult, Verdict,
+    Coverage, Evidence, FAIL_LEVEL, Judgement, Log10P, Reason, SourceEnd, Status, SuiteAlone,
+    SuiteOutcome, SuiteResult, Verdict,
 };
 
 use crate::evidence::{adjusted, one_per_suite, reasons, strongest_of_each};
@@ -19,6 +19,7 @@ pub struct Context<'a> {
     pub roles: Roles,
     /// Faults of the input, such as a generator that died.
     pub input_errors: &'a [String],
+    pub input_end: SourceEnd,
     pub search: SearchOutcome,
 }
 
@@ -69,6 +70,7 @@ pub fn judge(outcomes: &mut [SuiteOutcome], context: &Context<'_>) -> (Verdict, 
         outcomes,
         roles,
         input_errors: context.input_errors,
+        input_end: &context.input_end,
         reasons: &reasons,
         least_p,
         statistics_weighed,

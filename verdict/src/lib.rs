@@ -18,6 +18,6 @@ mod study;
 mod tests;
 mod wording;
 
-pub use evidence::is_unusual;
+pub use evidence::{fails_alone, is_unusual};
 pub use judge::{Context, SearchOutcome, coverage, judge, run_status};
 pub use study::judge_study;

@@ -9,6 +9,7 @@ fn context(roles: Roles) -> Context<'static> {
     Context {
         roles,
         input_errors: &[],
+        input_end: Default::default(),
         search: SearchOutcome::default(),
     }
 }

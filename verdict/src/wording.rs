@@ -2,7 +2,8 @@
 
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
-    Coverage, Log10P, Reason, SkipCause, Status, SuiteId, SuiteOutcome, SuiteResult, Verdict,
+    Coverage, Ending, Log10P, Reason, SkipCause, SourceEnd, Status, SuiteId, SuiteOutcome,
+    SuiteResult, Verdict,
 };
 
 use crate::rules::{Roles, tests_uniformity};
@@ -20,6 +21,7 @@ pub struct JudgedRun<'a> {
     pub outcomes: &'a [SuiteOutcome],
     pub roles: Roles,
     pub input_errors: &'a [String],
+    pub input_end: &'a SourceEnd,
     /// The suites' statistics that reach the verdict's level, strongest first.
     pub reasons: &'a [Reason],
     pub least_p: Option<Log10P>,
@@ -28,6 +30,14 @@ pub struct JudgedRun<'a> {
 
 impl JudgedRun<'_> {
     pub fn headline(&self) -> String {
+        let (answer, bytes) = (self.answer(), counted(self.input_end.bytes, "byte"));
+        match self.input_end.ending == Ending::BeforeDefault && self.verdict != Verdict::Fail {
+            true => format!("{answer} The source ended after {bytes}, before the default amount."),
+            false => answer,
+        }
+    }
+
+    fn answer(&self) -> String {
         let suites = listed(&distinct(self.reasons.iter().map(|reason| reason.suite)));
         let p = self.reasons.first().map(|reason| reason.adjusted_log10_p);
         let p = p.map_or(String::new(), |p| format!(" (adjusted p-value {p})"));

@@ -25,6 +25,7 @@ fn alarms(id: SuiteId, bits: u64, runs: u64) -> [u64; 3] {
     let context = Context {
         roles: role,
         input_errors: &[],
+        input_end: Default::default(),
         search: SearchOutcome::default(),
     };
     let request = SuiteRequest::new(id, Profile::Auto, Supply::Bits(bits));

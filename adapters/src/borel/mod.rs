@@ -103,7 +103,7 @@ impl Adapter for Borel {
         const FILE: &str = "input.bin";
         let input = context.input_path()?;
         if fs_err::metadata(input)?.len() == params.bytes {
-            fs_err::os::unix::fs::symlink(input, context.scratch().join(FILE))?;
+            randlab_system::files::symlink(input, context.scratch().join(FILE))?;
         } else {
             context.private_copy(FILE, 0, params.bytes)?;
         }

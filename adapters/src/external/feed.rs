@@ -62,7 +62,6 @@ impl Read for Metered {
         let read = input.read(buffer);
         match &read {
             Ok(count @ 1..) => _ = meter.taken.fetch_add(*count as u64, Ordering::Relaxed),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => meter.has_ended.store(true, Ordering::Relaxed),
         }
         read

@@ -62,7 +62,7 @@ impl Adapter for Mcp {
         engine: &Installed,
         context: &EngineContext,
     ) -> Result<Report, Failure> {
-        fs_err::os::unix::fs::symlink(engine.folder.join("bin"), context.scratch().join("bin"))?;
+        randlab_system::files::symlink(engine.folder.join("bin"), context.scratch().join("bin"))?;
         fs_err::create_dir(context.scratch().join(REPORT_FOLDER))?;
         let mut named_sizes = PROFILE_BYTES.into_iter().zip(PROFILE_FLAGS);
         let size = named_sizes

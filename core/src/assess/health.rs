@@ -9,7 +9,7 @@ use randlab_schema::text::counted;
 use randlab_system::{Monitor, Unit};
 
 use super::samples::{self, BLOCK, Length, SampleFile, Unpacker};
-use crate::request::{Request, StreamLimits, shortfall};
+use crate::request::{Request, StreamLimits};
 
 /// Unless `--bytes` says otherwise, a pipe or generator is read for this many samples, which the
 /// tests go through in about a second. A device may be slow, and is read for one block.
@@ -28,7 +28,7 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
     };
     let input = match request.inputs.as_slice() {
         [] => return cutoffs(request.decoding.bit_width.unwrap_or(u8::BITS)),
-        [origin] => samples::open(origin, &request.decoding, request.time_limit, monitor)?,
+        [origin] => samples::open(origin, &request.decoding, request.asked(), monitor)?,
         _ => bail!("`health` takes one input; `randlab assess` takes several"),
     };
     let mut tests = HealthTests::new(cutoffs(input.bit_width())?);
@@ -79,28 +79,13 @@ fn feed_live(
         (limit != StreamLimits::ALL).then_some(limit),
     );
     let (mut unpacker, mut done) = (Unpacker::new(input.bit_width(), 0), 0);
-    while done < limit {
-        let chunk = match input.next_chunk(usize::try_from(limit - done).unwrap_or(usize::MAX)) {
-            Ok([]) => break,
-            Err(_) if done > 0 && monitor.cancel.is_requested() => break,
-            chunk => chunk?,
-        };
-        tests.feed(&unpacker.unpack(chunk));
-        done += chunk.len() as u64;
+    input.read(limit, |bytes, bits| {
+        tests.feed(&unpacker.unpack(&bytes[..bits / 8]));
+        done += bytes.len() as u64;
         step.set(done);
-    }
-    let mut recorded = input.record()?;
-    ensure!(
-        done > 0,
-        "the source gave no samples{}",
-        String::from_iter(recorded.errors.iter().map(|error| format!(": {error}")))
-    );
-    recorded
-        .errors
-        .extend(monitor.cancel.check().err().map(|error| error.to_string()));
-    recorded
-        .errors
-        .extend(asked.and_then(|asked| shortfall(done, asked)));
+        Ok(())
+    })?;
+    let recorded = input.record()?;
     if asked.is_none() && done == limit {
         monitor.note(format!(
             "tested the first {}; `--bytes` asks for more",

@@ -72,7 +72,7 @@ impl Reader<'_> {
             let decoding = self.request.decoding();
             let input = match opened.take() {
                 Some(input) => input,
-                None => samples::open(&member.origin, &decoding, data.time_limit, self.monitor)?,
+                None => samples::open(&member.origin, &decoding, data.asked(), self.monitor)?,
             };
             let file = SampleFile::of(input, &decoding, length, self.scratch)?;
             let name = member.shown;

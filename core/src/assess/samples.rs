@@ -1,20 +1,17 @@
 //! An input as a file of samples, from which any stretch can be read.
 
 use std::fmt;
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use fs_err::os::unix::fs::FileExt;
 use randlab_batteries::sp800_90b::Samples;
-use randlab_input::{Decoding, Input, Origin};
+use randlab_input::{Asked, Decoding, Input, Origin};
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use randlab_schema::{DecodingStep, InputRecord};
 use randlab_system::Monitor;
 use tempfile::TempDir;
-
-use crate::request::shortfall;
 
 /// The samples in one data set (3.1.1).
 pub const BLOCK: u64 = STANDARD_SAMPLES as u64;
@@ -31,15 +28,15 @@ pub enum Length {
     Bytes(u64),
 }
 
-/// Opens an input for its values as they are. A live one may be silent for `timeout`.
+/// Opens an input for its values as they are.
 pub fn open(
     origin: &Origin,
     decoding: &Decoding,
-    timeout: Option<Duration>,
+    asked: Asked,
     monitor: &Monitor,
 ) -> Result<Input> {
     let decoding = decoding.clone().values_as_they_are();
-    let input = Input::open_with_timeout(origin, &decoding, timeout, monitor)?;
+    let input = Input::open(origin, &decoding, asked, monitor)?;
     width_of(&input)?;
     Ok(input)
 }
@@ -76,7 +73,7 @@ impl SampleFile {
         monitor: &Monitor,
     ) -> Result<Self> {
         Self::of(
-            open(origin, decoding, None, monitor)?,
+            open(origin, decoding, Asked::default(), monitor)?,
             decoding,
             length,
             scratch,
@@ -96,18 +93,10 @@ impl SampleFile {
                 live_samples: samples,
             }
             | Length::Samples(samples) => (samples * width).div_ceil(8),
-            Length::Bytes(bytes) => {
-                input.expect_remainder();
-                bytes
-            }
+            Length::Bytes(bytes) => bytes,
         };
         let scratch = tempfile::tempdir_in(scratch)?;
-        let mut prepared = input.prepare(bytes, scratch.path())?;
-        if let Length::Bytes(_) = length {
-            prepared
-                .errors
-                .extend(shortfall(prepared.record.bytes, bytes));
-        }
+        let prepared = input.prepare(bytes, scratch.path())?;
         Ok(Self {
             path: prepared.path,
             _scratch: scratch,
@@ -138,7 +127,9 @@ impl SampleFile {
         let [first_bit, end_bit] =
             [range.start.min(end), end].map(|sample| sample * u64::from(width));
         let mut packed = vec![0; (end_bit.div_ceil(8) - first_bit / 8) as usize];
-        fs_err::File::open(&self.path)?.read_exact_at(&mut packed, first_bit / 8)?;
+        let mut file = fs_err::File::open(&self.path)?;
+        file.seek(SeekFrom::Start(first_bit / 8))?;
+        file.read_exact(&mut packed)?;
         let mut values = Unpacker::new(width, first_bit % 8).unpack(&packed);
         values.truncate(end.saturating_sub(range.start) as usize);
         Ok(values)

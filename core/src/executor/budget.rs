@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::plan::{Delivery, Task};
+use crate::plan::Task;
 
 /// What the machine has free now, within the limit of a container.
 pub fn available_memory() -> u64 {
@@ -21,8 +21,6 @@ pub struct Budget {
     running: usize,
     threads_in_use: usize,
     memory_in_use: u64,
-    /// A live source may be a device that only one program can open.
-    live_readers: usize,
     unfinished_seconds: f64,
     running_seconds: f64,
 }
@@ -36,7 +34,6 @@ impl Budget {
             running: 0,
             threads_in_use: 0,
             memory_in_use: 0,
-            live_readers: 0,
             unfinished_seconds,
             running_seconds: 0.0,
         }
@@ -71,16 +68,12 @@ impl Budget {
         self.running_seconds += task.demand.longest_seconds();
         self.threads_in_use += threads;
         self.memory_in_use += task.demand.memory_bytes * threads as u64;
-        self.live_readers += usize::from(task.delivery() != Delivery::Stored);
     }
 
     /// A task that can use several threads gets them in proportion to its share of the work left.
     /// It cannot get more later, so the share is that on the slowest data.
     fn threads_for(&self, task: &Task) -> usize {
         let demand = &task.demand;
-        if self.live_readers > 0 && task.delivery() == Delivery::Restarted {
-            return 0;
-        }
         let share = if demand.parallel {
             demand.longest_seconds() / self.unfinished_seconds
         } else {
@@ -105,7 +98,6 @@ impl Budget {
         self.running_seconds -= task.demand.longest_seconds();
         self.threads_in_use -= threads;
         self.memory_in_use -= task.demand.memory_bytes * threads as u64;
-        self.live_readers -= usize::from(task.delivery() != Delivery::Stored);
         self.unfinished_seconds -= task.demand.longest_seconds();
     }
 }
@@ -190,12 +182,5 @@ mod tests {
         ];
         assert_eq!(first_wave(4, 100, tasks), [(9.0, 1), (7.0, 1)]);
         assert_eq!(first_wave(4, 100, vec![task(9.0, 500, true)]), [(9.0, 1)]);
-    }
-
-    #[test]
-    fn a_live_source_feeds_one_engine_at_a_time() {
-        let mut fed = task(9.0, 1, false);
-        fed.demand.streamed = true;
-        assert_eq!(first_wave(4, 100, vec![fed.clone(), fed]).len(), 1);
     }
 }

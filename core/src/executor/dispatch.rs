@@ -57,6 +57,10 @@ pub fn dispatch(
     tasks.sort_by(|a, b| longest(b).total_cmp(&longest(a)));
     // An input that is held open for its tasks is not kept waiting.
     tasks.sort_by_key(|pending| !pending.task.shared);
+    // Submitting removes a task's earlier result, and a live source need not fail a second time.
+    tasks.retain(|Pending { run, task }| {
+        !(request.is_for_slurm() && task.reads_live_source() && run.has_failure(task))
+    });
     if !request.is_for_slurm() || tasks.is_empty() {
         let losses = local::execute(tasks, request.threads(), monitor, label);
         return Ok(Dispatched::Ended(losses));

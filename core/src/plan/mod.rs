@@ -11,4 +11,4 @@ pub use intake::{Extent, Intake};
 pub use planner::Planner;
 pub use preview::{Entry, Preview, ProfileSize, Sizes, SuiteSizes};
 pub use selection::{ALL, Selection};
-pub use tasks::{Delivery, Plan, Task, time_range};
+pub use tasks::{Plan, Task, time_range};

@@ -15,7 +15,7 @@ use randlab_system::places;
 
 use super::intake::{Extent, Intake};
 use super::selection::Selection;
-use super::tasks::{Delivery, Plan, Task, time_range};
+use super::tasks::{Plan, Task, time_range};
 use crate::request::Engine as EngineChoice;
 
 /// The saving, in seconds, above which the built-in engine is recommended.
@@ -68,20 +68,17 @@ impl Planner {
     }
 
     /// How an input that has just been opened is to reach the suites.
-    pub fn intake(&self, extent: Extent, is_live: bool) -> Result<Intake> {
+    pub fn intake(&self, extent: Extent) -> Result<Intake> {
         let tasks = self.plan(extent, extent.supply, &Intake::default())?.tasks;
-        Ok(match is_live {
-            true => Intake::of_live_source(&tasks, extent, self.selection.limits),
-            false => Intake::of_file(&tasks, extent, self.selection.limits),
-        })
+        Ok(Intake::of(&tasks, extent, self.selection.limits))
     }
 
     /// The plan for an input of which `stored` is on disk.
     pub fn plan(&self, extent: Extent, stored: Supply, intake: &Intake) -> Result<Plan> {
         let mut plan = Plan::default();
         for &id in &self.selection.suites {
-            let delivery = intake.streamed.get(&id);
-            let supply = delivery.map_or(stored, |_| extent.supply);
+            let is_fed = intake.fed.contains(&id);
+            let supply = if is_fed { extent.supply } else { stored };
             let request = self.request(id, Extent { supply, ..extent });
             let mut runnable = Vec::new();
             for kind in self.kinds(&request) {
@@ -98,8 +95,9 @@ impl Planner {
                 plan.tasks.push(Task {
                     request,
                     engines,
+                    // Each part of a suite starts the generator for itself.
+                    shared: is_fed && extent.can_listen && demand.parts.is_empty(),
                     demand,
-                    shared: delivery == Some(&Delivery::Shared),
                 });
             }
         }

@@ -165,16 +165,10 @@ impl Preview {
         origin: &Origin,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let input =
-            Input::open_with_timeout(origin, &request.decoding, request.time_limit, monitor)?;
+        let input = Input::open(origin, &request.decoding, request.asked(), monitor)?;
         let (limits, is_live) = (planner.selection.limits, input.is_live());
-        let most_listeners = if request.is_for_slurm() {
-            0
-        } else {
-            usize::MAX
-        };
-        let extent = Extent::of(&input, limits, most_listeners);
-        let intake = planner.intake(extent, is_live)?;
+        let extent = Extent::of(&input, limits, !request.is_for_slurm());
+        let intake = planner.intake(extent)?;
         let most_bits = limits.cap(u64::MAX).saturating_mul(8);
         let input_bits = input.measure()?;
         let stored = input_bits.map_or(intake.stored_bytes.saturating_mul(8), |bits| {

@@ -1,7 +1,7 @@
 //! A plan: the tasks that will run, and the suites that will not.
 
 use randlab_adapters::{Demand, Engine, SuiteRequest, Supply, suite};
-use randlab_schema::text::roughly;
+use randlab_schema::text::{roughly, rounded_time};
 use randlab_schema::{EngineRecord, SuiteId, SuiteResult};
 use serde::{Deserialize, Serialize};
 
@@ -19,20 +19,9 @@ pub struct Task {
     pub engines: Vec<Engine>,
     /// What the engines take together.
     pub demand: Demand,
-    /// Whether its delivery is [`Delivery::Shared`].
+    /// Whether it listens to the run's feed, at the same time as the run's other such tasks.
     #[serde(default)]
     pub shared: bool,
-}
-
-/// How a task gets its input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Delivery {
-    /// From the file that was hashed when the run began.
-    Stored,
-    /// From a generator or device that is started again for it.
-    Restarted,
-    /// As the input is read, at the same time as the run's other such tasks.
-    Shared,
 }
 
 impl Task {
@@ -63,12 +52,9 @@ impl Task {
         }
     }
 
-    pub fn delivery(&self) -> Delivery {
-        match (self.shared, self.request.supply) {
-            (true, _) => Delivery::Shared,
-            (_, Supply::Endless) if self.demand.streamed => Delivery::Restarted,
-            _ => Delivery::Stored,
-        }
+    /// Whether it reads a live source past the bytes that are stored.
+    pub fn reads_live_source(&self) -> bool {
+        self.request.supply == Supply::Endless && self.demand.streamed
     }
 
     pub fn engine_records(&self) -> impl Iterator<Item = EngineRecord> {
@@ -127,11 +113,10 @@ impl Plan {
 /// An estimate in words: `about 25 s`, or `about 25 s to 67 min, depending on the data`.
 pub fn time_range(seconds: f64, worst_seconds: Option<f64>) -> String {
     let usual = roughly(seconds);
-    match worst_seconds.map(roughly).filter(|worst| *worst != usual) {
-        Some(worst) => {
-            let worst = worst.trim_start_matches("about ");
+    match worst_seconds.map(rounded_time) {
+        Some(worst) if worst != rounded_time(seconds) => {
             format!("{usual} to {worst}, depending on the data")
         }
-        None => usual,
+        _ => usual,
     }
 }

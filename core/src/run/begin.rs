@@ -5,19 +5,17 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use randlab_adapters::Supply;
 use randlab_input::store::Store;
-use randlab_input::{Decoding, Input, Origin};
+use randlab_input::{Asked, Decoding, Input, Origin};
 use randlab_schema::text::counted;
 use randlab_schema::{Format, InputRecord, SCHEMA_VERSION};
-use randlab_system::Cancel;
 use randlab_system::{Monitor, files};
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};
-use super::shared::{ReadMode, SharedInput};
-use super::state::Run;
+use super::state::{Run, SharedFeed};
 use crate::error::{Classify, Error};
-use crate::plan::{Delivery, Extent, Planner, Task};
-use crate::request::{Invocation, Request, shortfall};
+use crate::plan::{Extent, Planner, Task};
+use crate::request::{Invocation, Request};
 
 /// What to do with a folder that holds an earlier run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,21 +64,9 @@ impl Setup<'_> {
             );
         }
         let earlier = self.plan_to_resume(&folder)?;
-        let monitor = self.monitor.child();
-        let input = Input::open_with_timeout(
-            &located,
-            &self.request.decoding,
-            self.request.time_limit,
-            &monitor,
-        )
-        .classify(Error::Input)?;
-        let run = self.save_plan(
-            input,
-            monitor.cancel,
-            std::slice::from_ref(origin),
-            earlier,
-            folder,
-        )?;
+        let (decoding, asked) = (&self.request.decoding, self.request.asked());
+        let input = Input::open(&located, decoding, asked, self.monitor).classify(Error::Input)?;
+        let run = self.save_plan(input, std::slice::from_ref(origin), earlier, folder)?;
         if let Origin::Store(name) = origin
             && let Err(error) =
                 Store::open(name).and_then(|store| store.link_run(run.folder.path()))
@@ -92,9 +78,8 @@ impl Setup<'_> {
     }
 
     /// As [`Self::begin`], on an input that has no name by which it could be opened again.
-    /// `stop` ends a read of it that is waiting for data.
-    pub fn begin_on(&self, input: Input, stop: Cancel, folder: RunFolder) -> Result<Run> {
-        self.save_plan(input, stop, &[], self.plan_to_resume(&folder)?, folder)
+    pub fn begin_on(&self, input: Input, folder: RunFolder) -> Result<Run> {
+        self.save_plan(input, &[], self.plan_to_resume(&folder)?, folder)
     }
 
     /// Fails if starting in `folder` would write over something without the user's consent.
@@ -119,16 +104,14 @@ impl Setup<'_> {
         folder.plan().map(Some)
     }
 
-    /// `stop` ends a read of `input` that is waiting for data.
     fn save_plan(
         &self,
         mut input: Input,
-        stop: Cancel,
         origins: &[Origin],
         earlier: Option<PlanFile>,
         folder: RunFolder,
     ) -> Result<Run> {
-        let file = self.read_and_plan(&mut input, origins, earlier.as_ref(), &folder);
+        let file = self.read_and_plan(&mut input, origins, &folder);
         let run = file.and_then(|file| match earlier {
             Some(earlier) => {
                 if !input.is_live() {
@@ -148,90 +131,53 @@ impl Setup<'_> {
             let compared = counted(file.input.bytes, "byte");
             self.monitor.warn(format!("the run in `{}` had finished, so its verdict is on what was read then; only the first {compared} were compared with the source now, and `--force` tests it anew", folder.path().display()));
         }
-        let sharing = || {
-            file.plan
-                .tasks
-                .iter()
-                .filter(|task| task.shared && !run.is_finished)
-        };
-        let shared = sharing().map(|task| task.demand.bytes).max().map(|bytes| {
-            let suites: Vec<_> = sharing().map(Task::suite).collect();
-            let limits = self.planner.selection.limits;
-            let end = input.verbatim_bytes().map_or(bytes, |all| limits.cap(all));
-            let mode = if input.is_live() || limits.time.is_some() {
-                ReadMode::UntilSuitesEnd
-            } else if suites.len() == 1 && self.request.threads() == 1 {
-                ReadMode::ByTheSuite
-            } else {
-                ReadMode::Whole
-            };
-            SharedInput::new(input, file.input.bytes..end, &suites, stop, mode)
-        });
-        run.shared = shared;
+        run.feed = SharedFeed::start(&run, input, &self.monitor.cancel)?;
         Ok(run)
     }
 
     /// Of a file that is hashed beside its suites, a plan has only the start. If a run has read
     /// the rest too, that must not have changed either.
     fn require_same_rest(&self, folder: &RunFolder, file: &PlanFile) -> Result<()> {
-        let is_shared = file.plan.tasks.iter().any(|task| task.shared);
-        let manifest = folder.manifest().ok();
-        let Some(manifest) = manifest.filter(|manifest| is_shared && !manifest.interrupted) else {
+        let read = (file.plan.tasks.iter()).filter_map(|task| folder.task(task.suite())?.fed);
+        let manifest = folder.manifest().ok().map(|manifest| manifest.input);
+        let longest = read.chain(manifest).max_by_key(|record| record.bytes);
+        let Some(was) = longest.filter(|was| was.bytes > file.input.bytes) else {
             return Ok(());
         };
-        let limits = self.planner.selection.limits;
-        let bytes = limits
-            .time
-            .map_or(limits.cap(u64::MAX), |_| manifest.input.bytes);
         let raw = Decoding {
             format: Some(Format::Raw),
             ..Decoding::default()
         };
         let origin = Origin::Path(file.packed.path().to_owned());
-        let read = Input::open(&origin, &raw, self.monitor)
-            .and_then(|mut input| input.prepare(bytes, &folder.scratch()));
+        let read = Input::open(&origin, &raw, Asked::default(), self.monitor)
+            .and_then(|mut input| input.prepare(was.bytes, &folder.scratch()));
         let now = InputRecord {
             bit_width: file.input.bit_width,
             ..read.classify(Error::Input)?.record
         };
-        require_same_input(folder, &manifest.input, &now)
+        require_same_input(folder, &was, &now)
     }
 
     fn read_and_plan(
         &self,
         input: &mut Input,
         origins: &[Origin],
-        earlier: Option<&PlanFile>,
         folder: &RunFolder,
     ) -> Result<PlanFile> {
         let (request, limits) = (self.request, self.planner.selection.limits);
-        let most_listeners = match earlier {
-            _ if request.is_for_slurm() => 0,
-            _ if input.is_live() => usize::MAX,
-            // A resumed run does as it did before, so that its hash is of the same bytes.
-            Some(earlier) => earlier.plan.tasks.iter().filter(|task| task.shared).count(),
-            None if limits.time.is_some() => usize::MAX,
-            None if self.is_study => 0,
-            // Each listener needs a thread.
-            None if request.threads() == 1 => 1,
-            None => usize::MAX,
-        };
-        let extent = Extent::of(input, limits, most_listeners);
-        let intake = self
-            .planner
-            .intake(extent, input.is_live())
-            .classify(Error::Request)?;
-        let (wanted, is_shared) = (
-            intake.stored_bytes,
-            intake.streamed.values().any(|&how| how == Delivery::Shared),
-        );
+        // A study would have to hold all of its files open.
+        let can_listen =
+            !request.is_for_slurm() && (input.is_live() || limits.time.is_some() || !self.is_study);
+        let extent = Extent::of(input, limits, can_listen);
+        let intake = self.planner.intake(extent).classify(Error::Request)?;
+        let (wanted, is_shared) = (intake.stored_bytes, can_listen && !intake.fed.is_empty());
         ensure!(
             !(input.is_live() && self.detach),
             "`--detach` needs an input that can be read again; save the source to a file first"
         );
-        if is_shared || limits.bytes == Some(wanted) {
+        if is_shared {
             input.expect_remainder();
-        } else if input.is_live() {
+        } else if input.is_live() && limits.bytes != Some(wanted) {
             self.monitor.note(format!(
                 "reading {}, which is what the plan needs",
                 counted(wanted, "byte")
@@ -250,14 +196,6 @@ impl Setup<'_> {
             .planner
             .plan(extent, stored, &intake)
             .classify(Error::Request)?;
-        let length = if is_shared {
-            extent.supply.whole_bytes()
-        } else {
-            prepared.record.bytes
-        };
-        if let Some(asked) = limits.bytes.filter(|_| is_shared || length < wanted) {
-            prepared.errors.extend(shortfall(length, asked));
-        }
         if limits.time.is_some() {
             // A suite that takes a fixed amount is over soon anyway, unless it is all that runs.
             let has_effect = plan.tasks.iter().any(Task::is_streaming_engine);
@@ -272,7 +210,7 @@ impl Setup<'_> {
         for task in plan
             .tasks
             .iter()
-            .filter(|task| task.delivery() == Delivery::Restarted)
+            .filter(|task| !task.demand.parts.is_empty() && task.reads_live_source())
         {
             prepared.warnings.push(format!(
                 "{} reads up to {} straight from the source; the input's hash does not cover them",
@@ -286,8 +224,9 @@ impl Setup<'_> {
             selection: self.planner.selection.clone(),
             time_limit: self.request.time_limit,
             input: prepared.record,
+            input_end: prepared.end,
             packed: PackedFile::observe(prepared.path)?,
-            feed: input.feed(),
+            feed: input.restart(),
             warnings: prepared.warnings,
             errors: prepared.errors,
             plan,
@@ -322,10 +261,6 @@ fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile) -> Result<Ru
     let mut run = Run::new(folder, file);
     run.is_finished = run.has_current_results();
     if !run.is_finished {
-        // What these read was not stored, so nothing shows that it is what the input holds now.
-        for task in run.file.plan.tasks.iter().filter(|task| task.shared) {
-            run.folder.clear_task(task.suite())?;
-        }
         files::write_json(&run.folder.path().join(PLAN), &run.file)?;
     }
     Ok(run)

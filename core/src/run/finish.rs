@@ -3,20 +3,19 @@
 use std::io::Read;
 
 use anyhow::Result;
-use randlab_adapters::SuiteOutcome;
 use randlab_adapters::search::{self, Description, Search};
-use randlab_input::Recorded;
+use randlab_adapters::{SuiteOutcome, Supply};
+use randlab_input::{Recorded, fault};
 use randlab_report as report;
 use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics};
 use randlab_schema::{
-    Coverage, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
+    Coverage, Ending, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 };
 use randlab_system::files;
 use randlab_verdict::{self as verdict, Context, SearchOutcome};
 
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
 use super::raw_noise::point_to_assess;
-use super::shared::Remainder;
 use super::state::{Losses, Run};
 
 /// A run with its verdict.
@@ -43,6 +42,7 @@ impl Run {
         let mut context = Context {
             roles: randlab_adapters::role,
             input_errors: &input.errors,
+            input_end: input.end.clone(),
             search: SearchOutcome::default(),
         };
         let described = self.describe(&input.record, &after_stored, &outcomes, &context);
@@ -99,6 +99,7 @@ impl Run {
             verdict,
             judgement,
             input: input.record,
+            input_end: Some(input.end),
             warnings: input.warnings,
             errors: input.errors,
             interrupted,
@@ -143,7 +144,7 @@ impl Run {
         let is_current = |manifest: Manifest| {
             let outcomes = self.outcomes(&Losses::default());
             !manifest.interrupted
-                && manifest.errors == self.file.errors
+                && manifest.errors == self.input_heard().errors
                 && (manifest.results.iter().map(key))
                     .eq(outcomes.iter().map(|outcome| key(&outcome.result)))
         };
@@ -152,54 +153,60 @@ impl Run {
             && self.folder.manifest().is_ok_and(is_current)
     }
 
+    /// The input as far as any task came.
+    fn input_heard(&self) -> Recorded {
+        let file = &self.file;
+        let mut input = Recorded {
+            record: file.input.clone(),
+            end: file.input_end.clone(),
+            warnings: file.warnings.clone(),
+            errors: file.errors.clone(),
+        };
+        let records = file
+            .plan
+            .tasks
+            .iter()
+            .filter_map(|task| self.results_of(task));
+        for record in records {
+            if let Some(fed) = record.fed.filter(|fed| fed.bytes > input.record.bytes) {
+                input.record = fed;
+            }
+            if let Some(end) = record.input_end.filter(|end| end.ending != Ending::Reached) {
+                add_new(&mut input.errors, fault(&end));
+                input.end = end;
+            }
+        }
+        input
+    }
+
     /// All that was read of the input, and the first of the bytes that were not stored.
     fn input_read(
         &self,
         outcomes: &mut [SuiteOutcome],
         interrupted: &mut bool,
     ) -> Result<(Recorded, Vec<u8>)> {
-        let file = &self.file;
-        let mut input = Recorded {
-            record: file.input.clone(),
-            warnings: file.warnings.clone(),
-            errors: file.errors.clone(),
-        };
-        let tested = outcomes
-            .iter()
-            .map(|outcome| outcome.result.consumed_bytes)
-            .max()
-            .unwrap_or(0);
-        let Some(remainder) = self
-            .shared
-            .as_ref()
-            .and_then(|shared| shared.finish(tested))
-        else {
-            return Ok((input, Vec::new()));
-        };
-        let Remainder {
-            recorded,
-            first_bytes,
-            file_bytes,
-            is_interrupted,
-        } = remainder?;
-        *interrupted |= is_interrupted;
-        for (known, more) in [
-            (&mut input.warnings, recorded.warnings),
-            (&mut input.errors, recorded.errors),
-        ] {
-            let news: Vec<String> = more
-                .into_iter()
-                .filter(|line| !known.contains(line))
-                .collect();
-            known.extend(news);
+        let (mut input, fed) = (self.input_heard(), self.feed.finish()?);
+        if let Some(read) = fed.recorded {
+            add_new(&mut input.warnings, read.warnings);
+            if fed.is_whole_file {
+                *interrupted |= read.end.ending == Ending::Interrupted;
+                add_new(&mut input.errors, read.errors);
+                (input.record, input.end) = (read.record, read.end);
+            }
         }
-        input.record = recorded.record;
-        // What was read ahead of the suites is no part of a capture that they left untested.
-        let length = file_bytes.unwrap_or(tested);
-        for SuiteOutcome { result, .. } in outcomes {
-            result.untested_remainder_bytes = length.saturating_sub(result.consumed_bytes);
+        input.end.bytes = input.record.bytes;
+        if let Some(task) = self.file.plan.tasks.iter().find(|task| task.shared) {
+            let tested = outcomes.iter().map(|each| each.result.consumed_bytes).max();
+            // What was read ahead of the suites is no part of a capture that they left untested.
+            let length = match task.request.supply {
+                Supply::Bits(bits) => bits / 8,
+                Supply::Endless => tested.unwrap_or(0),
+            };
+            for SuiteOutcome { result, .. } in outcomes {
+                result.untested_remainder_bytes = length.saturating_sub(result.consumed_bytes);
+            }
         }
-        Ok((input, first_bytes))
+        Ok((input, fed.after_stored))
     }
 
     /// Describes the data that was tested. If the evidence is unusual and `deep` has not had its
@@ -261,4 +268,9 @@ impl Run {
         });
         outcomes
     }
+}
+
+fn add_new(known: &mut Vec<String>, lines: impl IntoIterator<Item = String>) {
+    let news = Vec::from_iter(lines.into_iter().filter(|line| !known.contains(line)));
+    known.extend(news);
 }

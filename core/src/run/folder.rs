@@ -193,11 +193,16 @@ impl RunFolder {
     }
 
     pub fn clear_task(&self, suite: SuiteId) -> Result<()> {
+        self.clear_raw(suite)?;
+        self.remove(&Self::at("").task_path(suite))
+    }
+
+    /// Removes the files that a task's results list.
+    pub fn clear_raw(&self, suite: SuiteId) -> Result<()> {
         let outcomes = self
             .task(suite)
             .map(|task| task.outcomes)
             .unwrap_or_default();
-        self.remove(&Self::at("").task_path(suite))?;
         for artifact in outcomes
             .iter()
             .flat_map(|outcome| &outcome.result.artifacts)

@@ -2,13 +2,13 @@
 //! results ([`Run::execute`]), and it is finished from what is on disk ([`Run::finish`]).
 
 mod begin;
+mod feeding;
 mod finish;
 pub mod folder;
 mod out;
 mod parts;
 mod raw_noise;
 mod records;
-mod shared;
 mod state;
 mod task;
 

@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use randlab_adapters::{SuiteOutcome, SuiteRequest};
-use randlab_input::Feed;
-use randlab_schema::{InputRecord, Status};
+use randlab_input::Restart;
+use randlab_schema::{InputRecord, SourceEnd, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::{Plan, Selection, Task};
@@ -20,9 +20,11 @@ pub struct PlanFile {
     pub selection: Selection,
     pub time_limit: Option<Duration>,
     pub input: InputRecord,
+    #[serde(default)]
+    pub input_end: SourceEnd,
     pub packed: PackedFile,
     /// For the tasks that a live source is started again for.
-    pub feed: Option<Feed>,
+    pub feed: Option<Restart>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,
     #[serde(flatten)]
@@ -71,6 +73,12 @@ pub struct TaskFile {
     /// Whether a streaming engine was stopped by Ctrl-C. Its outcome is whole for what it had read.
     #[serde(default)]
     pub interrupted: bool,
+    /// What it was fed, if that is more than was stored.
+    #[serde(default)]
+    pub fed: Option<InputRecord>,
+    /// How its feed ended, if the task came that far.
+    #[serde(default)]
+    pub input_end: Option<SourceEnd>,
 }
 
 impl TaskFile {
@@ -79,6 +87,11 @@ impl TaskFile {
         self.input_sha256 == input.sha256
             && self.request.covers(&task.request)
             && self.outcomes.len() == task.engines.len()
+    }
+
+    /// Whether these results fail the source, whatever else the run finds.
+    pub fn has_failure(&self) -> bool {
+        randlab_verdict::fails_alone(&self.outcomes, randlab_adapters::role)
     }
 
     pub fn has_error(&self) -> bool {

@@ -2,24 +2,31 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use randlab_adapters::SharedEstimates;
+use randlab_input::{Feed, Listener};
 use randlab_schema::SuiteId;
 
 use super::folder::RunFolder;
 use super::records::{PlanFile, TaskFile};
-use super::shared::SharedInput;
 use crate::plan::Task;
 
 /// A run folder and its plan.
 pub struct Run {
     pub folder: RunFolder,
     pub file: PlanFile,
-    /// Present while an input is being read for the tasks that share it.
-    pub(super) shared: Option<SharedInput>,
+    pub(super) feed: SharedFeed,
     pub(super) estimates: SharedEstimates,
     /// Whether an earlier command finished it, so that its files are left as they are.
     pub(super) is_finished: bool,
+}
+
+/// The feed of a run's input, and the listeners that no task has taken yet.
+#[derive(Default)]
+pub(super) struct SharedFeed {
+    pub listeners: Mutex<HashMap<SuiteId, Listener>>,
+    pub feed: Mutex<Option<Feed>>,
 }
 
 /// A task that has yet to give results, and its run.
@@ -34,7 +41,7 @@ impl Run {
         Self {
             folder,
             file,
-            shared: None,
+            feed: SharedFeed::default(),
             estimates: SharedEstimates::default(),
             is_finished: false,
         }
@@ -44,7 +51,8 @@ impl Run {
         folder.plan().map(|file| Self::new(folder, file))
     }
 
-    /// The tasks that have no results yet, ended in an error, were interrupted or have lost a file.
+    /// The tasks that have no results yet, ended in an error, were cut short by their source or by
+    /// Ctrl-C, or have lost a file.
     pub fn pending(&self) -> impl Iterator<Item = Pending<'_>> {
         let is_done = |record: TaskFile| {
             let mut artifacts = record
@@ -52,12 +60,18 @@ impl Run {
                 .iter()
                 .flat_map(|outcome| &outcome.result.artifacts);
             !record.interrupted
+                && (record.input_end.as_ref()).is_none_or(|end| end.ending.allows_pass())
                 && !record.has_error()
                 && artifacts.all(|artifact| self.folder.path().join(artifact).exists())
         };
         let tasks = self.file.plan.tasks.iter().filter(|_| !self.is_finished);
         let unfinished = tasks.filter(move |task| !self.results_of(task).is_some_and(is_done));
         unfinished.map(|task| Pending { run: self, task })
+    }
+
+    /// Whether the task has left results that fail the source, whatever else the run finds.
+    pub fn has_failure(&self, task: &Task) -> bool {
+        (self.results_of(task)).is_some_and(|record| record.has_failure())
     }
 
     pub(super) fn results_of(&self, task: &Task) -> Option<TaskFile> {

@@ -1,8 +1,7 @@
 //! Carrying out one task and putting its results on disk. The same here and on a cluster's node.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::Path;
-use std::sync::Mutex;
 
 use anyhow::Result;
 use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
@@ -11,11 +10,12 @@ use randlab_system::Cancel;
 use randlab_system::files;
 use walkdir::WalkDir;
 
+use super::feeding::TaskFeed;
 use super::folder::RunFolder;
 use super::parts::{PartFolder, PartsToRun};
 use super::records::TaskFile;
 use super::state::Run;
-use crate::plan::{Delivery, Task};
+use crate::plan::Task;
 
 /// Hears how a task is getting on.
 pub struct TaskListener<'a> {
@@ -47,15 +47,7 @@ impl Run {
     ) -> Result<Vec<Status>> {
         let id = task.suite();
         // Taken first, so that a task that fails early does not keep the others waiting.
-        let remainder = Mutex::new(
-            self.shared
-                .as_ref()
-                .and_then(|shared| shared.take_listener(id)),
-        );
-        let is_one_part = matches!(to_run, PartsToRun::Only(_));
-        if !is_one_part {
-            self.folder.clear_task(id)?;
-        }
+        let feed = TaskFeed::take(self, task, cancel);
         let parts = PartFolder::of(&self.folder, id, to_run);
         let scratch = std::path::absolute(self.folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
@@ -64,32 +56,14 @@ impl Run {
             .tempdir_in(scratch)?;
         let raw = private.path().join("raw");
 
-        let start_stream = || -> io::Result<Box<dyn BufRead + Send>> {
-            match (
-                remainder
-                    .lock()
-                    .ok()
-                    .and_then(|mut remainder| remainder.take()),
-                &self.file.feed,
-            ) {
-                (Some(remainder), _) => Ok(Box::new(
-                    BufReader::with_capacity(randlab_system::READ_BYTES, self.stored()?)
-                        .chain(remainder),
-                )),
-                (None, Some(feed)) if !task.shared => Ok(Box::new(BufReader::with_capacity(
-                    randlab_system::READ_BYTES,
-                    feed.start(cancel)?,
-                ))),
-                (None, _) => Err(io::Error::other("the input cannot be read a second time")),
-            }
-        };
+        let (start, stored) = (|| feed.start(), self.file.packed.path());
         let context = TaskContext {
-            data: match task.delivery() {
-                Delivery::Stored => Data::File(self.file.packed.path()),
-                Delivery::Restarted | Delivery::Shared => Data::Stream {
-                    start: &start_stream,
-                    stored: task.shared.then(|| self.file.packed.path()),
+            data: match task.shared || task.reads_live_source() || task.is_streaming_engine() {
+                true => Data::Stream {
+                    start: &start,
+                    stored: Some(stored),
                 },
+                false => Data::File(stored),
             },
             scratch: &private.path().join("work"),
             raw: &raw,
@@ -102,12 +76,13 @@ impl Run {
             estimates: Some(&self.estimates),
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
+        let (fed, input_end) = feed.finish(&mut outcomes);
         let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;
         if !task.is_streaming_engine() || outcomes.iter().any(has_error) {
             cancel.check()?;
         }
 
-        if is_one_part {
+        if matches!(to_run, PartsToRun::Only(_)) {
             return Ok(Vec::new());
         }
 
@@ -120,18 +95,22 @@ impl Run {
                 outcome.evidence.clear();
             }
         }
-        self.keep_files(id, &raw, &mut outcomes)?;
-        let statuses = outcomes
-            .iter()
-            .map(|outcome| outcome.result.status)
-            .collect();
-        let record = TaskFile {
+        let statuses = outcomes.iter().map(|each| each.result.status).collect();
+        let mut record = TaskFile {
             schema_version: SCHEMA_VERSION,
             input_sha256: self.file.input.sha256.clone(),
             request: task.request.clone(),
             outcomes,
             interrupted: task.is_streaming_engine() && cancel.is_requested(),
+            fed,
+            input_end,
         };
+        // A live source need not show its fault a second time.
+        if self.has_failure(task) && !record.has_failure() {
+            return Ok(statuses);
+        }
+        self.folder.clear_raw(id)?;
+        self.keep_files(id, &raw, &mut record.outcomes)?;
         let path = self.folder.task_path(id);
         create_parent(&path)?;
         files::write(&path, serde_json::to_vec(&record)?)?;
@@ -139,11 +118,6 @@ impl Run {
             self.folder.clear_parts(id)?;
         }
         Ok(statuses)
-    }
-
-    /// The whole bytes that were stored when the run began.
-    pub(super) fn stored(&self) -> io::Result<io::Take<fs_err::File>> {
-        Ok(fs_err::File::open(self.file.packed.path())?.take(self.file.input.bits / 8))
     }
 
     /// Moves what the engines left in `staged` to `raw/SUITE/`, and lists it in their results.

@@ -60,11 +60,8 @@ impl Study {
         for member in members {
             let folder = RunFolder::at(study.folder.path().join(&member.name));
             let run = match &member.origin {
-                Origin::Reader(_) => {
-                    let monitor = setup.monitor.child();
-                    seeds::open_interleaved(setup.request, &monitor)
-                        .and_then(|input| setup.begin_on(input, monitor.cancel, folder.clone()))
-                }
+                Origin::Reader(_) => seeds::open_interleaved(setup.request, setup.monitor)
+                    .and_then(|input| setup.begin_on(input, folder.clone())),
                 origin => setup.begin(origin, folder.clone()),
             };
             if let Err(error) = &run {

@@ -4,10 +4,10 @@
 //! within one stream, where the suites can find it.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use anyhow::{Result, bail, ensure};
-use randlab_input::{Decoding, Input, Origin};
+use randlab_input::{Decoding, Input, Origin, fault};
 use randlab_schema::Format;
 use randlab_system::Monitor;
 
@@ -43,11 +43,12 @@ pub fn generators(request: &Request) -> Result<Vec<(u64, Origin)>> {
 
 /// A word from each seed's decoded stream in turn, until the first of them ends.
 pub fn open_interleaved(request: &Request, monitor: &Monitor) -> Result<Input> {
+    let monitor = monitor.child();
     // Each seed's own run has already said how its output is read.
     let quiet = Monitor::new(monitor.cancel.clone(), drop);
     let open = |(_, origin)| {
         let origin = request.locate(&origin);
-        Input::open_with_timeout(&origin, &request.decoding, request.time_limit, &quiet)
+        Input::open(&origin, &request.decoding, request.asked(), &quiet).map(Input::unhashed)
     };
     let inputs: Vec<Input> = generators(request)?
         .into_iter()
@@ -67,8 +68,11 @@ pub fn open_interleaved(request: &Request, monitor: &Monitor) -> Result<Input> {
         word_bytes,
         ready: VecDeque::new(),
         ended: false,
+        fault: None,
     };
-    Input::from_reader(INTERLEAVED, Box::new(reader), None, &decoding, monitor)
+    let (reader, asked) = (Box::new(reader), request.asked());
+    let input = Input::from_reader(INTERLEAVED, reader, None, &decoding, asked, &monitor)?;
+    Ok(input.stopped_by(monitor.cancel))
 }
 
 struct Interleaved {
@@ -76,6 +80,8 @@ struct Interleaved {
     word_bytes: usize,
     ready: VecDeque<u8>,
     ended: bool,
+    /// Why a stream ended, to be told after the words that came before.
+    fault: Option<String>,
 }
 
 impl Interleaved {
@@ -85,16 +91,15 @@ impl Interleaved {
         let mut pieces = Vec::new();
         for input in &mut self.inputs {
             let mut piece = Vec::with_capacity(PIECE);
-            while piece.len() < PIECE
-                && let chunk @ [_, ..] = input.next_chunk(PIECE - piece.len())?
-            {
-                piece.extend_from_slice(chunk);
-            }
+            input.read(input.bytes() + PIECE as u64, |bytes, bits| {
+                piece.write_all(&bytes[..bits / 8])
+            })?;
             if piece.len() < PIECE {
                 self.ended = true;
-                if let Some(error) = input.record()?.errors.pop() {
-                    bail!(error);
-                }
+                // Whether all together are too short is for their own reader to say.
+                let end = input.record()?.end;
+                let is_short = end.ending.is_only_short();
+                self.fault = self.fault.take().or(fault(&end).filter(|_| !is_short));
             }
             pieces.push(piece);
         }
@@ -119,6 +124,9 @@ impl Read for Interleaved {
             self.refill()
                 .map_err(|error| io::Error::other(format!("{error:#}")))?;
         }
-        self.ready.read(buffer)
+        match self.fault.take_if(|_| self.ready.is_empty()) {
+            Some(fault) => Err(io::Error::other(fault)),
+            None => self.ready.read(buffer),
+        }
     }
 }

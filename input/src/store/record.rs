@@ -184,7 +184,7 @@ impl Store {
         if !run.starts_with(fs_err::canonicalize(&self.folder)?) {
             let link = self.new_run_folder()?;
             fs_err::remove_dir(&link)?;
-            fs_err::os::unix::fs::symlink(run, link)?;
+            randlab_system::files::symlink(run, link)?;
         }
         Ok(())
     }

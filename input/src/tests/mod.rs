@@ -63,7 +63,7 @@ fn decode_and_log(bytes: &[u8], flags: &str, step: usize) -> Result<(Vec<bool>, 
     let read = || {
         let mut stream = Stream::open(source, &decoding)?;
         let mut bits = Vec::new();
-        while let piece @ [_, ..] = stream.next(step)?.bytes {
+        while let piece @ [_, ..] = stream.next(step)?.0 {
             bits.extend(bits_of_bytes(piece));
         }
         bits.truncate(stream.bits as usize);
