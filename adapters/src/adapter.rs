@@ -85,6 +85,8 @@ pub(crate) struct Judged {
     pub findings: Vec<String>,
     /// Tests that did not run, each with its reason.
     pub not_tested: Vec<String>,
+    /// The names of the tests that the user chose not to run.
+    pub left_out: Vec<String>,
     pub warnings: Vec<String>,
     /// What keeps these statistics from being a whole result.
     pub errors: Vec<String>,
@@ -106,6 +108,7 @@ impl Judged {
             metrics,
             findings: Vec::new(),
             not_tested: Vec::new(),
+            left_out: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
             unfinished: false,

@@ -158,6 +158,7 @@ fn run_engine<A: Adapter>(
             record_consumption(result, assessment.consumed_bits, request.supply);
             result.metrics = assessment.metrics;
             result.not_tested = assessment.not_tested;
+            result.left_out = assessment.left_out;
             result.warnings.extend(assessment.warnings);
             result.errors.extend(assessment.errors);
             if result.errors.is_empty() {

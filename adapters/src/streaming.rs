@@ -28,7 +28,7 @@ pub(crate) trait StreamingEngine {
 pub(crate) fn demand(
     request: &SuiteRequest,
     default_bytes: u64,
-    seconds: fn(u64) -> f64,
+    seconds: impl Fn(u64) -> f64,
 ) -> Demand {
     let StreamLimits { bytes, time, .. } = request.limits;
     let bytes = match request.supply {

@@ -3,12 +3,19 @@
 use std::borrow::Cow;
 
 use randlab_batteries::simd::vectorized;
-
-use crate::finding::Measure;
+use serde::{Deserialize, Serialize};
 
 pub const BASE_BYTES: usize = 64;
 /// Up to blocks of 32 MiB, whose sums still fit 32 bits when two are added.
 const SCALES: usize = 20;
+
+/// What is counted in a stretch of bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Measure {
+    Ones,
+    /// Bits that differ from their neighbour.
+    Changes,
+}
 
 /// How many fair coins `measure` tosses in [`BASE_BYTES`].
 pub fn tosses(measure: Measure) -> i32 {
@@ -39,24 +46,42 @@ pub fn excesses(bytes: &[u8], measure: Measure) -> Vec<i32> {
 }
 
 /// The blocks of one size.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scale {
     pub blocks: u64,
     pub sum_of_squares: f64,
     /// The two neighbouring blocks whose sum is furthest from 0: the first's index, and the sum.
     pub worst_pair: (u64, i32),
+    first: i32,
     last: i32,
 }
 
 /// Scale `k` has blocks of `BASE_BYTES << k` bytes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scales(pub [Scale; SCALES]);
 
 impl Scales {
-    /// Takes the next excesses of the stream.
-    pub fn add(&mut self, excesses: &[i32]) {
+    pub fn of(excesses: &[i32]) -> Self {
+        let mut scales = Self::default();
+        scales.add(0, excesses);
+        scales
+    }
+
+    /// Takes the next stretch of the stream, whose offset is a multiple of its coarsest blocks.
+    pub fn merge(&mut self, later: &Self) {
+        for (level, later) in later.0.iter().enumerate() {
+            if later.blocks == 1 {
+                return self.add(level, &[later.first]);
+            } else if later.blocks > 0 {
+                self.0[level].merge(later);
+            }
+        }
+    }
+
+    /// Takes the next blocks of one scale.
+    fn add(&mut self, level: usize, excesses: &[i32]) {
         let mut excesses = Cow::Borrowed(excesses);
-        for scale in &mut self.0 {
+        for scale in &mut self.0[level..] {
             if excesses.is_empty() {
                 break;
             }
@@ -66,16 +91,35 @@ impl Scales {
 }
 
 impl Scale {
+    fn merge(&mut self, later: &Self) {
+        self.sum_of_squares += later.sum_of_squares;
+        self.join(later.first);
+        let (index, sum) = later.worst_pair;
+        if sum.abs() > self.worst_pair.1.abs() {
+            self.worst_pair = (self.blocks + index, sum);
+        }
+        (self.blocks, self.last) = (self.blocks + later.blocks, later.last);
+    }
+
+    /// Pairs the last block with the `next`, and returns their sum.
+    #[inline(always)]
+    fn join(&mut self, next: i32) -> i32 {
+        let across = self.last + next;
+        if self.blocks == 0 {
+            self.first = next;
+        } else if across.abs() > self.worst_pair.1.abs() {
+            self.worst_pair = (self.blocks - 1, across);
+        }
+        across
+    }
+
     /// Returns the blocks of the next scale that `excesses` complete.
     #[inline(always)]
     fn add(&mut self, excesses: &[i32]) -> Vec<i32> {
         let squares = excesses.iter().map(|&each| i64::from(each).pow(2));
         self.sum_of_squares += squares.sum::<i64>() as f64;
 
-        let across = self.last + excesses[0];
-        if self.blocks > 0 && across.abs() > self.worst_pair.1.abs() {
-            self.worst_pair = (self.blocks - 1, across);
-        }
+        let across = self.join(excesses[0]);
         let sums = excesses.iter().zip(&excesses[1..]).map(|(a, b)| a + b);
         let furthest = sums.clone().map(i32::abs).fold(0, i32::max);
         if furthest > self.worst_pair.1.abs() {
@@ -115,8 +159,8 @@ mod tests {
             };
             on_each_instruction_set(|| {
                 let mut scales = Scales::default();
-                data.chunks(7 * BASE_BYTES)
-                    .for_each(|piece| scales.add(&excesses(piece, measure)));
+                data.chunks(8 * BASE_BYTES)
+                    .for_each(|piece| scales.merge(&Scales::of(&excesses(piece, measure))));
                 for (level, scale) in scales.0.iter().enumerate().take(5) {
                     let bits = (8 * BASE_BYTES) << level;
                     let excess = |block: usize| {

@@ -2,72 +2,41 @@
 
 use randlab_schema::Log10P;
 use randlab_schema::diagnostics::Picture;
-use strum::{Display, EnumCount, EnumIter, IntoStaticStr};
+use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
+pub use crate::schedule::TestId;
 
 /// `deep` fails when a test's p-value, times the number of tests, is at most this.
 pub const FAIL_LEVEL: f64 = 1e-5;
 
-/// The tests. Among those of one family, the first that fails is taken to have found the cause.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, EnumIter, IntoStaticStr,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum TestId {
-    Stalls,
-    Copies,
-    Frames,
-    // Structure
-    LinearComplexity,
-    Lattice,
-    LaggedRelations,
-    Collisions,
-    BirthdaySpacings,
-    // Hardware faults that are a matter of degree
-    StuckBits,
-    Bursts,
-    Bias,
-    ByteValues,
-    Neighbours,
-    Spectrum,
-    Autocorrelation,
-    // Long counts
-    BitPairs,
-    Fields,
-    Weights,
-    BlockWeights,
-    Gaps,
-    Residues,
-    // Structure that many plainer faults have too
-    Rank,
-}
-
-/// A p-value of one test, allowing for the other tests.
-pub fn among_tests(log10_p: Log10P) -> Log10P {
-    log10_p.times(TestId::COUNT as f64)
-}
-
-/// Whether a p-value of one test fails the battery.
-pub fn is_failure(log10_p: Log10P) -> bool {
-    among_tests(log10_p) <= Log10P::of(FAIL_LEVEL)
-}
-
 /// The results on all that was read.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stats {
     pub tested_bytes: u64,
     /// The first checkpoint that failed.
     pub failed_at_bytes: Option<u64>,
-    /// In the order of [`TestId`].
+    /// Those that were asked for, in the order of [`TestId`].
     pub tests: Vec<TestResult>,
     pub checkpoints: Vec<Checkpoint>,
-    /// What is wrong, without its consequences. Empty unless a test failed.
+    /// What is wrong, without its consequences. Empty unless a test failed, and never then.
     pub causes: Vec<Cause>,
 }
 
+impl Stats {
+    /// A p-value of one test, allowing for the other tests.
+    pub fn among_tests(&self, log10_p: Log10P) -> Log10P {
+        log10_p.times(self.tests.len() as f64)
+    }
+
+    /// Whether a p-value of one test fails the battery.
+    pub fn is_failure(&self, log10_p: Log10P) -> bool {
+        self.among_tests(log10_p) <= Log10P::of(FAIL_LEVEL)
+    }
+}
+
 /// One test's strongest evidence.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestResult {
     pub test: TestId,
     /// The least over all checkpoints, allowing for their number and for everything that the test
@@ -75,10 +44,12 @@ pub struct TestResult {
     pub log10_p: Option<Log10P>,
     /// The checkpoint that gave it.
     pub at_bytes: u64,
+    /// How much of the stream it read, at least.
+    pub read_bytes: u64,
 }
 
 /// The evidence in the first `bytes` bytes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub bytes: u64,
     /// The p-value of each test that had data enough, for this look alone.
@@ -89,7 +60,7 @@ pub struct Checkpoint {
 }
 
 /// A finding, and a test that failed because of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
     pub test: TestId,
     pub finding: Finding,

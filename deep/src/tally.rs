@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use randlab_batteries::simd::{VECTOR_BYTES, Vector, vectorized};
 use randlab_schema::diagnostics::{Marks, Picture};
+use serde::{Deserialize, Serialize};
 
-use super::tails;
-use crate::finding::Place;
+use crate::tails;
+use crate::word::Place;
 
 /// The bits of a [`Vector`].
 pub const LANES: usize = 8 * VECTOR_BYTES;
@@ -79,7 +80,7 @@ fn add_spread(counts: &mut [u64; LANES], sixteens: &Spread, units: &Spread) {
 type Spread = [[u8; VECTOR_BYTES]; 8];
 
 /// The ones at each position of a frame, in `bits` bits that start with a frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub counts: Vec<u64>,
     pub bits: u64,
@@ -99,6 +100,13 @@ impl Tally {
             counts: vec![0; stride],
             bits: 0,
         }
+    }
+
+    /// Adds the counts of later bits, at the same stride.
+    pub fn merge(&mut self, later: &Self) {
+        let pairs = self.counts.iter_mut().zip(&later.counts);
+        pairs.for_each(|(count, more)| *count += more);
+        self.bits += later.bits;
     }
 
     /// Counts `bytes`, which start with a frame. The stride must be a multiple of [`LANES`].

@@ -1,10 +1,14 @@
+//! The battery as a whole.
+
+mod coverage;
+mod resume;
+
 use randlab_batteries::simd::on_each_instruction_set;
 use randlab_sources::TestSource;
-use strum::IntoEnumIterator;
 
-use super::{Deep, Options};
 use crate::stats::{Stats, TestId};
 use crate::word::WordSize;
+use crate::{Deep, Options};
 
 fn good(bytes: usize) -> Vec<u8> {
     TestSource::Chacha20.bytes(bytes, 1)
@@ -71,7 +75,10 @@ fn sound_data_of_any_length_passes_and_every_test_runs() {
     let stats = run(&good(1 << 21), Options::default(), usize::MAX);
     assert_eq!((stats.failed_at_bytes, stats.checkpoints.len()), (None, 12));
     let ran = stats.tests.iter().filter(|result| result.log10_p.is_some());
-    assert!(ran.map(|result| result.test).eq(TestId::iter()));
+    assert!(
+        ran.map(|result| result.test)
+            .eq(TestId::ALL.iter().copied())
+    );
 }
 
 #[test]
@@ -105,7 +112,7 @@ fn constant_data_fails_from_a_few_bytes_and_to_any_length() {
         ..Options::default()
     };
     for (byte, bytes) in [(0, 16), (0xff, 17), (0x55, 1500), (0x5a, 1_200_000)] {
-        let stats = run(&vec![byte; bytes], options, usize::MAX);
+        let stats = run(&vec![byte; bytes], options.clone(), usize::MAX);
         assert!(
             stats.failed_at_bytes.is_some() && stats.causes.len() == 1,
             "{byte} {stats:?}"
@@ -178,4 +185,38 @@ fn echo_and_hum_are_measured() {
         &now_and_then(good(1 << 20), 64, hum),
         "a period of about 77",
     );
+}
+
+#[test]
+fn an_inverted_copy_is_a_copy() {
+    let mut data = good(100_000);
+    (0..5_000).for_each(|at| data[60_001 + at] = !data[77 + at]);
+    assert_named(
+        &data,
+        "5,000 bytes at offset 60,001 repeat those at 77, 59,924 bytes earlier, with every bit inverted",
+    );
+}
+
+#[test]
+fn failed_reads_are_named_at_any_alignment() {
+    for (phase, fill, name) in [(0, 0, "zeros"), (1, 0xff, "ones"), (3, 0, "zeros")] {
+        let mut data = good(60_000);
+        (0..4).for_each(|read| data[40_000 + 4_004 * read + phase..][..4].fill(fill));
+        assert_named(
+            &data,
+            &format!("Some 32-bit words are all {name}: 4 in the "),
+        );
+    }
+}
+
+#[test]
+fn a_failure_that_does_not_stand_out_is_named_too() {
+    for (fill, words) in [
+        (0, "64-bit words are all zeros: 1 in"),
+        (0x77, "8 bytes at offset 0 are all 0x77"),
+    ] {
+        let mut data = good(5_000);
+        data[..8].fill(fill);
+        assert_named(&data, words);
+    }
 }

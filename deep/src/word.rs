@@ -1,9 +1,11 @@
 //! The ways in which a stream may have been written as words.
 
 use randlab_schema::ByteOrder;
+use randlab_schema::text::grouped;
+use serde::{Deserialize, Serialize};
 
 /// The size of a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum WordSize {
     Bits8 = 8,
     Bits16 = 16,
@@ -37,8 +39,50 @@ impl std::fmt::Display for WordSize {
     }
 }
 
+/// The words that tests look for.
+#[derive(Clone, Debug)]
+pub struct Words {
+    /// In rising order, and never empty.
+    pub sizes: Vec<WordSize>,
+    /// Where each word was made from a value: how many of its top bits are the value's own.
+    pub value_bits: Option<u32>,
+    /// Whether these bytes are also tried from an earlier start, which is enough for whatever does
+    /// not depend on where words begin.
+    pub is_shifted: bool,
+}
+
+impl Words {
+    pub fn new(size: Option<WordSize>, value_bits: Option<u32>) -> Self {
+        Self {
+            sizes: size.map_or(WordSize::ALL.to_vec(), |size| vec![size]),
+            value_bits,
+            is_shifted: false,
+        }
+    }
+
+    /// Every way in which they may have been written.
+    pub fn views(&self) -> impl Iterator<Item = View> {
+        let each = if self.value_bits.is_some() { 1 } else { 4 };
+        (self.sizes.iter()).flat_map(move |&size| View::all(size).take(each))
+    }
+
+    /// The lowest bit of a value in its little-endian word, if the words were made from values.
+    pub fn lowest_value_bit(&self, size: WordSize) -> Option<u32> {
+        (self.value_bits).map(|bits| size.bits() - bits.clamp(1, size.bits()))
+    }
+
+    /// Those that may start `shift` bytes further on, and that no smaller shift has tried.
+    pub fn shifted(&self, shift: usize) -> Option<Self> {
+        let mut words = self.clone();
+        words.sizes.retain(|size| size.bytes() > shift);
+        words.is_shifted = shift > 0;
+        let are_aligned = self.value_bits.is_some();
+        (!words.sizes.is_empty() && (shift == 0 || !are_aligned)).then_some(words)
+    }
+}
+
 /// One way to read bytes as words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub size: WordSize,
     pub order: ByteOrder,
@@ -88,5 +132,79 @@ impl std::fmt::Display for View {
             (_, ByteOrder::Big) => "big-endian ",
         };
         write!(f, "{reversed}{order}{}", self.size)
+    }
+}
+
+/// The same `bits` bits of every word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    pub size: WordSize,
+    /// The lowest of them, counted in the little-endian word.
+    pub shift: u32,
+    pub bits: u32,
+}
+
+impl Field {
+    pub const WHOLE_STREAM: Self = Self {
+        size: WordSize::Bits8,
+        shift: 0,
+        bits: 8,
+    };
+}
+
+/// `bits 0 to 3 of each little-endian 32-bit word`.
+impl std::fmt::Display for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { size, shift, bits } = *self;
+        let order = match size {
+            WordSize::Bits8 => "",
+            _ => "little-endian ",
+        };
+        match bits {
+            _ if *self == Self::WHOLE_STREAM => f.write_str("the bytes"),
+            1 => write!(f, "bit {shift} of each {order}{size}"),
+            _ => {
+                let last = shift + bits - 1;
+                write!(f, "bits {shift} to {last} of each {order}{size}")
+            }
+        }
+    }
+}
+
+/// One bit of every `stride` bits. Position 0 is the top bit of the first byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub stride: u64,
+    pub position: u64,
+}
+
+impl Place {
+    pub const EVERY_BIT: Self = Self {
+        stride: 1,
+        position: 0,
+    };
+}
+
+/// `bit 37 of each little-endian 64-bit word`. Bit 0 is the lowest.
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { stride, position } = *self;
+        let (byte, bit) = (position / 8, 7 - position % 8);
+        match stride {
+            1 => write!(f, "each bit"),
+            8 => write!(f, "bit {bit} of each byte"),
+            16 | 32 | 64 => {
+                let (little, big) = (8 * byte + bit, stride - 1 - position);
+                write!(
+                    f,
+                    "bit {little} of each little-endian {stride}-bit word (bit {big} if big-endian)"
+                )
+            }
+            _ if stride.is_multiple_of(8) => {
+                let (byte, bytes) = (grouped(byte), grouped(stride / 8));
+                write!(f, "bit {bit} of byte {byte} of every {bytes} bytes")
+            }
+            _ => write!(f, "bit number {position} of every {stride} bits"),
+        }
     }
 }

@@ -95,6 +95,9 @@ pub struct SuiteResult {
     pub metrics: Vec<Metric>,
     /// Tests of the suite that did not run, each with its reason.
     pub not_tested: Vec<String>,
+    /// The names of the tests that the user chose not to run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
     /// Present when the status is `skipped`.
     pub skip: Option<Skip>,
     pub warnings: Vec<String>,
@@ -120,6 +123,7 @@ impl SuiteResult {
             timings: Timings::default(),
             metrics: Vec::new(),
             not_tested: Vec::new(),
+            left_out: Vec::new(),
             skip: None,
             warnings: Vec::new(),
             errors: Vec::new(),

@@ -73,21 +73,43 @@ fn a_run_of_other_suites_that_fails_gets_its_cause_named() {
 }
 
 #[test]
-fn a_distant_copy_in_a_file_is_measured_to_the_byte() {
+fn a_short_fault_is_named_and_no_later_line_says_no_fault() {
     let lab = Lab::new(RANDLAB);
-    let mut data = TestSource::Chacha20.bytes(2_600_000, 1);
-    data.copy_within(70_008..74_104, 2_500_000);
+    let mut data = TestSource::Chacha20.bytes(40_000, 1);
+    data[..7].fill(0);
     lab.write("input.bin", data);
+    let ran = lab.randlab("run input.bin --suite deep --keep-going --out run");
+    ran.exits(1)
+        .says("What is wrong")
+        .says("32 KiB: failed already at 1 KiB");
+}
+
+#[test]
+fn a_known_fault_can_be_left_out_and_the_headline_says_so() {
+    let lab = lab_with("xoshiro256_plus", 20_000);
+    lab.randlab("run input.bin --suite deep --json").exits(1);
     let summary = lab
-        .randlab("run input.bin --suite deep --json")
-        .exits(1)
+        .randlab("run input.bin --suite deep --set deep.skip=Linear-Complexity,rank --json")
+        .exits(0)
         .json();
-    let expected = ": 4,096 bytes at offset 2,500,000 repeat those at 70,008";
+    let headline = summary["judgement"]["headline"].as_str().unwrap();
     assert!(
-        finding(&summary).contains(expected),
-        "{}",
-        finding(&summary)
+        headline.ends_with("deep ran without linear_complexity, rank."),
+        "{headline}"
     );
+
+    let (code, result) = lab.run_suite("deep", " --set deep.tests=bias --set deep.effort=full");
+    assert_eq!((code, result["metrics"].as_array().unwrap().len()), (0, 3));
+    assert_eq!(metric(&result, "bias")["details"]["read_bytes"], 20_000);
+    for (setting, why) in [
+        ("tests=latice", "no test `latice`"),
+        ("tests=bias --set deep.skip=bias", "leaves no test"),
+        ("effort=most", "`standard` or `full`"),
+    ] {
+        lab.randlab(&format!("run input.bin --suite deep --set deep.{setting}"))
+            .exits(2)
+            .says(why);
+    }
 }
 
 #[test]

@@ -78,7 +78,7 @@ pub fn judge(outcomes: &mut [SuiteOutcome], context: &Context<'_>) -> (Verdict, 
     let mut not_tested = run.not_tested();
     not_tested.extend(search.not_tested.clone());
     let judgement = Judgement {
-        headline: run.headline(),
+        headline: run.headline() + &run.left_out(),
         adjusted_log10_p: least_p,
         statistics_weighed,
         coverage,

@@ -150,6 +150,16 @@ impl JudgedRun<'_> {
         Some(step.to_owned())
     }
 
+    /// A sentence to follow the headline for each suite from which the user left tests out.
+    pub fn left_out(&self) -> String {
+        let partial = self.results().filter(|result| !result.left_out.is_empty());
+        let sentences = partial.map(|result| {
+            let names = result.left_out.join(", ");
+            format!(" As asked, {} ran without {names}.", result.suite)
+        });
+        sentences.collect()
+    }
+
     pub fn not_tested(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for result in self.results() {

@@ -1,16 +1,15 @@
 //! `deep`, the streaming battery.
 
-mod notes;
+mod choice;
 
-use randlab_deep::finding::{Defect, Finding};
-use randlab_deep::stats::{Checkpoint, Stats, TestId, among_tests, is_failure};
+use randlab_deep::finding::Kind;
+use randlab_deep::stats::{Checkpoint, Stats, TestId};
 use randlab_deep::word::WordSize;
-use randlab_deep::{Deep, Options};
+use randlab_deep::{Deep, Effort, Options};
 use randlab_schema::diagnostics::{self, Figures};
 use randlab_schema::text::{binary_size, counted};
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role, Share};
 use serde::Serialize;
-use strum::EnumCount;
 
 use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
@@ -40,7 +39,8 @@ static DEFINITION: Definition = Definition {
            checkpoint, so a perfect source fails less than one run in 100,000 at any length. It \
            stops there unless `--keep-going` is given.",
     has_builtin: true,
-    tests: notes::TESTS,
+    settings: choice::SETTINGS,
+    tests: &choice::NOTES,
     headline_metrics: &["tested_bytes", "failed_at_bytes"],
     headline: Headline::Figure,
     in_example: true,
@@ -50,13 +50,6 @@ static DEFINITION: Definition = Definition {
     },
     ..Definition::DEFAULT
 };
-
-/// Rough CPU time, fitted to runs from 4 kB to 64 GiB. The searches, which thin, cost about the
-/// square root of the length at first. The tests that read every byte dominate a long stream.
-fn seconds(bytes: u64) -> f64 {
-    let mebibytes = bytes as f64 / f64::from(1 << 20);
-    0.2 * mebibytes.min(200.0).sqrt() + 0.002 * mebibytes
-}
 
 pub(crate) struct DeepSuite;
 
@@ -68,8 +61,12 @@ pub(crate) struct Params {
     #[serde(skip_serializing_if = "Option::is_none")]
     word_size: Option<u32>,
     keep_going: bool,
+    effort: Effort,
+    /// The tests that the user left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skip: Vec<String>,
     #[serde(skip)]
-    bit_width: u32,
+    options: Options,
 }
 
 impl Adapter for DeepSuite {
@@ -82,13 +79,27 @@ impl Adapter for DeepSuite {
 
     fn plan(&self, request: &SuiteRequest, _engine: EngineKind) -> Planned<Params> {
         request.require_bytes(LEAST_BYTES)?;
-        let demand = streaming::demand(request, DEFAULT_BYTES, seconds);
+        let word_size = request.word.map(|word| word.bits);
+        let options = Options {
+            word_size: word_size.and_then(WordSize::from_bits),
+            value_bits: None,
+            bit_width: request.bit_width,
+            keep_going: request.limits.keep_going,
+            effort: choice::effort(request)?,
+            tests: choice::tests(request)?,
+        };
+        let demand = streaming::demand(request, DEFAULT_BYTES, |bytes| options.seconds(bytes));
+        let skip = TestId::ALL
+            .iter()
+            .filter(|test| !options.tests.contains(test));
         let growth = demand.bytes.saturating_mul(MEMORY_PER_BYTE);
         let params = Params {
             bytes: Some(demand.bytes).filter(|&bytes| bytes != StreamLimits::ALL),
-            word_size: request.word.map(|word| word.bits),
-            keep_going: request.limits.keep_going,
-            bit_width: request.bit_width,
+            word_size,
+            keep_going: options.keep_going,
+            effort: options.effort,
+            skip: skip.map(TestId::to_string).collect(),
+            options,
         };
         let demand = Demand {
             parallel: true,
@@ -100,24 +111,17 @@ impl Adapter for DeepSuite {
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
-        let deep = Deep::new(Options {
-            word_size: params.word_size.and_then(WordSize::from_bits),
-            bit_width: params.bit_width,
-            keep_going: params.keep_going,
-        });
-        let mut stats = streaming::run(deep, params.bytes.unwrap_or(StreamLimits::ALL), context)?;
+        let deep = Deep::new(params.options.clone());
+        let stats = streaming::run(deep, params.bytes.unwrap_or(StreamLimits::ALL), context)?;
         // The plan cannot refuse a live source, whose length it does not know.
         if stats.tested_bytes < LEAST_BYTES {
             let got = counted(stats.tested_bytes, "byte");
             context.fall_short(format!("it got {got}, and needs at least {LEAST_BYTES}"));
         }
-        for cause in &mut stats.causes {
-            measure_copy(&mut cause.finding, stats.tested_bytes, context);
-        }
         Ok(stats)
     }
 
-    fn assess(&self, _params: &Params, stats: &Stats) -> Judged {
+    fn assess(&self, params: &Params, stats: &Stats) -> Judged {
         let failed_at = Metric::new("failed_at_bytes");
         let mut metrics = vec![
             Metric::new("tested_bytes").count(stats.tested_bytes),
@@ -128,12 +132,13 @@ impl Adapter for DeepSuite {
         ];
         let mut too_short = Vec::new();
         for result in &stats.tests {
-            let metric = Metric::new(result.test.to_string());
+            let metric =
+                Metric::new(result.test.to_string()).detail("read_bytes", result.read_bytes);
             metrics.push(match result.log10_p {
                 Some(log10_p) => metric
                     .real(log10_p.p_value())
                     .p_value(log10_p.p_value())
-                    .passed(!is_failure(log10_p))
+                    .passed(!stats.is_failure(log10_p))
                     .detail("log10_p", log10_p)
                     .detail("at_bytes", result.at_bytes),
                 None => {
@@ -144,6 +149,11 @@ impl Adapter for DeepSuite {
         }
         let mut assessment = Judged::of(metrics, stats.tested_bytes.saturating_mul(8));
         assessment.findings = findings(stats);
+        assessment.left_out = params.skip.clone();
+        if !params.skip.is_empty() {
+            let line = format!("{}, which `--set` left out", params.skip.join(", "));
+            assessment.not_tested.push(line);
+        }
         if !too_short.is_empty() && stats.failed_at_bytes.is_none() {
             let (tests, bytes) = (too_short.join(", "), counted(stats.tested_bytes, "byte"));
             let line = format!("{tests}, for which {bytes} are too few");
@@ -167,8 +177,10 @@ impl StreamingEngine for Deep {
     fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
         let reported = self.stats().checkpoints.len();
         Deep::feed(self, bytes);
-        let new = &self.stats().checkpoints[reported..];
-        new.iter().map(checkpoint_line).collect()
+        let stats = self.stats();
+        let new = stats.checkpoints[reported..].iter();
+        new.map(|each| checkpoint_line(each, stats.failed_at_bytes))
+            .collect()
     }
 
     fn has_seen_enough(&self) -> bool {
@@ -180,11 +192,15 @@ impl StreamingEngine for Deep {
     }
 }
 
-fn checkpoint_line(checkpoint: &Checkpoint) -> String {
+fn checkpoint_line(checkpoint: &Checkpoint, failed_at: Option<u64>) -> String {
     let length = binary_size(checkpoint.bytes);
     match checkpoint.strongest {
         Some((test, p)) if checkpoint.failed => format!("{length}: failed {test}, p-value {p}"),
-        _ => format!("{length}: no fault"),
+        // More data may dilute the evidence of a short fault, which is a fault all the same.
+        _ => match failed_at.filter(|&bytes| bytes < checkpoint.bytes) {
+            Some(bytes) => format!("{length}: failed already at {}", binary_size(bytes)),
+            None => format!("{length}: no fault"),
+        },
     }
 }
 
@@ -200,7 +216,7 @@ pub(crate) fn evidence(stats: &Stats) -> Vec<Evidence> {
     let ran: Vec<_> = results
         .filter_map(|each| Some((each, each.log10_p?)))
         .collect();
-    let unused = TestId::COUNT as f64 / ran.len() as f64;
+    let unused = stats.tests.len() as f64 / ran.len() as f64;
     let evidence = ran.iter().map(|(result, log10_p)| {
         let note = format!("in the first {}", counted(result.at_bytes, "byte"));
         Evidence::new(result.test.to_string(), log10_p.times(unused), note)
@@ -212,7 +228,7 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
     let points = stats.checkpoints.iter().filter_map(|checkpoint| {
         let alone = || checkpoint.alone.iter();
         let &(test, worst_log10_p) = alone().min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let unusual = alone().filter(|(_, p)| among_tests(*p) <= Log10P::of(0.001));
+        let unusual = alone().filter(|(_, p)| stats.among_tests(*p) <= Log10P::of(0.001));
         Some(diagnostics::Checkpoint {
             bytes: checkpoint.bytes,
             results: checkpoint.alone.len() as u64,
@@ -226,47 +242,10 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
     Figures {
         evidence_by_length: points.collect(),
         fault_picture: cause.and_then(|cause| cause.picture.clone()),
-        fault_survey: cause.and_then(|cause| match &cause.finding {
-            Finding::Gross { survey, .. } => Some(survey.as_ref().clone()),
+        fault_survey: cause.and_then(|cause| match &cause.finding.kind {
+            Kind::Gross { survey, .. } => Some(survey.as_ref().clone()),
             _ => None,
         }),
         ..Figures::default()
-    }
-}
-
-/// The battery keeps only samples of what lies far back, so it knows part of a distant copy. Where
-/// the input is stored, the bytes on both sides can be compared to find its ends.
-fn measure_copy(finding: &mut Finding, tested_bytes: u64, context: &EngineContext) {
-    // Many times the distance between samples in a file of some terabytes.
-    const REACH: u64 = 1 << 20;
-    let Finding::Defect(Defect::Copy {
-        offset,
-        original,
-        bytes,
-        exact: exact @ false,
-    }) = finding
-    else {
-        return;
-    };
-    let equal_bytes = |from: u64, length: u64| {
-        let read = |from: u64| {
-            let mut buffer = vec![0; length as usize];
-            context.read_at(from, &mut buffer).ok().map(|()| buffer)
-        };
-        let pairs = read(from)?
-            .into_iter()
-            .zip(read(from - (*offset - *original))?);
-        Some(pairs.map(|(a, b)| a == b).collect::<Vec<bool>>())
-    };
-    let (back, end) = (REACH.min(*original), *offset + *bytes);
-    let ahead = REACH.min(tested_bytes.saturating_sub(end));
-    if let (Some(before), Some(after)) =
-        (equal_bytes(*offset - back, back), equal_bytes(end, ahead))
-    {
-        let before = before.iter().rev().take_while(|&&equal| equal).count() as u64;
-        let after = after.iter().take_while(|&&equal| equal).count() as u64;
-        (*offset, *original) = (*offset - before, *original - before);
-        *bytes += before + after;
-        *exact = before < REACH && after < ahead;
     }
 }

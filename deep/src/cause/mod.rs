@@ -15,7 +15,7 @@ mod words;
 
 use randlab_schema::diagnostics::Fault;
 
-use crate::finding::{Defect, Finding};
+use crate::finding::{Finding, Kind};
 use crate::stats::{Cause, TestId};
 
 pub use survey::describe;
@@ -28,10 +28,7 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
     let gross_causes = || {
         let causes = survey.faults.iter().map(|fault| Cause {
             test: strongest,
-            finding: Finding::Gross {
-                fault: fault.clone(),
-                survey: Box::new(survey.clone()),
-            },
+            finding: Finding::gross(fault, &survey),
             picture: None,
         });
         causes.collect()
@@ -40,32 +37,18 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
         return gross_causes();
     }
     let is_biased = found.iter().any(|cause| cause.test == TestId::Bias);
-    let precedence = |cause: &Cause| match &cause.finding {
-        // These tests vouch only for what stands out from the rest of the stream.
-        Finding::Defect(Defect::Stall { .. } | Defect::Copy { .. } | Defect::Burst { .. }) => {
-            Some(0)
-        }
-        // A biased bit keeps its value for a short while by chance.
-        Finding::Defect(Defect::StuckBit { bytes, .. }) if gross.is_none() || *bytes >= 4096 => {
-            Some(0)
-        }
-        Finding::Structure(_)
-            if cause.test != TestId::Rank && !gross.is_some_and(explains_structure) =>
-        {
-            Some(1)
-        }
-        Finding::Defect(Defect::FrameByte { .. })
-            if !matches!(gross, Some(Fault::BitCycles { .. })) =>
-        {
-            Some(2)
-        }
+    let bits_cycle = matches!(gross, Some(Fault::BitCycles { .. }));
+    let precedence = |cause: &Cause| match cause.finding.kind {
+        Kind::Value => Some(0),
+        Kind::Local => Some(1),
+        Kind::Brief if gross.is_none() => Some(1),
+        Kind::Rule if !gross.is_some_and(explains_structure) => Some(2),
+        Kind::Frame if !bits_cycle => Some(3),
         // A biased position is a line too.
-        Finding::Defect(Defect::SpectralLine { .. })
-            if !is_biased && !matches!(gross, Some(Fault::BitCycles { .. })) =>
-        {
-            Some(3)
-        }
-        _ => gross.is_none().then_some(4),
+        Kind::Line if !is_biased && !bits_cycle => Some(4),
+        _ if gross.is_some() => None,
+        Kind::Doubtful => Some(6),
+        _ => Some(5),
     };
     let ranked = found
         .iter()
@@ -76,23 +59,35 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
     }
 }
 
+/// What is said of a test that failed and could name no cause.
+pub fn unnamed(test: TestId) -> Finding {
+    let note = test.note();
+    let sentence = format!(
+        "The test `{test}` failed. It measures this: {}",
+        note.measures
+    );
+    let meaning = format!("A failure suggests this: {}", note.failure_suggests);
+    Finding::new(Kind::Doubtful, sentence, meaning)
+}
+
 /// Adds the stalls and copies among `found`, which are faults of their own unless the stream cycles.
 pub fn add_later(causes: &mut Vec<Cause>, found: impl Iterator<Item = Cause>) {
-    let is_cycle = |finding: &Finding| {
+    let is_cycle = |cause: &Cause| {
         matches!(
-            finding,
-            Finding::Gross {
+            cause.finding.kind,
+            Kind::Gross {
                 fault: Fault::Cycle { .. } | Fault::Text,
                 ..
             }
         )
     };
-    if causes.iter().any(|cause| is_cycle(&cause.finding)) {
+    if causes.iter().any(is_cycle) {
         return;
     }
+    let found = found.filter(|cause| cause.finding.kind == Kind::Local);
     for cause in found.filter(|cause| matches!(cause.test, TestId::Stalls | TestId::Copies)) {
         let same_kind = |known: &&mut Cause| {
-            known.test == cause.test && matches!(known.finding, Finding::Defect(_))
+            known.test == cause.test && !matches!(known.finding.kind, Kind::Gross { .. })
         };
         match causes.iter_mut().find(same_kind) {
             Some(known) => *known = cause,

@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 use randlab_schema::diagnostics::{BitCycle, Fault, Outlier};
+use randlab_schema::text::grouped;
 use randlab_sources::TestSource;
 
 use super::bitmap::bit;
 use super::describe;
-use crate::finding::{Defect, Finding};
+use crate::finding::{Finding, Kind};
 use crate::{Deep, Options};
 
 const BYTES: usize = 250_000;
@@ -33,8 +34,8 @@ fn findings(data: &[u8], bit_width: u32) -> Vec<Finding> {
 fn faults(data: &[u8], width: u32) -> Vec<Fault> {
     let faults = findings(data, width)
         .into_iter()
-        .map(|finding| match finding {
-            Finding::Gross { fault, .. } => fault,
+        .map(|finding| match finding.kind {
+            Kind::Gross { fault, .. } => fault,
             _ => panic!("{finding:?}"),
         });
     faults.collect()
@@ -170,13 +171,9 @@ fn a_copy_is_found_at_any_distance() {
     for (to, length) in [(10_016, 70), (10_001, 3000), (77_777, 5000)] {
         let mut data = good(6);
         data.copy_within(32..32 + length, to);
-        let expected = Defect::Copy {
-            offset: to as u64,
-            original: 32,
-            bytes: length as u64,
-            exact: true,
-        };
-        assert_eq!(findings(&data, 8), [expected.into()]);
+        let [length, to] = [length, to].map(|number| grouped(number as u64));
+        let expected = format!(": {length} bytes at offset {to} repeat those at 32,");
+        assert!(only_sentence(&data).contains(&expected), "{expected}");
     }
 }
 

@@ -7,72 +7,99 @@
 use std::f64::consts::LN_2;
 
 use randlab_batteries::simd::vectorized;
+use randlab_schema::text::{counted, grouped};
+use serde::{Deserialize, Serialize};
 
+use super::patterns::PREDICTABLE;
 use super::symbols::packed;
-use crate::block::{Block, KIB, MIB, Thinning};
-use crate::finding::{Field, Imbalance};
-use crate::stats::TestId;
+use crate::block::{Block, KIB, Thinning};
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::{Look, Test, strongest};
+use crate::test::{Look, Note, Test, strongest};
+use crate::word::Field;
+
+pub const NOTE: Note = Note {
+    name: "gaps",
+    measures: "How soon 16-bit values come again, in the whole stream and in the ends of words.",
+    failure_suggests: "Bits with a short period, or a small state.",
+    needs: "4 bytes. It thins after 16 MiB, and for the ends of words after 1 MiB.",
+};
 
 const VALUES: usize = 1 << 16;
 const LONGEST_STRETCH_BITS: usize = 18;
 /// Places are numbered afresh after this many values, so that they fit 32 bits.
 const PLACES: u64 = 1 << 31;
 const NEVER: u32 = u32::MAX;
-const STREAM_THINNING: Thinning = Thinning::new(16 * MIB, 32);
-const FIELD_THINNING: Thinning = Thinning::new(MIB, 256);
 /// A field has too few values before this to repay its table.
 const FIELDS_FROM: u64 = 256 * KIB;
 
-pub struct Gaps(Vec<Counter>);
-
-struct Counter {
+/// The gaps in one field.
+#[derive(Serialize, Deserialize)]
+pub struct Gaps {
     field: Field,
+    thinning: Thinning,
     last_seen: Vec<u32>,
     values: u64,
     /// By the highest bit in which a value's place differs from the place where it was last seen.
     repeats: [u64; 32],
 }
 
-impl Gaps {
-    pub fn new(fields: &[Field]) -> Self {
-        let counters = fields.iter().map(|&field| Counter {
-            field,
-            last_seen: Vec::new(),
-            values: 0,
-            repeats: [0; 32],
-        });
-        Self(counters.collect())
-    }
-}
-
 impl Test for Gaps {
-    fn id(&self) -> TestId {
-        TestId::Gaps
-    }
+    type Summary = ();
 
-    fn feed(&mut self, block: &Block) {
-        for (seat, counter) in self.0.iter_mut().enumerate() {
-            match counter.field {
-                Field::WHOLE_STREAM => counter.add(block.turn(STREAM_THINNING, seat)),
+    fn sum_up(&self, _: &Block) {}
+
+    fn merge(&mut self, blocks: &[Block], _: Vec<()>) {
+        for block in blocks {
+            match self.field {
+                Field::WHOLE_STREAM => self.add(&block.sample(self.thinning)),
                 _ if block.offset < FIELDS_FROM => {}
-                field => counter.add(&packed(field, block.turn(FIELD_THINNING, seat))),
+                field => self.add(&packed(field, &block.sample(self.thinning))),
             }
         }
     }
 
+    fn thinning(&self) -> Thinning {
+        self.thinning
+    }
+
+    fn follow_up(&self) -> Option<Self> {
+        Some(Self::new(self.field, self.thinning))
+    }
+
     fn look(&self) -> Option<Look> {
-        let counters = self.0.iter().filter(|counter| counter.values >= 2);
-        let (ln_p, repeats) = strongest(counters.flat_map(|counter| {
-            let longest = LONGEST_STRETCH_BITS.min(counter.values.ilog2() as usize);
-            (1..=longest).map(|bits| counter.look(bits))
-        }))?;
-        Some(Look::new(ln_p, || (Some(repeats.into()), None)))
+        let longest = LONGEST_STRETCH_BITS.min(self.values.checked_ilog2()? as usize);
+        let (ln_p, (within, count, due)) = strongest((1..=longest).map(|bits| self.within(bits)))?;
+        Some(Look::of(ln_p, || {
+            let sentence = format!(
+                "16-bit values made of {} come again too {} within stretches of {} values: {}, \
+                 where {} are due.",
+                self.field,
+                if count as f64 > due {
+                    "often"
+                } else {
+                    "seldom"
+                },
+                grouped(within),
+                counted(count, "time"),
+                grouped(due.round() as u64),
+            );
+            Finding::new(Kind::Degree, sentence, PREDICTABLE)
+        }))
     }
 }
 
-impl Counter {
+impl Gaps {
+    pub fn new(field: Field, thinning: Thinning) -> Self {
+        Self {
+            field,
+            thinning,
+            last_seen: Vec::new(),
+            values: 0,
+            repeats: [0; 32],
+        }
+    }
+
     fn add(&mut self, bytes: &[u8]) {
         let (mut values, _) = bytes.as_chunks();
         while !values.is_empty() {
@@ -100,23 +127,16 @@ impl Counter {
         }
     }
 
-    /// The repeats within aligned stretches of 2^`bits` values.
-    fn look(&self, bits: usize) -> (f64, Imbalance) {
+    /// The repeats within aligned stretches of 2^`bits` values: that length, their number, and
+    /// the number that is due.
+    fn within(&self, bits: usize) -> (f64, (u64, u64, f64)) {
         let within = 1 << bits;
         let count: u64 = self.repeats[..bits].iter().sum();
         let (whole, last) = (moments(within), moments(self.values % within));
         let stretches = (self.values / within) as f64;
         let (due, variance) = (stretches * whole.0 + last.0, stretches * whole.1 + last.1);
-        let repeats = Imbalance::Repeats {
-            field: self.field,
-            within,
-            count,
-            due,
-        };
-        (
-            LN_2 + tails::bennett(count as f64 - due, variance, 1.0),
-            repeats,
-        )
+        let ln_p = LN_2 + tails::bennett(count as f64 - due, variance, 1.0);
+        (ln_p, (within, count, due))
     }
 }
 
@@ -141,7 +161,7 @@ mod tests {
     #[test]
     fn repeats_equal_a_count_of_each_stretch_and_scatter_as_due() {
         let data = TestSource::Chacha20.bytes(1_000_000, 1);
-        let mut counter = Gaps::new(&[Field::WHOLE_STREAM]).0.remove(0);
+        let mut counter = Gaps::new(Field::WHOLE_STREAM, Thinning::NONE);
         data.chunks(30_002).for_each(|piece| counter.add(piece));
         let stretches = data.as_chunks::<2>().0.chunks(1 << 10);
         let repeats = stretches.map(|each| each.len() - each.iter().collect::<HashSet<_>>().len());

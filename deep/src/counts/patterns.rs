@@ -1,12 +1,12 @@
 //! Counts of the patterns that successive symbols make.
 
-use rayon::prelude::*;
+use randlab_schema::text::{capitalised, grouped};
+use serde::{Deserialize, Serialize};
 
 use super::fourier::strongest_coefficient;
-use super::symbols;
-use crate::block::{Block, KIB, MIB, Thinning};
-use crate::finding::{Field, Imbalance, Symbol};
-use crate::stats::TestId;
+use super::symbols::{self, Symbol};
+use crate::block::{Block, Thinning};
+use crate::finding::{Finding, Kind};
 use crate::tails;
 use crate::test::{Look, Test, strongest};
 
@@ -16,44 +16,8 @@ const FIRST_CELLS: usize = 256;
 /// Symbols are read this many at a time.
 const PIECE: usize = 1 << 13;
 
-/// One test: a table for each kind of symbol.
-pub struct Patterns {
-    id: TestId,
-    tables: Vec<Table>,
-}
-
-impl Patterns {
-    pub fn new(id: TestId, symbols: impl Iterator<Item = Symbol>) -> Self {
-        let tables = symbols.map(|symbol| Table {
-            symbol,
-            length: 0,
-            recent: Vec::new(),
-            recent_total: 0,
-            earlier: Vec::new(),
-        });
-        Self {
-            id,
-            tables: tables.collect(),
-        }
-    }
-}
-
-impl Test for Patterns {
-    fn id(&self) -> TestId {
-        self.id
-    }
-
-    fn feed(&mut self, block: &Block) {
-        let tables = self.tables.iter_mut().enumerate();
-        tables.for_each(|(seat, table)| table.feed(block, seat));
-    }
-
-    fn look(&self) -> Option<Look> {
-        let results: Vec<_> = self.tables.par_iter().filter_map(Table::look).collect();
-        let (ln_p, pattern) = strongest(results)?;
-        Some(Look::new(ln_p, || (Some(pattern.into()), None)))
-    }
-}
+pub const PREDICTABLE: &str = "Earlier output helps to predict later output. It is unfit for keys, \
+                               and a simulation that uses this much of it may be biased.";
 
 fn most_cells(symbol: Symbol) -> u64 {
     match symbol {
@@ -65,26 +29,11 @@ fn most_cells(symbol: Symbol) -> u64 {
     }
 }
 
-/// Every table takes its first 2^17 words, and then at least one in every kibibyte. Those that
-/// serve every view of the stream take eight times as many.
-fn thinning(symbol: Symbol) -> Thinning {
-    let density = match symbol {
-        // Its many cells fill slowly: an 8-bit generator such as `sfc8` shows after about 3 MiB.
-        Symbol::Residue { modulus: 17, .. } => return Thinning::new(4 * MIB, 256),
-        Symbol::Field(Field::WHOLE_STREAM)
-        | Symbol::Majority {
-            field: Field::WHOLE_STREAM,
-            ..
-        }
-        | Symbol::Residue { modulus: 3, .. } => 8,
-        _ => 1,
-    };
-    let bytes = density * symbols::stream_bytes(symbol).min(8) as u64;
-    Thinning::new(bytes << 17, KIB / bytes)
-}
-
-struct Table {
+/// The table of one kind of symbol.
+#[derive(Serialize, Deserialize)]
+pub struct Patterns {
     symbol: Symbol,
+    thinning: Thinning,
     /// The number of symbols in a pattern.
     length: u32,
     /// Narrow counts, which are added to `earlier` before they can overflow.
@@ -93,21 +42,53 @@ struct Table {
     earlier: Vec<u64>,
 }
 
-impl Table {
-    fn feed(&mut self, block: &Block, seat: usize) {
+impl Patterns {
+    pub fn new(symbol: Symbol, thinning: Thinning) -> Self {
+        Self {
+            symbol,
+            thinning,
+            length: 0,
+            recent: Vec::new(),
+            recent_total: 0,
+            earlier: Vec::new(),
+        }
+    }
+
+    fn counts(&self) -> Vec<u64> {
+        let mut counts: Vec<u64> = self.recent.iter().map(|&count| count.into()).collect();
+        counts
+            .iter_mut()
+            .zip(&self.earlier)
+            .for_each(|(a, b)| *a += b);
+        counts
+    }
+}
+
+impl Test for Patterns {
+    type Summary = ();
+
+    fn sum_up(&self, _: &Block) {}
+
+    fn merge(&mut self, blocks: &[Block], _: Vec<()>) {
         let (values, bytes) = (
             symbols::values(self.symbol),
             symbols::stream_bytes(self.symbol),
         );
-        let cells = (block.offset / bytes as u64 / SYMBOLS_PER_CELL).min(most_cells(self.symbol));
+        let cells =
+            (blocks[0].offset / bytes as u64 / SYMBOLS_PER_CELL).min(most_cells(self.symbol));
         let length = FIRST_CELLS.max(cells as usize).ilog(values);
         if length > self.length {
             (self.length, self.recent_total) = (length, 0);
             self.recent = vec![0; values.pow(length)];
         }
-        for piece in block
-            .turn(thinning(self.symbol), seat)
-            .chunks(PIECE * bytes)
+        // Symbols from different pieces are independent too, so a pattern may straddle them.
+        let samples: Vec<_> = blocks
+            .iter()
+            .map(|block| block.sample(self.thinning))
+            .collect();
+        for piece in samples
+            .iter()
+            .flat_map(|sample| sample.chunks(PIECE * bytes))
         {
             let symbols = symbols::read(self.symbol, piece);
             let count = match values {
@@ -128,24 +109,22 @@ impl Table {
         }
     }
 
-    fn counts(&self) -> Vec<u64> {
-        let mut counts: Vec<u64> = self.recent.iter().map(|&count| count.into()).collect();
-        counts
-            .iter_mut()
-            .zip(&self.earlier)
-            .for_each(|(a, b)| *a += b);
-        counts
+    fn thinning(&self) -> Thinning {
+        self.thinning
     }
 
-    fn look(&self) -> Option<(f64, Imbalance)> {
+    fn follow_up(&self) -> Option<Self> {
+        Some(Self::new(self.symbol, self.thinning))
+    }
+
+    fn look(&self) -> Option<Look> {
         if self.recent_total == 0 && self.earlier.is_empty() {
             return None;
         }
         let (counts, values) = (self.counts(), symbols::values(self.symbol));
         let spread_out = (tails::uneven_rows(&counts, values), self.length);
         let (ln_p, span) = strongest([strongest_coefficient(&counts, values), spread_out])?;
-        let symbol = self.symbol;
-        Some((ln_p, Imbalance::Pattern { symbol, span }))
+        Some(Look::of(ln_p, || finding(self.symbol, span)))
     }
 }
 
@@ -172,4 +151,41 @@ fn count<const VALUES: usize>(counts: &mut [u32], symbols: &[u8], length: usize)
         }
     }
     rest.len() as u64 + 1
+}
+
+fn finding(symbol: Symbol, span: u32) -> Finding {
+    let (what, unit) = match symbol {
+        Symbol::Field(field) => (field.to_string(), field.size.to_string()),
+        Symbol::Majority { field, block_bytes } => (
+            format!(
+                "the weights of blocks of {} bits, taken from {field}",
+                grouped(8 * block_bytes as u64)
+            ),
+            "block".to_owned(),
+        ),
+        Symbol::Residue {
+            view,
+            modulus,
+            of_differences,
+        } => {
+            let (between, unit) = match of_differences {
+                true => ("the differences between ", "difference".to_owned()),
+                false => ("", view.size.to_string()),
+            };
+            let what = format!("the remainders modulo {modulus} of {between}{view}s");
+            (what, unit)
+        }
+    };
+    let sentence = match span {
+        ..=1 => format!("some values are too common in {what}."),
+        _ => format!("some patterns over {span} successive {unit}s are too common in {what}."),
+    };
+    let meaning = match symbol {
+        Symbol::Residue { .. } => {
+            "This is the mark of too few additions and rotations between outputs. The output is \
+             unfit for keys, and a simulation that uses this much of it may be biased."
+        }
+        _ => PREDICTABLE,
+    };
+    Finding::new(Kind::Degree, capitalised(&sentence), meaning)
 }

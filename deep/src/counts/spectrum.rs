@@ -3,28 +3,38 @@
 //! Each band takes the ones in blocks of one size as its samples, and adds up the power spectra of
 //! successive frames.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use randlab_batteries::simd::vectorized;
 use randlab_fft::RealToComplex;
 use randlab_schema::diagnostics::{Marks, Picture};
+use randlab_schema::text::significant;
+use serde::{Deserialize, Serialize};
 
-use crate::block::{Block, MIB, Thinning, little_endian};
-use crate::finding::Defect;
+use crate::block::{Block, Thinning, little_endian};
+use crate::finding::{Finding, Kind};
 use crate::scales::BASE_BYTES;
-use crate::stats::TestId;
 use crate::tails;
-use crate::test::{Look, Test, strongest};
+use crate::test::{Look, Note, Test, strongest};
+
+pub const NOTE: Note = Note {
+    name: "spectrum",
+    measures: "The strongest line in the spectrum of the share of ones, for periods from two \
+               bytes to gigabytes.",
+    failure_suggests: "Mains hum, a clock or a switching supply that leaks into the output.",
+    needs: "16 KiB. It reads every byte for periods over 128 bytes; shorter ones thin.",
+};
 
 const FRAME: usize = 1 << 14;
 /// The blocks of each band are this many times as long as those of the band before.
 const RATIO: usize = 8;
 const BANDS: u32 = 7;
-/// For the two finest bands. Their pieces of the stream are whole frames.
-const BYTE_THINNING: Thinning = Thinning::new(MIB, 256);
-const WORD_THINNING: Thinning = Thinning::new(32 * MIB, 32);
 
-struct Band {
+static TRANSFORM: LazyLock<Arc<dyn RealToComplex<f32>>> =
+    LazyLock::new(|| randlab_fft::real_f32(FRAME));
+
+#[derive(Serialize, Deserialize)]
+pub struct Band {
     block_bytes: usize,
     /// The frame so far: each block's ones, less half its bits.
     samples: Vec<f32>,
@@ -33,40 +43,47 @@ struct Band {
     power: Vec<f64>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Spectrum {
     bands: Vec<Band>,
-    transform: Option<Arc<dyn RealToComplex<f32>>>,
+    /// For the two finest bands. Their pieces of the stream are whole frames.
+    thinnings: [Thinning; 2],
 }
 
-impl Default for Spectrum {
-    fn default() -> Self {
-        let bands = (0..BANDS).map(|band| Band {
-            block_bytes: RATIO.pow(band),
-            samples: Vec::new(),
-            frames: 0,
-            power: Vec::new(),
-        });
-        Self {
-            bands: bands.collect(),
-            transform: None,
-        }
+impl Spectrum {
+    pub fn new(thinnings: [Thinning; 2]) -> Self {
+        let bands = (0..BANDS).map(Band::new).collect();
+        Self { bands, thinnings }
     }
 }
 
 impl Test for Spectrum {
-    fn id(&self) -> TestId {
-        TestId::Spectrum
+    /// The three finest bands, and the samples of the next.
+    type Summary = ([Band; 3], Vec<f32>);
+
+    fn sum_up(&self, block: &Block) -> Self::Summary {
+        let mut bands = [0, 1, 2].map(Band::new);
+        bands[0].add(&weights::<1>(&block.sample(self.thinnings[0])));
+        bands[1].add(&weights::<RATIO>(&block.sample(self.thinnings[1])));
+        const { assert!(BASE_BYTES == RATIO * RATIO) };
+        let excesses: Vec<f32> = block.ones().0.iter().map(|&excess| excess as f32).collect();
+        bands[2].add(&excesses);
+        (bands, coarser(&excesses))
     }
 
-    fn feed(&mut self, block: &Block) {
-        self.add(0, &weights::<1>(block.turn(BYTE_THINNING, 1)));
-        self.add(1, &weights::<RATIO>(block.turn(WORD_THINNING, 0)));
-        const { assert!(BASE_BYTES == RATIO * RATIO) };
-        let excesses = block.excess_ones().iter();
-        self.add(
-            2,
-            &excesses.map(|&excess| excess as f32).collect::<Vec<_>>(),
-        );
+    fn merge(&mut self, _: &[Block], summaries: Vec<Self::Summary>) {
+        for (finest, mut samples) in summaries {
+            let (fine, coarse) = self.bands.split_at_mut(finest.len());
+            fine.iter_mut()
+                .zip(finest)
+                .for_each(|(band, more)| band.merge(more));
+            for band in coarse {
+                // Those of its samples that the next band has not had.
+                let unsummed = band.samples[band.samples.len() / RATIO * RATIO..].to_vec();
+                band.add(&samples);
+                samples = coarser(&[unsummed, samples].concat());
+            }
+        }
     }
 
     fn look(&self) -> Option<Look> {
@@ -85,47 +102,53 @@ impl Test for Spectrum {
                     false => (finer, index),
                 }
             });
-            let line = line.map(|(band, index)| {
-                let period_bytes = band.period_bytes(index);
-                (
-                    Defect::SpectralLine { period_bytes }.into(),
-                    band.picture(index),
-                )
-            });
+            let line = line.map(|(band, index)| (band.finding(index), band.picture(index)));
             line.unzip()
         }))
     }
 }
 
-impl Spectrum {
-    fn add(&mut self, level: usize, mut samples: &[f32]) {
-        while !samples.is_empty() && level < self.bands.len() {
-            let band = &mut self.bands[level];
-            let (taken, rest) = samples.split_at(samples.len().min(FRAME - band.samples.len()));
-            band.samples.extend_from_slice(taken);
-            samples = rest;
-            if band.samples.len() == FRAME {
-                // The bands that see every byte feed the coarser ones.
-                let coarser: Vec<f32> = match level {
-                    ..2 => Vec::new(),
-                    _ => band
-                        .samples
-                        .chunks(RATIO)
-                        .map(|each| each.iter().sum())
-                        .collect(),
-                };
-                let plan = || randlab_fft::real_f32(FRAME);
-                band.add_frame(self.transform.get_or_insert_with(plan).as_ref());
-                self.add(level + 1, &coarser);
-            }
-        }
-    }
+/// The samples of the next band that these complete.
+fn coarser(samples: &[f32]) -> Vec<f32> {
+    let (groups, _) = samples.as_chunks::<RATIO>();
+    groups.iter().map(|group| group.iter().sum()).collect()
 }
 
 impl Band {
-    fn add_frame(&mut self, transform: &dyn RealToComplex<f32>) {
-        let mut bins = transform.make_output_vec();
-        if transform.process(&mut self.samples, &mut bins).is_ok() {
+    fn new(index: u32) -> Self {
+        Self {
+            block_bytes: RATIO.pow(index),
+            samples: Vec::new(),
+            frames: 0,
+            power: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, mut samples: &[f32]) {
+        while !samples.is_empty() {
+            let (taken, rest) = samples.split_at(samples.len().min(FRAME - self.samples.len()));
+            self.samples.extend_from_slice(taken);
+            samples = rest;
+            if self.samples.len() == FRAME {
+                self.add_frame();
+            }
+        }
+    }
+
+    fn merge(&mut self, later: Self) {
+        self.power
+            .resize(self.power.len().max(later.power.len()), 0.0);
+        self.power
+            .iter_mut()
+            .zip(later.power)
+            .for_each(|(power, more)| *power += more);
+        self.frames += later.frames;
+        self.add(&later.samples);
+    }
+
+    fn add_frame(&mut self) {
+        let mut bins = TRANSFORM.make_output_vec();
+        if TRANSFORM.process(&mut self.samples, &mut bins).is_ok() {
             self.power.resize(FRAME / 2 - 1, 0.0);
             // A block's variance is a quarter of its bits, and a bin's mean power becomes 1.
             let scale = 1.0 / (2.0 * (self.block_bytes * FRAME) as f64);
@@ -156,6 +179,16 @@ impl Band {
 
     fn period_bytes(&self, index: usize) -> f64 {
         (self.block_bytes * FRAME) as f64 / (index + 1) as f64
+    }
+
+    fn finding(&self, peak: usize) -> Finding {
+        let period = significant(self.period_bytes(peak), 3);
+        Finding::new(
+            Kind::Line,
+            format!("The share of ones rises and falls with a period of about {period} bytes."),
+            "Something periodic leaks into the output, such as mains hum or a clock. Divide the \
+             rate in bytes a second by the period to get its frequency.",
+        )
     }
 
     fn picture(&self, peak: usize) -> Picture {

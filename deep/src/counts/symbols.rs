@@ -2,9 +2,26 @@
 
 use randlab_batteries::simd::{gather_low_bits, vectorized};
 use randlab_schema::ByteOrder;
+use serde::{Deserialize, Serialize};
 
-use crate::finding::{Field, Symbol};
-use crate::word::{View, WordSize};
+use crate::word::{Field, View, WordSize};
+
+/// A small value that is taken from each word or block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Symbol {
+    Field(Field),
+    /// Whether most bits are ones, in each `block_bytes` of a field's bits put end to end.
+    Majority {
+        field: Field,
+        block_bytes: usize,
+    },
+    /// The remainder of each word, or of its difference from the word before.
+    Residue {
+        view: View,
+        modulus: u8,
+        of_differences: bool,
+    },
+}
 
 /// How many values `symbol` takes.
 pub fn values(symbol: Symbol) -> usize {
@@ -196,7 +213,8 @@ mod tests {
 
     use super::*;
     use crate::block::read_words;
-    use crate::counts::{fields, majorities, residues};
+    use crate::counts::{fields, residues, weights};
+    use crate::word::Words;
     use randlab_batteries::simd::on_each_instruction_set;
 
     fn field_bits(field: Field, data: &[u8]) -> Vec<u8> {
@@ -248,12 +266,8 @@ mod tests {
         let mut data = TestSource::Chacha20.bytes(20_003, 1);
         data[96..120].fill(0xff);
         data[200..216].fill(0xfe);
-        let fields = fields(&WordSize::ALL);
-        let values = fields.iter().map(|&field| Symbol::Field(field));
-        for symbol in values
-            .chain(majorities(&fields))
-            .chain(residues(&WordSize::ALL))
-        {
+        let tests = [fields::symbols, weights::symbols, residues::symbols];
+        for symbol in tests.iter().flat_map(|of| of(&Words::new(None, None))) {
             let expected = plain(symbol, &data);
             on_each_instruction_set(|| assert_eq!(read(symbol, &data), expected, "{symbol:?}"));
         }

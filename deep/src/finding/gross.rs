@@ -4,7 +4,7 @@
 use randlab_schema::diagnostics::{BitCycle, Fault, Outliers, Survey};
 use randlab_schema::text::{capitalised, counted, grouped, ordinal, percent, significant};
 
-use super::hardware::Place;
+use crate::word::Place;
 
 pub(super) fn describe(fault: &Fault, survey: &Survey) -> Option<String> {
     let looked_at = counted(survey.bytes, "byte");

@@ -1,66 +1,89 @@
-//! What a test found, in the user's terms.
+//! What a test found, in the user's terms. Each test words its own.
 
-mod counts;
 mod gross;
-mod hardware;
-mod structure;
 
-pub use counts::*;
+use std::ops::Range;
+
 pub use gross::frame;
-pub use hardware::*;
 use randlab_schema::diagnostics::{Fault, Survey};
-pub use structure::*;
+use randlab_schema::text::{counted, grouped};
+use serde::{Deserialize, Serialize};
 
 /// Something about the data that chance cannot explain.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Finding {
-    Structure(Structure),
-    Defect(Defect),
-    Imbalance(Imbalance),
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: Kind,
+    sentence: String,
+    meaning: String,
+}
+
+/// What sort of fault a finding is, by which a cause is told from its consequences.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    /// A fault among the values from which the words were made.
+    Value,
+    /// A stretch that stands out from the rest of the stream.
+    Local,
+    /// The same, but so short that a gross fault would explain it.
+    Brief,
+    /// A rule that the words obey.
+    Rule,
+    /// A byte that is fixed or counts.
+    Frame,
+    /// A line in the spectrum.
+    Line,
+    /// A matter of degree, which many other faults bring with them.
+    Degree,
+    /// What a test saw, though it may well be the consequence of something else.
+    Doubtful,
     /// A fault that is plain in the start of the stream, which `survey` describes.
-    Gross {
-        fault: Fault,
-        survey: Box<Survey>,
-    },
+    Gross { fault: Fault, survey: Box<Survey> },
+}
+
+impl Kind {
+    /// This kind if the fault `stands_out`, else [`Self::Doubtful`].
+    pub fn if_it(self, stands_out: bool) -> Self {
+        if stands_out { self } else { Self::Doubtful }
+    }
 }
 
 impl Finding {
+    /// `sentence` says what was found, and its first sentence can stand as a heading. `meaning`
+    /// says what follows for someone who would use the source.
+    pub fn new(kind: Kind, sentence: impl Into<String>, meaning: impl Into<String>) -> Self {
+        Self {
+            kind,
+            sentence: sentence.into(),
+            meaning: meaning.into(),
+        }
+    }
+
+    pub(crate) fn gross(fault: &Fault, survey: &Survey) -> Self {
+        let kind = Kind::Gross {
+            fault: fault.clone(),
+            survey: Box::new(survey.clone()),
+        };
+        let sentence = gross::describe(fault, survey).unwrap_or_default();
+        Self::new(kind, sentence, gross::meaning(fault))
+    }
+
+    /// Adds that it comes from these bytes alone.
+    pub(crate) fn locate(&mut self, bytes: Range<u64>) {
+        self.sentence += &format!(
+            " This was found in the {} from offset {}.",
+            counted(bytes.end - bytes.start, "byte"),
+            grouped(bytes.start)
+        );
+    }
+
+    pub fn sentence(&self) -> String {
+        self.sentence.clone()
+    }
+
     /// What was found, and then what it means.
     pub fn text(&self) -> String {
-        format!("{} {}", self.sentence(), self.meaning())
+        format!("{} {}", self.sentence, self.meaning)
             .trim_end()
             .to_owned()
-    }
-
-    /// What was found. Its first sentence can stand as a heading.
-    pub fn sentence(&self) -> String {
-        match self {
-            Self::Structure(structure) => structure.sentence(),
-            Self::Defect(defect) => defect.sentence(),
-            Self::Imbalance(imbalance) => imbalance.sentence(),
-            Self::Gross { fault, survey } => gross::describe(fault, survey).unwrap_or_default(),
-        }
-    }
-
-    /// What it means for someone who would use the source: a sentence or two.
-    pub fn meaning(&self) -> String {
-        match self {
-            Self::Structure(structure) => structure.meaning(),
-            Self::Defect(defect) => defect.meaning().to_owned(),
-            Self::Imbalance(imbalance) => imbalance.meaning().to_owned(),
-            Self::Gross { fault, .. } => gross::meaning(fault).to_owned(),
-        }
-    }
-}
-
-impl From<Defect> for Finding {
-    fn from(defect: Defect) -> Self {
-        Self::Defect(defect)
-    }
-}
-
-impl From<Imbalance> for Finding {
-    fn from(imbalance: Imbalance) -> Self {
-        Self::Imbalance(imbalance)
     }
 }

@@ -1,17 +1,26 @@
 //! The worst stretch of every length from 128 bytes to 64 MiB, which a long sum would drown.
 
 use randlab_schema::diagnostics::{Marks, Picture};
+use randlab_schema::text::{grouped, percent};
+use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
-use crate::finding::{Defect, Measure};
-use crate::scales::{BASE_BYTES, Scale, Scales, excesses, tosses};
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
+use crate::scales::{BASE_BYTES, Measure, Scale, Scales, excesses, tosses};
 use crate::tails;
-use crate::test::{Look, Test, strongest};
+use crate::test::{Look, Note, Test, strongest};
+
+pub const NOTE: Note = Note {
+    name: "bursts",
+    measures: "The worst share of ones, and of bits that differ from their neighbour, in any \
+               stretch from 128 bytes to 64 MiB.",
+    failure_suggests: "Interference, a dip in the supply, or other data mixed in.",
+    needs: "128 bytes. It reads every byte.",
+};
 
 const MEASURES: [Measure; 2] = [Measure::Ones, Measure::Changes];
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Bursts {
     scales: [Scales; 2],
     /// The surroundings of the worst stretch that was notable when it passed.
@@ -19,7 +28,7 @@ pub struct Bursts {
 }
 
 /// Two neighbouring blocks of one scale.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Stretch {
     measure: Measure,
     offset: u64,
@@ -30,38 +39,56 @@ struct Stretch {
 }
 
 impl Test for Bursts {
-    fn id(&self) -> TestId {
-        TestId::Bursts
+    type Summary = [Scales; 2];
+
+    fn sum_up(&self, block: &Block) -> [Scales; 2] {
+        let changes = excesses(block.bytes, Measure::Changes);
+        [block.ones().1.clone(), Scales::of(&changes)]
     }
 
-    fn feed(&mut self, block: &Block) {
-        let [ones, changes] = &mut self.scales;
-        ones.add(block.excess_ones());
-        changes.add(&excesses(block.bytes, Measure::Changes));
-        if let Some((ln_p, worst)) = self.worst()
-            && ln_p <= Look::LN_NOTABLE
-            && worst.offset >= block.offset_of(0)
-        {
-            self.picture = Some((worst, picture(block, worst)));
+    fn merge(&mut self, blocks: &[Block], summaries: Vec<[Scales; 2]>) {
+        for (block, summary) in blocks.iter().zip(summaries) {
+            for (scales, more) in self.scales.iter_mut().zip(&summary) {
+                scales.merge(more);
+            }
+            if let Some((ln_p, worst)) = self.worst()
+                && ln_p <= Look::LN_NOTABLE
+                && worst.offset >= block.offset_of(0)
+            {
+                self.picture = Some((worst, picture(block, worst)));
+            }
         }
     }
 
     fn look(&self) -> Option<Look> {
         let (ln_p, worst) = self.worst()?;
         Some(Look::new(ln_p, || {
-            let burst = Defect::Burst {
-                measure: worst.measure,
-                offset: worst.offset,
-                bytes: worst.bytes,
-                share: worst.share,
-            };
             let picture = self
                 .picture
                 .clone()
                 .filter(|(of, _)| of.offset == worst.offset);
             let picture = picture.map(|(_, picture)| picture);
-            (worst.stands_out.then(|| burst.into()), picture)
+            (Some(worst.finding()), picture)
         }))
+    }
+}
+
+impl Stretch {
+    fn finding(&self) -> Finding {
+        let sentence = format!(
+            "There is a burst: in the {} bytes at offset {}, {} of the bits {}, not 50%.",
+            grouped(self.bytes),
+            grouped(self.offset),
+            percent(self.share),
+            match self.measure {
+                Measure::Ones => "are ones",
+                Measure::Changes => "differ from their neighbour",
+            },
+        );
+        let meaning = "The source has less entropy for a moment, which an average over a long \
+                       capture hides. Look for interference, a dip in the supply, or other data \
+                       mixed in.";
+        Finding::new(Kind::Local.if_it(self.stands_out), sentence, meaning)
     }
 }
 

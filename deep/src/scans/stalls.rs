@@ -1,12 +1,21 @@
 //! Stretches in which one byte, word or short packet comes again and again.
 
 use randlab_batteries::simd::{VECTOR_BYTES, Vector, vectorized};
+use randlab_schema::text::{counted, grouped};
+use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, LN_BYTE, common_prefix, common_suffix};
-use crate::finding::Defect;
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::{Look, Test};
+use crate::test::{Look, Note, Test};
+
+pub const NOTE: Note = Note {
+    name: "stalls",
+    measures: "The longest stretch in which one byte, word or packet of up to 64 bytes comes \
+               again and again. Sixteen equal bytes fail, anywhere in the stream.",
+    failure_suggests: "A dropout, a read before new data is ready, padding or a header.",
+    needs: "8 bytes. It reads every byte.",
+};
 
 /// Every four aligned bytes are compared with those this far before. That finds seven or more bytes
 /// that repeat with one of the [`PERIODS`].
@@ -20,7 +29,7 @@ const PROBE: usize = 16;
 const LEAST_REPEATED: u64 = 8;
 const CHUNK: usize = 512;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Stretch {
     offset: u64,
     end: u64,
@@ -34,7 +43,7 @@ impl Stretch {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Stalls {
     bytes: u64,
     latest: Stretch,
@@ -45,15 +54,37 @@ pub struct Stalls {
 }
 
 impl Test for Stalls {
-    fn id(&self) -> TestId {
-        TestId::Stalls
+    /// The place in the window up to which nothing repeats.
+    type Summary = usize;
+
+    fn sum_up(&self, block: &Block) -> usize {
+        // From a little before the block, so that a stall which has just begun or goes on is seen.
+        let at = block.start().saturating_sub(8);
+        vectorized!(|zero| skip_varied(zero, block.window, at))
     }
 
-    fn feed(&mut self, block: &Block) {
+    fn merge(&mut self, blocks: &[Block], summaries: Vec<usize>) {
+        for (block, at) in blocks.iter().zip(summaries) {
+            self.scan(block, at);
+        }
+    }
+
+    fn look(&self) -> Option<Look> {
+        let longest = self.longest;
+        let periods = match longest.repeated() < PROBE as u64 {
+            true => PERIODS.len(),
+            false => LONGEST_LAG,
+        };
+        let places = self.bytes as f64 * periods as f64;
+        let ln_p = tails::least_of(-LN_BYTE * longest.repeated() as f64, places);
+        (self.bytes >= 8).then(|| Look::of(ln_p, || self.finding()))
+    }
+}
+
+impl Stalls {
+    fn scan(&mut self, block: &Block, mut at: usize) {
         let window = block.window;
         self.bytes = block.end();
-        // From a little before the block, so that a stall which has just begun or goes on is seen.
-        let mut at = block.start().saturating_sub(8);
         while at + 4 <= window.len() {
             at = vectorized!(|zero| skip_varied(zero, window, at));
             let chunk_end = window.len().min(at + CHUNK);
@@ -68,27 +99,34 @@ impl Test for Stalls {
         }
     }
 
-    fn look(&self) -> Option<Look> {
-        let longest = self.longest;
-        let periods = match longest.repeated() < PROBE as u64 {
-            true => PERIODS.len(),
-            false => LONGEST_LAG,
+    fn finding(&self) -> Finding {
+        let Stretch {
+            offset,
+            end,
+            period,
+            first_value,
+        } = self.longest;
+        let (offset, bytes) = (grouped(offset), grouped(end - offset));
+        let stall = match period {
+            1 => format!(
+                "one byte value: {bytes} bytes at offset {offset} are all {first_value:#04x}"
+            ),
+            _ => {
+                format!("one value of {period} bytes, which fills {bytes} bytes at offset {offset}")
+            }
         };
-        let places = self.bytes as f64 * periods as f64;
-        let ln_p = tails::least_of(-LN_BYTE * longest.repeated() as f64, places);
-        let stall = Defect::Stall {
-            offset: longest.offset,
-            bytes: longest.end - longest.offset,
-            period: longest.period,
-            first_value: longest.first_value,
-            count: self.stalls,
+        let among = match self.stalls {
+            ..=1 => String::new(),
+            stalls => format!(", the longest of {}", counted(stalls, "stall")),
         };
-        let finding = || (self.stands_out().then(|| stall.into()), None);
-        (self.bytes >= 8).then(|| Look::new(ln_p, finding))
+        Finding::new(
+            Kind::Local.if_it(self.stands_out()),
+            format!("The output stalls on {stall}{among}."),
+            "Anything made from those bytes is guessable. Look for a dropout, a read that comes \
+             before new data is ready, or padding or a header in the capture.",
+        )
     }
-}
 
-impl Stalls {
     /// Records the stretch that repeats at `lag` around `window[at]`, and returns where it ends.
     fn follow(&mut self, block: &Block, at: usize, lag: usize) -> usize {
         let window = block.window;
@@ -188,7 +226,7 @@ mod tests {
     use randlab_sources::TestSource;
 
     use super::*;
-    use crate::block::blocks;
+    use crate::test::fed;
     use randlab_batteries::simd::on_each_instruction_set;
 
     #[test]
@@ -203,12 +241,11 @@ mod tests {
             (start + period..end).for_each(|at| data[at] = data[at - period]);
             (data[start - 1], data[end]) = (!data[start - 1 + period], !data[end - period]);
             on_each_instruction_set(|| {
-                let mut stalls = Stalls::default();
-                blocks(&data, 0, 0).for_each(|block| stalls.feed(&block));
+                let stalls = fed(Stalls::default(), &data);
                 let found = stalls.longest;
                 let expected = [start, end, period].map(|each| each as u64);
                 assert_eq!([found.offset, found.end, found.period], expected);
-                assert!(stalls.look().unwrap().finding.is_some());
+                assert_eq!(stalls.look().unwrap().finding.unwrap().kind, Kind::Local);
             });
         }
     }

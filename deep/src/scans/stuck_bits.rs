@@ -3,27 +3,36 @@
 use std::f64::consts::LN_2;
 
 use randlab_batteries::simd::vectorized;
+use randlab_schema::text::{capitalised, grouped};
+use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
-use crate::finding::{Defect, Place};
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::{Look, Test};
+use crate::test::{Look, Note, Test};
+use crate::word::Place;
+
+pub const NOTE: Note = Note {
+    name: "stuck_bits",
+    measures: "The longest stretch in which one bit of every 64-bit word keeps its value.",
+    failure_suggests: "A loose data line, or one channel of several that stops for a while.",
+    needs: "512 bytes. It reads every byte.",
+};
 
 /// The stream is cut into pieces of this many 64-bit words.
 const WORDS: usize = 64;
 const PIECE: usize = 8 * WORDS;
 
 /// Successive pieces, and the bits that are 0, or 1, in all their words.
-#[derive(Clone, Copy, Default)]
-struct Run {
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Run {
     first: u64,
     pieces: u64,
     zeros: u64,
     ones: u64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct StuckBits {
     pieces: u64,
     stuck_pieces: u64,
@@ -32,25 +41,40 @@ pub struct StuckBits {
 }
 
 impl Test for StuckBits {
-    fn id(&self) -> TestId {
-        TestId::StuckBits
-    }
+    /// Each piece that has a stuck bit, as a run of its own.
+    type Summary = Vec<Run>;
 
-    fn feed(&mut self, block: &Block) {
+    fn sum_up(&self, block: &Block) -> Vec<Run> {
+        let mut stuck = Vec::new();
         vectorized!(|| {
-            for piece in block.bytes.as_chunks::<PIECE>().0 {
+            for (first, piece) in
+                (block.offset / PIECE as u64..).zip(block.bytes.as_chunks::<PIECE>().0)
+            {
                 let words = piece
                     .as_chunks()
                     .0
                     .iter()
                     .map(|&word| u64::from_le_bytes(word));
-                let (any, all) = words.fold((0, !0), |(any, all), word| (any | word, all & word));
-                if !any | all != 0 {
-                    self.record(!any, all);
+                let (any, ones) = words.fold((0, !0), |(any, all), word| (any | word, all & word));
+                if !any | ones != 0 {
+                    stuck.push(Run {
+                        first,
+                        pieces: 1,
+                        zeros: !any,
+                        ones,
+                    });
                 }
-                self.pieces += 1;
             }
         });
+        stuck
+    }
+
+    fn merge(&mut self, blocks: &[Block], summaries: Vec<Vec<Run>>) {
+        self.pieces = blocks[blocks.len() - 1].end() / PIECE as u64;
+        summaries
+            .into_iter()
+            .flatten()
+            .for_each(|piece| self.record(piece));
     }
 
     fn look(&self) -> Option<Look> {
@@ -60,32 +84,22 @@ impl Test for StuckBits {
         // A bit that is always stuck, or merely very biased, is not stuck for a while.
         let stands_out =
             8 * run.pieces >= self.stuck_pieces && 4 * self.stuck_pieces <= 3 * self.pieces;
-        let describe = || (stands_out.then(|| run.defect().into()), None);
-        (self.pieces > 0).then(|| Look::new(ln_p, describe))
+        (self.pieces > 0).then(|| Look::of(ln_p, || run.finding(stands_out)))
     }
 }
 
 impl StuckBits {
-    #[cold]
-    fn record(&mut self, zeros: u64, ones: u64) {
+    fn record(&mut self, piece: Run) {
         let latest = self.latest;
         let longer = Run {
             pieces: latest.pieces + 1,
-            zeros: latest.zeros & zeros,
-            ones: latest.ones & ones,
+            zeros: latest.zeros & piece.zeros,
+            ones: latest.ones & piece.ones,
             ..latest
         };
         let goes_on =
-            latest.first + latest.pieces == self.pieces && longer.zeros | longer.ones != 0;
-        self.latest = match goes_on {
-            true => longer,
-            false => Run {
-                first: self.pieces,
-                pieces: 1,
-                zeros,
-                ones,
-            },
-        };
+            latest.first + latest.pieces == piece.first && longer.zeros | longer.ones != 0;
+        self.latest = if goes_on { longer } else { piece };
         self.stuck_pieces += 1;
         if self.latest.pieces > self.longest.pieces {
             self.longest = self.latest;
@@ -95,20 +109,31 @@ impl StuckBits {
 
 impl Run {
     /// Names the lowest stuck bit, in the narrowest word that has it.
-    fn defect(&self) -> Defect {
+    fn finding(&self, stands_out: bool) -> Finding {
         let value = self.zeros == 0;
         let stuck = if value { self.ones } else { self.zeros };
         let stride = [8, 16, 32]
             .into_iter()
             .find(|&bits| stuck.rotate_left(bits) == stuck);
-        Defect::StuckBit {
-            place: Place {
-                stride: stride.map_or(64, u64::from),
-                position: u64::from(stuck.trailing_zeros() ^ 7),
-            },
-            value,
-            offset: self.first * PIECE as u64,
-            bytes: self.pieces * PIECE as u64,
-        }
+        let place = Place {
+            stride: stride.map_or(64, u64::from),
+            position: u64::from(stuck.trailing_zeros() ^ 7),
+        };
+        let [offset, bytes] = [self.first, self.pieces].map(|pieces| pieces * PIECE as u64);
+        // A biased bit keeps its value for a short while by chance.
+        let kind = if bytes >= 4096 {
+            Kind::Local
+        } else {
+            Kind::Brief
+        };
+        let sentence = format!(
+            "{place} is stuck at {} for at least {} bytes from offset {}.",
+            u8::from(value),
+            grouped(bytes),
+            grouped(offset),
+        );
+        let meaning = "That bit carries no randomness while it lasts. Look for a loose data line, \
+                       or a channel that stops.";
+        Finding::new(kind.if_it(stands_out), capitalised(&sentence), meaning)
     }
 }

@@ -1,9 +1,13 @@
-//! Confirms a rule by how near its predictions come on fresh data.
+//! Confirms a rule by how near its predictions come on fresh data, and words it.
+
+use std::ops::Range;
 
 use randlab_schema::diagnostics::{Marks, Picture};
 
-use crate::finding::{Finding, Structure};
+use super::meeting::Operation;
+use crate::finding::Finding;
 use crate::tails;
+use crate::word::View;
 
 /// ln p for `errors` that in sound data are independent, and uniform over 2^`bits` values around 0.
 ///
@@ -41,7 +45,7 @@ pub fn is_spread(values: impl IntoIterator<Item = u32>, bits: u32) -> bool {
 /// There is none if predictions meant for other values come nearly as close, since it is then the
 /// values' unevenness that shows, and no rule.
 pub fn describe(
-    structure: Structure,
+    finding: Finding,
     subject: &str,
     pairs: &[[u32; 2]],
     bits: u32,
@@ -71,11 +75,42 @@ pub fn describe(
             .collect(),
         band: None,
     };
-    (Some(Finding::Structure(structure)), Some(picture))
+    (Some(finding), Some(picture))
 }
 
 /// The number nearest zero that equals `value` modulo 2^`bits`.
 #[inline(always)]
 pub fn centred(value: u32, bits: u32) -> i32 {
     (value << (32 - bits)) as i32 >> (32 - bits)
+}
+
+/// `13 x[n] - x[n-55]`, from each term's operation, weight and lag.
+pub fn formula(terms: impl IntoIterator<Item = (Operation, u64, usize)>) -> String {
+    let written = (0..).zip(terms).map(|(index, (operation, weight, lag))| {
+        let sign = match (index, operation) {
+            (0, Operation::Minus) => "-",
+            (0, _) => "",
+            (_, Operation::Plus) => " + ",
+            (_, Operation::Minus) => " - ",
+            (_, Operation::Xor) => " xor ",
+        };
+        let word = match lag {
+            0 => "x[n]".to_owned(),
+            lag => format!("x[n-{lag}]"),
+        };
+        match weight {
+            1 => format!("{sign}{word}"),
+            _ => format!("{sign}{weight} {word}"),
+        }
+    });
+    written.collect()
+}
+
+/// `The bytes`, `Bits 0 to 15 of the little-endian 32-bit words`.
+pub fn part(view: View, bits: &Range<u32>) -> String {
+    if bits.len() == view.size.bits() as usize {
+        format!("The {view}s")
+    } else {
+        format!("Bits {} to {} of the {view}s", bits.start, bits.end - 1)
+    }
 }

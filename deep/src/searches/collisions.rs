@@ -5,21 +5,40 @@
 
 use std::f64::consts::LN_2;
 
+use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
-use super::repeats;
-use super::search::{FULL_REACH, PIECE, Search, last, strongest};
+use super::{FULL_REACH, PIECE, repeats};
 use crate::block::read_words;
-use crate::finding::{Finding, Repeated, Structure};
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::Look;
-use crate::word::{View, WordSize};
+use crate::test::{Look, Note, Sample, Search, last, plainest};
+use crate::word::{View, WordSize, Words};
+
+pub const NOTE: Note = Note {
+    name: "collisions",
+    measures: "How many 32-bit values, and steps between words, occur more than once.",
+    failure_suggests: "Too few: a permutation of a 32-bit counter. Too many: a hash that loses part of \
+               its state.",
+    needs: "2 MiB to see too few. It searches samples, of up to 32 MiB.",
+};
+
+/// The 32-bit values whose repeats are counted.
+#[derive(Clone, Copy)]
+enum Repeated {
+    Words,
+    /// The first or the last four bytes of each 64-bit word.
+    Halves {
+        first: bool,
+    },
+    /// The top 32 bits of the differences of successive words.
+    Steps(View),
+}
 
 /// What is compared at a level, each with the most values of it. 2^20 values have 128 repeats.
-fn subjects(level: u32, sizes: &[WordSize]) -> Vec<(Repeated, usize)> {
+fn subjects(level: u32, words: &Words) -> Vec<(Repeated, usize)> {
     // Log2 of the numbers of words, of halves of 64-bit words and of steps; 0 for none.
-    let [words, halves, steps] = match level {
+    let [whole, halves, steps] = match level {
         10 | 12 => [10, 0, 0],
         15 => [13, 0, 12],
         19 => [17, 0, 0],
@@ -32,14 +51,11 @@ fn subjects(level: u32, sizes: &[WordSize]) -> Vec<(Repeated, usize)> {
         FULL_REACH.. => [23, 21, 21],
         _ => return Vec::new(),
     };
-    let mut subjects = vec![(Repeated::Words, words)];
-    if sizes.contains(&WordSize::Bits64) {
+    let mut subjects = vec![(Repeated::Words, whole)];
+    if words.sizes.contains(&WordSize::Bits64) {
         subjects.extend([true, false].map(|first| (Repeated::Halves { first }, halves)));
     }
-    let views = sizes
-        .iter()
-        .filter(|size| size.bits() >= 32)
-        .flat_map(|&size| View::all(size));
+    let views = words.views().filter(|view| view.size.bits() >= 32);
     subjects.extend(views.map(|view| (Repeated::Steps(view), steps)));
     let wanted = subjects.into_iter().filter(|&(_, log2)| log2 > 0);
     wanted.map(|(subject, log2)| (subject, 1 << log2)).collect()
@@ -89,19 +105,18 @@ fn expected_repeats(values: usize) -> f64 {
 pub struct Collisions;
 
 impl Search for Collisions {
-    const ID: TestId = TestId::Collisions;
-
     fn sample_bytes(&self, level: u32) -> usize {
-        subjects(level, &WordSize::ALL)
+        subjects(level, &Words::new(None, None))
             .into_iter()
             .map(bytes)
             .max()
             .unwrap_or(0)
     }
 
-    fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        let sample = sample.bytes;
         // Two at a time, so that memory does not grow with the number of threads.
-        let subjects = subjects(level, sizes);
+        let subjects = subjects(level, words);
         let tried = subjects
             .par_iter()
             .with_min_len(subjects.len() / 2)
@@ -116,22 +131,53 @@ impl Search for Collisions {
                 let (repeats, expected) =
                     (count_repeats(sample, subject), expected_repeats(values));
                 let ln_p = (LN_2 + tails::poisson(repeats as f64, expected)).min(0.0);
-                Some((
-                    ln_p,
-                    Structure::Collisions {
-                        subject,
-                        values: values as u64,
-                        repeats,
-                        expected,
-                    },
-                ))
+                Some((ln_p, (subject, values, repeats)))
             });
         // Repeated words make repeated steps.
-        let (ln_p, structure) = strongest(tried.collect(), 0.5)?;
-        Some(Look::new(ln_p, || {
-            (Some(Finding::Structure(structure)), None)
-        }))
+        let (ln_p, (subject, values, repeats)) = plainest(tried.collect(), 0.5)?;
+        Some(Look::of(ln_p, || finding(subject, values, repeats)))
     }
+}
+
+fn finding(subject: Repeated, values: usize, repeats: u64) -> Finding {
+    let expected = expected_repeats(values);
+    let name = match subject {
+        Repeated::Words => "32-bit words".to_owned(),
+        Repeated::Halves { first: true } => "first halves of 64-bit words".to_owned(),
+        Repeated::Halves { first: false } => "second halves of 64-bit words".to_owned(),
+        Repeated::Steps(view) if view.size == WordSize::Bits32 => {
+            format!("differences of successive {view}s")
+        }
+        Repeated::Steps(view) => {
+            format!("differences of successive {view}s, cut to their top 32 bits")
+        }
+    };
+    let sentence = format!(
+        "Of {} {name}, {} repeat an earlier one, where chance gives {}.",
+        grouped(values as u64),
+        grouped(repeats),
+        match expected {
+            ..0.5 => "hardly any".to_owned(),
+            _ => format!("about {}", grouped(expected.round() as u64)),
+        },
+    );
+    let meaning = match subject {
+        _ if (repeats as f64) < expected => {
+            "A generator that shows its whole state, such as a scrambled 32-bit counter, cannot \
+             repeat a value within its period. It is unfit for keys, and for simulations that draw \
+             more than some thousands of values and depend on coincidences."
+        }
+        Repeated::Steps(_) => {
+            "Each word says something about the next, as when a counter is mixed too weakly. The \
+             source is unfit for keys, and may skew simulations."
+        }
+        _ => {
+            "Some values are likelier than others or never occur, as when a generator's state is \
+             too small or data is delivered twice. Keys and identifiers drawn from it collide too \
+             often."
+        }
+    };
+    Finding::new(Kind::Rule, sentence, meaning)
 }
 
 #[cfg(test)]

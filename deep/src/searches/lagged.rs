@@ -7,13 +7,20 @@
 use randlab_schema::ByteOrder;
 use rayon::prelude::*;
 
-use super::closeness;
-use super::meeting::{self, Combine, Lags, TRAINING_ROWS, Terms};
-use super::search::{FULL_REACH, Search, WINDOW, last};
-use crate::finding::{Operation, Structure, Term};
-use crate::stats::TestId;
-use crate::test::Look;
-use crate::word::WordSize;
+use super::meeting::{self, Combine, Lags, Operation, TRAINING_ROWS, Terms};
+use super::{FULL_REACH, closeness};
+use crate::finding::{Finding, Kind};
+use crate::test::{Look, Note, Sample, Search, last};
+use crate::word::{WordSize, Words};
+
+pub const NOTE: Note = Note {
+    name: "lagged_relations",
+    measures: "Whether a word is the sum, difference or XOR of two or three earlier ones. The \
+               rule is confirmed on fresh words.",
+    failure_suggests: "A lagged Fibonacci or subtract-with-borrow generator.",
+    needs: "A little more than the longest lag. It searches samples, 40,000 bytes back by 1 \
+               MiB and 1,000,000 from 32 GiB.",
+};
 
 /// The sample is read in rows of 8 bytes. A rule is confirmed on one byte of each of the last rows.
 const FRESH_ROWS: usize = 256;
@@ -166,21 +173,36 @@ impl Rule {
             };
             let size = sizes.iter().filter(divides).max().copied();
             let unit = u64::from(size.map_or(1, WordSize::bits));
-            let terms = self.terms.iter().map(|&(operation, lag)| Term {
-                operation,
-                lag: in_bits(lag) / unit,
-            });
+            let terms = (self.terms.iter())
+                .map(|&(operation, lag)| (operation, 1, (in_bits(lag) / unit) as usize));
             let mut terms: Vec<_> = terms.collect();
-            terms.sort_by_key(|term| term.lag);
+            terms.sort_by_key(|&(.., lag)| lag);
             let whole = (0..8).all(|column| self.ln_p(column) <= Look::LN_NOTABLE);
             let pairs = self
                 .predictions(self.column)
                 .map(|pair| pair.map(u32::from));
-            let structure = Structure::Lagged { size, whole, terms };
+            let follower = match (size, whole) {
+                (Some(size), true) => format!("Each {size} follows"),
+                (Some(WordSize::Bits8), false) => "Some bytes follow".to_owned(),
+                (Some(size), false) => format!("Part of each {size} follows"),
+                (None, _) => "With n counting bits, some groups of 8 bits follow".to_owned(),
+            };
+            let finding = finding(&follower, terms);
             let subject = "The change in one byte of every eight";
-            closeness::describe(structure, subject, &pairs.collect::<Vec<_>>(), 8)
+            closeness::describe(finding, subject, &pairs.collect::<Vec<_>>(), 8)
         })
     }
+}
+
+fn finding(follower: &str, terms: Vec<(Operation, u64, usize)>) -> Finding {
+    let rule = closeness::formula(terms);
+    Finding::new(
+        Kind::Rule,
+        format!("{follower} the rule x[n] = {rule}, apart from any carry and offset."),
+        "Lagged Fibonacci and subtract-with-borrow generators do this. The output is predictable \
+         and unfit for keys, and such rules have skewed simulations of random walks and of spin \
+         systems.",
+    )
 }
 
 /// The searches within `reach`, that for the simplest rule first.
@@ -223,23 +245,26 @@ fn searches(reach: Reach, sizes: &[WordSize]) -> Vec<(Reading, Lags)> {
 pub struct LaggedRelations;
 
 impl Search for LaggedRelations {
-    const ID: TestId = TestId::LaggedRelations;
-
     fn sample_bytes(&self, level: u32) -> usize {
-        Reach::at(level).map_or(0, |_| WINDOW)
+        Reach::at(level).map_or(0, |reach| {
+            let lags = reach.bytes.max(reach.bits / 8).max(8 * reach.words);
+            // A sample gives an eighth of its rows to confirm a rule.
+            (lags + 8 * (2 + TRAINING_ROWS + FRESH_ROWS)).max(8 * 8 * FRESH_ROWS)
+        })
     }
 
     /// Only one rule is confirmed, and it is chosen without the fresh rows, so its p-value stands.
-    fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        let sample = sample.bytes;
         let rows = sample.len() / 8;
         let fresh_rows = (rows / 8).clamp(FEWEST_FRESH_ROWS, FRESH_ROWS);
         if rows < 2 + TRAINING_ROWS + fresh_rows {
             return None;
         }
-        let searches = searches(Reach::at(level)?, sizes).into_par_iter();
+        let searches = searches(Reach::at(level)?, &words.sizes).into_par_iter();
         let rule = searches.find_map_first(|(reading, lags)| {
             Rule::learn(&sample[..8 * rows], fresh_rows, reading, lags)
         });
-        Some(rule.map_or_else(Look::default, |rule| rule.look(sizes)))
+        Some(rule.map_or_else(Look::default, |rule| rule.look(&words.sizes)))
     }
 }

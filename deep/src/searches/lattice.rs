@@ -7,15 +7,24 @@
 use randlab_schema::diagnostics::Picture;
 use rayon::prelude::*;
 
+use super::FULL_REACH;
 use super::closeness::{self, centred};
+use super::meeting::Operation;
 use super::reduction::short_weights;
-use super::search::{FULL_REACH, Search, WINDOW, last};
 use crate::block::read_words;
-use crate::finding::{Finding, Structure};
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::Look;
-use crate::word::{View, WordSize};
+use crate::test::{Look, Note, Sample, Search, last};
+use crate::word::{View, WordSize, Words};
+
+pub const NOTE: Note = Note {
+    name: "lattice",
+    measures: "Whether a sum of nearby words with small weights stays close to a constant. \
+               Lattice reduction finds the weights, and fresh words confirm them.",
+    failure_suggests: "A congruential or multiply-with-carry generator, whatever its modulus.",
+    needs: "About 1 kB. It searches samples, with sums of 20 words by 1 MiB and 48 from 8 \
+               GiB.",
+};
 
 /// The rule applies to differences of words this far apart. That removes any constant, and lets
 /// two or four interleaved generators show.
@@ -90,10 +99,9 @@ struct Field {
 }
 
 impl Field {
-    fn all(sizes: &[WordSize]) -> impl Iterator<Item = Self> {
-        sizes
-            .iter()
-            .flat_map(|&size| View::all(size))
+    fn all(words: &Words) -> impl Iterator<Item = Self> {
+        words
+            .views()
             .flat_map(|view| {
                 let parts: &[(u32, u32)] = match view.size {
                     WordSize::Bits8 => &[(0, 8)],
@@ -104,6 +112,10 @@ impl Field {
                 parts
                     .iter()
                     .map(move |&(lowest, bits)| Self { view, lowest, bits })
+            })
+            // A word's lower half is its upper half at another shift.
+            .filter(|field| {
+                !words.is_shifted || field.lowest + field.bits == field.view.size.bits()
             })
     }
 
@@ -196,36 +208,47 @@ impl<'a> Rule<'a> {
         let Field { view, lowest, bits } = self.field;
         let (newest, leading) = self.terms[self.terms.len() - 1];
         let terms = self.terms.iter().rev().map(|&(place, weight)| {
-            (
-                i64::from(weight) * i64::from(leading.signum()),
-                (newest - place) as u64,
-            )
+            let operation = match weight.signum() == leading.signum() {
+                true => Operation::Plus,
+                false => Operation::Minus,
+            };
+            (operation, weight.unsigned_abs().into(), newest - place)
         });
-        let structure = Structure::Lattice {
-            view,
-            bits: lowest..lowest + bits,
-            terms: terms.collect(),
-        };
+        let sentence = format!(
+            "{} lie on a lattice. Modulo 2^{bits}, {} keeps coming near the same values.",
+            closeness::part(view, &(lowest..lowest + bits)),
+            closeness::formula(terms)
+        );
+        let meaning = "Congruential and multiply-with-carry generators do this, as do others that \
+                       only add, multiply and rotate. Earlier words give away part of the next, so \
+                       the source is unfit for keys. Points made from successive words fall on \
+                       parallel planes: the smaller the weights, the more that can skew a simulation.";
+        let finding = Finding::new(Kind::Rule, sentence, meaning);
         let subject = format!("The change in x[n] over {PERIOD} words, times {leading}");
         let pairs = self
             .sums()
             .map(|(sum, seen)| [seen, seen.wrapping_sub(sum)]);
-        closeness::describe(structure, &subject, &pairs.collect::<Vec<_>>(), bits)
+        closeness::describe(finding, &subject, &pairs.collect::<Vec<_>>(), bits)
     }
 }
 
 pub struct Lattices;
 
 impl Search for Lattices {
-    const ID: TestId = TestId::Lattice;
-
-    fn sample_bytes(&self, _: u32) -> usize {
-        WINDOW
+    fn sample_bytes(&self, level: u32) -> usize {
+        let bytes = |field: Field| {
+            let stencils = Stencil::all(level, field);
+            Some(stencils.last()?.words(FRESH) * field.view.size.bytes())
+        };
+        Field::all(&Words::new(None, None))
+            .filter_map(bytes)
+            .fold(0, usize::max)
     }
 
-    fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        let sample = sample.bytes;
         let mut searches = Vec::new();
-        for field in Field::all(sizes) {
+        for field in Field::all(words) {
             let mut stencils = Stencil::all(level, field);
             stencils.retain(|stencil| {
                 stencil.words(FEWEST_FRESH) * field.view.size.bytes() <= sample.len()

@@ -6,8 +6,6 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::finding::Operation;
-
 /// The rows that a key spans.
 const KEY_ROWS: usize = 8;
 
@@ -19,6 +17,14 @@ pub const TRAINING_ROWS: usize = (TRIES + 2) * KEY_ROWS;
 
 /// Multiplies a byte into all eight of a key.
 const EACH: u64 = u64::MAX / 255;
+
+/// How a term joins a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Plus,
+    Minus,
+    Xor,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Combine {

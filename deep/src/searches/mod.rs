@@ -1,36 +1,25 @@
-//! Rules that are learnt on some data and confirmed on fresh data.
+//! Tests of one sample at a time. Most learn a rule on some bytes and confirm it on fresh ones.
 //!
-//! These tests cost too much to read every byte. At a doubling of the length each searches the
-//! latest bytes, and the longer the stream is, the further it reaches.
+//! They cost too much to read every byte. The longer the stream is, the further they reach.
 
-mod carryless;
+pub mod carryless;
 mod closeness;
-mod collisions;
-mod lagged;
-mod lattice;
-mod massey;
-mod meeting;
-mod rank;
-mod recurrence;
-mod reduction;
+pub mod collisions;
+pub mod frames;
+pub mod lagged;
+pub mod lattice;
+pub mod massey;
+pub mod meeting;
+pub mod rank;
+pub mod recurrence;
+pub mod reduction;
 mod repeats;
-mod search;
-mod spacings;
+pub mod spacings;
 #[cfg(test)]
 mod tests;
 
-use search::at_doublings;
+/// From this level, 32 GiB, every search goes as far as it can, which takes some seconds.
+const FULL_REACH: u32 = 35;
 
-use super::test::Test;
-use crate::word::WordSize;
-
-pub(super) fn tests(sizes: &[WordSize]) -> Vec<Box<dyn Test>> {
-    vec![
-        at_doublings(recurrence::Recurrences, sizes),
-        at_doublings(lagged::LaggedRelations, sizes),
-        at_doublings(lattice::Lattices, sizes),
-        at_doublings(collisions::Collisions, sizes),
-        at_doublings(spacings::Spacings, sizes),
-        at_doublings(rank::Ranks, sizes),
-    ]
-}
+/// Long samples are turned into words this many bytes at a time, which stay in the cache.
+const PIECE: usize = 4_096;

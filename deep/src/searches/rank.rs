@@ -6,13 +6,21 @@
 use std::f64::consts::LN_2;
 
 use pulp::{Arch, Simd, WithSimd};
+use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
-use super::search::{FULL_REACH, Search, last, strongest};
-use crate::finding::{Finding, Structure};
-use crate::stats::TestId;
-use crate::test::Look;
-use crate::word::WordSize;
+use super::FULL_REACH;
+use crate::finding::{Finding, Kind};
+use crate::test::{Look, Note, Sample, Search, last, plainest};
+use crate::word::Words;
+
+pub const NOTE: Note = Note {
+    name: "rank",
+    measures: "The rank over GF(2) of large matrices whose rows are stretches of the stream.",
+    failure_suggests: "Checksums in the data, an extractor that gives more bits than it takes, or a \
+               linear generator.",
+    needs: "1 kB. It searches samples, with larger matrices as the stream grows.",
+};
 
 /// Rows beyond the number of columns. Each halves the chance that a sound matrix lacks full rank.
 const SPARE_ROWS: usize = 48;
@@ -120,8 +128,6 @@ fn xor(target: &mut [u8], source: &[u8]) {
 pub struct Ranks;
 
 impl Search for Ranks {
-    const ID: TestId = TestId::Rank;
-
     fn sample_bytes(&self, level: u32) -> usize {
         Matrix::all(level)
             .into_iter()
@@ -132,7 +138,8 @@ impl Search for Ranks {
 
     /// Any one sum of columns is a fair coin in each row, even where rows overlap. There are fewer
     /// than 2^columns such sums, so the chance that one is always 0 is under 2^-[`SPARE_ROWS`].
-    fn examine(&self, sample: &[u8], level: u32, _: &[WordSize]) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, _: &Words) -> Option<Look> {
+        let sample = sample.bytes;
         let matrices = Matrix::all(level)
             .into_par_iter()
             .filter(|matrix| matrix.bytes() <= sample.len());
@@ -143,17 +150,22 @@ impl Search for Ranks {
             } else {
                 0.0
             };
-            (
-                ln_p,
-                Structure::Rank {
-                    bytes: matrix.width as u64,
-                    lost,
-                },
-            )
+            (ln_p, (matrix.width as u64, lost))
         });
-        let (ln_p, structure) = strongest(tried.collect(), 1.0)?;
-        Some(Look::new(ln_p, || {
-            (Some(Finding::Structure(structure)), None)
+        let (ln_p, (bytes, lost)) = plainest(tried.collect(), 1.0)?;
+        Some(Look::of(ln_p, || {
+            let sentence = format!(
+                "Stretches of {} bytes hold at most {} independent bits, not {}: the rest follow \
+                 from them by exclusive or.",
+                grouped(bytes),
+                grouped(8 * bytes - lost),
+                grouped(8 * bytes),
+            );
+            let meaning = "Checksums do this, and so do linear generators, and extractors that give \
+                           more bits than they take. Those bits add no entropy, so the source is \
+                           unfit for keys as it is.";
+            // Many plainer faults lower the rank too.
+            Finding::new(Kind::Degree, sentence, meaning)
         }))
     }
 }

@@ -6,16 +6,26 @@
 use std::f64::consts::LN_2;
 
 use randlab_schema::diagnostics::{Marks, Picture};
+use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
+use super::FULL_REACH;
 use super::carryless::Multiplier;
 use super::massey::{Streak, longest_streak};
-use super::search::{FULL_REACH, Search, WINDOW, last, strongest};
-use crate::finding::{Finding, Structure};
-use crate::stats::TestId;
+use crate::block::MIB;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::Look;
-use crate::word::WordSize;
+use crate::test::{Look, Note, Sample, Search, last, plainest};
+use crate::word::{WordSize, Words};
+
+pub const NOTE: Note = Note {
+    name: "linear_complexity",
+    measures: "Whether one bit of every word follows a linear recurrence over GF(2), by \
+               Berlekamp and Massey's algorithm. The rule is confirmed on fresh bits.",
+    failure_suggests: "A shift register, xorshift or the Mersenne Twister, bare or lightly scrambled.",
+    needs: "Twice the degree in words. It searches samples, to degree 45,000 by 1 MiB and \
+               220,000 from 32 GiB.",
+};
 
 /// Bits beyond twice the degree, on which the recurrence is confirmed.
 const FRESH: usize = 128;
@@ -68,31 +78,44 @@ enum Lane {
 
 impl Lane {
     /// The lowest and the top bit of a word, in either byte order.
-    fn ends(bytes: usize) -> impl Iterator<Item = Self> {
-        let bits = [0, 8 * bytes - 1, 8 * bytes - 8, 7].into_iter();
-        bits.take(2 * bytes)
-            .map(move |bit| Self::Word { bytes, bit })
+    fn ends(bytes: usize) -> impl Iterator<Item = usize> {
+        [0, 8 * bytes - 1, 8 * bytes - 8, 7]
+            .into_iter()
+            .take(2 * bytes)
     }
 
     /// Each lane with its greatest degree, the one that best names a fault first.
-    fn all(reach: Reach, sizes: &[WordSize]) -> Vec<(Self, usize)> {
+    fn all(reach: Reach, words: &Words) -> Vec<(Self, usize)> {
         let streams = [true, false].map(|top_first| Self::Stream { top_first });
-        let mut lanes = streams
-            .map(|lane| (lane, reach.smaller.min(FRESH * 32)))
-            .to_vec();
-        let widest = sizes.iter().max().map_or(8, |size| size.bytes());
-        for bytes in sizes.iter().map(|size| size.bytes()) {
+        let mut lanes = Vec::new();
+        if !words.is_shifted {
+            lanes.extend(streams.map(|lane| (lane, reach.smaller.min(FRESH * 32))));
+        }
+        let widest = words.sizes.iter().max().map_or(8, |size| size.bytes());
+        for &size in &words.sizes {
+            let bytes = size.bytes();
             let degree = if bytes == widest {
                 reach.ends
             } else {
                 reach.smaller
             };
-            lanes.extend(Self::ends(bytes).map(|lane| (lane, degree)));
+            let bits = match words.lowest_value_bit(size) {
+                Some(lowest) => vec![lowest as usize, 8 * bytes - 1],
+                // The last byte is the first at another shift.
+                None if words.is_shifted => vec![0, 7],
+                None => Self::ends(bytes).collect(),
+            };
+            lanes.extend(
+                bits.into_iter()
+                    .map(|bit| (Self::Word { bytes, bit }, degree)),
+            );
         }
-        let anywhere = (0..8 * widest).map(|bit| Self::Word { bytes: widest, bit });
-        lanes.extend(anywhere.map(|lane| (lane, reach.anywhere)));
-        // Covers words of 3, 6, 12 and 16 bytes.
-        lanes.extend(Self::ends(48).map(|lane| (lane, reach.anywhere)));
+        if !words.is_shifted {
+            // Words of 48 bytes cover those of 3, 6, 12 and 16.
+            let bits = (0..8 * widest).map(|bit| (widest, bit));
+            let bits = bits.chain(Self::ends(48).map(|bit| (48, bit)));
+            lanes.extend(bits.map(|(bytes, bit)| (Self::Word { bytes, bit }, reach.anywhere)));
+        }
         lanes.retain(|&(_, degree)| degree > 0);
         lanes
     }
@@ -170,14 +193,22 @@ impl Lane {
 pub struct Recurrences;
 
 impl Search for Recurrences {
-    const ID: TestId = TestId::LinearComplexity;
-
-    fn sample_bytes(&self, _: u32) -> usize {
-        WINDOW
+    fn sample_bytes(&self, level: u32) -> usize {
+        let Reach {
+            anywhere,
+            smaller,
+            ends,
+        } = Reach::at(level);
+        let words = |degree: usize| 2 * degree + FRESH;
+        let bytes = (48 * words(anywhere))
+            .max(4 * words(smaller))
+            .max(8 * words(ends));
+        bytes.min(2 * MIB as usize)
     }
 
-    fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
-        let lanes = Lane::all(Reach::at(level), sizes);
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        let sample = sample.bytes;
+        let lanes = Lane::all(Reach::at(level), words);
         let tried = lanes.par_iter().map(|&(lane, degree)| {
             let (ln_p, streak) = lane.streak(sample, degree);
             (ln_p, (lane, streak))
@@ -187,23 +218,48 @@ impl Search for Recurrences {
         let clear = tried
             .iter()
             .filter(|(ln_p, _)| *ln_p <= 2.0 * Look::LN_NOTABLE);
-        let plainest = clear
+        let lowest = clear
             .min_by_key(|(_, (_, streak))| streak.degree)
             .map(|(_, found)| found.clone());
-        let (ln_p, best) = strongest(tried, 1.0)?;
-        let (lane, streak) = plainest.unwrap_or(best);
+        let (ln_p, best) = plainest(tried, 1.0)?;
+        let (lane, streak) = lowest.unwrap_or(best);
         Some(Look::new(ln_p, || {
-            let word = match lane.simplest(sample, streak.degree, sizes) {
-                Lane::Stream { .. } => None,
-                Lane::Word { bytes, bit } => Some((8 * bytes as u32, bit as u32)),
-            };
-            let structure = Structure::Recurrence {
-                word,
-                degree: streak.degree as u64,
-            };
-            (Some(Finding::Structure(structure)), Some(picture(&streak)))
+            let lane = lane.simplest(sample, streak.degree, &words.sizes);
+            let mut finding = finding(lane, streak.degree);
+            // A few repeated bytes follow a short rule too.
+            let is_brief = streak.predicted.end < FRESH && sample.len() >= 8 * FRESH;
+            finding.kind = finding.kind.if_it(!is_brief);
+            (Some(finding), Some(picture(&streak)))
         }))
     }
+}
+
+fn finding(lane: Lane, degree: usize) -> Finding {
+    let subject = match lane {
+        Lane::Stream { .. } => "The stream of bits".to_owned(),
+        Lane::Word { bytes: 1, bit } => format!("Bit {bit} of each byte"),
+        Lane::Word { bytes, bit } => {
+            format!("Bit {bit} of each little-endian {}-bit word", 8 * bytes)
+        }
+    };
+    let meaning = match degree {
+        ..=32 => {
+            "So short a rule comes from a counter, a small shift register or the low bits of a \
+             congruential generator. These bits are unfit for keys and for simulations."
+        }
+        19_937 => {
+            "This is the degree of the Mersenne Twister and its kin. Such a generator is \
+             predictable and unfit for keys, yet serves most simulations."
+        }
+        _ => {
+            "Shift-register generators such as xorshift do this, and so do the low bits of many \
+             that add. The bit is predictable, so the source is unfit for keys. It may still serve \
+             simulations that depend neither on that bit alone nor on the rank of matrices of bits."
+        }
+    };
+    let degree = grouped(degree as u64);
+    let sentence = format!("{subject} follows a linear recurrence of degree {degree}.");
+    Finding::new(Kind::Rule, sentence, meaning)
 }
 
 fn picture(Streak { degree, predicted }: &Streak) -> Picture {

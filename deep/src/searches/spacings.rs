@@ -2,16 +2,23 @@
 //! and the distances between neighbours must not repeat too often. They do where points lie on a
 //! grid, even if only some of the words' bits do.
 
+use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
-use super::repeats;
-use super::search::{FULL_REACH, PIECE, Search, last, strongest};
+use super::{FULL_REACH, PIECE, closeness, repeats};
 use crate::block::read_words;
-use crate::finding::{Finding, Structure};
-use crate::stats::TestId;
+use crate::finding::{Finding, Kind};
 use crate::tails;
-use crate::test::Look;
-use crate::word::{View, WordSize};
+use crate::test::{Look, Note, Sample, Search, last, plainest};
+use crate::word::Words;
+
+pub const NOTE: Note = Note {
+    name: "birthday_spacings",
+    measures: "How often the distances between sorted points repeat, where each point is made \
+               of a few bits of successive words.",
+    failure_suggests: "Points that lie on a grid, as a congruential generator's do.",
+    needs: "2 kB. It searches samples, of up to 11 MB.",
+};
 
 /// The numbers of words that make a point.
 const WORDS: [u32; 4] = [1, 2, 4, 8];
@@ -55,16 +62,15 @@ fn repeated_spacings(mut points: Vec<u64>, bits: u32) -> (u64, f64) {
 pub struct Spacings;
 
 impl Search for Spacings {
-    const ID: TestId = TestId::BirthdaySpacings;
-
     fn sample_bytes(&self, level: u32) -> usize {
         reach(level).map_or(0, |(_, points)| 64 * points)
     }
 
-    fn examine(&self, sample: &[u8], level: u32, sizes: &[WordSize]) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        let sample = sample.bytes;
         let (point_bits, points) = reach(level)?;
         let mut shapes = Vec::new();
-        for view in sizes.iter().flat_map(|&size| View::all(size)) {
+        for view in words.views() {
             for words in WORDS {
                 let width = point_bits / words;
                 let Some(spare) = view.size.bits().checked_sub(width) else {
@@ -97,20 +103,21 @@ impl Search for Spacings {
             } else {
                 0.0
             };
-            (
-                ln_p,
-                Structure::Spacings {
-                    view,
-                    bits,
-                    words,
-                    repeats,
-                    mean,
-                },
-            )
+            (ln_p, (view, bits, words, repeats, mean))
         });
-        let (ln_p, structure) = strongest(tried.collect(), 1.0)?;
-        Some(Look::new(ln_p, || {
-            (Some(Finding::Structure(structure)), None)
+        let (ln_p, (view, bits, words, repeats, mean)) = plainest(tried.collect(), 1.0)?;
+        Some(Look::of(ln_p, || {
+            let sentence = format!(
+                "{}, taken {words} at a time and sorted, are too evenly spaced: {} spacings repeat, \
+                 where chance gives under {}.",
+                closeness::part(view, &bits),
+                grouped(repeats),
+                mean.ceil(),
+            );
+            let meaning = "Points made from these bits keep to a grid or to part of their range, as \
+                           with generators that only add and multiply. The source is unfit for \
+                           keys, and for simulations that sample space finely.";
+            Finding::new(Kind::Rule, sentence, meaning)
         }))
     }
 }

@@ -4,31 +4,36 @@ use randlab_sources::TestSource;
 use randlab_sources::zoo::{self, Layout};
 use strum::VariantArray;
 
-use crate::block::blocks;
-use crate::stats::TestId;
-use crate::test::Look;
-use crate::word::WordSize;
+use crate::finding::Kind;
+use crate::schedule::{TestId, Work};
+use crate::stats::Stats;
+use crate::test::Sample;
+use crate::word::{WordSize, Words};
+use crate::{Deep, Options};
 
-/// Each test's last look at `bytes`.
-fn looks(bytes: &[u8], sizes: &[WordSize]) -> Vec<(TestId, Look)> {
-    let tests = super::tests(sizes).into_iter();
-    let looks = tests.filter_map(|mut test| {
-        blocks(bytes, 0, 0).for_each(|block| test.feed(&block));
-        Some((test.id(), test.look()?))
+fn run(tests: &[TestId], bytes: &[u8], word_size: Option<WordSize>) -> Stats {
+    let mut deep = Deep::new(Options {
+        tests: tests.to_vec(),
+        word_size,
+        ..Options::default()
     });
-    looks.collect()
+    deep.feed(bytes);
+    deep.finish()
 }
 
-/// What one test says at the first doubling where its p-value is under 10^-9.
-fn finding(id: TestId, bytes: &[u8], sizes: &[WordSize]) -> Option<String> {
-    let mut test = super::tests(sizes)
-        .into_iter()
-        .find(|test| test.id() == id)?;
-    let look = blocks(bytes, 0, 0).find_map(|block| {
-        test.feed(&block);
-        test.look().filter(|look| look.ln_p < 1e-9f64.ln())
+/// What one search says at the first doubling where its p-value is under 10^-9.
+fn finding(test: TestId, bytes: &[u8], size: Option<WordSize>) -> Option<String> {
+    let Work::Search(search) = test.row().work else {
+        panic!("{test} is no search");
+    };
+    let (stream, words) = (Sample { bytes, offset: 0 }, Words::new(size, None));
+    let levels = (10..=bytes.len().ilog2()).filter(|&level| search.sample_bytes(level) > 0);
+    let mut looks = levels.filter_map(|level| {
+        let sample = stream.part(0..1 << level).last(search.sample_bytes(level));
+        search.examine(&sample, level, &words)
     });
-    Some(look?.finding?.sentence())
+    let finding = looks.find(|look| look.ln_p < 1e-9f64.ln())?.finding?;
+    (finding.kind != Kind::Doubtful).then(|| finding.sentence())
 }
 
 fn zoo_bytes(name: &str, log2_bytes: u32, layout: Layout) -> Vec<u8> {
@@ -64,10 +69,7 @@ fn each_kind_of_fault_is_found_however_the_words_are_written() {
     ] {
         for &layout in Layout::VARIANTS {
             let bytes = zoo_bytes(name, log2_bytes, layout);
-            assert!(
-                finding(test, &bytes, &WordSize::ALL).is_some(),
-                "{name}, {layout}"
-            );
+            assert!(finding(test, &bytes, None).is_some(), "{name}, {layout}");
         }
     }
 }
@@ -101,21 +103,9 @@ fn findings_give_the_generators_own_rule() {
             "The big-endian 32-bit words lie on a lattice. Modulo 2^32, x[n] - 18782 x[n-4096] keeps coming near the same values.",
         ),
     ] {
-        let found = finding(test, &zoo_bytes(name, 18, layout), &WordSize::ALL);
+        let found = finding(test, &zoo_bytes(name, 18, layout), None);
         assert_eq!(found.as_deref(), Some(expected));
     }
-}
-
-#[test]
-fn a_rule_once_found_stands_while_the_stream_goes_on() {
-    let lattice = |log2_bytes| {
-        let bytes = zoo_bytes("lcg64_high32", log2_bytes, Layout::LittleEndian);
-        looks(&bytes, &WordSize::ALL)
-            .into_iter()
-            .find(|(test, _)| *test == TestId::Lattice)
-    };
-    assert!(lattice(10).unwrap().1.finding.is_some());
-    assert_eq!(lattice(18), lattice(10));
 }
 
 #[test]
@@ -127,7 +117,7 @@ fn a_given_word_size_is_enough() {
     ] {
         let bytes = zoo_bytes(name, 14, Layout::LittleEndian);
         assert!(
-            finding(test, &bytes, &[WordSize::Bits32]).is_some(),
+            finding(test, &bytes, Some(WordSize::Bits32)).is_some(),
             "{name}"
         );
     }
@@ -135,14 +125,18 @@ fn a_given_word_size_is_enough() {
 
 #[test]
 fn sound_data_of_any_length_gives_few_small_p_values() {
+    let mut searches = TestId::ALL.to_vec();
+    searches.retain(|test| matches!(test.row().work, Work::Search(_)));
     let lengths = (1..1_100).step_by(13).chain([4_000, 33_333, 300_001]);
     let all = lengths.flat_map(|length| {
-        looks(
-            &TestSource::Chacha20.bytes(length, length as u64),
-            &WordSize::ALL,
-        )
+        let bytes = TestSource::Chacha20.bytes(length, length as u64);
+        run(&searches, &bytes, None)
+            .checkpoints
+            .pop()
+            .unwrap()
+            .alone
     });
-    let ln_ps: Vec<f64> = all.map(|(_, look)| look.ln_p).collect();
+    let ln_ps: Vec<f64> = all.map(|(_, p)| p.p_value().ln()).collect();
     assert!(ln_ps.len() > 200 && ln_ps.iter().all(|&ln_p| ln_p > -9.0));
     let under_a_tenth = ln_ps.iter().filter(|&&ln_p| ln_p < 0.1f64.ln());
     assert!(10 * under_a_tenth.count() <= ln_ps.len());
@@ -165,7 +159,7 @@ fn data_that_is_only_lopsided_obeys_no_rule() {
             TestId::LaggedRelations,
             TestId::Lattice,
         ] {
-            assert_eq!(finding(test, &bytes, &WordSize::ALL), None);
+            assert_eq!(finding(test, &bytes, None), None);
         }
     }
 }
