@@ -76,12 +76,13 @@ fn a_run_of_other_suites_that_fails_gets_its_cause_named() {
 fn a_short_fault_is_named_and_no_later_line_says_no_fault() {
     let lab = Lab::new(RANDLAB);
     let mut data = TestSource::Chacha20.bytes(40_000, 1);
-    data[..7].fill(0);
+    data[..8].fill(0);
     lab.write("input.bin", data);
     let ran = lab.randlab("run input.bin --suite deep --keep-going --out run");
     ran.exits(1)
         .says("What is wrong")
-        .says("32 KiB: failed already at 1 KiB");
+        .says("64-bit words are all zeros")
+        .says("32 KiB: failed");
 }
 
 #[test]

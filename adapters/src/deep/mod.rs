@@ -249,3 +249,21 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
         ..Figures::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_line_after_a_failure_says_no_fault() {
+        let diluted = Checkpoint {
+            bytes: 1 << 26,
+            alone: Vec::new(),
+            strongest: None,
+            failed: false,
+        };
+        let line = |failed_at| checkpoint_line(&diluted, failed_at);
+        assert_eq!(line(Some(1024)), "64 MiB: failed already at 1 KiB");
+        assert_eq!(line(Some(1 << 27)), "64 MiB: no fault");
+    }
+}
