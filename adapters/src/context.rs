@@ -11,6 +11,7 @@ use randlab_batteries::{Control, Stopped};
 use randlab_schema::text::{counted, roughly, rounded_time};
 use randlab_schema::{Block, CommandRecord, SuiteResult};
 use randlab_system::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
+use serde::{Deserialize, Serialize};
 
 use crate::parts::{PartOutput, Parts};
 use crate::request::StreamLimits;
@@ -27,12 +28,28 @@ pub type Blocks = Box<dyn Iterator<Item = io::Result<Block>> + Send>;
 pub enum Data<'a> {
     /// A seekable file, by its absolute path.
     File(&'a Path),
-    Stream {
-        /// A suite calls this once, or once for each of its [`Parts`].
-        start: &'a (dyn Fn() -> io::Result<Blocks> + Sync),
-        /// A file that holds the stream's start, or all of it.
-        stored: Option<&'a Path>,
-    },
+    Stream(&'a dyn Stream),
+}
+
+/// A task's feed, and the place where a streaming engine keeps its state.
+pub trait Stream: Sync {
+    /// A suite calls this once, or once for each of its [`Parts`].
+    fn start(&self) -> io::Result<Blocks>;
+
+    /// What an earlier attempt saved. The blocks end before its length unless they are the same.
+    fn saved(&self) -> Option<(Reached, Vec<u8>)>;
+
+    fn save(&self, reached: Reached, state: &[u8]) -> io::Result<()>;
+
+    /// Whether a later command could go on after so many bytes, where the blocks have ended.
+    fn may_go_on(&self, bytes: u64) -> bool;
+}
+
+/// How far a streaming engine has come, over all attempts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Reached {
+    pub bytes: u64,
+    pub time: Duration,
 }
 
 /// Where and within what limits a suite runs.
@@ -168,7 +185,7 @@ impl<'a> EngineContext<'a> {
     pub fn input_path(&self) -> Result<&Path, Failure> {
         match self.task.data {
             Data::File(path) => Ok(path),
-            Data::Stream { .. } => Err(Failure::new("this suite cannot read a live stream")),
+            Data::Stream(_) => Err(Failure::new("this suite cannot read a live stream")),
         }
     }
 
@@ -176,7 +193,7 @@ impl<'a> EngineContext<'a> {
     pub fn reader(&self, bytes: u64) -> Result<Box<dyn BufRead + Send>, Failure> {
         let input: Box<dyn Read + Send> = match self.task.data {
             Data::File(path) => Box::new(File::open(path)?),
-            Data::Stream { start, .. } => Box::new(BlockReader(start()?, Block::default(), 0)),
+            Data::Stream(stream) => Box::new(BlockReader(stream.start()?, Block::default(), 0)),
         };
         Ok(Box::new(BufReader::with_capacity(
             READ_BYTES,
@@ -188,11 +205,18 @@ impl<'a> EngineContext<'a> {
     /// suite that asks for this, so a file is a short one, such as that of a known answer.
     pub fn blocks(&self) -> Result<Blocks, Failure> {
         match self.task.data {
-            Data::Stream { start, .. } => Ok(start()?),
+            Data::Stream(stream) => Ok(stream.start()?),
             Data::File(path) => {
                 let bytes = fs_err::read(path)?.into();
                 Ok(Box::new([Ok(Block { offset: 0, bytes })].into_iter()))
             }
+        }
+    }
+
+    pub fn stream(&self) -> Option<&dyn Stream> {
+        match self.task.data {
+            Data::Stream(stream) => Some(stream),
+            Data::File(_) => None,
         }
     }
 
@@ -215,12 +239,7 @@ impl<'a> EngineContext<'a> {
 
     fn open_range(&self, offset: u64, bytes: u64) -> Result<io::Take<File>, Failure> {
         self.check()?;
-        let mut file = File::open(match self.task.data {
-            Data::Stream {
-                stored: Some(path), ..
-            } => path,
-            _ => self.input_path()?,
-        })?;
+        let mut file = File::open(self.input_path()?)?;
         let end = offset.saturating_add(bytes);
         if file.metadata()?.len() < end {
             let (path, end) = (file.path().display(), counted(end, "byte"));

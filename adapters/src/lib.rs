@@ -41,7 +41,7 @@ mod streams;
 mod sts;
 mod testu01;
 
-pub use context::{Blocks, Data, TaskContext};
+pub use context::{Blocks, Data, Reached, Stream, TaskContext};
 pub use definition::{
     Definition, Headline, LENGTH_SETTINGS, NativeEngine, Setting, TestNote, VersionProbe,
 };

@@ -1,27 +1,22 @@
-//! Built-in engines that are fed a stream, and so need neither a file nor a known length.
+//! Feeds `deep` a stream, so that it needs neither a file nor a known length, and saves its state.
 
 use std::time::{Duration, Instant};
 
 use randlab_batteries::Control;
+use randlab_deep::stats::{Checkpoint, Stats};
+use randlab_deep::{Deep, End, Options};
 use randlab_schema::text::{counted, roughly};
 
-use crate::context::{EngineContext, Failure};
+use crate::context::{EngineContext, Failure, Reached};
 use crate::request::{Demand, StreamLimits, SuiteRequest, Supply};
 
-/// An engine that takes its input in chunks, in order.
-pub(crate) trait StreamingEngine {
-    type Stats;
+/// The most work that is lost to `kill -9`.
+const LONGEST_UNSAVED: Duration = Duration::from_secs(300);
 
-    /// Takes the next bytes. Returns a line for each checkpoint that they complete, which sums up
-    /// the statistics at that length: `64 MiB: no fault`.
-    fn feed(&mut self, bytes: &[u8]) -> Vec<String>;
-
-    /// Whether more input would be of no use.
-    fn has_seen_enough(&self) -> bool;
-
-    /// The statistics of all that was fed.
-    fn finish(self) -> Self::Stats;
-}
+/// A checkpoint is saved if the work since the last save took this many times as long as that
+/// save, and at least [`LEAST_UNSAVED`]. So saving takes under 5% of the time.
+const WORK_PER_SAVE: u32 = 20;
+const LEAST_UNSAVED: Duration = Duration::from_secs(1);
 
 /// What a streaming engine will take: all of a file, or what was asked of a live source, or else
 /// `default_bytes` of it. The suite adds its memory and whether it is parallel or normative.
@@ -53,66 +48,123 @@ pub(crate) fn demand(
     }
 }
 
-/// Feeds `engine` up to `bytes` bytes. However the stream ends, the statistics are whole for what
-/// was read. The feed says whether that can pass.
-pub(crate) fn run<E: StreamingEngine>(
-    mut engine: E,
+/// Tests up to `bytes` bytes, going on from a saved state if there is one. However the stream ends,
+/// the statistics are whole for what was read. The feed says whether that can pass.
+pub(crate) fn run(
+    options: &Options,
     bytes: u64,
+    line: fn(&Checkpoint, Option<u64>) -> String,
     context: &EngineContext<'_>,
-) -> Result<E::Stats, Failure> {
-    let mut pace = Pace {
-        started: Instant::now(),
-        done: 0,
-        total: bytes,
-        time: context.limits().time,
-        last_checkpoint: Default::default(),
+) -> Result<Stats, Failure> {
+    let stream = context.stream();
+    let restored = stream.and_then(|stream| {
+        let (reached, state) = stream.saved()?;
+        Some((Deep::restore(options.clone(), &state).ok()?, reached))
+    });
+    let (mut deep, from) =
+        restored.unwrap_or_else(|| (Deep::new(options.clone()), Reached::default()));
+    if from.bytes > 0 {
+        let tested = counted(from.bytes, "byte");
+        context.checkpoint(&format!(
+            "going on after {tested}, once they are found to be the same"
+        ));
+    }
+    let save = |pace: &Pace, state: &[u8]| {
+        if let Some(Err(error)) = stream.map(|stream| stream.save(pace.reached(), state)) {
+            context.checkpoint(&format!("its state was not saved: {error}"));
+        }
     };
+    let mut pace = Pace::new(from, bytes, context.limits().time);
+    let (mut saved_at, mut pause, mut has_saved_failure) = (Instant::now(), LEAST_UNSAVED, false);
+    let (mut read, mut fault) = (0, None);
     for block in context.blocks()? {
-        let block = match block {
-            Ok(block) => block,
-            Err(fault) => {
-                context.fall_short(fault.to_string());
-                break;
-            }
+        let Ok(block) = block.map_err(|error| fault = Some(error.to_string())) else {
+            break;
         };
-        let wanted = (bytes - pace.done).min(block.len() as u64);
-        let checkpoints = engine.feed(&block[..wanted as usize]);
-        pace.done += wanted;
+        let reported = deep.stats().checkpoints.len();
+        read = block.end().min(bytes);
+        if read <= from.bytes {
+            (pace.started, saved_at) = (Instant::now(), Instant::now());
+        } else {
+            deep.feed(&block[(pace.done - block.offset) as usize..(read - block.offset) as usize]);
+            pace.done = read;
+        }
+        let (stats, is_over) = (deep.stats(), read == bytes || deep.has_seen_enough());
+        let checkpoints = &stats.checkpoints[reported..];
+        // A live source need not show its fault again, so a failure is saved at once.
+        let is_new_failure = stats.failed_at_bytes.is_some() && !has_saved_failure;
+        let is_due = saved_at.elapsed() >= LONGEST_UNSAVED
+            || !checkpoints.is_empty() && (is_new_failure || saved_at.elapsed() >= pause);
+        if is_due && !is_over {
+            let began = Instant::now();
+            save(&pace, &deep.save());
+            pause = LEAST_UNSAVED.max(WORK_PER_SAVE * began.elapsed());
+            (saved_at, has_saved_failure) = (Instant::now(), stats.failed_at_bytes.is_some());
+        }
         if !checkpoints.is_empty() {
-            let speed = pace.describe(engine.has_seen_enough());
-            for line in checkpoints {
-                context.checkpoint(&(line + &speed));
+            let speed = pace.describe(deep.has_seen_enough());
+            for checkpoint in checkpoints {
+                context.checkpoint(&(line(checkpoint, stats.failed_at_bytes) + &speed));
             }
         }
         context.progress(pace.share_done());
-        if pace.done == bytes || engine.has_seen_enough() {
+        if is_over && read >= from.bytes {
             break;
         }
         if context.is_overdue() {
-            let so_far = counted(pace.done, "byte");
-            context.error(format!("it was stopped after {so_far}"));
+            fault = Some(format!("it was stopped after {}", counted(read, "byte")));
+            fault.iter().for_each(|error| context.error(error));
             break;
         }
     }
-    if pace.done == 0 {
-        return Err(Failure::new("it got no input"));
+    if read < from.bytes.max(1) {
+        return Err(Failure(fault.unwrap_or("it got no input".to_owned())));
     }
-    Ok(engine.finish())
+    let end = fault.as_ref().map_or(End::Planned, |_| End::Interrupted);
+    fault
+        .into_iter()
+        .for_each(|fault| context.fall_short(fault));
+    let may_go_on = end == End::Interrupted || stream.is_some_and(|stream| stream.may_go_on(read));
+    if deep.has_seen_enough() || !may_go_on {
+        return Ok(deep.finish());
+    }
+    let (stats, state) = deep.finish_and_save(end);
+    save(&pace, &state);
+    Ok(stats)
 }
 
 /// How far a stream has come, by its length and by the clock.
 struct Pace {
     started: Instant,
+    /// The time that earlier attempts took.
+    earlier: Duration,
     done: u64,
     total: u64,
     time: Option<Duration>,
-    /// The time taken and the bytes done.
-    last_checkpoint: (Duration, u64),
+    last_checkpoint: Reached,
 }
 
 impl Pace {
+    fn new(from: Reached, total: u64, time: Option<Duration>) -> Self {
+        Self {
+            started: Instant::now(),
+            earlier: from.time,
+            done: from.bytes,
+            total,
+            time,
+            last_checkpoint: from,
+        }
+    }
+
+    fn reached(&self) -> Reached {
+        Reached {
+            bytes: self.done,
+            time: self.earlier.saturating_add(self.started.elapsed()),
+        }
+    }
+
     fn share_done(&self) -> f64 {
-        let by_time = (self.time).map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+        let by_time = (self.time).map_or(0.0, |time| self.reached().time.div_duration_f64(time));
         by_time.max(self.done as f64 / self.total as f64).min(1.0)
     }
 
@@ -121,12 +173,12 @@ impl Pace {
     fn describe(&mut self, is_ending: bool) -> String {
         const SETTLED_BYTES: u64 = 4 << 20;
         const SETTLED_TIME: Duration = Duration::from_secs(2);
-        let elapsed = self.started.elapsed();
-        let (then, done_then) = std::mem::replace(&mut self.last_checkpoint, (elapsed, self.done));
+        let now = self.reached();
+        let (then, elapsed) = (std::mem::replace(&mut self.last_checkpoint, now), now.time);
         if self.done < SETTLED_BYTES && elapsed < SETTLED_TIME {
             return String::new();
         }
-        let rate = (self.done - done_then) as f64 / (elapsed - then).as_secs_f64();
+        let rate = (self.done - then.bytes) as f64 / (elapsed - then.time).as_secs_f64();
         let speed = match rate {
             ..1e6 => format!("{:.0} kB/s", rate / 1e3),
             _ => format!("{:.0} MB/s", rate / 1e6),
@@ -149,16 +201,13 @@ mod tests {
 
     #[test]
     fn the_time_left_follows_the_latest_speed() {
-        let ago = |seconds| Instant::now() - Duration::from_secs(seconds);
-        let mut pace = Pace {
-            started: ago(20),
-            done: 3_000_000_000,
-            total: 63_000_000_000,
-            time: None,
-            last_checkpoint: (Duration::from_secs(10), 2_000_000_000),
+        let at = |bytes, seconds| Reached {
+            bytes,
+            time: Duration::from_secs(seconds),
         };
+        let mut pace = Pace::new(at(3_000_000_000, 20), 63_000_000_000, None);
+        pace.last_checkpoint = at(2_000_000_000, 10);
         assert_eq!(pace.describe(false), " (100 MB/s, about 10 min left)");
-        (pace.started, pace.done, pace.last_checkpoint) = (ago(0), 1024, Default::default());
-        assert_eq!(pace.describe(false), "");
+        assert_eq!(Pace::new(at(1024, 0), 1 << 30, None).describe(false), "");
     }
 }

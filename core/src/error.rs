@@ -1,5 +1,9 @@
 //! Why a run gave no outcome.
 
+use anyhow::Result;
+use randlab_input::fault;
+use randlab_schema::{Ending, SourceEnd};
+
 /// Why a run gave no outcome. The text says what happened and what to do.
 ///
 /// A source that fails its tests is no error, and neither is an engine that breaks: those are
@@ -28,6 +32,14 @@ impl Error {
             return Self::Cancelled;
         }
         (error.downcast()).unwrap_or_else(|error| Self::Output(format!("{error:#}")))
+    }
+}
+
+/// For a run that is resumed.
+pub(crate) fn refuse_if_changed(end: &SourceEnd) -> Result<()> {
+    match (&end.ending, fault(end)) {
+        (Ending::Changed, Some(refusal)) => Err(Error::Input(refusal).into()),
+        _ => Ok(()),
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Job {
     pub if_taken: IfTaken,
     /// Whether to return as soon as Slurm has the tasks.
     pub detach: bool,
+    /// Whether the folder is thrown away afterwards.
+    pub is_temporary: bool,
     /// The words of the command, for the manifest.
     pub command: Vec<String>,
     /// The words that start randlab on a Slurm node. If there are none, it is this executable.
@@ -124,6 +126,7 @@ impl Job {
             planner: Planner::new(selection, self.request.tools_root.clone())?,
             if_taken: self.if_taken,
             detach: self.detach,
+            is_temporary: self.is_temporary,
             program: &self.program,
             is_study: !self.request.seeds.is_empty()
                 || study::is_study(&self.request.located_inputs()),
@@ -211,9 +214,10 @@ fn execute(
         // Tasks that are still running need their scratch files.
         Ok(Dispatched::Detached(submission)) => return Ok(Conclusion::Detached(submission)),
         Ok(Dispatched::OutOfTouch) => return Ok(Conclusion::OutOfTouch),
-        Ok(Dispatched::Ended(losses)) => {
-            Ok(conclude(&losses).unwrap_or_else(Conclusion::Unfinished))
-        }
+        Ok(Dispatched::Ended(losses)) => match conclude(&losses) {
+            Err(error) if !error.is::<Error>() => Ok(Conclusion::Unfinished(error)),
+            concluded => concluded,
+        },
         Err(error) => Err(error),
     };
     runs.iter().for_each(|run| run.folder.clear_scratch());

@@ -39,6 +39,7 @@ pub(crate) fn describe(end: &SourceEnd) -> String {
             format!("the header promises {promised}, and there are {found}")
         }
         Ending::Unreadable { ref error } => format!("{when}, {error}"),
+        Ending::Changed => "cannot resume: the run tested other input than this, which is shorter or has other bytes; start again with `--force`".to_owned(),
         Ending::Interrupted => format!("the run was interrupted {when}"),
     };
     match end.stderr.as_str() {

@@ -14,8 +14,9 @@ use randlab_schema::{Block, Ending, InputRecord, SourceEnd};
 use randlab_system::{Cancel, Unit};
 
 use crate::ending::fault;
-use crate::input::{Input, Recorded};
+use crate::input::Input;
 use crate::live::lock;
+use crate::recorded::Recorded;
 
 /// Two of `deep`'s batches, so that the reader does not stand still while one is worked on.
 const BLOCKS_AHEAD: usize = 32;
@@ -38,6 +39,8 @@ pub struct Reading {
     pub bytes: u64,
     /// How long it goes on for the listeners that are timed.
     pub time: Option<Duration>,
+    /// How far an earlier attempt came, and in how much of that time. The clock goes on from there.
+    pub resumed: (u64, Duration),
     pub cancel: Cancel,
 }
 
@@ -114,10 +117,7 @@ impl Reading {
         let stored_bytes = self.stored.as_ref().map_or(0, io::Take::limit);
         let is_live = self.rest.as_ref().is_some_and(Input::is_live);
         let are_all_timed = listeners.iter().all(|&(_, is_timed)| is_timed);
-        let deadline = match &mut self.rest {
-            Some(input) if is_live => input.start_clock(are_all_timed),
-            _ => self.time.and_then(|time| Instant::now().checked_add(time)),
-        };
+        let (mut deadline, mut has_started) = (None, false);
         let (mut offset, mut after_stored, mut hashing) = (0, Vec::new(), None);
         let mut sent = VecDeque::<Arc<Vec<u8>>>::new();
         let end = loop {
@@ -125,6 +125,10 @@ impl Reading {
                 bytes: offset,
                 ..SourceEnd::default()
             };
+            if !has_started {
+                has_started = offset >= self.resumed.0;
+                deadline = self.set_clock(has_started, are_all_timed);
+            }
             // All that a live source has given is tested, and the source sees to its own deadline.
             let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
             if is_late && offset > 0 && !(is_live && (are_all_timed || offset < stored_bytes)) {
@@ -169,6 +173,21 @@ impl Reading {
             is_whole_file,
             after_stored,
         })
+    }
+
+    /// Gives the deadline, once the bytes are new. Until then, `--for` only bounds a stall.
+    fn set_clock(&mut self, are_new: bool, ends_source: bool) -> Option<Instant> {
+        let (resumed_at, spent) = self.resumed;
+        let left = self
+            .time?
+            .saturating_sub(if are_new { spent } else { Duration::ZERO });
+        let Some(input) = self.rest.as_mut().filter(|input| input.is_live()) else {
+            return Instant::now().checked_add(left).filter(|_| are_new);
+        };
+        if resumed_at > 0 {
+            input.set_time_left(Some(left));
+        }
+        are_new.then(|| input.start_clock(ends_source))?
     }
 
     /// Puts the bytes from `offset` to `until` in `block`. If none follow, it says why.

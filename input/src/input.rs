@@ -1,8 +1,9 @@
 //! An open input: decoded and hashed once, and saved where engines can read it.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_schema::text::counted;
@@ -17,6 +18,7 @@ use crate::live::{Asked, Bytes, lock};
 use crate::options::Decoding;
 use crate::origin::Origin;
 use crate::reader::{Kind, Reader};
+use crate::recorded::Recorded;
 use crate::store::{DECODED_FILE, Store};
 use crate::stream::Stream;
 
@@ -32,6 +34,8 @@ pub struct Input {
     pub(crate) stop: Cancel,
     /// The hash of all that has been handed out, unless nobody will ask for it.
     hash: Option<digest::Context>,
+    /// The hash that the stream must have at each of these lengths, which it has yet to reach.
+    expected: BTreeMap<u64, String>,
     /// What kept a read from going on, other than the source's own end.
     failure: Option<Ending>,
     /// When the time of `--for` is up, once the source is being tested.
@@ -46,17 +50,6 @@ pub struct Input {
 pub struct Restart {
     pub origin: Origin,
     pub decoding: Decoding,
-}
-
-/// What has been read of an input.
-#[derive(Debug)]
-pub struct Recorded {
-    pub record: InputRecord,
-    pub end: SourceEnd,
-    /// For the caller to show and keep.
-    pub warnings: Vec<String>,
-    /// What leaves a run incomplete, such as a generator that failed.
-    pub errors: Vec<String>,
 }
 
 /// A [`Recorded`] input whose bits are in a file.
@@ -146,6 +139,7 @@ impl Input {
             stop: monitor.cancel.clone(),
             monitor,
             hash: Some(digest::Context::new(&digest::SHA256)),
+            expected: BTreeMap::new(),
             failure: None,
             deadline: None,
             has_noted_steps: false,
@@ -156,6 +150,21 @@ impl Input {
     /// For a reader that waits on other inputs: `stop` ends those, and this one with them.
     pub fn stopped_by(self, stop: Cancel) -> Self {
         Self { stop, ..self }
+    }
+
+    /// Makes it an error unless the stream, if it is read that far, begins as `earlier` says.
+    pub fn expect(&mut self, earlier: &InputRecord) {
+        if earlier.bytes > self.bytes() {
+            self.expected.insert(earlier.bytes, earlier.sha256.clone());
+        }
+    }
+
+    /// Reads as far as anything is expected.
+    pub fn check_expected(&mut self) -> Result<SourceEnd> {
+        if let Some((&bytes, _)) = self.expected.last_key_value() {
+            self.copy(bytes, &mut io::sink())?;
+        }
+        Ok(self.end())
     }
 
     /// Saves the time of hashing, where no record will be asked for.
@@ -330,12 +339,18 @@ impl Input {
             && self.failure.is_none()
             && let left @ 1.. = until.saturating_sub(self.bytes())
         {
-            match self.stream.next(left.min(READ_BYTES as u64) as usize) {
-                Ok((bytes, bits)) => {
-                    self.hash.iter_mut().for_each(|hash| hash.update(bytes));
-                    take(bytes, bits)?;
-                }
-                Err(error) => self.stop_at(error)?,
+            let next = self.expected.first_entry();
+            let to_next = next.as_ref().map(|next| next.key() - self.stream.bits / 8);
+            let length = left.min(to_next.unwrap_or(left)).min(READ_BYTES as u64);
+            let (bytes, bits) = match self.stream.next(length as usize) {
+                Ok(piece) => piece,
+                Err(error) => return self.stop_at(error),
+            };
+            self.hash.iter_mut().for_each(|hash| hash.update(bytes));
+            let reached = next.filter(|_| to_next == Some(bytes.len() as u64));
+            match reached.is_some_and(|expected| expected.remove() != digest_of(&self.hash)) {
+                true => self.failure = Some(Ending::Changed),
+                false => take(bytes, bits)?,
             }
         }
         Ok(())
@@ -362,6 +377,11 @@ impl Input {
         self.stream.bits.div_ceil(8)
     }
 
+    /// Sets what is left of `--for`, whose clock has not been started.
+    pub(crate) fn set_time_left(&mut self, left: Option<Duration>) {
+        lock(&self.stream.reader.watch).time_left = left.filter(|_| self.is_live());
+    }
+
     /// Lets the rest of `--for` run from now, and returns its end. That ends the source itself
     /// only if `ends_source`.
     pub(crate) fn start_clock(&mut self, ends_source: bool) -> Option<Instant> {
@@ -375,10 +395,18 @@ impl Input {
     pub(crate) fn end(&self) -> SourceEnd {
         let (bytes, has_ended) = (self.bytes(), self.stream.is_exhausted);
         let length = has_ended.then_some(bytes).or(self.verbatim_bytes());
+        let cut_off = self
+            .stream
+            .reader
+            .cut_off()
+            .filter(|_| has_ended)
+            .map(|end| end.ending);
         let had_time_left = self.deadline.is_none_or(|end| Instant::now() < end);
         let ending = match (self.asked.bytes, length) {
             _ if let Some(failure) = &self.failure => failure.clone(),
-            _ if has_ended && let Some(end) = self.stream.reader.cut_off() => end.ending,
+            _ if let Some(ending) = cut_off.clone().filter(|how| !how.allows_pass()) => ending,
+            _ if has_ended && !self.expected.is_empty() => Ending::Changed,
+            _ if let Some(ending) = cut_off => ending,
             _ if has_ended && self.verbatim_bytes().is_some_and(|all| bytes < all) => {
                 let error = "the file ended; test a copy that nothing writes to".to_owned();
                 Ending::Unreadable { error }
@@ -418,13 +446,12 @@ impl Input {
     }
 
     pub(crate) fn record_so_far(&self) -> InputRecord {
-        let hash = self.hash.clone().map(|hash| hex::encode(hash.finish()));
         InputRecord {
             path: self.origin.path(),
             format: self.stream.format,
             bytes: self.bytes(),
             bits: self.stream.bits,
-            sha256: hash.unwrap_or_default(),
+            sha256: digest_of(&self.hash),
             bit_width: self.bit_width(),
             steps: self.stream.steps(),
         }
@@ -438,7 +465,7 @@ impl Input {
         let mut errors = Vec::from_iter(ending::fault(&end));
         if let Some(store) = &self.store {
             store.verify(&record.sha256)?;
-            errors.extend(store.reason_not_to_pass());
+            errors.extend(store.reasons_not_to_pass());
             record = InputRecord {
                 bit_width: record.bit_width,
                 ..store.input().clone()
@@ -476,6 +503,10 @@ impl Input {
         }
         log
     }
+}
+
+fn digest_of(hash: &Option<digest::Context>) -> String {
+    (hash.clone()).map_or(String::new(), |hash| hex::encode(hash.finish()))
 }
 
 /// Whether a step involved a choice that the user did not spell out.

@@ -78,6 +78,8 @@ pub enum Ending {
     Unreadable {
         error: String,
     },
+    /// A run was resumed, and these are not the bytes that it had tested.
+    Changed,
     Interrupted,
 }
 

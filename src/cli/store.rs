@@ -68,12 +68,9 @@ impl LoadArgs {
             "`{}` is a device and may never end; say how much to keep with `--bytes N`",
             self.file.display()
         );
-        let prepared = input.save(self.bytes, draft.folder())?;
+        input.save(self.bytes, draft.folder())?;
         cancel.check()?;
-        let store = draft.commit(
-            prepared.record,
-            [prepared.warnings, prepared.errors].concat(),
-        )?;
+        let store = draft.commit(input.record()?)?;
         store.warnings().iter().for_each(ui::warn);
         Ok(ui::print(describe(&store)?)?)
     }

@@ -36,6 +36,7 @@ pub fn run_with(
             let why = "Slurm needs a folder for the results on a shared file system";
             return Err(Error::Request(why.to_owned()));
         }
+        job.is_temporary = true;
         job.destination = Destination::Folder(temporary.path().to_owned());
     }
     let (decoding, asked) = (job.request.decoding.clone(), job.request.asked());

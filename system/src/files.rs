@@ -15,13 +15,17 @@ pub const DRAFT_PREFIX: &str = ".draft-";
 
 /// Writes a temporary file beside `path` and renames it into place.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_pieces(path, &[content.as_ref()])
+}
+
+pub fn write_pieces(path: &Path, pieces: &[&[u8]]) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         // Left to itself, `tempfile` makes files that only their owner can read.
         let mut draft = tempfile::Builder::new()
             .prefix(DRAFT_PREFIX)
             .make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        draft.write_all(content.as_ref())?;
+        pieces.iter().try_for_each(|piece| draft.write_all(piece))?;
         draft.as_file().sync_data()?;
         draft.persist(path)?;
         Ok(())

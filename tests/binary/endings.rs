@@ -139,7 +139,10 @@ fn resuming_keeps_a_failure_that_the_source_does_not_show_again() {
     generate(&lab, script, "--suite deep --keep-going").exits(1);
     std::fs::remove_file(lab.path("out/manifest.json")).unwrap();
     lab.stand_in("rng", "cat input.bin");
-    lab.randlab("run --resume --out out").exits(1);
+    let resume = || lab.randlab("run --resume --out out");
+    resume().exits(2).says("tested other input");
+    std::fs::remove_file(lab.path("out/tasks/deep.state")).unwrap();
+    resume().exits(1);
     generate(&lab, "cat input.bin", "--suite deep --keep-going").exits(0);
 }
 
@@ -161,5 +164,22 @@ fn a_result_depends_neither_on_the_jobs_nor_on_how_the_bytes_arrive() {
     for script in ["dd if=input.bin bs=777", "od -An -v -tx1 input.bin"] {
         generate(&lab, script, &format!("--jobs 2 {flags}")).exits(0);
         assert_eq!(results(), of_file, "{script}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_does_not_pass_as_a_store_either() {
+    let lab = lab();
+    let values = TestSource::Chacha20.bytes(2000, 1);
+    let lines = String::from_iter(values.iter().map(|value| format!("{value}\n")));
+    lab.write(
+        "cut.txt",
+        format!("type: d\ncount: 3000\nnumbit: 8\n{lines}"),
+    );
+    lab.randlab("load cut.txt").exits(0);
+    for input in ["cut.txt", "--store cut"] {
+        lab.randlab(&format!("run {input} --suite deep"))
+            .exits(3)
+            .says("promises 3,000 values");
     }
 }

@@ -16,6 +16,7 @@ mod generator;
 mod gmt;
 mod input;
 mod library;
+mod long_runs;
 mod migrating;
 mod native_suites;
 mod paper;

@@ -5,7 +5,7 @@ mod choice;
 use randlab_deep::finding::Kind;
 use randlab_deep::stats::{Checkpoint, Stats, TestId};
 use randlab_deep::word::WordSize;
-use randlab_deep::{Deep, Effort, Options};
+use randlab_deep::{Effort, Options};
 use randlab_schema::diagnostics::{self, Figures};
 use randlab_schema::text::{binary_size, counted};
 use randlab_schema::{EngineKind, Evidence, Log10P, Metric, Role, Share};
@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::adapter::{Adapter, Judged, Planned};
 use crate::context::{EngineContext, Failure};
-use crate::streaming::{self, StreamingEngine};
+use crate::streaming;
 use crate::{Definition, Demand, Headline, StreamLimits, SuiteRequest};
 
 /// Its part of the run's error budget. At a tenth, its own failure and the run's `fail` coincide.
@@ -111,8 +111,8 @@ impl Adapter for DeepSuite {
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
-        let deep = Deep::new(params.options.clone());
-        let stats = streaming::run(deep, params.bytes.unwrap_or(StreamLimits::ALL), context)?;
+        let bytes = params.bytes.unwrap_or(StreamLimits::ALL);
+        let stats = streaming::run(&params.options, bytes, checkpoint_line, context)?;
         // The plan cannot refuse a live source, whose length it does not know.
         if stats.tested_bytes < LEAST_BYTES {
             let got = counted(stats.tested_bytes, "byte");
@@ -168,27 +168,6 @@ impl Adapter for DeepSuite {
 
     fn figures(&self, _params: &Params, stats: &Stats) -> Figures {
         figures(stats)
-    }
-}
-
-impl StreamingEngine for Deep {
-    type Stats = Stats;
-
-    fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
-        let reported = self.stats().checkpoints.len();
-        Deep::feed(self, bytes);
-        let stats = self.stats();
-        let new = stats.checkpoints[reported..].iter();
-        new.map(|each| checkpoint_line(each, stats.failed_at_bytes))
-            .collect()
-    }
-
-    fn has_seen_enough(&self) -> bool {
-        Deep::has_seen_enough(self)
-    }
-
-    fn finish(self) -> Stats {
-        Deep::finish(self)
     }
 }
 

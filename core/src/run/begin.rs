@@ -5,15 +5,16 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use randlab_adapters::Supply;
 use randlab_input::store::Store;
-use randlab_input::{Asked, Decoding, Input, Origin};
+use randlab_input::{Input, Origin};
 use randlab_schema::text::counted;
-use randlab_schema::{Format, InputRecord, SCHEMA_VERSION};
+use randlab_schema::{InputRecord, SCHEMA_VERSION};
 use randlab_system::{Monitor, files};
 
 use super::folder::{PLAN, RunFolder};
 use super::records::{PackedFile, PlanFile};
+use super::saved;
 use super::state::{Run, SharedFeed};
-use crate::error::{Classify, Error};
+use crate::error::{Classify, Error, refuse_if_changed};
 use crate::plan::{Extent, Planner, Task};
 use crate::request::{Invocation, Request};
 
@@ -46,6 +47,7 @@ pub struct Setup<'a> {
     pub if_taken: IfTaken,
     /// Whether a later command will collect the results, and so must read the same input again.
     pub detach: bool,
+    pub is_temporary: bool,
     pub program: &'a [String],
     pub is_study: bool,
     pub monitor: &'a Monitor,
@@ -111,14 +113,13 @@ impl Setup<'_> {
         earlier: Option<PlanFile>,
         folder: RunFolder,
     ) -> Result<Run> {
+        if let Some(earlier) = &earlier {
+            let starts = tested(&folder, earlier, input.is_live());
+            starts.iter().for_each(|start| input.expect(start));
+        }
         let file = self.read_and_plan(&mut input, origins, &folder);
         let run = file.and_then(|file| match earlier {
-            Some(earlier) => {
-                if !input.is_live() {
-                    self.require_same_rest(&folder, &file)?;
-                }
-                resume(folder.clone(), file, earlier)
-            }
+            Some(earlier) => resume(folder.clone(), &mut input, file, earlier),
             None => {
                 folder.clear()?;
                 files::write_json(&folder.path().join(PLAN), &file)?;
@@ -131,31 +132,9 @@ impl Setup<'_> {
             let compared = counted(file.input.bytes, "byte");
             self.monitor.warn(format!("the run in `{}` had finished, so its verdict is on what was read then; only the first {compared} were compared with the source now, and `--force` tests it anew", folder.path().display()));
         }
+        run.is_temporary = self.is_temporary;
         run.feed = SharedFeed::start(&run, input, &self.monitor.cancel)?;
         Ok(run)
-    }
-
-    /// Of a file that is hashed beside its suites, a plan has only the start. If a run has read
-    /// the rest too, that must not have changed either.
-    fn require_same_rest(&self, folder: &RunFolder, file: &PlanFile) -> Result<()> {
-        let read = (file.plan.tasks.iter()).filter_map(|task| folder.task(task.suite())?.fed);
-        let manifest = folder.manifest().ok().map(|manifest| manifest.input);
-        let longest = read.chain(manifest).max_by_key(|record| record.bytes);
-        let Some(was) = longest.filter(|was| was.bytes > file.input.bytes) else {
-            return Ok(());
-        };
-        let raw = Decoding {
-            format: Some(Format::Raw),
-            ..Decoding::default()
-        };
-        let origin = Origin::Path(file.packed.path().to_owned());
-        let read = Input::open(&origin, &raw, Asked::default(), self.monitor)
-            .and_then(|mut input| input.prepare(was.bytes, &folder.scratch()));
-        let now = InputRecord {
-            bit_width: file.input.bit_width,
-            ..read.classify(Error::Input)?.record
-        };
-        require_same_input(folder, &was, &now)
     }
 
     fn read_and_plan(
@@ -188,6 +167,7 @@ impl Setup<'_> {
         let scratch = std::path::absolute(folder.scratch())?;
         fs_err::create_dir_all(&scratch)?;
         let mut prepared = input.prepare(wanted, &scratch).classify(Error::Input)?;
+        refuse_if_changed(&prepared.end)?;
         let stored = match is_shared && !input.is_live() {
             true => extent.supply,
             false => Supply::Bits(prepared.record.bits.min(wanted.saturating_mul(8))),
@@ -234,23 +214,38 @@ impl Setup<'_> {
     }
 }
 
-fn require_same_input(folder: &RunFolder, was: &InputRecord, is: &InputRecord) -> Result<()> {
-    ensure!(
-        (&was.sha256, was.bits, was.bit_width) == (&is.sha256, is.bits, is.bit_width),
-        "cannot resume: the run in `{}` tested other input ({} in {}-bit samples, SHA-256 {}); start again with `--force`",
-        folder.path().display(),
-        counted(was.bits, "bit"),
-        was.bit_width,
-        was.sha256
-    );
-    Ok(())
+/// The starts of the input that the results in `folder` stand on. A live source is not read again
+/// for the sake of a task that has finished.
+fn tested(folder: &RunFolder, earlier: &PlanFile, is_live: bool) -> Vec<InputRecord> {
+    let suites = || earlier.plan.tasks.iter().map(Task::suite);
+    let states = suites().filter_map(|suite| Some(saved::open(&folder.state_path(suite))?.0.input));
+    let fed = suites().filter_map(|suite| folder.task(suite)?.fed);
+    let whole = folder.manifest().map(|manifest| manifest.input);
+    let finished = fed.chain(whole).filter(|_| !is_live);
+    finished
+        .chain(states)
+        .chain([earlier.input.clone()])
+        .collect()
 }
 
 /// Takes up the run in `folder`, whose input has been read again for `file`. Nothing that it has
 /// written is removed: a finished run is left alone, and an unfinished one replaces its files when
 /// it has new ones.
-fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile) -> Result<Run> {
-    require_same_input(&folder, &earlier.input, &file.input)?;
+fn resume(
+    folder: RunFolder,
+    input: &mut Input,
+    mut file: PlanFile,
+    earlier: PlanFile,
+) -> Result<Run> {
+    let [was, is] = [&earlier, &file].map(|plan| plan.selection.limits.cap(plan.packed.bytes));
+    ensure!(
+        was == is || input.is_live() || earlier.selection.limits != file.selection.limits,
+        Error::Input(format!(
+            "cannot resume: the run in `{}` tested other input, of {}; start again with `--force`",
+            folder.path().display(),
+            counted(was, "byte")
+        ))
+    );
     // Resumed from another folder, the input keeps the name that the user gave it.
     let request = file.invocation.request.as_ref();
     if request.is_some_and(|request| request.directory.is_some()) {
@@ -260,6 +255,10 @@ fn resume(folder: RunFolder, mut file: PlanFile, earlier: PlanFile) -> Result<Ru
     file.plan.keep_tasks_of(earlier.plan);
     let mut run = Run::new(folder, file);
     run.is_finished = run.has_current_results();
+    // A feed checks the rest of a file on its way. Without one, that is done here.
+    if !input.is_live() && !run.pending().any(|pending| pending.task.shared) {
+        refuse_if_changed(&input.check_expected().classify(Error::Input)?)?;
+    }
     if !run.is_finished {
         files::write_json(&run.folder.path().join(PLAN), &run.file)?;
     }

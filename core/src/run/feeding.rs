@@ -2,26 +2,33 @@
 
 use std::io::{self, Read};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use anyhow::Result;
-use randlab_adapters::{Blocks, SuiteOutcome};
+use randlab_adapters::{Blocks, Reached, Stream, SuiteOutcome, Supply};
 use randlab_input::{Asked, Fed, Feed, Heard, Input, Listener, Reading, Stored, fault, lock};
-use randlab_schema::{InputRecord, SourceEnd};
+use randlab_schema::{Ending, InputRecord, SCHEMA_VERSION, SourceEnd};
 use randlab_system::{Cancel, Monitor};
 
+use super::saved::{self, Header};
 use super::state::{Run, SharedFeed};
 use crate::plan::Task;
 
 impl SharedFeed {
     /// Goes on with `input`, whose start is stored, for the unfinished tasks of `run` that share it.
-    pub fn start(run: &Run, input: Input, cancel: &Cancel) -> Result<Self> {
+    pub fn start(run: &Run, mut input: Input, cancel: &Cancel) -> Result<Self> {
         let tasks = run.pending().map(|pending| pending.task);
         let tasks: Vec<&Task> = tasks.filter(|task| task.shared).collect();
         let Some(wanted) = tasks.iter().map(|task| reach(task)).max() else {
             return Ok(Self::default());
         };
         let limits = run.file.selection.limits;
+        let states = Vec::from_iter(tasks.iter().filter_map(|task| run.saved(task)));
+        let resumed = states
+            .first()
+            .map(|(header, _)| header.expected_of(&mut input));
         let reading = Reading {
+            resumed: resumed.unwrap_or_default(),
             stored: Some(run.stored()?),
             bytes: limits.cap(input.verbatim_bytes().unwrap_or(wanted)),
             rest: Some(input),
@@ -63,15 +70,14 @@ impl<'a> TaskFeed<'a> {
         }
     }
 
-    pub fn start(&self) -> io::Result<Blocks> {
+    fn listen(&self) -> Result<Listener> {
         let shared = lock(&self.shared).take();
         let own = || self.own_reading().map(Listener::alone);
-        let listener = shared.map_or_else(own, Ok);
-        let listener = listener.map_err(|error| io::Error::other(format!("{error:#}")))?;
+        let listener = shared.map_or_else(own, Ok)?;
         if self.task.demand.parts.is_empty() {
             *lock(&self.heard) = listener.heard.clone();
         }
-        Ok(Box::new(listener))
+        Ok(listener)
     }
 
     /// Of the stored bytes, or of a source that is started again: on another machine, or for a part.
@@ -83,9 +89,11 @@ impl<'a> TaskFeed<'a> {
             cancel: self.cancel.clone(),
             ..Reading::default()
         };
+        let saved = self.run.saved(self.task).map(|(header, _)| header);
         anyhow::ensure!(!self.task.shared, "the input cannot be read a second time");
         let Some(source) = file.feed.as_ref().filter(|_| self.task.reads_live_source()) else {
             reading.stored = Some(self.run.stored()?);
+            reading.resumed = saved.map_or_else(Default::default, |header| header.position());
             return Ok(reading);
         };
         let asked = Asked {
@@ -94,7 +102,9 @@ impl<'a> TaskFeed<'a> {
             silence: file.time_limit,
         };
         let quiet = Monitor::new(self.cancel.clone(), drop);
-        let input = Input::open(&source.origin, &source.decoding, asked, &quiet)?;
+        let mut input = Input::open(&source.origin, &source.decoding, asked, &quiet)?;
+        reading.resumed =
+            saved.map_or_else(Default::default, |header| header.expected_of(&mut input));
         let has_parts = !self.task.demand.parts.is_empty();
         reading.rest = Some(if has_parts { input.unhashed() } else { input });
         reading.bytes = reach(self.task);
@@ -123,6 +133,60 @@ impl<'a> TaskFeed<'a> {
     }
 }
 
+impl Stream for TaskFeed<'_> {
+    fn start(&self) -> io::Result<Blocks> {
+        Ok(Box::new(self.listen().map_err(as_io)?))
+    }
+
+    fn saved(&self) -> Option<(Reached, Vec<u8>)> {
+        let ((header, mut file), mut state) = (self.run.saved(self.task)?, Vec::new());
+        file.read_to_end(&mut state).ok()?;
+        Some((header.reached, state))
+    }
+
+    fn save(&self, reached: Reached, state: &[u8]) -> io::Result<()> {
+        let stored = Some(self.run.file.input.clone()).filter(|all| all.bytes >= reached.bytes);
+        let input = stored.or_else(|| lock(&self.heard).record_of(reached.bytes));
+        let Some(input) = input.filter(|_| !self.run.is_temporary) else {
+            return Ok(());
+        };
+        let header = Header {
+            schema_version: SCHEMA_VERSION,
+            reached,
+            input,
+        };
+        let path = self.run.folder.state_path(self.task.suite());
+        saved::write(&path, &header, state).map_err(as_io)
+    }
+
+    /// The state is large, so it is not kept for a run that was left to choose its own length.
+    fn may_go_on(&self, bytes: u64) -> bool {
+        let (file, request) = (&self.run.file, &self.task.request);
+        let end = lock(&self.heard).end();
+        let is_at = |end: &SourceEnd| end.ending != Ending::Reached && bytes + 1 >= end.bytes;
+        let is_whole_file =
+            self.task.shared && request.supply != Supply::Endless && bytes == file.packed.bytes;
+        let has_ended = is_whole_file || end.iter().chain([&file.input_end]).any(is_at);
+        request.limits.is_set() && !has_ended && !self.run.is_temporary
+    }
+}
+
+fn as_io(error: anyhow::Error) -> io::Error {
+    io::Error::other(format!("{error:#}"))
+}
+
+impl Header {
+    fn position(&self) -> (u64, Duration) {
+        (self.reached.bytes, self.reached.time)
+    }
+
+    /// Has `input` check the bytes behind this state.
+    fn expected_of(&self, input: &mut Input) -> (u64, Duration) {
+        input.expect(&self.input);
+        self.position()
+    }
+}
+
 /// How far a live source may be read for a task. A native engine may take more than is usual.
 fn reach(task: &Task) -> u64 {
     match task.is_streaming_engine() {
@@ -132,6 +196,12 @@ fn reach(task: &Task) -> u64 {
 }
 
 impl Run {
+    /// The state that the task can go on from.
+    fn saved(&self, task: &Task) -> Option<(Header, impl Read + use<>)> {
+        let saved = saved::open(&self.folder.state_path(task.suite()));
+        saved.filter(|(header, _)| header.reached.bytes <= task.demand.bytes)
+    }
+
     /// The whole bytes that were stored when the run began.
     pub(super) fn stored(&self) -> io::Result<Stored> {
         Ok(fs_err::File::open(self.file.packed.path())?.take(self.file.input.bits / 8))

@@ -17,6 +17,7 @@ use randlab_verdict::{self as verdict, Context, SearchOutcome};
 use super::folder::{DIAGNOSTICS, MANIFEST, REPORT, RESULT_FILES, SUMMARY, TABLE};
 use super::raw_noise::point_to_assess;
 use super::state::{Losses, Run};
+use crate::error::refuse_if_changed;
 
 /// A run with its verdict.
 pub struct Finished {
@@ -187,6 +188,7 @@ impl Run {
     ) -> Result<(Recorded, Vec<u8>)> {
         let (mut input, fed) = (self.input_heard(), self.feed.finish()?);
         if let Some(read) = fed.recorded {
+            refuse_if_changed(&read.end)?;
             add_new(&mut input.warnings, read.warnings);
             if fed.is_whole_file {
                 *interrupted |= read.end.ending == Ending::Interrupted;

@@ -114,6 +114,15 @@ impl RunFolder {
         self.0.join(TASKS).join(format!("{suite}.parts"))
     }
 
+    /// Where a streaming engine keeps its state.
+    pub fn state_path(&self, suite: SuiteId) -> PathBuf {
+        self.0.join(TASKS).join(format!("{suite}.state"))
+    }
+
+    pub fn clear_state(&self, suite: SuiteId) -> Result<()> {
+        self.remove(&Self::at("").state_path(suite))
+    }
+
     pub fn clear_parts(&self, suite: SuiteId) -> Result<()> {
         let parts = self.parts_path(suite);
         if parts.exists() {
@@ -162,6 +171,7 @@ impl RunFolder {
                 Self::raw(suite),
                 Self::at("").task_path(suite),
                 Self::at("").parts_path(suite),
+                Self::at("").state_path(suite),
             ]
         });
         let fixed = RESULT_FILES
@@ -179,6 +189,7 @@ impl RunFolder {
         remove_export(&self.0.join(PAPER))?;
         for &suite in SuiteId::ALL {
             self.clear_parts(suite)?;
+            self.clear_state(suite)?;
             self.clear_task(suite)?;
         }
         self.remove(Path::new(PLAN))

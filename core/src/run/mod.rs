@@ -9,6 +9,7 @@ mod out;
 mod parts;
 mod raw_noise;
 mod records;
+mod saved;
 mod state;
 mod task;
 

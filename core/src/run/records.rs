@@ -36,7 +36,7 @@ pub struct PlanFile {
 pub struct PackedFile {
     /// The bytes of the path, since a file's name need not be text.
     path: std::ffi::OsString,
-    bytes: u64,
+    pub bytes: u64,
     modified: Option<Duration>,
 }
 

@@ -20,6 +20,8 @@ pub struct Run {
     pub(super) estimates: SharedEstimates,
     /// Whether an earlier command finished it, so that its files are left as they are.
     pub(super) is_finished: bool,
+    /// Whether its folder is thrown away, so that nothing is saved for `--resume`.
+    pub(super) is_temporary: bool,
 }
 
 /// The feed of a run's input, and the listeners that no task has taken yet.
@@ -44,6 +46,7 @@ impl Run {
             feed: SharedFeed::default(),
             estimates: SharedEstimates::default(),
             is_finished: false,
+            is_temporary: false,
         }
     }
 
@@ -54,18 +57,24 @@ impl Run {
     /// The tasks that have no results yet, ended in an error, were cut short by their source or by
     /// Ctrl-C, or have lost a file.
     pub fn pending(&self) -> impl Iterator<Item = Pending<'_>> {
-        let is_done = |record: TaskFile| {
+        let is_done = |task: &Task, record: TaskFile| {
+            let stops_at_failure = task.is_streaming_engine() && !task.request.limits.keep_going;
             let mut artifacts = record
                 .outcomes
                 .iter()
                 .flat_map(|outcome| &outcome.result.artifacts);
             !record.interrupted
+                && (record.answers(task, &self.file.input) || stops_at_failure)
                 && (record.input_end.as_ref()).is_none_or(|end| end.ending.allows_pass())
                 && !record.has_error()
                 && artifacts.all(|artifact| self.folder.path().join(artifact).exists())
         };
         let tasks = self.file.plan.tasks.iter().filter(|_| !self.is_finished);
-        let unfinished = tasks.filter(move |task| !self.results_of(task).is_some_and(is_done));
+        let unfinished = tasks.filter(move |task| {
+            !self
+                .results_of(task)
+                .is_some_and(|record| is_done(task, record))
+        });
         unfinished.map(|task| Pending { run: self, task })
     }
 
@@ -74,10 +83,11 @@ impl Run {
         (self.results_of(task)).is_some_and(|record| record.has_failure())
     }
 
+    /// A failure stands even if it is of a shorter run, which has since been extended.
     pub(super) fn results_of(&self, task: &Task) -> Option<TaskFile> {
         self.folder
             .task(task.suite())
-            .filter(|record| record.answers(task, &self.file.input))
+            .filter(|record| record.answers(task, &self.file.input) || record.has_failure())
     }
 }
 

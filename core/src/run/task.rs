@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use randlab_adapters::{Data, SuiteOutcome, TaskContext, suite};
+use randlab_adapters::{Data, Stream, SuiteOutcome, TaskContext, suite};
 use randlab_schema::{EngineKind, SCHEMA_VERSION, Status, SuiteId};
 use randlab_system::Cancel;
 use randlab_system::files;
@@ -15,6 +15,7 @@ use super::folder::RunFolder;
 use super::parts::{PartFolder, PartsToRun};
 use super::records::TaskFile;
 use super::state::Run;
+use crate::error::refuse_if_changed;
 use crate::plan::Task;
 
 /// Hears how a task is getting on.
@@ -56,14 +57,10 @@ impl Run {
             .tempdir_in(scratch)?;
         let raw = private.path().join("raw");
 
-        let (start, stored) = (|| feed.start(), self.file.packed.path());
         let context = TaskContext {
             data: match task.shared || task.reads_live_source() || task.is_streaming_engine() {
-                true => Data::Stream {
-                    start: &start,
-                    stored: Some(stored),
-                },
-                false => Data::File(stored),
+                true => Data::Stream(&feed),
+                false => Data::File(self.file.packed.path()),
             },
             scratch: &private.path().join("work"),
             raw: &raw,
@@ -77,6 +74,7 @@ impl Run {
         };
         let mut outcomes = suite(id).execute(&task.request, &task.engines, &context);
         let (fed, input_end) = feed.finish(&mut outcomes);
+        input_end.iter().try_for_each(refuse_if_changed)?;
         let has_error = |outcome: &SuiteOutcome| outcome.result.status == Status::Error;
         if !task.is_streaming_engine() || outcomes.iter().any(has_error) {
             cancel.check()?;
@@ -95,6 +93,9 @@ impl Run {
                 outcome.evidence.clear();
             }
         }
+        let tested = outcomes
+            .first()
+            .map_or(0, |each| each.result.consumed_bytes);
         let statuses = outcomes.iter().map(|each| each.result.status).collect();
         let mut record = TaskFile {
             schema_version: SCHEMA_VERSION,
@@ -116,6 +117,12 @@ impl Run {
         files::write(&path, serde_json::to_vec(&record)?)?;
         if !record.has_error() {
             self.folder.clear_parts(id)?;
+        }
+        if task.is_streaming_engine()
+            && !feed.may_go_on(tested)
+            && !self.pending().any(|pending| pending.task == task)
+        {
+            self.folder.clear_state(id)?;
         }
         Ok(statuses)
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use randlab_schema::InputRecord;
+use randlab_schema::Ending;
 use randlab_system::files;
 use tempfile::{TempDir, TempPath};
 
@@ -14,6 +14,7 @@ use super::record::{
     DECODED_FILE, LONGEST_NAME, RECORD_SUFFIX, RECORD_VERSION, Record, Store, entries,
     existing_record, is_name_character, record_path, root,
 };
+use crate::recorded::Recorded;
 
 const FOLDER_PREFIX: &str = "capture-";
 
@@ -82,15 +83,18 @@ impl Draft {
     }
 
     /// Makes the store, once its data has been written.
-    pub fn commit(self, input: InputRecord, warnings: Vec<String>) -> Result<Store> {
+    pub fn commit(self, loaded: Recorded) -> Result<Store> {
+        // Whoever gives `load` a timeout has asked to keep what came before a stall.
+        let is_wanted = matches!(loaded.end.ending, Ending::Stalled { .. });
         fs_err::File::open(self.folder().join(DECODED_FILE))?.sync_all()?;
         let folder = self.folder().file_name().unwrap_or_default();
         let record = Record {
             schema_version: RECORD_VERSION,
             loaded_at: humantime::format_rfc3339_nanos(SystemTime::now()).to_string(),
             folder: folder.to_string_lossy().into_owned(),
-            input,
-            warnings,
+            input: loaded.record,
+            warnings: [loaded.warnings, loaded.errors.clone()].concat(),
+            errors: if is_wanted { vec![] } else { loaded.errors },
         };
         let draft = self.folder().join(DRAFT_RECORD);
         files::write_json(&draft, &record)?;

@@ -29,6 +29,9 @@ pub struct Record {
     pub folder: String,
     pub input: InputRecord,
     pub warnings: Vec<String>,
+    /// What keeps a run on it from passing.
+    #[serde(default)]
+    pub errors: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -156,12 +159,13 @@ impl Store {
     }
 
     /// Version 0.1 loaded an archive's own bytes with only a warning, which is known by its end.
-    pub fn reason_not_to_pass(&self) -> Option<String> {
+    pub fn reasons_not_to_pass(&self) -> impl Iterator<Item = String> {
         let is_archive =
             |warning: &String| warning.ends_with("extract the data to a file and test that");
-        self.warnings().iter().any(is_archive).then(|| {
+        let archive = self.warnings().iter().any(is_archive).then(|| {
             format!("store `{}` holds the bytes of an archive or image, not its data; load the file again", self.name)
-        })
+        });
+        self.record.errors.iter().cloned().chain(archive)
     }
 
     /// Makes an empty folder for a run, whose name sorts after those of earlier runs.

@@ -1,0 +1,117 @@
+//! `deep` goes on from its saved state: after `kill -9`, after Ctrl-C, and when a run is extended.
+
+use std::process::Stdio;
+
+use randlab_testkit::{Lab, TestSource, eventually, interrupt};
+use serde_json::{Value, json};
+
+const RUN: &str = "run --generator rng --format raw --suite deep";
+
+fn lab() -> Lab {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.input(TestSource::Chacha20, 400_000);
+    lab.stand_in("rng", "cat input.bin");
+    lab
+}
+
+fn result(lab: &Lab, folder: &str) -> Value {
+    let manifest = lab.json(&format!("{folder}/manifest.json"));
+    json!([
+        manifest["input"],
+        manifest["judgement"],
+        manifest["results"][0]["metrics"]
+    ])
+}
+
+fn flip(lab: &Lab, at: usize) {
+    let mut data = std::fs::read(lab.path("input.bin")).unwrap();
+    data[at] ^= 1;
+    lab.write("input.bin", data);
+}
+
+#[test]
+fn a_run_that_is_stopped_and_resumed_gives_the_result_of_one_that_is_not() {
+    let lab = lab();
+    lab.randlab(&format!("{RUN} --bytes 400kB --out whole"))
+        .exits(0);
+    for out in ["killed", "interrupted"] {
+        // The pause makes the checkpoint after it worth saving.
+        let script = "head -c 70000 input.bin; sleep 2; head -c 140000 input.bin | tail -c 70000; exec sleep 600";
+        lab.stand_in("rng", script);
+        let mut command = lab.command();
+        command.args(format!("{RUN} --bytes 400kB --out {out}").split(' '));
+        let mut child = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let state = lab.path(&format!("{out}/tasks/deep.state"));
+        eventually("the state is saved", || state.exists());
+        match out {
+            "killed" => child.kill().unwrap(),
+            _ => interrupt(&child),
+        }
+        child.wait().unwrap();
+        lab.stand_in("rng", "cat input.bin");
+        let resumed = lab.randlab(&format!("run --resume --out {out}"));
+        resumed.exits(0).says("going on after");
+        assert_eq!(result(&lab, out), result(&lab, "whole"), "{out}");
+    }
+}
+
+#[test]
+fn a_finished_run_is_extended_if_the_bytes_that_it_skips_are_the_same() {
+    for input in ["input.bin", "--generator rng"] {
+        let lab = lab();
+        let run = format!("run {input} --format raw --suite deep");
+        lab.randlab(&format!("{run} --bytes 100kB --out out"))
+            .exits(0);
+        let first = lab.read("out/manifest.json");
+        flip(&lab, 99_999);
+        let extend = |bytes: &str| lab.randlab(&format!("run --resume --out out --bytes {bytes}"));
+        extend("300kB").exits(2).says("tested other input");
+        assert_eq!(lab.read("out/manifest.json"), first);
+        flip(&lab, 99_999);
+        extend("300kB")
+            .exits(0)
+            .says("going on after 100,000 bytes");
+        lab.randlab(&format!("{run} --bytes 300kB --out whole"))
+            .exits(0);
+        assert_eq!(result(&lab, "out")[0], result(&lab, "whole")[0]);
+
+        // A damaged state only costs time.
+        let state = std::fs::read(lab.path("out/tasks/deep.state")).unwrap();
+        lab.write("out/tasks/deep.state", &state[..state.len() / 2]);
+        extend("all").exits(0).says("400,000 bytes");
+        assert!(!lab.path("out/tasks/deep.state").exists());
+    }
+}
+
+#[test]
+fn an_extension_finds_a_later_fault_and_keeps_it() {
+    let lab = lab();
+    lab.stand_in("rng", "cat input.bin /dev/zero");
+    lab.randlab(&format!("{RUN} --bytes 200kB --out out"))
+        .exits(0);
+    lab.randlab("run --resume --out out --bytes 1MB").exits(1);
+    lab.stand_in("rng", "cat input.bin; cat /dev/urandom");
+    lab.randlab("run --resume --out out --bytes 2MB").exits(1);
+}
+
+#[test]
+fn a_longer_time_extends_a_run() {
+    let lab = lab();
+    let script = "while :; do dd bs=50 count=1 2>/dev/null; sleep 0.02; done < input.bin";
+    lab.stand_in("rng", &format!("tail -c 100000 input.bin; {script}"));
+    let tested = || {
+        lab.json("out/manifest.json")["input"]["bytes"]
+            .as_u64()
+            .unwrap()
+    };
+    lab.randlab(&format!("{RUN} --for 2s --out out")).exits(0);
+    let first = tested();
+    lab.randlab("run --resume --out out --for 4s")
+        .exits(0)
+        .says("going on after");
+    assert!(tested() > first);
+}
