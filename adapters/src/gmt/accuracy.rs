@@ -1,4 +1,4 @@
-//! How far each item's P can be trusted. `docs/verdict.md` has the reasons.
+//! How far each item's P can be trusted. `docs/verdict.md` has the method.
 
 use randlab_schema::stats::gmt::{Item, SampleSize};
 

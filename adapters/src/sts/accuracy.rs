@@ -1,4 +1,4 @@
-//! How far each test's p-values can be trusted, at any size. `docs/verdict.md` has the reasons.
+//! How far each test's p-values can be trusted, at any size. `docs/verdict.md` has the method.
 
 use randlab_batteries::sp800_22::Config;
 use randlab_schema::stats::sts::{PValue, Test, Variant};
