@@ -192,7 +192,7 @@ fn execute(
     setup: &Setup<'_>,
     runs: &[&Run],
     out: &Path,
-    label: impl Fn(Pending<'_>) -> String,
+    label: impl Fn(Pending<'_>) -> String + Sync,
     conclude: impl FnOnce(&Losses) -> Result<Conclusion>,
 ) -> Result<Conclusion> {
     for advice in runs

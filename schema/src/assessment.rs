@@ -2,12 +2,20 @@
 //!
 //! Entropy is in bits a sample unless a field says otherwise. Sections cited are the standard's.
 
+mod findings;
+
+use std::ops::Range;
+
+pub use findings::{Fact, Finding, Findings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::{Correlation, Estimate};
 use crate::stats::entropy::{Peak, RESTARTS, Track};
 use crate::{EngineRecord, InputRecord, Verdict};
+
+/// Data with less entropy than this supports no claim.
+pub const NO_ENTROPY: f64 = 0.001;
 
 /// Everything about an assessment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -50,6 +58,9 @@ pub struct Assessment {
     pub sweep: Option<Vec<SweepRow>>,
     /// The lowest estimate of the chosen bits on blocks that the sweep did not see, if there are any.
     pub sweep_confirmed: Option<f64>,
+    /// Empty in assessments before 0.3, which have only the sentences.
+    #[serde(default)]
+    pub findings: Findings,
     /// The steps of a validation that were not done.
     pub not_done: Vec<String>,
     pub warnings: Vec<String>,
@@ -85,7 +96,24 @@ pub struct Block {
     pub prediction_limit: Option<f64>,
 }
 
+impl Assessment {
+    /// The capture that sets the result.
+    pub fn worst(&self) -> Option<&Capture> {
+        (self.captures.iter()).find(|capture| capture.min_entropy == self.min_entropy)
+    }
+}
+
+impl Block {
+    pub fn range(&self) -> Range<u64> {
+        self.first_sample..self.first_sample + self.samples
+    }
+}
+
 impl Capture {
+    pub fn worst_block(&self) -> Option<&Block> {
+        (self.blocks.iter()).min_by(|a, b| a.min_entropy.total_cmp(&b.min_entropy))
+    }
+
     /// The lowest [`Block::prediction_limit`].
     pub fn prediction_limit(&self) -> Option<f64> {
         self.blocks

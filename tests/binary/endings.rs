@@ -122,6 +122,7 @@ fn a_device_that_hangs_up_has_failed() {
     let lab = lab();
     for command in [
         "health --claim 7",
+        "assess --format raw --out assessed",
         "run --suite deep --format raw --bytes all --out all",
         "run --suite deep --out out",
     ] {
@@ -130,6 +131,8 @@ fn a_device_that_hangs_up_has_failed() {
             .says("hung up after 3,000 bytes");
     }
     assert_eq!(ending(&lab), json!(["hung-up", 3000, "inconclusive"]));
+    let gaps = &lab.json("assessed/assessment.json")["findings"]["gaps"];
+    assert_eq!(gaps[0]["fact"], "incomplete");
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! The SP 800-90B suites as `assess` calls them: samples in memory in, typed figures out.
 
+use std::path::Path;
+
 use randlab_batteries::sp800_90b::{self, Samples};
 use randlab_schema::assessment::RestartTests;
 use randlab_schema::diagnostics::Estimate;
 use randlab_schema::stats::entropy::{Origin, Track};
 use randlab_schema::{Metric, Number, Profile, SuiteId, SuiteOutcome, SuiteResult};
+use randlab_system::Monitor;
 
 use super::iid::IidSuite;
 use super::iid_tests::is_iid_test;
@@ -16,10 +19,13 @@ use crate::request::{SuiteRequest, Supply};
 use crate::tools::Engine;
 
 /// Runs the suites with one engine, or with two that must agree.
+#[derive(Clone, Copy)]
 pub struct Assessor<'a> {
     pub engines: &'a [Engine],
-    /// Its `data` must be a file that may be overwritten.
-    pub context: TaskContext<'a>,
+    /// A folder, by its absolute path, in which each call makes and removes one of its own.
+    pub scratch: &'a Path,
+    pub threads: usize,
+    pub monitor: &'a Monitor,
 }
 
 /// The estimates of one data set.
@@ -105,10 +111,21 @@ impl Assessor<'_> {
         samples: &Samples,
         settings: [(&str, String); N],
     ) -> Result<SuiteOutcome, String> {
-        let Data::File(path) = self.context.data else {
-            return Err("an assessment needs a scratch file".to_owned());
+        let folder = tempfile::tempdir_in(self.scratch).map_err(|error| error.to_string())?;
+        let [path, work] = ["samples", "work"].map(|name| folder.path().join(name));
+        fs_err::write(&path, samples.packed()).map_err(|error| error.to_string())?;
+        let context = TaskContext {
+            data: Data::File(&path),
+            scratch: &work,
+            raw: &work,
+            threads: self.threads,
+            time_limit: None,
+            cancel: &self.monitor.cancel,
+            progress: &|_| {},
+            checkpoint: &|line| self.monitor.note(line),
+            parts: None,
+            estimates: None,
         };
-        fs_err::write(path, samples.packed()).map_err(|error| error.to_string())?;
         let bit_width = u32::from(samples.width());
         let bits = samples.values().len() as u64 * u64::from(bit_width);
         let request = SuiteRequest {
@@ -120,7 +137,7 @@ impl Assessor<'_> {
                 .collect(),
             ..SuiteRequest::new(id, Profile::Auto, Supply::Bits(bits))
         };
-        let mut outcomes = suite.execute(&request, self.engines, &self.context);
+        let mut outcomes = suite.execute(&request, self.engines, &context);
         match outcomes
             .iter()
             .find_map(|outcome| outcome.result.errors.first())

@@ -2,21 +2,21 @@
 
 use anyhow::{Result, bail, ensure};
 use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
-use randlab_input::{Input, Recorded};
-use randlab_schema::Verdict;
+use randlab_input::{Input, Unpacker};
 use randlab_schema::assessment::Health;
 use randlab_schema::text::counted;
+use randlab_schema::{Ending, Verdict};
 use randlab_system::{Monitor, Unit};
 
-use super::samples::{self, BLOCK, Length, SampleFile, Unpacker};
-use crate::request::{Request, StreamLimits};
+use super::samples::{BLOCK, bytes_of};
+use crate::request::Request;
 
 /// Unless `--bytes` says otherwise, a pipe or generator is read for this many samples, which the
 /// tests go through in about a second. A device may be slow, and is read for one block.
 const STREAM_SAMPLES: u64 = 100 * BLOCK;
 
-/// The cutoffs for `claim` and, if the request has an input, the alarms on it. Cancelled on a live
-/// source, it gives the alarms so far.
+/// The cutoffs for `claim` and, if the request has an input, the alarms on it. The input is tested
+/// as it arrives, and none of it is stored. Cancelled, it gives the alarms so far.
 pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> Result<Health> {
     let cutoffs = |width: u32| {
         ensure!(
@@ -26,71 +26,46 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         );
         Ok(health_cutoffs(claim, width, alpha))
     };
-    let input = match request.inputs.as_slice() {
-        [] => return cutoffs(request.decoding.bit_width.unwrap_or(u8::BITS)),
-        [origin] => samples::open(origin, &request.decoding, request.asked(), monitor)?,
+    let (decoding, asked) = (request.decoding.clone(), request.asked());
+    let mut input = match request.inputs.as_slice() {
+        [] => return cutoffs(decoding.bit_width.unwrap_or(u8::BITS)),
+        [origin] => Input::open(origin, &decoding.values_as_they_are(), asked, monitor)?,
         _ => bail!("`health` takes one input; `randlab assess` takes several"),
     };
-    let mut tests = HealthTests::new(cutoffs(input.bit_width())?);
-    let asked = request.choices.limits.bytes;
-    let (warnings, errors) = if input.is_live() {
-        let Recorded {
-            warnings, errors, ..
-        } = feed_live(&mut tests, input, asked, monitor)?;
-        (warnings, errors)
-    } else {
-        let length = Length::Bytes(asked.unwrap_or(StreamLimits::ALL));
-        let file = SampleFile::of(input, &request.decoding, length, &std::env::temp_dir())?;
-        for block in file.blocks() {
-            monitor.cancel.check()?;
-            tests.feed(&block?);
-        }
-        (file.warnings, file.errors)
-    };
-    warnings.iter().for_each(|warning| monitor.warn(warning));
-    errors.iter().for_each(|error| monitor.error(error));
-    let mut health = tests.finish();
-    if let Some(run) = health
-        .run
-        .as_mut()
-        .filter(|run| run.verdict == Verdict::Pass && !errors.is_empty())
-    {
-        run.verdict = Verdict::Inconclusive;
-    }
-    Ok(health)
-}
-
-/// Tests a live source as it arrives, and stores none of it.
-fn feed_live(
-    tests: &mut HealthTests,
-    mut input: Input,
-    asked: Option<u64>,
-    monitor: &Monitor,
-) -> Result<Recorded> {
+    let width = input.bit_width();
     let samples = if input.is_device() {
         BLOCK
     } else {
         STREAM_SAMPLES
     };
-    let limit = asked.unwrap_or(samples * u64::from(input.bit_width()) / 8);
-    let step = monitor.step(
-        "testing",
-        Unit::Bytes,
-        (limit != StreamLimits::ALL).then_some(limit),
-    );
-    let (mut unpacker, mut done) = (Unpacker::new(input.bit_width(), 0), 0);
+    let usual = bytes_of(&input, input.is_live().then_some(samples))?;
+    let limit = asked.bytes.unwrap_or(usual);
+    let step = monitor.step("testing", Unit::Bytes, (limit < u64::MAX).then_some(limit));
+    let mut tests = HealthTests::new(cutoffs(width)?);
+    let (mut unpacker, mut held) = (Unpacker::new(width, 0), 0);
     input.read(limit, |bytes, bits| {
-        tests.feed(&unpacker.unpack(&bytes[..bits / 8]));
-        done += bytes.len() as u64;
-        step.set(done);
+        // The padding of the last byte is no sample.
+        let whole = (held + bits) / width as usize;
+        held = (held + bits) % width as usize;
+        tests.feed(&unpacker.unpack(bytes)[..whole]);
+        step.add(bytes.len() as u64);
         Ok(())
     })?;
-    let recorded = input.record()?;
-    if asked.is_none() && done == limit {
+    let read = input.record()?;
+    if asked.bytes.is_none() && read.end.ending == Ending::Reached {
+        let samples = counted(samples, "sample");
         monitor.note(format!(
-            "tested the first {}; `--bytes` asks for more",
-            counted(samples, "sample")
+            "tested the first {samples}; `--bytes` asks for more"
         ));
     }
-    Ok(recorded)
+    read.warnings.iter().for_each(|it| monitor.warn(it));
+    read.errors.iter().for_each(|it| monitor.error(it));
+    let mut health = tests.finish();
+    if let Some(run) = &mut health.run
+        && run.verdict == Verdict::Pass
+        && !read.errors.is_empty()
+    {
+        run.verdict = Verdict::Inconclusive;
+    }
+    Ok(health)
 }

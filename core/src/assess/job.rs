@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use randlab_adapters::{Assessor, Data, Engine, TaskContext};
+use randlab_adapters::{Assessor, Engine};
 use randlab_input::{Input, Origin};
+use randlab_report::assessment as render;
 use randlab_schema::SCHEMA_VERSION;
-use randlab_schema::assessment::{Assessment, Pictures, SubmittedFile};
+use randlab_schema::assessment::{Assessment, Findings, Pictures, SubmittedFile};
 use randlab_system::{Monitor, files};
 
-use super::judge::{self, Remarks};
+use super::inputs::Reader;
+use super::judge::judge;
 use super::request::AssessRequest;
 use super::steps::Steps;
 use super::submission::{self, Submission};
@@ -47,24 +49,18 @@ impl AssessJob {
     /// With `input`, that is the one capture that the request names. The caller has opened it with
     /// [`AssessRequest::decoding`].
     pub fn run_on(&self, input: Option<Input>) -> Result<Assessed, Error> {
-        self.try_run(input)
-            .map_err(|error| Error::of(error, &self.monitor))
-    }
-
-    fn try_run(&self, input: Option<Input>) -> Result<Assessed> {
-        let engines = self.request.engines().classify(Error::Request)?;
-        let claimed = self
-            .out
-            .as_deref()
-            .map_or_else(OutFolder::dated, OutFolder::claim)?;
-        let out = claimed.path();
-        let earlier = self.earlier_submission(out)?;
-        let folder = RunFolder::at(std::path::absolute(out)?);
-        folder.clear_scratch();
-        fs_err::create_dir(folder.scratch())?;
-        let assessed = self.assess(input, &engines, out, &earlier, &folder.scratch());
-        folder.clear_scratch();
-        assessed
+        let run = || {
+            let engines = self.request.engines().classify(Error::Request)?;
+            let out = self.out.as_deref();
+            let out = out.map_or_else(OutFolder::dated, OutFolder::claim)?;
+            let (folder, shared) = (out.path().to_owned(), RunFolder::at(out.path()));
+            let earlier = self.earlier_submission(&folder)?;
+            shared.clear_scratch();
+            let assessment = self.assess(input, &engines, &folder, &earlier);
+            shared.clear_scratch();
+            assessment.map(|assessment| Assessed { assessment, folder })
+        };
+        run().map_err(|error| Error::of(error, &self.monitor))
     }
 
     fn assess(
@@ -73,62 +69,56 @@ impl AssessJob {
         engines: &[Engine],
         out: &Path,
         earlier: &[SubmittedFile],
-        scratch: &Path,
-    ) -> Result<Assessed> {
-        let (block_file, work) = (scratch.join("block.bin"), scratch.join("work"));
-        let checkpoint = |line: &str| self.monitor.note(line);
-        let assessor = |engines| Assessor {
-            engines,
-            context: TaskContext {
-                data: Data::File(&block_file),
-                scratch: &work,
-                raw: &work,
-                threads: self.request.data.threads(),
-                time_limit: None,
-                cancel: &self.monitor.cancel,
-                progress: &|_| {},
-                checkpoint: &checkpoint,
-                parts: None,
-                estimates: None,
-            },
-        };
+    ) -> Result<Assessment> {
+        let (request, monitor, threads) =
+            (&self.request, &self.monitor, self.request.data.threads());
+        let invocation = Invocation::now(self.command.clone())?;
+        let scratch = &std::path::absolute(RunFolder::at(out).scratch())?;
         let mut steps = Steps {
-            request: &self.request,
-            monitor: &self.monitor,
-            scratch,
-            assessor: assessor(engines),
-            builtin: assessor(&[Engine::Builtin]),
-            submission: Submission::begin(scratch)?,
-            pictures: Pictures {
-                schema_version: SCHEMA_VERSION,
-                ..Pictures::default()
+            request,
+            assessor: Assessor {
+                engines,
+                scratch,
+                threads,
+                monitor,
             },
-            remarks: Remarks::default(),
+            submission: Submission::begin(scratch)?,
+            pictures: Pictures::default(),
+            findings: Findings::default(),
         };
-        let mut assessment = steps.run(Invocation::now(self.command.clone())?, input, out)?;
-        self.monitor.cancel.check()?;
-        judge::judge(&mut assessment, steps.remarks);
+        // All input is read first, so that a wrong path or flag costs no waiting.
+        let findings = &mut steps.findings;
+        let data = Reader {
+            request,
+            monitor,
+            scratch,
+            findings,
+        }
+        .read(input, out);
+        let mut assessment = steps.run(invocation, data.classify(Error::Input)?)?;
+        monitor.cancel.check()?;
+        judge(&mut assessment, steps.findings);
+        render::put_in_words(&mut assessment);
+
         remove_export(&out.join(PAPER))?;
-        steps.submission.commit(&assessment, out, earlier)?;
+        let results = render::csv(&assessment)?;
+        steps
+            .submission
+            .commit(&assessment, &results, out, earlier)?;
+        steps.pictures.schema_version = SCHEMA_VERSION;
         files::write(
             &out.join(REPORT),
-            randlab_report::assessment::html(&assessment, &steps.pictures),
+            render::html(&assessment, &steps.pictures),
         )?;
         files::write(&out.join(PICTURES), serde_json::to_vec(&steps.pictures)?)?;
         files::write_json(&out.join(ASSESSMENT), &assessment)?;
-        Ok(Assessed {
-            assessment,
-            folder: out.to_owned(),
-        })
+        Ok(assessment)
     }
 
     /// The data sets of the assessment that is to be replaced. Fails if anything would be lost.
     fn earlier_submission(&self, out: &Path) -> Result<Vec<SubmittedFile>> {
-        let (shown, file, submission) = (
-            out.display(),
-            out.join(ASSESSMENT),
-            out.join(submission::FOLDER),
-        );
+        let (shown, request) = (out.display(), &self.request);
+        let [file, submission] = [ASSESSMENT, submission::FOLDER].map(|name| out.join(name));
         if !file.exists() {
             ensure!(
                 !RunFolder::at(out).is_taken() && !submission.exists(),
@@ -140,24 +130,17 @@ impl AssessJob {
             self.replace,
             "`{shown}` holds an earlier assessment; use `--force` to replace it, or another `--out`"
         );
-        let captures = self
-            .request
-            .data
-            .inputs
-            .iter()
-            .filter_map(|origin| match origin {
-                Origin::Path(path) => Some(path),
-                _ => None,
-            });
-        for input in captures
-            .chain(&self.request.restart)
-            .chain(&self.request.conditioned)
-        {
-            let is_inside = input
+        let captures = request.data.inputs.iter().filter_map(|it| match it {
+            Origin::Path(path) => Some(path),
+            _ => None,
+        });
+        for input in captures.chain(&request.restart).chain(&request.conditioned) {
+            let paths = input
                 .canonicalize()
-                .and_then(|input| Ok(input.starts_with(submission.canonicalize()?)));
+                .ok()
+                .zip(submission.canonicalize().ok());
             ensure!(
-                !is_inside.unwrap_or(false),
+                !paths.is_some_and(|(input, folder)| input.starts_with(folder)),
                 "the assessment would write over its input `{}`; choose another `--out`",
                 input.display()
             );

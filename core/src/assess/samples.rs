@@ -1,113 +1,39 @@
-//! An input as a file of samples, from which any stretch can be read.
+//! A data set as a file of samples, from which any stretch can be read.
 
 use std::fmt;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use randlab_batteries::sp800_90b::Samples;
-use randlab_input::{Asked, Decoding, Input, Origin};
+use randlab_input::{Input, Unpacker};
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use randlab_schema::{DecodingStep, InputRecord};
-use randlab_system::Monitor;
-use tempfile::TempDir;
 
 /// The samples in one data set (3.1.1).
 pub const BLOCK: u64 = STANDARD_SAMPLES as u64;
 
-/// How much of an input to read.
-#[derive(Clone, Copy)]
-pub enum Length {
-    /// All of a file, and this many samples of a live source.
-    Usual {
-        live_samples: u64,
-    },
-    Samples(u64),
-    /// As `--bytes` asks. An input that has less is incomplete.
-    Bytes(u64),
-}
-
-/// Opens an input for its values as they are.
-pub fn open(
-    origin: &Origin,
-    decoding: &Decoding,
-    asked: Asked,
-    monitor: &Monitor,
-) -> Result<Input> {
-    let decoding = decoding.clone().values_as_they_are();
-    let input = Input::open(origin, &decoding, asked, monitor)?;
-    width_of(&input)?;
-    Ok(input)
-}
-
-fn width_of(input: &Input) -> Result<u64> {
-    let width = input.bit_width();
+/// The bytes that hold this many samples of `input`, or all of them.
+pub fn bytes_of(input: &Input, samples: Option<u64>) -> Result<u64> {
+    let width = u64::from(input.bit_width());
     ensure!(
-        width <= u64::BITS,
+        width <= 64,
         "samples may be up to 64 bits wide here, not {width}"
     );
-    Ok(width.into())
+    Ok(samples.map_or(u64::MAX, |samples| (samples * width).div_ceil(8)))
 }
 
 /// A decoded input.
-pub struct SampleFile {
-    path: PathBuf,
-    /// Holds the decoded copy, unless the input needed none.
-    _scratch: TempDir,
+pub struct DataSet {
+    /// As the user would recognise it.
+    pub name: String,
+    pub path: PathBuf,
     pub record: InputRecord,
     pub count: u64,
-    /// Whether the samples are in two's complement.
-    pub signed: bool,
-    pub warnings: Vec<String>,
-    /// Faults that leave the data incomplete, such as a generator that died.
-    pub errors: Vec<String>,
 }
 
-impl SampleFile {
-    pub fn open(
-        origin: &Origin,
-        decoding: &Decoding,
-        length: Length,
-        scratch: &Path,
-        monitor: &Monitor,
-    ) -> Result<Self> {
-        Self::of(
-            open(origin, decoding, Asked::default(), monitor)?,
-            decoding,
-            length,
-            scratch,
-        )
-    }
-
-    pub fn of(
-        mut input: Input,
-        decoding: &Decoding,
-        length: Length,
-        scratch: &Path,
-    ) -> Result<Self> {
-        let width = width_of(&input)?;
-        let bytes = match length {
-            Length::Usual { .. } if !input.is_live() => u64::MAX,
-            Length::Usual {
-                live_samples: samples,
-            }
-            | Length::Samples(samples) => (samples * width).div_ceil(8),
-            Length::Bytes(bytes) => bytes,
-        };
-        let scratch = tempfile::tempdir_in(scratch)?;
-        let prepared = input.prepare(bytes, scratch.path())?;
-        Ok(Self {
-            path: prepared.path,
-            _scratch: scratch,
-            count: prepared.record.bits.min(bytes.saturating_mul(8)) / width,
-            signed: decoding.signed && decoding.keep_bits.is_none(),
-            record: prepared.record,
-            warnings: prepared.warnings,
-            errors: prepared.errors,
-        })
-    }
-
+impl DataSet {
     pub fn width(&self) -> u32 {
         self.record.bit_width
     }
@@ -141,38 +67,6 @@ impl SampleFile {
     }
 }
 
-/// Cuts a packed stream, top bit first, into values.
-pub struct Unpacker {
-    width: u32,
-    buffer: u128,
-    /// The bits in `buffer` that belong to no value yet. Below zero while bits are to be skipped.
-    held: i64,
-}
-
-impl Unpacker {
-    pub fn new(width: u32, skipped_bits: u64) -> Self {
-        Self {
-            width,
-            buffer: 0,
-            held: -(skipped_bits as i64),
-        }
-    }
-
-    /// The values that `packed` completes.
-    pub fn unpack(&mut self, packed: &[u8]) -> Vec<u64> {
-        let width = self.width;
-        let mut values = Vec::with_capacity(8 * packed.len() / width as usize + 1);
-        for &byte in packed {
-            (self.buffer, self.held) = (self.buffer << 8 | u128::from(byte), self.held + 8);
-            while self.held >= i64::from(width) {
-                self.held -= i64::from(width);
-                values.push((self.buffer >> self.held) as u64 & Bits::lowest(width).0);
-            }
-        }
-        values
-    }
-}
-
 /// Up to eight bit positions of a sample. Bit 0 is the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bits(pub u64);
@@ -180,6 +74,11 @@ pub struct Bits(pub u64);
 impl Bits {
     pub fn lowest(count: u32) -> Self {
         Self(u64::MAX >> (u64::BITS - count))
+    }
+
+    /// Each position of a sample alone.
+    pub fn singles(width: u32) -> Vec<Self> {
+        (0..width).map(|position| Self(1 << position)).collect()
     }
 
     pub fn count(self) -> u32 {
@@ -228,28 +127,6 @@ impl fmt::Display for Bits {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn values_are_unpacked_as_they_would_be_bit_by_bit() {
-        let packed: Vec<u8> = (0..40u8)
-            .map(|index| index.wrapping_mul(167) ^ 0x5a)
-            .collect();
-        let bit = |index: u32| u64::from(packed[index as usize / 8] >> (7 - index % 8) & 1);
-        for (width, skip) in [(1, 3), (3, 7), (8, 0), (12, 4), (33, 1), (64, 5)] {
-            let value = |index: u32| {
-                (0..width).fold(0, |high, place| {
-                    high << 1 | bit(skip + index * width + place)
-                })
-            };
-            let plain: Vec<u64> = (0..(320 - skip) / width - 1).map(value).collect();
-            let mut unpacker = Unpacker::new(width, skip.into());
-            let values: Vec<u64> = packed
-                .chunks(3)
-                .flat_map(|chunk| unpacker.unpack(chunk))
-                .collect();
-            assert_eq!(values[..plain.len()], plain);
-        }
-    }
 
     #[test]
     fn bits_are_kept_in_order_and_named_as_the_flag_takes_them() {

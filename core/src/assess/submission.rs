@@ -6,10 +6,13 @@ use anyhow::Result;
 use randlab_batteries::sp800_90b::{self, Samples};
 use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Conditioning, SubmittedFile};
-use randlab_schema::stats::entropy::{RESTARTS, STANDARD_SAMPLES, Track};
+use randlab_schema::stats::entropy::{RESTARTS, Track};
+use randlab_schema::text::grouped;
 use randlab_system::files;
 use ring::digest;
 use serde_json::{Value, json};
+
+use super::samples::BLOCK;
 
 pub const FOLDER: &str = "submission";
 
@@ -36,10 +39,16 @@ impl Submission {
         })
     }
 
-    /// Adds a data set, one sample a byte. The server takes only those of the standard size.
-    pub fn add(&mut self, file: String, content: String, samples: &Samples) -> Result<()> {
+    /// Adds `samples`, which start at `first` in the data set `name`, one a byte. The server takes
+    /// only files of the standard size.
+    pub fn add(&mut self, stem: &str, name: &str, first: u64, samples: &Samples) -> Result<()> {
         let (bit_width, samples) = (Some(samples.width()), samples.values());
-        if samples.len() == STANDARD_SAMPLES {
+        let [first, last] = [first, first + BLOCK - 1].map(grouped);
+        let (file, content) = (
+            format!("{stem}.bin"),
+            format!("samples {first} to {last} of {name}"),
+        );
+        if samples.len() as u64 == BLOCK {
             files::write(&self.draft.join(&file), samples)?;
             let sha256 = hex::encode(digest::digest(&digest::SHA256, samples));
             self.files.push(SubmittedFile {
@@ -56,6 +65,7 @@ impl Submission {
     pub fn commit(
         &self,
         assessment: &Assessment,
+        results: &str,
         out: &Path,
         earlier: &[SubmittedFile],
     ) -> Result<()> {
@@ -77,10 +87,7 @@ impl Submission {
             .iter()
             .map(|file| format!("{}  {}\n", file.sha256, file.file));
         files::write(&folder.join(HASHES), String::from_iter(hashes))?;
-        files::write(
-            &folder.join(RESULTS),
-            randlab_report::assessment::csv(assessment)?,
-        )?;
+        files::write(&folder.join(RESULTS), results)?;
         let upload =
             |it: &SubmittedFile| json!({ "file": it.file, "dataFileSampleSize": it.bit_width });
         let uploads = Vec::from_iter(self.files.iter().map(upload));

@@ -9,60 +9,33 @@ use super::samples::Bits;
 /// A position with less entropy than this is as good as fixed, and is not ranked.
 const FIXED: f64 = 0.01;
 
-/// The choices that were tried, and their estimates.
-pub struct Sweep {
-    tried: Vec<(Bits, f64)>,
-    width: u32,
-}
+/// The choices that were tried, and their estimates. Each position alone comes first.
+pub struct Sweep(Vec<(Bits, f64)>);
 
 impl Sweep {
-    /// Estimates each position alone.
-    pub fn of_positions(width: u32, estimate: &dyn Fn(Bits) -> Result<f64>) -> Result<Self> {
-        let mut sweep = Self {
-            tried: Vec::new(),
-            width,
-        };
-        for position in 0..width {
-            sweep.try_bits(Bits(1 << position), estimate)?;
-        }
-        Ok(sweep)
-    }
-
-    /// Goes on to the low bits, and to the best-ranked positions together.
-    pub fn add_sets(&mut self, estimate: &dyn Fn(Bits) -> Result<f64>) -> Result<()> {
-        let mut ranked: Vec<(Bits, f64)> = self
-            .tried
-            .iter()
-            .copied()
-            .filter(|&(_, entropy)| entropy >= FIXED)
-            .collect();
+    /// Tries each position alone, the low bits, and the best-ranked positions together.
+    pub fn of(width: u32, estimate: &dyn Fn(&[Bits]) -> Result<Vec<f64>>) -> Result<Self> {
+        let low = (2..=width.min(MAX_WIDTH.into())).map(Bits::lowest);
+        let choices = Vec::from_iter(Bits::singles(width).into_iter().chain(low));
+        let mut sweep = Self(choices.iter().copied().zip(estimate(&choices)?).collect());
+        let mut ranked = sweep.0[..width as usize].to_vec();
+        ranked.retain(|&(_, entropy)| entropy >= FIXED);
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for count in 2..=self.width.min(MAX_WIDTH.into()) {
-            self.try_bits(Bits::lowest(count), estimate)?;
-        }
         let mut set = Bits(0);
         for (position, _) in ranked.into_iter().take(MAX_WIDTH.into()) {
             set.0 |= position.0;
             // A set cannot hold more entropy than it has bits.
-            if f64::from(set.count()) > self.best_try().1 {
-                self.try_bits(set, estimate)?;
+            if f64::from(set.count()) > sweep.best_try().1 && !choices.contains(&set) {
+                sweep.0.extend([set].into_iter().zip(estimate(&[set])?));
             }
         }
-        Ok(())
-    }
-
-    fn try_bits(&mut self, bits: Bits, estimate: &dyn Fn(Bits) -> Result<f64>) -> Result<()> {
-        if self.tried.iter().all(|&(tried, _)| tried != bits) {
-            self.tried.push((bits, estimate(bits)?));
-        }
-        Ok(())
+        Ok(sweep)
     }
 
     /// The highest estimate; of equals, the one that was tried first.
     fn best_try(&self) -> (Bits, f64) {
-        let higher =
-            |best: (Bits, f64), next: (Bits, f64)| if next.1 > best.1 { next } else { best };
-        self.tried.iter().copied().fold((Bits(1), 0.0), higher)
+        let higher = |best: (_, f64), next: (_, f64)| if next.1 > best.1 { next } else { best };
+        self.0.iter().copied().fold((Bits(1), 0.0), higher)
     }
 
     pub fn best(&self) -> Bits {
@@ -71,11 +44,8 @@ impl Sweep {
 
     /// Lowest bit first.
     pub fn by_position(&self) -> Vec<f64> {
-        self.tried
-            .iter()
-            .take(self.width as usize)
-            .map(|&(_, entropy)| entropy)
-            .collect()
+        let singles = self.0.iter().filter(|(bits, _)| bits.count() == 1);
+        singles.map(|&(_, entropy)| entropy).collect()
     }
 
     pub fn rows(&self) -> Vec<SweepRow> {
@@ -84,6 +54,6 @@ impl Sweep {
             min_entropy,
             best: bits == self.best(),
         };
-        self.tried.iter().map(row).collect()
+        self.0.iter().map(row).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::plan::Task;
+use randlab_adapters::Demand;
 
 /// What the machine has free now, within the limit of a container.
 pub fn available_memory() -> u64 {
@@ -26,8 +26,8 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Task>) -> Self {
-        let unfinished_seconds = tasks.map(|task| task.demand.longest_seconds()).sum();
+    pub fn new<'a>(jobs: usize, memory: u64, tasks: impl Iterator<Item = &'a Demand>) -> Self {
+        let unfinished_seconds = tasks.map(Demand::longest_seconds).sum();
         Self {
             jobs,
             memory,
@@ -47,33 +47,32 @@ impl Budget {
     pub fn admit<T>(
         &mut self,
         waiting: &mut VecDeque<T>,
-        task_of: impl Fn(&T) -> &Task,
+        demand_of: impl Fn(&T) -> &Demand,
     ) -> Option<(T, usize)> {
         if self.threads_in_use >= self.jobs {
             return None;
         }
         let mut offers = waiting
             .iter()
-            .map(|item| self.threads_for(task_of(item)))
+            .map(|item| self.threads_for(demand_of(item)))
             .enumerate();
         let (index, threads) = offers.find(|&(_, threads)| threads > 0)?;
         let item = waiting.remove(index)?;
-        self.reserve(task_of(&item), threads);
+        self.reserve(demand_of(&item), threads);
         Some((item, threads))
     }
 
     /// Counts a task as running, whether or not it fits.
-    pub fn reserve(&mut self, task: &Task, threads: usize) {
+    pub fn reserve(&mut self, task: &Demand, threads: usize) {
         self.running += 1;
-        self.running_seconds += task.demand.longest_seconds();
+        self.running_seconds += task.longest_seconds();
         self.threads_in_use += threads;
-        self.memory_in_use += task.demand.memory_bytes * threads as u64;
+        self.memory_in_use += task.memory_bytes * threads as u64;
     }
 
     /// A task that can use several threads gets them in proportion to its share of the work left.
     /// It cannot get more later, so the share is that on the slowest data.
-    fn threads_for(&self, task: &Task) -> usize {
-        let demand = &task.demand;
+    fn threads_for(&self, demand: &Demand) -> usize {
         let share = if demand.parallel {
             demand.longest_seconds() / self.unfinished_seconds
         } else {
@@ -93,43 +92,35 @@ impl Budget {
         }
     }
 
-    pub fn release(&mut self, task: &Task, threads: usize) {
+    pub fn release(&mut self, task: &Demand, threads: usize) {
         self.running -= 1;
-        self.running_seconds -= task.demand.longest_seconds();
+        self.running_seconds -= task.longest_seconds();
         self.threads_in_use -= threads;
-        self.memory_in_use -= task.demand.memory_bytes * threads as u64;
-        self.unfinished_seconds -= task.demand.longest_seconds();
+        self.memory_in_use -= task.memory_bytes * threads as u64;
+        self.unfinished_seconds -= task.longest_seconds();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use randlab_adapters::{Demand, SuiteRequest, Supply};
-    use randlab_schema::{Profile, SuiteId};
-
     use super::*;
 
-    fn task(seconds: f64, memory_bytes: u64, parallel: bool) -> Task {
-        Task {
-            request: SuiteRequest::new(SuiteId::Ent, Profile::Auto, Supply::Endless),
-            engines: Vec::new(),
-            shared: false,
-            demand: Demand {
-                seconds,
-                memory_bytes,
-                parallel,
-                ..Demand::default()
-            },
+    fn task(seconds: f64, memory_bytes: u64, parallel: bool) -> Demand {
+        Demand {
+            seconds,
+            memory_bytes,
+            parallel,
+            ..Demand::default()
         }
     }
 
     /// The seconds and threads of the tasks that start at once.
-    fn first_wave(jobs: usize, memory: u64, tasks: Vec<Task>) -> Vec<(f64, usize)> {
+    fn first_wave(jobs: usize, memory: u64, tasks: Vec<Demand>) -> Vec<(f64, usize)> {
         let mut budget = Budget::new(jobs, memory, tasks.iter());
         let mut waiting = VecDeque::from(tasks);
         let admitted = std::iter::from_fn(|| budget.admit(&mut waiting, |task| task));
         admitted
-            .map(|(task, threads)| (task.demand.seconds, threads))
+            .map(|(task, threads)| (task.seconds, threads))
             .collect()
     }
 
@@ -146,7 +137,7 @@ mod tests {
     #[test]
     fn a_task_that_may_run_long_gets_the_threads_for_that() {
         let mut uncertain = task(1.0, 1, true);
-        uncertain.demand.worst_seconds = Some(200.0);
+        uncertain.worst_seconds = Some(200.0);
         let tasks = vec![uncertain, task(3.0, 1, true)];
         assert_eq!(first_wave(4, 100, tasks), [(1.0, 4)]);
     }

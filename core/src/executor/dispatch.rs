@@ -48,7 +48,7 @@ pub fn dispatch(
     mut tasks: Vec<Pending<'_>>,
     out: &Path,
     setup: &Setup<'_>,
-    label: impl Fn(Pending<'_>) -> String,
+    label: impl Fn(Pending<'_>) -> String + Sync,
 ) -> Result<Dispatched> {
     let Setup {
         request, monitor, ..

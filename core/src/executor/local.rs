@@ -1,12 +1,13 @@
 //! Runs tasks side by side on this machine, in the order given, within its cores and memory.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
+use randlab_adapters::Demand;
 use randlab_schema::Status;
 use randlab_system::{Monitor, Unit};
 
@@ -19,65 +20,79 @@ pub fn execute(
     tasks: Vec<Pending<'_>>,
     jobs: usize,
     monitor: &Monitor,
-    label: impl Fn(Pending<'_>) -> String,
+    label: impl Fn(Pending<'_>) -> String + Sync,
 ) -> Losses {
-    let mut budget = Budget::new(
-        jobs,
-        available_memory(),
-        tasks.iter().map(|pending| pending.task),
-    );
     let overall = monitor.step("suites", Unit::Items, Some(tasks.len() as u64));
-    let mut waiting = VecDeque::from(tasks);
+    let tasks = tasks.into_iter().map(|it| (it, &it.task.demand)).collect();
+    let share_input = |a: Pending<'_>, b: Pending<'_>| {
+        a.task.shared && b.task.shared && std::ptr::eq(a.run, b.run)
+    };
+    let work = |pending, threads| {
+        let saved = run_task(pending, threads, monitor, &label(pending));
+        overall.add(1);
+        saved
+    };
     let mut losses = Losses::default();
-    let (sender, finished) = mpsc::channel();
+    for (pending, saved) in side_by_side(tasks, jobs, monitor, share_input, work) {
+        if let Err(error) = saved {
+            losses.record(pending, format!("{error:#}"));
+        }
+    }
+    losses
+}
 
+/// Does `work` on each task with the threads that it is granted, unless cancelled, and gives the
+/// results in the tasks' order. Tasks that `are_partners` wait for each other, so they start together.
+pub fn side_by_side<T: Copy + Send, R: Send>(
+    tasks: Vec<(T, &Demand)>,
+    jobs: usize,
+    monitor: &Monitor,
+    are_partners: impl Fn(T, T) -> bool,
+    work: impl Fn(T, usize) -> Result<R> + Sync,
+) -> Vec<(T, Result<R>)> {
+    let mut budget = Budget::new(jobs, available_memory(), tasks.iter().map(|it| it.1));
+    let numbered = tasks.into_iter().enumerate();
+    let mut waiting =
+        VecDeque::from_iter(numbered.map(|(index, (task, demand))| (index, task, demand)));
+    let ((sender, finished), mut results) = (mpsc::channel(), BTreeMap::new());
     thread::scope(|scope| {
         loop {
             while !monitor.cancel.is_requested()
-                && let Some((pending, threads)) = budget.admit(&mut waiting, |pending| pending.task)
+                && let Some(admitted @ ((_, first, _), _)) = budget.admit(&mut waiting, |it| it.2)
             {
-                // Tasks that share an input wait for each other, so they start together.
-                let is_partner =
-                    |other: &Pending<'_>| other.task.shared && std::ptr::eq(pending.run, other.run);
-                let mut partners = Vec::new();
-                if pending.task.shared {
-                    partners.extend(waiting.iter().copied().filter(is_partner));
-                    waiting.retain(|other| !is_partner(other));
-                }
-                let mut starting = vec![(pending, threads)];
-                for partner in partners {
+                let mut starting = vec![admitted];
+                waiting.retain(|&entry @ (_, task, demand)| {
                     // One that only keeps up with the hash mostly waits, and leaves its core free.
-                    let threads = usize::from(!partner.task.demand.single_pass);
-                    budget.reserve(partner.task, threads);
-                    starting.push((partner, threads));
-                }
-                for (pending, threads) in starting {
-                    let (sender, label) = (sender.clone(), label(pending));
+                    let threads = usize::from(!demand.single_pass);
+                    let is_partner = are_partners(first, task);
+                    if is_partner {
+                        budget.reserve(demand, threads);
+                        starting.push((entry, threads));
+                    }
+                    !is_partner
+                });
+                for started @ ((_, task, _), threads) in starting {
+                    let (sender, work) = (sender.clone(), &work);
                     scope.spawn(move || {
-                        sender
-                            .send((
-                                pending,
-                                threads,
-                                run_task(pending, threads.max(1), monitor, &label),
-                            ))
-                            .is_ok()
+                        // The loop waits for an answer from every task, so a bug must give one too.
+                        let done = catch_unwind(AssertUnwindSafe(|| work(task, threads.max(1))));
+                        let bug =
+                            |_| Err(anyhow!("randlab hit a bug of its own; please report it"));
+                        sender.send((started, done.unwrap_or_else(bug))).is_ok()
                     });
                 }
             }
             if budget.is_idle() {
                 break;
             }
-            let Ok((pending, threads, saved)) = finished.recv() else {
+            let Ok((((index, task, demand), threads), result)) = finished.recv() else {
                 break;
             };
-            budget.release(pending.task, threads);
-            overall.add(1);
-            if let Err(error) = saved {
-                losses.record(pending, format!("{error:#}"));
-            }
+            budget.release(demand, threads);
+            results.insert(index, (task, result));
         }
     });
-    losses
+    results.into_values().collect()
 }
 
 /// Runs one task and reports its progress.
@@ -86,7 +101,7 @@ fn run_task(
     threads: usize,
     monitor: &Monitor,
     label: &str,
-) -> anyhow::Result<()> {
+) -> Result<()> {
     const PERMILLE: u64 = 1000;
     let elapsed = |seconds| task.elapsed(seconds, threads);
     let estimate = time_range(
@@ -117,17 +132,8 @@ fn run_task(
         progress: &progress,
         checkpoint: &checkpoint,
     };
-    // The dispatcher waits for an answer from every task, so a bug must give one too.
-    let saved = catch_unwind(AssertUnwindSafe(|| {
-        run.execute(
-            task,
-            PartsToRun::Unfinished,
-            threads,
-            &monitor.cancel,
-            &listener,
-        )
-    }))
-    .unwrap_or_else(|_| Err(anyhow!("randlab hit a bug of its own; please report it")));
+    let parts = PartsToRun::Unfinished;
+    let saved = run.execute(task, parts, threads, &monitor.cancel, &listener);
     match &saved {
         Ok(statuses) => {
             let how = if statuses.contains(&Status::Error) {

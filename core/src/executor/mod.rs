@@ -6,3 +6,4 @@ mod local;
 pub mod slurm;
 
 pub(crate) use dispatch::{Dispatched, check, dispatch, settle_earlier_jobs};
+pub(crate) use local::side_by_side;

@@ -23,15 +23,9 @@ fn series(values: &[f64], first: f64, step: f64) -> impl Iterator<Item = Point> 
         .map(move |(index, &value)| (first + index as f64 * step, value))
 }
 
-/// The capture that sets the result.
-pub fn worst(assessment: &Assessment) -> Option<&Capture> {
-    let mut captures = assessment.captures.iter();
-    captures.find(|capture| capture.min_entropy == assessment.min_entropy)
-}
-
 /// Those of the worst block.
 pub fn estimators(assessment: &Assessment) -> Option<Chart> {
-    let (estimates, width) = (&worst(assessment)?.estimates, assessment.bit_width);
+    let (estimates, width) = (&assessment.worst()?.estimates, assessment.bit_width);
     (estimates.len() > 1).then(|| figures::estimates(estimates, Some(width.into())))
 }
 

@@ -12,7 +12,7 @@ use crate::page::{self, prose, section};
 use crate::table::{Cell, Table};
 
 pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
-    let (captures, worst) = (&assessment.captures, charts::worst(assessment));
+    let (captures, worst) = (&assessment.captures, assessment.worst());
     let name = match captures.as_slice() {
         [only] => only.name.clone(),
         _ => format!("{} captures", captures.len()),

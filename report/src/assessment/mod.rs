@@ -1,12 +1,13 @@
 //! What `assess`, `health` and `conditioning` found: for a terminal, a browser and a spreadsheet.
 
 pub(crate) mod charts;
+mod findings;
 mod html;
 mod tables;
 mod terminal;
 pub(crate) mod words;
 
+pub use findings::put_in_words;
 pub use html::html;
 pub use tables::csv;
 pub use terminal::{conditioning_terminal, health_terminal, terminal};
-pub use words::{entropy, health_finding};

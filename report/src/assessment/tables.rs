@@ -68,87 +68,47 @@ pub fn alarms(run: &HealthRun) -> Table {
 
 /// Every figure of an assessment, one a row and unrounded.
 pub fn csv(assessment: &Assessment) -> Result<String> {
-    let mut rows = vec![[
-        Cell::text("result"),
-        Cell::text(""),
-        Cell::text("verdict"),
-        Cell::text(assessment.verdict),
-    ]];
+    let verdict = assessment.verdict.to_string();
+    let mut rows = vec![["result", "", "verdict", &verdict].map(Cell::text)];
     let mut add = |step: &str, data: &str, name: &str, value: Option<f64>| {
-        rows.extend(value.map(|value| {
-            [
-                Cell::text(step),
-                Cell::text(data),
-                Cell::text(name),
-                Cell::number(Some(value)),
-            ]
-        }));
+        let [step, data, name] = [step, data, name].map(Cell::text);
+        rows.extend(value.map(|_| [step, data, name, Cell::number(value)]));
     };
     add("result", "", "claim", assessment.claim);
     add("result", "", "min_entropy", assessment.min_entropy);
     add("result", "", "largest_claim", assessment.largest_claim);
-    for Capture {
-        name,
-        min_entropy,
-        blocks,
-        estimates,
-        ..
-    } in &assessment.captures
-    {
-        add("raw", name, "min_entropy", *min_entropy);
-        for block in blocks {
-            add(
-                "raw",
-                name,
-                &format!("block from sample {}", block.first_sample),
-                Some(block.min_entropy),
-            );
+    for capture @ Capture { name, .. } in &assessment.captures {
+        add("raw", name, "min_entropy", capture.min_entropy);
+        for block in &capture.blocks {
+            let label = format!("block from sample {}", block.first_sample);
+            add("raw", name, &label, Some(block.min_entropy));
         }
-        for estimate in estimates {
+        for estimate in &capture.estimates {
             add("raw", name, &estimate.label, Some(estimate.bits_per_sample));
         }
     }
     for row in assessment.sweep.iter().flatten() {
-        add(
-            "sweep",
-            "",
-            &format!("bits {}", row.keep_bits),
-            Some(row.min_entropy),
-        );
+        let label = format!("bits {}", row.keep_bits);
+        add("sweep", "", &label, Some(row.min_entropy));
     }
     if let Some(tests) = &assessment.restart {
-        add("restart", "", "h_i", Some(tests.h_i));
-        add(
-            "restart",
-            "",
-            "highest_count",
-            Some(tests.highest_count.into()),
-        );
-        add("restart", "", "cutoff", Some(tests.cutoff.into()));
-        add("restart", "", "h_r", tests.h_r);
-        add("restart", "", "h_c", tests.h_c);
-        add("restart", "", "min_entropy", tests.min_entropy);
+        let mut add = |name, value| add("restart", "", name, value);
+        add("h_i", Some(tests.h_i));
+        add("highest_count", Some(tests.highest_count.into()));
+        add("cutoff", Some(tests.cutoff.into()));
+        add("h_r", tests.h_r);
+        add("h_c", tests.h_c);
+        add("min_entropy", tests.min_entropy);
     }
     if let Some(health) = &assessment.health {
+        let mut add = |name, count: u64| add("health", "", name, Some(count as f64));
+        add("repetition_count_cutoff", health.repetition_count_cutoff);
         add(
-            "health",
-            "",
-            "repetition_count_cutoff",
-            Some(health.repetition_count_cutoff as f64),
-        );
-        add(
-            "health",
-            "",
             "adaptive_proportion_cutoff",
-            Some(health.adaptive_proportion_cutoff as f64),
+            health.adaptive_proportion_cutoff,
         );
-        add("health", "", "window", Some(health.window as f64));
-        add(
-            "health",
-            "",
-            "alarms",
-            health.run.as_ref().map(|run| run.alarm_count as f64),
-        );
+        add("window", health.window);
+        (health.run.iter()).for_each(|run| add("alarms", run.alarm_count));
     }
     if let Some(found) = &assessment.conditioning {
         add("conditioning", "", "h_in", Some(found.h_in));

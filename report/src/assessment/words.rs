@@ -47,14 +47,14 @@ pub fn sweep(assessment: &Assessment) -> Vec<String> {
 pub fn restart(tests: &RestartTests) -> Vec<String> {
     let outcome = |passed: bool| if passed { "passes" } else { "fails" };
     let mut lines = vec![format!(
-        "The sanity check {} at H_I = {}: {}.",
+        "The restart sanity check {} at H_I = {}: {}.",
         outcome(tests.is_sane()),
         entropy(tests.h_i),
         randlab_adapters::peak_in_words(tests.peak, tests.highest_count, tests.cutoff)
     )];
     if let Some((h_r, h_c)) = tests.estimates() {
         lines.push(format!(
-            "The validation {}: by rows H_r is {}, by columns H_c is {}, and each must be at least half of H_I.",
+            "The restart validation {}: by rows H_r is {}, by columns H_c is {}, and each must be at least half of H_I.",
             outcome(tests.validates(h_r.min(h_c))),
             entropy(h_r),
             entropy(h_c)

@@ -1,16 +1,17 @@
 //! The export of an assessment.
 
 use anyhow::Result;
-use randlab_schema::assessment::{Assessment, Capture, Pictures};
+use randlab_schema::assessment::{Assessment, Capture, NO_ENTROPY, Pictures};
 use randlab_schema::stats::entropy::{STANDARD_SAMPLES, Track};
 use randlab_schema::text::counted;
 use randlab_schema::{Number, Verdict};
 
 use super::files::{Export, Files, Place};
-use super::methods::{self, plain, sentences};
+use super::methods::{self, sentences};
 use super::standing::{Outcome, Standing};
-use crate::assessment::{charts, words};
+use crate::assessment::charts;
 use crate::compare::MOST_COLUMNS;
+use crate::number::entropy;
 use crate::table::{Cell, Table};
 
 pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Result<Files> {
@@ -33,13 +34,11 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
         let verdict = format!("Verdict: {}", standing.verdict(assessment.verdict));
         sentences([text.to_owned(), verdict, caveat.to_owned()])
     };
-    let (unit, steps) = steps(assessment, standing);
+    let width = counted(assessment.bit_width.into(), "bit");
+    let unit = caption(&format!("Entropy is in bits, for samples of {width}"));
+    let steps = steps(assessment, standing);
     let title = format!("NIST SP 800-90B, {} track", track(assessment));
-    export.table(
-        (Place::Main, "assessment"),
-        (&title, &caption(&unit)),
-        &steps,
-    )?;
+    export.table((Place::Main, "assessment"), (&title, &unit), &steps)?;
     let rounded =
         caption("Min-entropy in bits a sample, in each capture's worst block, rounded down");
     for group in captures.chunks(MOST_COLUMNS) {
@@ -83,188 +82,132 @@ fn estimators(captures: &[Capture]) -> Table {
         labels.extend((!labels.contains(&&*estimate.label)).then_some(&*estimate.label));
     }
     let row = |label: &str, bits: &dyn Fn(&Capture) -> Option<f64>| {
-        let entry = |capture| match bits(capture) {
-            None => Standing::Normative.cell(Outcome::NotRun),
-            bits => Cell::entropy(bits),
-        };
-        let entries = [Cell::text(label)]
-            .into_iter()
-            .chain(captures.iter().map(entry));
-        Vec::from_iter(entries)
+        let cells = captures.iter().map(|it| Cell::entropy(bits(it)));
+        Vec::from_iter([Cell::text(label)].into_iter().chain(cells))
     };
     let rows = labels.iter().map(|label| {
         row(label, &|capture| {
-            let mut estimates = capture.estimates.iter();
-            estimates
-                .find(|it| it.label == *label)
-                .map(|it| it.bits_per_sample)
+            let estimate = capture.estimates.iter().find(|it| it.label == *label);
+            estimate.map(|it| it.bits_per_sample)
         })
     });
-    let header = ["Estimator"]
-        .into_iter()
-        .chain(captures.iter().map(|it| &*it.name));
-    Table::new(
-        header,
-        rows.chain([row("Min-entropy", &|it| it.min_entropy)]),
-    )
+    let rows = rows.chain([row("Min-entropy", &|it| it.min_entropy)]);
+    let names = captures.iter().map(|it| &*it.name);
+    Table::new(["Estimator"].into_iter().chain(names), rows)
 }
 
-/// Each step's figures and, where it is a test, its result.
-fn steps(assessment: &Assessment, standing: Standing) -> (String, Table) {
+/// The figures of each step that ran and, where it is a test, its result.
+fn steps(assessment: &Assessment, standing: Standing) -> Table {
     let judged = |passed: bool| if passed { Outcome::Pass } else { Outcome::Fail };
     let mut rows = Vec::new();
     let mut add = |name: &str, value: Cell, outcome: Outcome| {
-        rows.push(vec![Cell::text(name), value, standing.cell(outcome)]);
+        rows.push([Cell::text(name), value, standing.cell(outcome)]);
     };
-    let (bits, none, figure) = (Cell::entropy, || Cell::value(None), Outcome::Figure);
-    let Assessment {
-        claim, min_entropy, ..
-    } = *assessment;
-    add(
-        "Min-entropy estimate",
-        bits(min_entropy),
-        min_entropy.map_or(Outcome::NotRun, |_| figure),
-    );
-    if assessment.track == Track::Iid {
-        let blocks = assessment.captures.iter().flat_map(|it| &it.blocks);
-        let captures = blocks.map(|it| &it.failed_iid_tests);
-        let restarts = assessment.restart.iter().map(|it| &it.failed_iid_tests);
-        let failed: usize = captures.chain(restarts).map(Vec::len).sum();
-        let (name, outcome) = match failed {
-            0 if min_entropy.is_none() => ("IID tests that failed", Outcome::NotRun),
-            0 => ("IID tests that failed", Outcome::Pass),
-            _ => (
-                "IID tests that failed (the estimate is then non-IID)",
-                Outcome::Fail,
-            ),
+    let (bits, figure, it) = (Cell::entropy, Outcome::Figure, assessment);
+    add("Min-entropy estimate", bits(it.min_entropy), figure);
+    if it.track == Track::Iid && it.min_entropy.is_some() {
+        let blocks = it.captures.iter().flat_map(|it| &it.blocks);
+        let restarts = it.restart.iter().map(|it| &it.failed_iid_tests);
+        let lists = blocks.map(|it| &it.failed_iid_tests).chain(restarts);
+        let failed = lists.flatten().count() as u64;
+        let name = match failed {
+            0 => "IID tests that failed",
+            _ => "IID tests that failed (the estimate is then non-IID)",
         };
-        add(name, Cell::count(failed as u64), outcome);
+        add(name, Cell::count(failed), judged(failed == 0));
     }
-    add(
-        "Largest claim that holds",
-        bits(assessment.largest_claim),
-        figure,
-    );
-    if claim.is_some() {
-        let outcome = match assessment.verdict {
-            Verdict::Fail => Outcome::Fail,
-            _ => Outcome::Pass,
-        };
-        add(
-            "Claim, by the steps that ran",
-            Cell::value(claim.map(Number::Real)),
-            outcome,
-        );
+    add("Largest claim that holds", bits(it.largest_claim), figure);
+    if let Some(claim) = it.claim {
+        let claim = Cell::value(Some(Number::Real(claim)));
+        add("Claim", claim, judged(it.verdict != Verdict::Fail));
     }
-    match &assessment.restart {
-        Some(tests) => {
-            let name = format!("Restart sanity check (at most {})", tests.cutoff);
-            let count = Cell::count(u64::from(tests.highest_count));
-            add(&name, count, judged(tests.is_sane()));
-            let (h_r, h_c) = tests.estimates().unzip();
-            for (name, estimate) in [("Restart rows", h_r), ("Restart columns", h_c)] {
-                let outcome = estimate.map(|it| judged(tests.validates(it)));
-                add(name, bits(estimate), outcome.unwrap_or(Outcome::NotRun));
-            }
-            add(
-                "Restart tests",
-                bits(tests.min_entropy),
-                judged(tests.passed),
-            );
+    if let Some(tests) = &it.restart {
+        let name = format!("Restart sanity check (at most {})", tests.cutoff);
+        let count = Cell::count(u64::from(tests.highest_count));
+        add(&name, count, judged(tests.is_sane()));
+        let (h_r, h_c) = tests.estimates().unzip();
+        for (name, estimate) in [("Restart rows", h_r), ("Restart columns", h_c)] {
+            let outcome = estimate.map(|it| judged(tests.validates(it)));
+            add(name, bits(estimate), outcome.unwrap_or(Outcome::NotRun));
         }
-        None => add("Restart tests", none(), Outcome::NotRun),
+        let outcome = judged(tests.passed);
+        add("Restart tests", bits(tests.min_entropy), outcome);
     }
-    if let Some(health) = &assessment.health {
-        add(
-            "Repetition count cutoff",
-            Cell::count(health.repetition_count_cutoff),
-            figure,
-        );
+    if let Some(health) = &it.health
+        && let Some(run) = &health.run
+    {
+        let cutoff = Cell::count(health.repetition_count_cutoff);
+        add("Repetition count cutoff", cutoff, figure);
         let name = format!("Adaptive proportion cutoff (of {})", health.window);
-        add(
-            &name,
-            Cell::count(health.adaptive_proportion_cutoff),
-            figure,
-        );
+        let cutoff = Cell::count(health.adaptive_proportion_cutoff);
+        add(&name, cutoff, figure);
+        let outcome = match run.verdict {
+            Verdict::Inconclusive => Outcome::Incomplete,
+            verdict => judged(verdict == Verdict::Pass),
+        };
+        add("Health test alarms", Cell::count(run.alarm_count), outcome);
     }
-    let run = assessment.health.as_ref().and_then(|it| it.run.as_ref());
-    let outcome = run.map_or(Outcome::NotRun, |run| match run.verdict {
-        Verdict::Inconclusive => Outcome::Incomplete,
-        verdict => judged(verdict == Verdict::Pass),
-    });
-    add(
-        "Health test alarms",
-        Cell::count(run.map(|it| it.alarm_count)),
-        outcome,
-    );
-    if let Some(found) = &assessment.conditioning {
+    if let Some(found) = &it.conditioning {
         let name = format!("Conditioned output (of {} bits)", found.conditioner.n_out);
         add(&name, bits(Some(found.h_out)), figure);
     }
-    let width = counted(assessment.bit_width.into(), "bit");
-    let caption = format!("Entropy is in bits, for samples of {width}");
-    (caption, Table::new(["Step", "Value", "Result"], rows))
+    Table::new(["Step", "Value", "Result"], rows)
 }
 
-fn paragraph(assessment: &Assessment, caveat: &str) -> String {
-    let captures = assessment.captures.iter().map(|capture| {
-        let blocks = counted(capture.blocks.len() as u64, "block");
-        let samples = counted(capture.samples, "sample");
-        format!(
-            "{}, as {samples} in {blocks}",
-            methods::input(&capture.input)
-        )
+/// What was done and what came of it, from the figures alone.
+fn paragraph(it: &Assessment, caveat: &str) -> String {
+    let captures = it.captures.iter().map(|capture| {
+        let (samples, input) = (counted(capture.samples, "sample"), &capture.input);
+        format!("{samples} of {} (SHA-256 {})", capture.name, input.sha256)
     });
-    let engines = Vec::from_iter(assessment.engines.iter().map(methods::engine));
-    let opening = format!(
-        "We assessed min-entropy by the {} track of NIST SP 800-90B, with randlab {} on {}, using {}. \
-         The data was {}",
-        track(assessment),
-        assessment.randlab_version,
-        crate::overview::day(&assessment.started_at),
-        engines.join(" and "),
-        Vec::from_iter(captures).join("; ")
-    );
-    let kept = assessment.keep_bits.iter();
-    let kept =
-        kept.map(|bits| format!("Of each sample, bits {bits} were kept, where 0 is the lowest"));
-    let restart = assessment.restart.iter().map(words::restart);
-    let restart = restart.map(|lines| format!("Restart tests: {}", lines.join(" ")));
-    let health = assessment.health.iter().map(|health| {
-        let found = health
-            .run
+    let engines = Vec::from_iter(it.engines.iter().map(methods::engine)).join(" and ");
+    let mut said = vec![format!(
+        "We assessed {} by the {} track of NIST SP 800-90B, using {engines}",
+        Vec::from_iter(captures).join(", "),
+        track(it)
+    )];
+    said.extend(
+        it.keep_bits
             .iter()
-            .map(|run| words::health_finding(health, run));
-        // The first three lines have the settings.
-        let lines = words::health(health).into_iter().take(3).chain(found);
-        format!("Health tests: {}", sentences(lines))
+            .map(|bits| format!("Of each sample we kept bits {bits}, where 0 is the lowest")),
+    );
+    said.extend(
+        it.min_entropy
+            .zip(it.estimator.as_ref())
+            .map(|(bits, estimator)| {
+                format!(
+                    "The min-entropy was {} bits per {}-bit sample (estimator: {estimator})",
+                    entropy(bits),
+                    it.bit_width
+                )
+            }),
+    );
+    said.extend(it.restart.iter().map(|tests| match tests.estimates() {
+        Some((h_r, h_c)) if tests.passed => format!(
+            "The restart tests passed, with {} bits by rows and {} by columns",
+            entropy(h_r),
+            entropy(h_c)
+        ),
+        _ => "The restart tests failed".to_owned(),
+    }));
+    said.extend(it.health.iter().filter_map(|health| {
+        let (alarms, cutoff) = (health.run.as_ref()?.alarm_count, health.repetition_count_cutoff);
+        let (proportion, window) = (health.adaptive_proportion_cutoff, health.window);
+        Some(format!("The health tests, with cutoffs of {cutoff} repetitions and {proportion} in {window} samples, raised {}", counted(alarms, "alarm")))
+    }));
+    said.extend(it.conditioning.iter().map(|found| {
+        let (sizes, h_in, h_out) = (found.conditioner, entropy(found.h_in), entropy(found.h_out));
+        format!("Conditioning turns {} bits that hold {h_in} bits of entropy into {} bits that hold {h_out}", sizes.n_in, sizes.n_out)
+    }));
+    said.push(match (it.verdict, it.claim.or(it.largest_claim)) {
+        (Verdict::Pass, Some(claim)) => {
+            format!("The data supports a claim of {claim} bits a sample")
+        }
+        (Verdict::Fail, Some(claim @ NO_ENTROPY..)) => {
+            format!("The data does not support a claim of {claim} bits a sample")
+        }
+        (Verdict::Fail, _) => "The data supports no claim".to_owned(),
+        _ => "The assessment was inconclusive".to_owned(),
     });
-    let conditioning = assessment.conditioning.iter().map(words::conditioning);
-    let verdict = format!("randlab's verdict was: {}", assessment.verdict);
-    let findings = [verdict, assessment.headline.clone()]
-        .into_iter()
-        .chain(assessment.reasons.iter().cloned())
-        .chain(restart)
-        .chain(health)
-        .chain(conditioning.map(|lines| format!("Conditioning: {}", lines.join(" "))))
-        .chain(
-            assessment
-                .warnings
-                .iter()
-                .map(|it| format!("Warning: {it}")),
-        );
-    // What follows the first sentence of each is advice.
-    let not_done = assessment
-        .not_done
-        .iter()
-        .filter_map(|it| it.split(". ").next());
-    let not_done = format!("Not done: {}", Vec::from_iter(not_done).join(". "));
-    let said = findings.chain([not_done]).map(|it| plain(&it));
-    sentences(
-        [opening]
-            .into_iter()
-            .chain(kept)
-            .chain([caveat.replace('*', "")])
-            .chain(said),
-    )
+    sentences(said.into_iter().chain([caveat.replace('*', "")]))
 }

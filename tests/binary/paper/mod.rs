@@ -218,7 +218,7 @@ fn an_assessment_keeps_its_pictures_and_an_older_one_says_what_it_lacks() {
     assert_eq!(rows(&lab, "figures/spectrum").len(), 512);
     let table = lab.read("out/paper/tables/assessment.md");
     assert!(
-        table.contains("| Restart tests | – | not run |") && !table.contains("pass"),
+        !table.contains("| Restart") && !table.contains("pass"),
         "{table}"
     );
     std::fs::remove_file(lab.path("out/pictures.json")).unwrap();
@@ -256,10 +256,7 @@ fn an_assessment_passes_only_with_its_restart_tests_and_shows_no_void_estimate()
     lab.write("out/assessment.json", assessment.to_string());
     export(&lab, "out");
     holds(&lab, table, &["| Restart rows | – | not run |"]);
-    assert!(
-        !lab.read("out/paper/methods.md")
-            .contains("validation passes")
-    );
+    holds(&lab, "out/paper/methods.md", &["restart tests failed"]);
 }
 
 #[test]
