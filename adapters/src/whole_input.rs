@@ -63,18 +63,28 @@ impl<T: Send> Counter<T> {
     /// Slower suites set the pace of a feed, so this one's time limit does not apply.
     fn count_stream(&self, context: &EngineContext<'_>, bytes: u64) -> Result<T, Failure> {
         let (mut total, mut done, mut waiting) = ((self.of)(&[]), 0, Vec::new());
+        let [step, overlap] = [self.step, self.overlap].map(|bytes| bytes as usize);
+        let stride = PIECE_BYTES.next_multiple_of(self.step) as usize;
         let mut blocks = context.blocks()?;
         while done < bytes {
             let ended = || Failure::new("the input ended early; was it changed during the run?");
             let block = blocks.next().ok_or_else(ended)??;
-            waiting.extend_from_slice(&block[..(bytes - done).min(block.len() as u64) as usize]);
-            done = block.end().min(bytes);
-            let whole = (waiting.len() as u64).saturating_sub(self.overlap) / self.step * self.step;
-            if whole > 0 {
-                let piece = &waiting[..(whole + self.overlap) as usize];
-                total = (self.then)(total, (self.of)(piece));
-                waiting.drain(..whole as usize);
-            }
+            let first_step = (done.next_multiple_of(self.step) - done) as usize;
+            let block = &block[..(bytes - done).min(block.len() as u64) as usize];
+            done += block.len() as u64;
+            // Only the piece that spans two blocks is copied.
+            waiting.extend(block.iter().take(first_step + overlap));
+            let Some(length) = block.len().checked_sub(first_step + overlap) else {
+                continue;
+            };
+            let (rest, whole) = (&block[first_step..], length / step * step);
+            let seam = (waiting.len() > overlap).then_some(&waiting[..]);
+            let piece = |start: usize| &rest[start..whole.min(start + stride) + overlap];
+            let pieces = seam
+                .into_iter()
+                .chain((0..whole).step_by(stride).map(piece));
+            total = pieces.map(self.of).fold(total, self.then);
+            waiting = rest[whole..].to_vec();
             context.progress(done as f64 / bytes as f64);
         }
         Ok((self.then)(total, (self.of)(&waiting)))

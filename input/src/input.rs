@@ -401,7 +401,8 @@ impl Input {
             .cut_off()
             .filter(|_| has_ended)
             .map(|end| end.ending);
-        let had_time_left = self.deadline.is_none_or(|end| Instant::now() < end);
+        let had_time_left = self.deadline.is_none_or(|end| Instant::now() < end)
+            && lock(&self.stream.reader.watch).time_left != Some(Duration::ZERO);
         let ending = match (self.asked.bytes, length) {
             _ if let Some(failure) = &self.failure => failure.clone(),
             _ if let Some(ending) = cut_off.clone().filter(|how| !how.allows_pass()) => ending,

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use randlab_testkit::{Lab, TestSource, eventually, interrupt};
+use randlab_testkit::{Lab, Ran, TestSource, eventually, interrupt};
 use serde_json::{Value, json};
 
 const RUN: &str = "run --generator rng --format raw --suite deep";
@@ -85,6 +85,36 @@ fn a_finished_run_is_extended_if_the_bytes_that_it_skips_are_the_same() {
         extend("all").exits(0).says("400,000 bytes");
         assert!(!lab.path("out/tasks/deep.state").exists());
     }
+}
+
+#[test]
+fn a_state_that_cannot_be_saved_costs_neither_the_verdict_nor_the_next_resume() {
+    let lab = lab();
+    lab.randlab(&format!("{RUN} --bytes 100kB --out out"))
+        .exits(0);
+    let state = lab.path("out/tasks/deep.state");
+    let (before, blocks) = (std::fs::read(&state).unwrap(), 600);
+    assert!(
+        before.len() > 1024 * blocks,
+        "the limit must be below the state's size"
+    );
+    // As on a full disk: the reports fit under this limit, and the state does not.
+    let binary = env!("CARGO_BIN_EXE_randlab");
+    lab.stand_in(
+        "limited",
+        &format!("ulimit -f {blocks}; exec '{binary}' \"$@\""),
+    );
+    let mut limited = std::process::Command::new(lab.path("bin/limited"));
+    limited
+        .current_dir(lab.path(""))
+        .env("RANDLAB_TOOLS_ROOT", lab.path("tools"));
+    limited.args("run --resume --out out --bytes 200kB --generator".split(' '));
+    let ran = Ran::from(limited.arg("cat input.bin").output().unwrap());
+    ran.exits(0).says("state was not saved");
+    assert!(std::fs::read(&state).unwrap() == before);
+    lab.randlab("run --resume --out out --bytes 300kB")
+        .exits(0)
+        .says("going on after 100,000 bytes");
 }
 
 #[test]

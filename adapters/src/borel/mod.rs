@@ -77,7 +77,7 @@ impl Adapter for Borel {
         let builtin = engine == EngineKind::Builtin;
         if !builtin && bytes >= WRAPPING_BYTES {
             return Err(Refusal::Unsupported(
-                "the native program's counters wrap at 512 MiB; use `--engine builtin`".to_owned(),
+                "the native program's counters wrap at 512 MiB".to_owned(),
             ));
         }
         let demand = Demand {

@@ -58,8 +58,7 @@ impl Shuffles {
                 budgeted: false,
             }),
             (EngineKind::Native, ..) => Err(Refusal::Unsupported(
-                "NIST's tool takes no seed and never stops early; use `--engine builtin`"
-                    .to_owned(),
+                "NIST's tool takes no seed and never stops early".to_owned(),
             )),
         })
     }

@@ -51,7 +51,7 @@ pub fn check_support(params: &Params) -> Result<(), String> {
     } else {
         return Ok(());
     };
-    Err(format!("arcetri/sts {limit}; use `--engine builtin`"))
+    Err(format!("arcetri/sts {limit}"))
 }
 
 /// The tests that arcetri will drop although they can be computed, each with what it needs.

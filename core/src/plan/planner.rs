@@ -140,9 +140,7 @@ impl Planner {
             Ok((_, demand)) => demand,
             Err(Obstacle::Missing) => return None,
             Err(Obstacle::Refused(refusal)) => {
-                let refusal = refusal.to_string();
-                let why = refusal.trim_end_matches("; use `--engine builtin`");
-                return Some(format!("the native one cannot run this: {why}"));
+                return Some(format!("the native one cannot run this: {refusal}"));
             }
         };
         let (_, builtin) = self.attempt(request, EngineKind::Builtin).ok()?;
@@ -271,7 +269,13 @@ impl Planner {
                 }
                 (SkipCause::TooLittleData, message, Some(needed_bytes))
             }
-            Obstacle::Refused(refusal) => (SkipCause::Unsupported, refusal.to_string(), None),
+            Obstacle::Refused(refusal) => {
+                let mut message = refusal.to_string();
+                if self.attempt(request, EngineKind::Builtin).is_ok() {
+                    message += "; use `--engine builtin`";
+                }
+                (SkipCause::Unsupported, message, None)
+            }
         };
         let misses_profile = request.profile != Profile::Auto
             && cause == SkipCause::TooLittleData

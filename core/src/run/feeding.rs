@@ -199,7 +199,11 @@ impl Run {
     /// The state that the task can go on from.
     fn saved(&self, task: &Task) -> Option<(Header, impl Read + use<>)> {
         let saved = saved::open(&self.folder.state_path(task.suite()));
-        saved.filter(|(header, _)| header.reached.bytes <= task.demand.bytes)
+        // Its bytes must all be read, or they could not be compared.
+        let most = task.demand.bytes.max(self.file.input.bytes);
+        saved.filter(|(header, _)| {
+            header.reached.bytes <= task.demand.bytes && header.input.bytes <= most
+        })
     }
 
     /// The whole bytes that were stored when the run began.
