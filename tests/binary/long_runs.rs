@@ -118,6 +118,47 @@ fn a_state_that_cannot_be_saved_costs_neither_the_verdict_nor_the_next_resume() 
 }
 
 #[test]
+fn a_study_keeps_no_state_of_short_runs_and_still_compares_their_bytes() {
+    let lab = lab();
+    lab.write("b.bin", TestSource::Chacha20.bytes(400_000, 2));
+    lab.randlab("run input.bin b.bin --suite deep --bytes 100kB --out out")
+        .exits(0);
+    assert!(!lab.path("out/input/tasks/deep.state").exists());
+    flip(&lab, 99_999);
+    let extended = lab.randlab("run --resume --out out --bytes 200kB");
+    extended.exits(3).says("tested other input");
+    assert_eq!(lab.json("out/b/manifest.json")["input"]["bytes"], 200_000);
+}
+
+#[test]
+fn a_task_on_another_machine_starts_the_generator_and_goes_on_from_the_state() {
+    let lab = lab();
+    lab.randlab(&format!("{RUN} --bytes 100kB --out out"))
+        .exits(0);
+    // The plan that an extension on Slurm makes, where no task shares the command's feed.
+    lab.randlab(&format!("{RUN} --bytes 300kB --out whole"))
+        .exits(0);
+    let mut plan = lab.json("whole/plan.json");
+    plan["tasks"][0]["shared"] = false.into();
+    let start = TestSource::Chacha20.bytes(4096, 1);
+    let stored = lab.write("whole/.randlab-scratch/input.bin", start);
+    let modified = stored.metadata().unwrap().modified().unwrap();
+    plan["packed"]["modified"] = json!(modified.duration_since(std::time::UNIX_EPOCH).unwrap());
+    lab.write("out/plan.json", plan.to_string());
+    let list = json!({"schema_version": 1, "threads": 1, "tasks": [["out", "deep"]]});
+    lab.write("list.json", list.to_string());
+    flip(&lab, 50_000);
+    let task = || lab.randlab("run-task list.json --index 0");
+    task().says("tested other input");
+    flip(&lab, 50_000);
+    task().exits(0);
+    let whole = lab.json("whole/manifest.json");
+    let saved = lab.json("out/tasks/deep.json");
+    assert_eq!(saved["fed"], whole["input"]);
+    assert_eq!(saved["outcomes"][0]["result"]["status"], "passed");
+}
+
+#[test]
 fn an_extension_finds_a_later_fault_and_keeps_it() {
     let lab = lab();
     lab.stand_in("rng", "cat input.bin /dev/zero");

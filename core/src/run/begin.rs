@@ -114,7 +114,8 @@ impl Setup<'_> {
         folder: RunFolder,
     ) -> Result<Run> {
         if let Some(earlier) = &earlier {
-            let starts = tested(&folder, earlier, input.is_live());
+            let is_extended = earlier.selection.limits != self.planner.selection.limits;
+            let starts = tested(&folder, earlier, is_extended || !input.is_live());
             starts.iter().for_each(|start| input.expect(start));
         }
         let file = self.read_and_plan(&mut input, origins, &folder);
@@ -132,7 +133,7 @@ impl Setup<'_> {
             let compared = counted(file.input.bytes, "byte");
             self.monitor.warn(format!("the run in `{}` had finished, so its verdict is on what was read then; only the first {compared} were compared with the source now, and `--force` tests it anew", folder.path().display()));
         }
-        run.is_temporary = self.is_temporary;
+        (run.is_temporary, run.is_in_study) = (self.is_temporary, self.is_study);
         run.feed = SharedFeed::start(&run, input, &self.monitor.cancel)?;
         Ok(run)
     }
@@ -216,12 +217,12 @@ impl Setup<'_> {
 
 /// The starts of the input that the results in `folder` stand on. A live source is not read again
 /// for the sake of a task that has finished.
-fn tested(folder: &RunFolder, earlier: &PlanFile, is_live: bool) -> Vec<InputRecord> {
+fn tested(folder: &RunFolder, earlier: &PlanFile, is_read_again: bool) -> Vec<InputRecord> {
     let suites = || earlier.plan.tasks.iter().map(Task::suite);
     let states = suites().filter_map(|suite| Some(saved::open(&folder.state_path(suite))?.0.input));
     let fed = suites().filter_map(|suite| folder.task(suite)?.fed);
     let whole = folder.manifest().map(|manifest| manifest.input);
-    let finished = fed.chain(whole).filter(|_| !is_live);
+    let finished = fed.chain(whole).filter(|_| is_read_again);
     finished
         .chain(states)
         .chain([earlier.input.clone()])

@@ -167,7 +167,9 @@ impl Stream for TaskFeed<'_> {
         let is_whole_file =
             self.task.shared && request.supply != Supply::Endless && bytes == file.packed.bytes;
         let has_ended = is_whole_file || end.iter().chain([&file.input_end]).any(is_at);
-        request.limits.is_set() && !has_ended && !self.run.is_temporary
+        // A study would keep one for each of many runs, and this much is tested again in seconds.
+        let is_worth_it = !self.run.is_temporary && (!self.run.is_in_study || bytes >= 1 << 30);
+        request.limits.is_set() && !has_ended && is_worth_it
     }
 }
 

@@ -16,6 +16,7 @@ use crate::plan::Task;
 pub struct Run {
     pub folder: RunFolder,
     pub file: PlanFile,
+    pub(super) is_in_study: bool,
     pub(super) feed: SharedFeed,
     pub(super) estimates: SharedEstimates,
     /// Whether an earlier command finished it, so that its files are left as they are.
@@ -43,6 +44,7 @@ impl Run {
         Self {
             folder,
             file,
+            is_in_study: false,
             feed: SharedFeed::default(),
             estimates: SharedEstimates::default(),
             is_finished: false,
