@@ -22,6 +22,7 @@ mod searches;
 mod spots;
 mod state;
 pub mod stats;
+pub mod streams;
 pub mod tails;
 mod tally;
 mod test;

@@ -1,0 +1,23 @@
+//! Tests between streams that should be independent of each other.
+//!
+//! [`overlaps`] looks at every byte, through the anchors that a [`Sketch`] keeps of each stream.
+//! [`outputs`] and [`correlation`] look at the streams' heads, and a [`Layout`] rearranges those into
+//! single streams for the battery. No test's time grows with the number of pairs beyond
+//! [`FEW`] streams.
+
+mod correlation;
+mod finding;
+mod layout;
+mod outputs;
+mod overlaps;
+#[cfg(test)]
+mod tests;
+
+pub use correlation::correlation;
+pub use finding::Tested;
+pub use layout::Layout;
+pub use outputs::outputs;
+pub use overlaps::{Anchor, Sketch, Spacing, overlaps};
+
+/// Up to this many streams, every pair is compared. Beyond it, each stream is with the next.
+pub const FEW: usize = 64;
