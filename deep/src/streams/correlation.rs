@@ -20,7 +20,7 @@ const LAGS: usize = 32;
 const BUDGET: usize = 1 << 30;
 
 /// Enough that the mean and the variance are known well.
-const LEAST_VALUES: usize = 128;
+const LEAST_VALUES: usize = 100;
 
 /// However many streams there are, each is compared over this many values.
 const USUAL_VALUES: usize = 1024;
@@ -48,6 +48,15 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
     a.chunks(4096).zip(b.chunks(4096)).map(of_piece).sum()
 }
 
+/// None if they are too few, or all the same.
+fn standardised(raw: Vec<f64>) -> Option<Vec<f32>> {
+    let count = raw.len() as f64;
+    let mean = raw.iter().sum::<f64>() / count;
+    let deviation = (raw.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let scaled = raw.iter().map(|it| ((it - mean) / deviation) as f32);
+    (raw.len() >= LEAST_VALUES && deviation > 0.0).then(|| scaled.collect())
+}
+
 impl Series {
     fn of(head: &[u8], layout: Layout, signal: Signal, most: usize) -> Option<Self> {
         let (layout, mask) = match signal {
@@ -56,15 +65,13 @@ impl Series {
             Signal::Bits => (Layout::packed(1), 1),
         };
         let outputs = (0..most).map_while(|index| layout.output(head, index));
-        let raw = Vec::from_iter(outputs.map(|output| (output & mask) as f64));
-        let count = raw.len() as f64;
-        let mean = raw.iter().sum::<f64>() / count;
-        let deviation = (raw.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / count).sqrt();
-        (raw.len() >= LEAST_VALUES && deviation > 0.0).then(|| {
-            let values = Vec::from_iter(raw.iter().map(|it| ((it - mean) / deviation) as f32));
-            let own = std::array::from_fn(|lag| dot(&values, &values[lag..]) / count);
-            Self { values, own }
-        })
+        let raw = standardised(outputs.map(|output| (output & mask) as f64).collect())?;
+        // What the value before foretells is taken out, which leaves smooth noise nearly white.
+        let memory = dot(&raw, &raw[1..]) / raw.len() as f64;
+        let news = raw.windows(2).map(|pair| f64::from(pair[1]) - memory * f64::from(pair[0]));
+        let values = standardised(news.collect())?;
+        let own = std::array::from_fn(|lag| dot(&values, &values[lag..]) / values.len() as f64);
+        Some(Self { values, own })
     }
 
     /// The evidence at the strongest lag by which `other` follows this, that lag, and the correlation.
