@@ -14,7 +14,7 @@ use crate::executor::{self, Dispatched};
 use crate::plan::{Planner, Selection};
 use crate::request::{Invocation, Request};
 use crate::run::{Finished, IfTaken, Losses, OutFolder, Pending, Run, RunFolder, Setup};
-use crate::study::{self, Study, StudyFolder};
+use crate::study::{self, Provided, Study, StudyFolder};
 
 /// A request, and what belongs to this one attempt at it.
 #[derive(Default)]
@@ -30,6 +30,8 @@ pub struct Job {
     pub command: Vec<String>,
     /// The words that start randlab on a Slurm node. If there are none, it is this executable.
     pub program: Vec<String>,
+    /// The streams to test, if the caller makes them.
+    pub streams: Option<Provided>,
     pub monitor: Monitor,
 }
 
@@ -103,7 +105,11 @@ impl Job {
                     setup.if_taken.require_consent(out)?;
                 }
                 match setup.is_study {
-                    true => run_study(&setup, out)?,
+                    true if !self.request.vary.is_empty() => {
+                        study::search(&setup, &StudyFolder::at(out))?
+                            .map_or(Conclusion::OutOfTouch, Conclusion::Study)
+                    }
+                    true => run_study(&setup, self.streams.as_ref(), out)?,
                     false => run_one(&setup, input, out)?,
                 }
             }
@@ -128,7 +134,9 @@ impl Job {
             detach: self.detach,
             is_temporary: self.is_temporary,
             program: &self.program,
-            is_study: !self.request.seeds.is_empty()
+            is_study: !(self.request.seeds.is_empty() && self.request.vary.is_empty())
+                || self.request.streams
+                || self.streams.is_some()
                 || study::is_study(&self.request.located_inputs()),
             monitor: &self.monitor,
         })
@@ -167,8 +175,8 @@ fn run_one(setup: &Setup<'_>, input: Option<Input>, out: &Path) -> Result<Conclu
     })
 }
 
-fn run_study(setup: &Setup<'_>, out: &Path) -> Result<Conclusion> {
-    let study = Study::begin(setup, StudyFolder::at(out))?;
+fn run_study(setup: &Setup<'_>, streams: Option<&Provided>, out: &Path) -> Result<Conclusion> {
+    let study = Study::begin(setup, streams, StudyFolder::at(out))?;
     let runs: Vec<&Run> = study.runs().collect();
     for run in &runs {
         for warning in &run.file.warnings {

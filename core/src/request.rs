@@ -1,6 +1,7 @@
 //! What is asked of a run, as plain data. Each option is declared here, or with the struct that
 //! holds it, and the command line, `--resume`, the library and Python follow from that.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,17 +11,22 @@ use randlab_input::{Asked, Decoding, Origin};
 use randlab_options::Command::*;
 use randlab_options::parse::{by, duration, one_of, path, switch, text};
 use randlab_options::{Given, Options, options};
-use randlab_schema::Profile;
+use randlab_schema::text::grouped;
+use randlab_schema::{Profile, Varied};
 use randlab_system::shell_line;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-/// What stands for the seed in a generator's command.
-pub const SEED: &str = "{seed}";
+use crate::template;
 
-/// Every seed's generator runs twice at once, and each holds a few of the 1,024 file descriptors
-/// that a process usually gets.
-pub const MOST_SEEDS: usize = 64;
+/// The name that stands for the seed in a generator's command.
+pub const SEED: &str = "seed";
+
+/// The tests between this many streams stay within 1 GB.
+pub const MOST_STREAMS: usize = 100_000;
+
+/// Each has a run folder of its own. Two rotations of a 64-bit word make 4,096.
+pub const MOST_COMBINATIONS: usize = 10_000;
 
 options! {
     /// What to test, and how. A field that is left at its default was not asked for.
@@ -34,10 +40,18 @@ options! {
         /// Test a capture that `randlab load` stored
         #[option(store(text), "NAME", by(|name| Ok(Origin::Store(name.into()))), resume: free, plural: "stores")]
         inputs: Vec<Origin>,
-        /// With `{seed}` in `--generator`: test the stream of each of these seeds, and all of them
-        /// interleaved word by word: `1,2,7` or `1..8`
+        /// With `{seed}` in `--generator`: test the streams of up to 100,000 seeds, alone and against each
+        /// other: `1,2,7` or `1..8`. `--bytes` is then for each
         #[option(seeds(text), "LIST", by(seeds), resume: same, commands: &[Run])]
         seeds: Vec<u64>,
+        /// The inputs, or the columns of one, should be independent: test them against each other too.
+        /// `--column a,b,c` chooses columns
+        #[option(streams(), "", switch(), resume: same, commands: &[Run])]
+        streams: bool,
+        /// Run `--generator` for each value of `{NAME}` in it, and rank them by the length at which they
+        /// fail: `rounds=2..8` or `k=0x9e37,0x7f4a`. Repeated, it takes every combination
+        #[option(vary(text), "NAME=LIST", by(varied), resume: same, commands: &[Run])]
+        vary: Vec<Varied>,
         /// The time that a live source may be silent, and that each suite of a run may take: 90, 30s,
         /// 10m, 2h [default for a suite: 50 times its estimate, and at least 2h]
         #[option(timeout(time), "T", by(duration), resume: free, commands: &[Run, Plan, Assess, Health, Load])]
@@ -151,10 +165,57 @@ fn seeds(text: &str) -> Result<Vec<u64>> {
         let (first, last) = ends.unwrap_or((item, item));
         let range = number(first)?..=number(last)?;
         ensure!(!range.is_empty(), "write a range with its lower end first");
-        seeds.extend(range.take(MOST_SEEDS + 1));
-        ensure!(seeds.len() <= MOST_SEEDS, "give at most {MOST_SEEDS} seeds");
+        seeds.extend(range.take(MOST_STREAMS + 1));
+        ensure!(
+            seeds.len() <= MOST_STREAMS,
+            "give at most {} seeds",
+            grouped(MOST_STREAMS as u64)
+        );
     }
     Ok(seeds)
+}
+
+/// `NAME=LIST`, where the list has any texts, and ranges of whole numbers with both ends included.
+fn varied(text: &str) -> Result<Varied> {
+    let (name, list) = text
+        .split_once('=')
+        .context("write it as NAME=LIST, such as `rounds=2..8`")?;
+    let name = name.trim().to_owned();
+    ensure!(
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
+        "a name has only letters, digits and `_`"
+    );
+    let mut values = Vec::new();
+    for item in list.split(',').map(str::trim) {
+        ensure!(!item.is_empty(), "a value is empty");
+        match item
+            .split_once("..")
+            .map(|(first, last)| (first.trim().parse::<i128>(), last.trim().parse()))
+        {
+            Some((Ok(first), Ok(last))) => {
+                ensure!(first <= last, "write a range with its lower end first");
+                values.extend(
+                    (first..=last)
+                        .take(MOST_COMBINATIONS + 1)
+                        .map(|value| value.to_string()),
+                );
+            }
+            Some((Ok(_), _) | (_, Ok(_))) => {
+                bail!("a range has a whole number at each end, as in `2..8`")
+            }
+            _ => values.push(item.to_owned()),
+        }
+        ensure!(
+            values.len() <= MOST_COMBINATIONS,
+            "give at most {} values",
+            grouped(MOST_COMBINATIONS as u64)
+        );
+    }
+    ensure!(
+        BTreeSet::from_iter(&values).len() == values.len(),
+        "it has a value twice"
+    );
+    Ok(Varied { name, values })
 }
 
 /// Whose code computes a suite's statistics.
@@ -216,11 +277,11 @@ impl Request {
             let known = "RANDLAB_ENGINE must be auto, builtin, native or both";
             request.engine = name.parse().ok().context(known)?;
         }
-        // `${seed}` is a variable of the shell's.
-        let wants_seed = |origin: &Origin| matches!(origin, Origin::Generator(command) if command.replace("${seed}", "").contains(SEED));
+        let wants_seed = |origin: &Origin| matches!(origin, Origin::Generator(command) if template::has(command, SEED));
+        let has_seeds = !request.seeds.is_empty() || request.vary.iter().any(|it| it.name == SEED);
         ensure!(
-            !request.seeds.is_empty() || !request.inputs.iter().any(wants_seed),
-            "`--generator` has `{SEED}` in it; write a seed there, or give `randlab run` some with `--seeds 1..8`"
+            has_seeds || !request.inputs.iter().any(wants_seed),
+            "`--generator` has `{{{SEED}}}` in it; write a seed there, or give `randlab run` some with `--seeds 1..8`"
         );
         Ok(request)
     }
@@ -322,7 +383,8 @@ impl Invocation {
     pub(crate) fn asking(&self, request: &Request, inputs: &[Origin]) -> Self {
         let text = |path: &PathBuf| PathBuf::from(&*path.to_string_lossy());
         // A run within a study of seeds has its own seed in its command.
-        let seeds = if inputs == request.inputs {
+        let inputs_are_all = inputs == request.inputs;
+        let seeds = if inputs_are_all {
             request.seeds.clone()
         } else {
             Vec::new()
@@ -334,6 +396,7 @@ impl Invocation {
         Self {
             request: Some(Request {
                 inputs: inputs.collect(),
+                streams: request.streams && inputs_are_all,
                 seeds,
                 tools_root: request.tools_root.as_ref().map(text),
                 ..request.clone()

@@ -13,6 +13,8 @@ pub struct Log {
     /// Worth saying, though there is nothing to do about them.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Of a table or an array of which one column is read.
+    pub columns: u64,
     /// Known once the input has ended.
     pub shortfall: Option<Shortfall>,
 }

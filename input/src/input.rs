@@ -193,6 +193,11 @@ impl Input {
         self.stream.format
     }
 
+    /// The columns of a table or an array, if `--column` has named one.
+    pub fn columns(&self) -> u64 {
+        self.stream.describe().columns
+    }
+
     /// The width of a sample in the packed stream.
     pub fn bit_width(&self) -> u32 {
         self.stream.bit_width()
@@ -279,7 +284,9 @@ impl Input {
 
     /// Writes the stream, or its first `wanted_bytes`, to [`DECODED_FILE`] in `folder`.
     pub fn save(&mut self, wanted_bytes: Option<u64>, folder: &Path) -> Result<Prepared> {
-        if let Some(wanted_bytes) = wanted_bytes.filter(|_| self.is_live()) {
+        // All of a pipe or generator is as much as it gives. A device has no end.
+        let is_known = |&bytes: &u64| self.is_live() && (bytes < u64::MAX || self.is_device());
+        if let Some(wanted_bytes) = wanted_bytes.filter(is_known) {
             let free = files::free_bytes(folder)?;
             ensure!(
                 wanted_bytes <= free,

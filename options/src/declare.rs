@@ -60,7 +60,7 @@ macro_rules! options {
 
             fn take(&mut self, given: &$crate::Given) -> $crate::Result<()> {
                 $(
-                    let values = [$(given.read(stringify!($method), $parser)?),+];
+                    let values = [$($parser.values(given, stringify!($method))?),+];
                     $crate::Field::fill(&mut self.$field, values.into_iter().flatten().collect());
                 )*
                 $($(self.$nested.take(given)?;)*)?

@@ -2,9 +2,7 @@
 
 use std::ffi::OsString;
 
-use anyhow::{Context, Result};
-
-use crate::parse::Parser;
+use anyhow::Result;
 
 /// A command that takes declared options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -105,15 +103,6 @@ impl Given {
 
     pub fn has(&self, method: &str) -> bool {
         self.0.iter().any(|(flag, _)| flag.method == method)
-    }
-
-    /// The values of one option.
-    pub fn read<T>(&self, method: &str, parser: Parser<T>) -> Result<Vec<T>> {
-        let read = |(flag, text): &(Flag, OsString)| {
-            (parser.read)(text).with_context(|| format!("`--{} {}`", flag.name, text.display()))
-        };
-        let given = self.0.iter().filter(|(flag, _)| flag.method == method);
-        given.map(read).collect()
     }
 
     /// Those that belong to `T`, as the words of a command.

@@ -10,18 +10,27 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use strum::VariantArray;
 
-use crate::given::{Command, Field, Flag, Takes};
+use crate::given::{Command, Field, Flag, Given, Takes};
 
 type Read<T> = dyn Fn(&OsStr) -> Result<T>;
 
 /// Reads one value of an option.
 pub struct Parser<T> {
-    pub(crate) read: Box<Read<T>>,
+    read: Box<Read<T>>,
     /// What the kind of value says of the flag.
     flag: Flag,
 }
 
 impl<T> Parser<T> {
+    /// The values that were given for one option.
+    pub fn values(self, given: &Given, method: &str) -> Result<Vec<T>> {
+        let own = given.0.iter().filter(|(flag, _)| flag.method == method);
+        let values = own.map(|(flag, text)| {
+            (self.read)(text).with_context(|| format!("`--{} {}`", flag.name, text.display()))
+        });
+        values.collect()
+    }
+
     /// The flag of a field `F` that this parser fills.
     pub fn flag<F: Field<T>>(
         self,

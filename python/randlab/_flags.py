@@ -66,6 +66,8 @@ def _values(flag: Flag, value: object) -> list[str]:
         return [f"{key}={_text(item)}" for key, item in value.items()]
     if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
         return [_text(value)]
+    if flag.name == "seeds" and isinstance(value, range) and value.step == 1:
+        return [f"{value.start}..{value.stop - 1}"]
     if flag.name != "range":
         return [_text(item) for item in value] if flag.repeats else [_text(value)]
     if not isinstance(value, range):

@@ -45,6 +45,7 @@ Data = Union[
     _NumpyGenerator,
     _NumpyBitGenerator,
     "random.Random",
+    Sequence[Union[_NumpyGenerator, _NumpyBitGenerator, "random.Random", _ArrayLike, "Buffer"]],
     Callable[[], object],
     Callable[[int], object],
 ]
@@ -65,6 +66,31 @@ def paths(data: Any) -> list[str] | None:
 
 
 def stream(data: Any, options: Options) -> Stream:
+    """One stream, or a set: a function of the seed, a list of sources, or an array's columns."""
+    if "seeds" in options and callable(data):
+        seeds: Any = options["seeds"]
+        # With `keep_bits`, the size of a word must be known before any stream is read.
+        word_size = _one(data(_any_seed(seeds)), options).word_size if "keep_bits" in options else None
+        return Stream("seeds", None, bytes, word_size, make=lambda seed: _one(data(seed), options))
+    if options.get("streams") and len(getattr(data, "shape", ())) == 2:
+        data = list(data.__array__().T)
+    if isinstance(data, (list, tuple)) and data and _is_source(data[0]):
+        members = [_one(member, options) for member in data]
+        return Stream("streams", None, bytes, members[0].word_size, members)
+    return _one(data, options)
+
+
+def _any_seed(seeds: Any) -> int:
+    return 1 if isinstance(seeds, (str, int)) else int(next(iter(seeds), 1))
+
+
+def _is_source(item: object) -> bool:
+    """Whether an item of a list is a stream of its own, and not a number."""
+    kinds = ("read", "random", "random_raw", "__call__", "__len__")
+    return not isinstance(item, str) and any(hasattr(item, kind) for kind in kinds)
+
+
+def _one(data: Any, options: Options) -> Stream:
     view = as_bytes(data)
     if view is not None:
         return of_pieces("bytes", len(view), slices(view))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,9 @@ class Stream:
     read: Callable[[int], bytes]
     # The bits in each of its raw little-endian words, if it is a generator.
     word_size: int | None = None
+    # A set of streams has these in place of `read`: a list, or a function of the seed.
+    members: Sequence[Stream] = ()
+    make: Callable[[int], Stream] | None = None
 
 
 def of_pieces(name: str, length: int, pieces: Iterator[bytes]) -> Stream:

@@ -23,6 +23,8 @@ pub struct Stream {
     length: Option<u64>,
     read: Py<PyAny>,
     word_size: Option<u32>,
+    members: Vec<Stream>,
+    make: Option<Py<PyAny>>,
 }
 
 /// The fields of Python's `Step`, and of its `Event`.
@@ -76,9 +78,7 @@ pub fn call(
         .fold(Request::new().launcher(launcher), add);
     py.detach(|| {
         let python = Callbacks::default();
-        let source = stream
-            .as_ref()
-            .map_or_else(Source::requested, |stream| python.source(stream));
+        let source = stream.map_or_else(Source::requested, |stream| python.source(stream));
         let (mut waiting, mut delivered) = (Vec::new(), Instant::now());
         let on_event = |event| {
             waiting.extend(fields(event));
@@ -118,8 +118,17 @@ impl Callbacks {
         })
     }
 
-    fn source<'a>(&'a self, stream: &'a Stream) -> Source<'a> {
-        let source = Source::reader(Pieces(self, &stream.read, None)).named(&stream.name);
+    fn source(&self, stream: Stream) -> Source<'_> {
+        if let Some(make) = stream.make {
+            return Source::seeded(move |seed| {
+                let made = self.attempt(|py| make.bind(py).call1((seed,))?.extract());
+                made.map_or_else(Source::requested, |stream| self.source(stream))
+            });
+        }
+        if !stream.members.is_empty() {
+            return Source::streams(stream.members.into_iter().map(|it| self.source(it)));
+        }
+        let source = Source::reader(Pieces(self, stream.read, None)).named(&stream.name);
         let source = stream.length.into_iter().fold(source, Source::with_length);
         stream
             .word_size
@@ -139,7 +148,7 @@ impl Callbacks {
 }
 
 /// A stream's `read`, and the last piece that it gave, which may be more than was asked for.
-struct Pieces<'a>(&'a Callbacks, &'a Py<PyAny>, Option<Cursor<PyBackedBytes>>);
+struct Pieces<'a>(&'a Callbacks, Py<PyAny>, Option<Cursor<PyBackedBytes>>);
 
 impl Read for Pieces<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -1,7 +1,9 @@
 //! A run as JUnit XML: a test case for each suite, and one for the verdict of the whole.
 
+use std::iter::once;
+
 use maud::{PreEscaped, html};
-use randlab_schema::{Manifest, SuiteResult, Verdict};
+use randlab_schema::{Manifest, StudySummary, SuiteResult, Verdict};
 
 use super::overview;
 use crate::style;
@@ -14,6 +16,16 @@ enum CaseResult {
     Skipped,
 }
 
+impl CaseResult {
+    fn of(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass | Verdict::Suspect => Self::Passed,
+            Verdict::Fail => Self::Failure,
+            Verdict::Inconclusive => Self::Error,
+        }
+    }
+}
+
 struct Case {
     name: String,
     seconds: f64,
@@ -24,6 +36,44 @@ struct Case {
 pub fn junit(manifest: &Manifest) -> String {
     let suites = (manifest.results.iter()).map(|result| of_suite(manifest, result));
     let cases: Vec<Case> = [of_run(manifest)].into_iter().chain(suites).collect();
+    document(&cases, overview::provenance(manifest))
+}
+
+/// A test case for each run of a study, by its verdict there, and one for the verdict of the whole.
+pub fn study_junit(study: &StudySummary) -> String {
+    let case = |name: &str, verdict, lines: Vec<&String>| Case {
+        name: name.to_owned(),
+        seconds: 0.0,
+        ending: CaseResult::of(verdict),
+        message: lines
+            .into_iter()
+            .fold(format!("{verdict}:"), |text, line| format!("{text} {line}")),
+    };
+    let whole = case(
+        "verdict",
+        study.verdict,
+        once(&study.headline).chain(&study.findings).collect(),
+    );
+    let runs = study.runs.iter().map(|run| {
+        let reason = run.alone.as_ref().and_then(|it| it.reason.as_ref());
+        let reason = run
+            .error
+            .as_ref()
+            .or(reason)
+            .filter(|_| run.judged.verdict != Verdict::Pass);
+        case(
+            &run.judged.name,
+            run.judged.verdict,
+            vec![reason.unwrap_or(&run.input)],
+        )
+    });
+    document(&Vec::from_iter(once(whole).chain(runs)), [])
+}
+
+fn document(
+    cases: &[Case],
+    properties: impl IntoIterator<Item = (&'static str, String)>,
+) -> String {
     let count = |ending| cases.iter().filter(|case| case.ending == ending).count();
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
@@ -31,11 +81,11 @@ pub fn junit(manifest: &Manifest) -> String {
             testsuite name="randlab" tests=(cases.len()) failures=(count(CaseResult::Failure))
                 errors=(count(CaseResult::Error)) skipped=(count(CaseResult::Skipped)) {
                 "\n"
-                properties { @for (label, value) in overview::provenance(manifest) {
+                properties { @for (label, value) in properties {
                     property name=(label) value=(xml_text(&value)) {}
                 } }
                 "\n"
-                @for case in &cases {
+                @for case in cases {
                     @let message = xml_text(&case.message);
                     testcase classname="randlab" name=(case.name) time=(format!("{:.3}", case.seconds)) {
                         @match case.ending {
@@ -61,11 +111,7 @@ fn of_run(manifest: &Manifest) -> Case {
     Case {
         name: "verdict".to_owned(),
         seconds: 0.0,
-        ending: match manifest.verdict {
-            Verdict::Pass | Verdict::Suspect => CaseResult::Passed,
-            Verdict::Fail => CaseResult::Failure,
-            Verdict::Inconclusive => CaseResult::Error,
-        },
+        ending: CaseResult::of(manifest.verdict),
         message: lines.join("\n"),
     }
 }

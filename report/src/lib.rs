@@ -19,6 +19,7 @@ pub mod number;
 pub mod overview;
 pub mod page;
 pub mod paper;
+mod ranking;
 pub mod study;
 pub mod style;
 mod summary;
@@ -29,7 +30,7 @@ pub mod text;
 pub use export::{latex, markdown};
 
 pub use html::html;
-pub use junit::junit;
+pub use junit::{junit, study_junit};
 pub use page::PAGE_FILE;
 pub use summary::{csv, suite_warnings, summary};
 pub use terminal::terminal;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use maud::html;
-use randlab_schema::text::counted;
+use randlab_schema::text::{binary_size, counted};
 use randlab_schema::{SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
 use crate::compare::{self, Plotted, Quantity, Reader, Wording, p_value_cell};
 use crate::style;
 use crate::table::{Cell, Table, Tone};
-use crate::{page, text};
+use crate::{page, ranking, text};
 
 const REASON: &str = "reason";
 
@@ -19,8 +19,16 @@ pub fn terminal(study: &StudySummary) -> String {
     let verdict = style::paint(tone.style(), format!("Verdict: {}\n", study.verdict));
     // The table may fill several screens, so the verdict comes after it.
     text::parts([
-        overview(study).terminal(),
+        match study.varied[..] {
+            [] if study.findings.is_empty() => overview(study),
+            _ => overview(study).without_column(REASON),
+        }
+        .terminal(),
+        ranking::map(study).map_or(String::new(), |map| {
+            map.terminal() + &text::paragraph(ranking::LEGEND)
+        }),
         verdict + &text::paragraph(&study.headline),
+        text::section("What is wrong", &study.findings),
         text::section("Notes", notes(study)),
         text::section("Not tested", &study.not_tested),
     ])
@@ -46,9 +54,11 @@ pub fn html(study: &StudySummary) -> String {
     let body = html! {
         (page::verdict_panel(study.verdict, html! {
             h1 { (study.headline) }
+            @for finding in &study.findings { p { (page::prose(finding)) } }
             @for note in notes(study) { p.soft { (page::prose(&note)) } }
         }))
-        (page::section("runs", "Inputs", html! { .card {
+        (page::all(ranking::shaded_map(study)))
+        (page::section("runs", if study.varied.is_empty() { "Inputs" } else { "Ranking" }, html! { .card {
             .stacked.runs { (overview(study).html()) }
             p.soft.small { "These verdicts allow for the number of inputs. Each run's own report judges it alone." }
             (page::list("Not tested", &study.not_tested))
@@ -66,18 +76,18 @@ pub fn html(study: &StudySummary) -> String {
 
 /// Narrow enough for a terminal, however many suites ran.
 fn overview(study: &StudySummary) -> Table {
-    let quantities = [Quantity::Bytes, Quantity::MIN_ENTROPY];
+    if !study.varied.is_empty() {
+        return ranking::ranking(study);
+    }
+    let quantities = [Quantity::Bytes, Quantity::FailedAt, Quantity::MIN_ENTROPY];
     table(study, &quantities, Reader::Person, Wording::Plain).without_blank_columns()
 }
 
 fn full_table(study: &StudySummary, reader: Reader) -> Table {
     let digests: Vec<_> = study.runs.iter().flat_map(|run| &run.alone).collect();
-    table(
-        study,
-        &Quantity::all_of(&digests, reader),
-        reader,
-        Wording::Plain,
-    )
+    let mut quantities = Quantity::all_of(&digests, reader);
+    quantities.push(Quantity::FailedAt);
+    table(study, &quantities, reader, Wording::Plain)
 }
 
 pub(crate) fn table(
@@ -102,12 +112,14 @@ pub(crate) fn table(
         cells.extend(quantities.iter().map(|quantity| {
             alone.map_or(Cell::count(None), |it| quantity.cell(it, reader, wording))
         }));
+        cells.extend(run.values.iter().map(Cell::text));
         let reason = run.error.as_ref().or(reason);
         cells.push(Cell::text(reason.map_or("", String::as_str)));
         cells
     };
     let mut titles = Vec::from(["run", "input", "verdict", "adjusted p"].map(String::from));
     titles.extend(quantities.iter().map(Quantity::to_string));
+    titles.extend(study.varied.iter().map(|it| format!("{{{}}}", it.name)));
     titles.push(REASON.to_owned());
     Table::new(titles, study.runs.iter().map(row))
 }
@@ -153,12 +165,27 @@ pub(crate) fn findings(study: &StudySummary) -> Vec<String> {
         format!("These captures are identical, which no sound source gives twice: {names}.")
     }));
     notes.extend_from_slice(&study.notes);
+    notes.extend(study.streams.as_ref().map(|streams| {
+        format!(
+            "All {} of the {} were searched for stretches of {} or more that two of them share. {} tested for correlation, within the first {}.",
+            counted(streams.bytes, "byte"),
+            counted(streams.count, "stream"),
+            counted(streams.shortest_overlap_bytes, "byte"),
+            if streams.every_pair { "Every pair was" } else { "Neighbours were" },
+            binary_size(streams.head_bytes)
+        )
+    }));
     notes
 }
 
 pub(crate) fn differences(study: &StudySummary) -> Vec<String> {
-    let runs = plotted(study).into_iter();
-    compare::differences(&Vec::from_iter(runs.map(|run| (run.name, run.digest))))
+    // Mixes, and the runs of a search, are meant to differ.
+    let alike = study
+        .runs
+        .iter()
+        .filter(|run| !run.is_mix && study.varied.is_empty());
+    let digests = alike.filter_map(|run| Some((&*run.judged.name, run.alone.as_ref()?)));
+    compare::differences(&Vec::from_iter(digests))
 }
 
 fn notes(study: &StudySummary) -> Vec<String> {

@@ -17,12 +17,42 @@ pub struct StudySummary {
     /// Allows for the number of inputs.
     pub verdict: Verdict,
     pub headline: String,
+    /// How the streams are related, where that is known.
+    #[serde(default)]
+    pub findings: Vec<String>,
     pub notes: Vec<String>,
     /// What the runs left out, and which of them did.
     pub not_tested: Vec<String>,
     /// Groups of runs that tested the very same bits.
     pub identical: Vec<Vec<String>>,
+    /// Null unless the inputs were tested against each other.
+    #[serde(default)]
+    pub streams: Option<StreamsTested>,
+    /// The names of `--vary`. With any, the runs are ranked, longest lasting first.
+    #[serde(default)]
+    pub varied: Vec<Varied>,
     pub runs: Vec<StudyRun>,
+}
+
+/// How far streams were tested against each other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct StreamsTested {
+    pub count: u64,
+    /// Those of all the streams, which were searched for overlaps.
+    pub bytes: u64,
+    /// Any shared stretch of this length is found.
+    pub shortest_overlap_bytes: u64,
+    /// The other tests between streams took at most this much from the start of each.
+    pub head_bytes: u64,
+    /// Whether every pair was tested for correlation, or only neighbours.
+    pub every_pair: bool,
+}
+
+/// A name in a generator's command, and the values that it takes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Varied {
+    pub name: String,
+    pub values: Vec<String>,
 }
 
 /// One input of a study. Its name is also its run's folder.
@@ -31,6 +61,15 @@ pub struct StudyRun {
     #[serde(flatten)]
     pub judged: StudiedRun,
     pub input: String,
+    /// The length at which it failed, if it did by its own verdict.
+    #[serde(default)]
+    pub failed_at_bytes: Option<u64>,
+    /// Whether it tested all the streams together, as `interleaved` and `across` do.
+    #[serde(default)]
+    pub is_mix: bool,
+    /// Its value for each of the study's `varied` names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
     /// Why the input has no run.
     pub error: Option<String>,
     /// The run as its own manifest judges it.
@@ -49,6 +88,22 @@ pub struct Digest {
     /// The plainest reason for a verdict other than `pass`.
     pub reason: Option<String>,
     pub suites: Vec<SuiteDigest>,
+    /// The figures of an assessment, which has no suites.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub assessed: BTreeMap<String, Number>,
+}
+
+impl Digest {
+    /// The least length at which a suite failed. For one that does not stream, that is all it read.
+    pub fn failed_at_bytes(&self) -> Option<u64> {
+        let failed = self.suites.iter().filter(|it| it.verdict == Verdict::Fail);
+        let lengths = failed.map(|it| match it.metrics.get("failed_at_bytes") {
+            Some(&Number::Count(bytes)) => bytes,
+            _ => it.consumed_bytes,
+        });
+        let has_failed = self.verdict == Verdict::Fail && !self.suites.is_empty();
+        has_failed.then(|| lengths.min().unwrap_or(self.input.bytes))
+    }
 }
 
 /// One result in a [`Digest`].

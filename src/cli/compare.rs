@@ -9,8 +9,8 @@ use randlab_schema::Digest;
 use randlab_system::Cancel;
 
 use super::inputs::run_candidates;
-use crate::compare::{Comparison, Reader, digest};
-use crate::ui;
+use crate::compare::{Comparison, Reader, assessment_digest, digest};
+use crate::{reports, ui};
 use randlab_core::run::RunFolder;
 use randlab_core::study::{StudyFolder, distinct_names};
 
@@ -33,7 +33,7 @@ enum Format {
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CompareArgs {
-    /// A run's folder, a study's folder for all its runs, or a store's name for its latest run
+    /// A run's or an assessment's folder, a study's folder for all its runs, or a store's name for its latest run
     #[arg(value_name = "RUN", required = true, add = ArgValueCompleter::new(run_candidates))]
     runs: Vec<PathBuf>,
 
@@ -67,6 +67,10 @@ impl CompareArgs {
         let mut runs = Vec::new();
         for named in &self.runs {
             cancel.check()?;
+            if let Some(assessment) = reports::assessment(named)? {
+                runs.extend(assessment_digest(&assessment).map(|digest| (named.clone(), digest)));
+                continue;
+            }
             let study = StudyFolder::at(named);
             if !study.is_taken() {
                 runs.push((

@@ -32,7 +32,7 @@ enum Format {
     Latex,
     /// Tables, figures and methods of a run, a study or an assessment, written to `paper/` in its folder
     Paper,
-    /// A test case for each suite, for a CI system
+    /// A test case for each suite, or each run of a study, for a CI system
     Junit,
 }
 
@@ -68,8 +68,8 @@ impl ReportArgs {
         );
         let is_study = StudyFolder::at(&self.run).is_taken();
         ensure!(
-            matches!(self.format, Format::Paper | Format::Table) || !is_study,
-            "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}` or `--format paper`",
+            matches!(self.format, Format::Paper | Format::Table | Format::Junit) || !is_study,
+            "`{0}` is a study; name one of the runs in it, or use `randlab compare {0}` or `--format table`, `junit` or `paper`",
             self.run.display()
         );
         let folder = match is_study {
@@ -82,6 +82,9 @@ impl ReportArgs {
             Format::Table => reports::table(folder.path(), self.verbose)?,
             Format::Markdown => report::markdown(&manifest()?),
             Format::Latex => report::latex(&manifest()?),
+            Format::Junit if is_study => {
+                report::study_junit(&StudyFolder::at(&self.run).current_summary()?)
+            }
             Format::Junit => report::junit(&manifest()?),
             Format::Paper => {
                 let out = randlab_core::paper::export(folder.path(), self.out.as_deref(), cancel)?;

@@ -55,7 +55,7 @@ pub fn assess(
 
 /// As [`assess`], and calls `on_event` on this thread with the notes and the progress.
 pub fn assess_with(
-    source: Source<'_>,
+    mut source: Source<'_>,
     request: &Request,
     claim: Option<f64>,
     cancel: &Cancel,
@@ -64,6 +64,11 @@ pub fn assess_with(
     let request = claim.into_iter().fold(request.clone(), Request::claim);
     let given = request.given(Command::Assess)?;
     let mut job = jobs::assess(&given).map_err(|error| Error::Request(format!("{error:#}")))?;
+    if source.make.is_some() {
+        return Err(Error::Request(
+            "an assessment takes one stream, or files".to_owned(),
+        ));
+    }
     source.join(&mut job.request.data, &given)?;
     let stream = source
         .reader
@@ -74,7 +79,7 @@ pub fn assess_with(
     let temporary = temporary_folder()?;
     job.out.get_or_insert_with(|| temporary.path().to_owned());
     let (decoding, asked) = (job.request.decoding(), job.request.data.asked());
-    let work = |monitor, input| AssessJob { monitor, ..job }.run_on(input);
+    let work = |monitor, input, _| AssessJob { monitor, ..job }.run_on(input);
     let assessed = worker::serve(source, (&decoding, asked), cancel, on_event, work)?;
     Ok(Assessment(assessed.assessment))
 }

@@ -52,12 +52,23 @@ impl Outcome {
                 let tested = study.runs.iter().filter(|run| run.alone.is_some());
                 let manifests =
                     tested.map(|run| RunFolder::at(folder.join(&run.judged.name)).manifest());
+                let failed = study.runs.iter().filter(|run| {
+                    run.judged.verdict == Verdict::Fail
+                        && (!run.is_mix || study.findings.is_empty())
+                });
+                let reasons = Vec::from_iter(failed.filter_map(|run| {
+                    Some(format!(
+                        "{}: {}",
+                        run.judged.name,
+                        run.alone.as_ref()?.reason.as_ref()?
+                    ))
+                }));
                 Ok(Self {
                     manifests: manifests.collect::<Result<_>>()?,
                     json: serde_json::to_string_pretty(&study)?,
                     verdict: study.verdict,
                     headline: study.headline,
-                    findings: study.notes,
+                    findings: study.findings.into_iter().chain(reasons).collect(),
                     errors: study.runs.into_iter().filter_map(|run| run.error).collect(),
                 })
             }

@@ -17,7 +17,7 @@ pub fn run(source: Source<'_>, request: &Request) -> Result<Outcome, Error> {
 
 /// As [`run`], and calls `on_event` on this thread with the run's notes and progress.
 pub fn run_with(
-    source: Source<'_>,
+    mut source: Source<'_>,
     request: &Request,
     cancel: &Cancel,
     on_event: impl FnMut(Event),
@@ -40,7 +40,14 @@ pub fn run_with(
         job.destination = Destination::Folder(temporary.path().to_owned());
     }
     let (decoding, asked) = (job.request.decoding.clone(), job.request.asked());
-    let work = |monitor, input| Job { monitor, ..job }.run_on(input);
+    let work = |monitor, input, streams| {
+        Job {
+            monitor,
+            streams,
+            ..job
+        }
+        .run_on(input)
+    };
     let (folder, conclusion) = worker::serve(source, (&decoding, asked), cancel, on_event, work)?;
     Outcome::of(conclusion, &folder).map_err(|error| Error::Output(format!("{error:#}")))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rand_core::TryRng;
 use randlab_core::Error;
+use randlab_core::request::MOST_STREAMS;
 use randlab_input::Origin;
 use randlab_options::Given;
 use randlab_schema::Format;
@@ -19,6 +20,17 @@ pub struct Source<'a> {
     pub(super) name: String,
     pub(super) length: Option<u64>,
     word_size: Option<u32>,
+    /// Makes each stream of a set, from its seed or else its place.
+    pub(super) make: Option<Box<dyn FnMut(u64) -> Source<'a> + 'a>>,
+    /// For each stream of a set, what `make` is given and its length. Seeds are added on joining.
+    pub(super) streams: Vec<(u64, Option<u64>)>,
+    is_seeded: bool,
+}
+
+impl<'a, R: TryRng + 'a> From<R> for Source<'a> {
+    fn from(rng: R) -> Self {
+        Self::rng(rng)
+    }
 }
 
 impl<'a> Source<'a> {
@@ -58,9 +70,32 @@ impl<'a> Source<'a> {
     /// [`Request::bytes`](crate::Request::bytes). A generator does not tell how wide its words are,
     /// so they count as 32 bits, which splits wider ones in two, unless you [say](Self::with_words).
     pub fn rng(rng: impl TryRng + 'a) -> Self {
-        Self::reader(BufReader::new(Filled(rng)))
+        Self::reader(BufReader::with_capacity(512, Filled(rng)))
             .named("generator")
             .with_words(32)
+    }
+
+    /// The streams of the request's [`seeds`](crate::Request::seeds), to be tested alone and against
+    /// each other. `make` gives a seed's generator, or any other stream.
+    pub fn seeded<S: Into<Source<'a>>>(mut make: impl FnMut(u64) -> S + 'a) -> Self {
+        Self {
+            make: Some(Box::new(move |seed| make(seed).into())),
+            is_seeded: true,
+            ..Self::default()
+        }
+    }
+
+    /// Generators, or other streams, to be tested alone and against each other.
+    pub fn streams(streams: impl IntoIterator<Item: Into<Source<'a>>>) -> Self {
+        let streams = streams.into_iter().take(MOST_STREAMS + 1);
+        let mut all: Vec<Source<'a>> = streams.map(Into::into).collect();
+        Self {
+            streams: (0..).zip(all.iter().map(|stream| stream.length)).collect(),
+            make: Some(Box::new(move |place| {
+                std::mem::take(&mut all[place as usize])
+            })),
+            ..Self::default()
+        }
     }
 
     /// What messages and reports call a stream.
@@ -84,7 +119,7 @@ impl<'a> Source<'a> {
 
     /// Makes this the input of `request`. That was made of what was `given`.
     pub(super) fn join(
-        &self,
+        &mut self,
         request: &mut randlab_core::Request,
         given: &Given,
     ) -> Result<(), Error> {
@@ -92,6 +127,26 @@ impl<'a> Source<'a> {
             .iter()
             .any(|name| given.has(name));
         let refuse = |why: &str| Err(Error::Request(why.to_owned()));
+        if let Some(make) = &mut self.make {
+            if self.is_seeded == request.seeds.is_empty() {
+                return refuse(
+                    "a function of the seed needs `seeds`, and a list of streams takes none",
+                );
+            }
+            self.streams
+                .extend(request.seeds.iter().map(|&seed| (seed, None)));
+            let first = self
+                .streams
+                .first()
+                .map(|&(key, _)| make(key))
+                .unwrap_or_default();
+            if first.reader.is_none() {
+                return refuse(
+                    "a set has one or more generators or readers; give files as inputs, with `streams`",
+                );
+            }
+            (self.reader, self.word_size) = (first.reader, self.word_size.or(first.word_size));
+        }
         match (self.path.is_some() || self.reader.is_some(), has_own) {
             (true, true) => {
                 return refuse("there is data to test, and also a named input; give one of them");

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use randlab_core::Error;
+use randlab_core::study::Provided;
 use randlab_input::{Asked, Decoding, Input};
 use randlab_system::{Event, Monitor};
 
@@ -37,15 +38,19 @@ pub fn serve<T: Send>(
     (decoding, asked): (&Decoding, Asked),
     Cancel(cancel): &Cancel,
     mut listener: impl FnMut(Event),
-    work: impl FnOnce(Monitor, Option<Input>) -> Result<T, Error> + Send,
+    work: impl FnOnce(Monitor, Option<Input>, Option<Provided>) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     let Source {
         mut reader,
         name,
         length,
+        mut make,
+        streams,
         ..
     } = source;
-    let is_stream = reader.is_some();
+    let (keys, lengths): (Vec<u64>, Vec<_>) = streams.into_iter().unzip();
+    let (is_set, mut current) = (make.is_some(), 0);
+    let is_stream = reader.is_some() && !is_set;
     thread::scope(|scope| {
         let (sender, messages) = mpsc::channel();
         let events = sender.clone();
@@ -53,26 +58,34 @@ pub fn serve<T: Send>(
             drop(events.send(Message::Event(event)))
         });
         let worker = scope.spawn(move || {
-            let remote = Box::new(RemoteReader(sender));
+            let remote = Box::new(RemoteReader(sender.clone(), 0));
+            let open = Box::new(move |index| Box::new(RemoteReader(sender.clone(), index)) as _);
+            let streams = is_set.then_some(Provided { lengths, open });
             let open = || Input::from_reader(&name, remote, length, decoding, asked, &monitor);
             let input = is_stream.then(open).transpose();
             let input = input.map_err(|error| match cancel.is_requested() {
                 true => Error::Cancelled,
                 false => Error::Input(format!("{error:#}")),
             })?;
-            work(monitor, input)
+            work(monitor, input, streams)
         });
         loop {
-            match (messages.recv_timeout(WAKE_INTERVAL), &mut reader) {
-                (Ok(Message::Event(event)), _) => listener(event),
-                (Ok(Message::Read(wanted, reply)), Some(reader)) => {
+            match messages.recv_timeout(WAKE_INTERVAL) {
+                Ok(Message::Event(event)) => listener(event),
+                Ok(Message::Read(index, wanted, reply)) => {
+                    if let Some(make) = make.as_mut().filter(|_| index != current) {
+                        (reader, current) = (make(keys[index]).reader, index);
+                    }
                     let mut bytes = vec![0; wanted];
-                    let read = reader.read(&mut bytes).map(|count| bytes.truncate(count));
+                    let read = match &mut reader {
+                        Some(reader) => reader.read(&mut bytes).map(|count| bytes.truncate(count)),
+                        None => Err(io::Error::other("it is no generator or reader")),
+                    };
                     drop(reply.send(read.map(|()| bytes)));
                     listener(Event::Idle);
                 }
                 // The job has dropped every sender.
-                (Err(RecvTimeoutError::Disconnected), _) => break,
+                Err(RecvTimeoutError::Disconnected) => break,
                 _ => listener(Event::Idle),
             }
         }
@@ -85,17 +98,17 @@ pub fn serve<T: Send>(
 /// What the job sends to the caller's thread.
 enum Message {
     Event(Event),
-    /// Asks for at most this many bytes of the source.
-    Read(usize, Sender<io::Result<Vec<u8>>>),
+    /// Asks for bytes of the stream with this number: at most so many.
+    Read(usize, usize, Sender<io::Result<Vec<u8>>>),
 }
 
 /// Reads the source by asking the caller's thread.
-struct RemoteReader(Sender<Message>);
+struct RemoteReader(Sender<Message>, usize);
 
 impl Read for RemoteReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let (reply, answer) = mpsc::channel();
-        drop(self.0.send(Message::Read(buffer.len(), reply)));
+        drop(self.0.send(Message::Read(self.1, buffer.len(), reply)));
         (&answer.recv().map_err(io::Error::other)??[..]).read(buffer)
     }
 }

@@ -193,23 +193,20 @@ fn seeds_whose_streams_are_sound_alone_fail_together_if_they_are_related() {
     };
     assert_eq!(
         rows(&study("own").exits(0).json()),
-        "seed-1 pass seed-2 pass seed-3 pass interleaved pass"
+        "seed-1 pass seed-2 pass seed-3 pass interleaved pass across pass differences pass xors pass"
     );
     let related = study("shifted")
         .exits(1)
         .says("related to each other")
         .json();
-    assert_eq!(
-        rows(&related),
-        "seed-1 pass seed-2 pass seed-3 pass interleaved fail"
-    );
+    assert!(rows(&related).starts_with("seed-1 pass seed-2 pass seed-3 pass interleaved fail"));
 
     lab.randlab("run --generator rng --seeds 1,2")
         .exits(2)
         .says("`{seed}`");
     lab.randlab("run --generator rng{seed} --seeds 1..1000000000000")
         .exits(2)
-        .says("at most 64");
+        .says("at most 100,000");
 }
 
 #[test]

@@ -247,3 +247,36 @@ fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
         .says("`out/b` is left out");
     assert_eq!(compared.stdout.lines().count(), 2);
 }
+
+#[test]
+fn assessments_are_compared_and_may_read_all_of_a_pipe() {
+    let lab = lab(&[]);
+    let bytes = TestSource::Chacha20.bytes(5000, 1);
+    lab.write(
+        "cold.bin",
+        Vec::from_iter(bytes.iter().map(|byte| byte & 3)),
+    );
+    lab.write("hot.bin", &bytes);
+    lab.stand_in("gen", "exec /bin/cat hot.bin");
+    lab.randlab("assess cold.bin --claim 4 --bytes all --out cold");
+    lab.randlab("assess --generator gen --claim 4 --bytes all --out hot");
+    let csv = lab.randlab("compare cold hot --format csv").exits(0).stdout;
+    let mut table = csv::Reader::from_reader(csv.as_bytes());
+    let rows: Vec<std::collections::HashMap<String, String>> =
+        table.deserialize().flatten().collect();
+    assert_eq!(rows.len(), 2);
+    for row in rows {
+        let assessed = lab.json(&format!("{}/assessment.json", row["run"]));
+        assert_eq!(
+            row["min_entropy"].parse().ok(),
+            assessed["min_entropy"].as_f64()
+        );
+        assert_eq!(
+            (&*row["samples"], Some(&*row["verdict"])),
+            ("5000", assessed["verdict"].as_str())
+        );
+    }
+    lab.randlab("compare cold hot --format html")
+        .exits(0)
+        .says("largest_claim");
+}

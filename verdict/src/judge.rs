@@ -29,6 +29,8 @@ pub struct SearchOutcome {
     /// Weighed as that of a suite with a fixed share of 1, but only if a suite tested uniformity:
     /// raw noise has faults and may still hold entropy.
     pub evidence: Vec<Evidence>,
+    /// Weighed in the same way, but always: not even raw noise may be shared between streams.
+    pub between_streams: Vec<Evidence>,
     pub findings: Vec<String>,
     /// Why the search could not be made.
     pub not_tested: Option<String>,
@@ -52,7 +54,12 @@ pub fn judge(outcomes: &mut [SuiteOutcome], context: &Context<'_>) -> (Verdict, 
         let own = (reasons.iter()).find(|reason| reason.suite == outcome.result.suite);
         outcome.result.verdict = decide(own.map(p_of), can_pass(outcome, roles));
     }
-    let least_p = (reasons.iter().map(p_of).chain(search_p)).min_by(Log10P::total_cmp);
+    let least_p = (reasons
+        .iter()
+        .map(p_of)
+        .chain(search_p)
+        .chain(adjusted(&search.between_streams, 1.0)))
+    .min_by(Log10P::total_cmp);
     let coverage = coverage(outcomes, context);
     let verdict = decide(least_p, coverage != Coverage::Incomplete);
 

@@ -1,6 +1,6 @@
 //! One verdict for many runs.
 
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::grouped;
 use randlab_schema::{Coverage, StudiedRun, StudyJudgement, Verdict};
 
 use crate::rules::{SUSPECT_LEVEL, decide};
@@ -9,7 +9,8 @@ use crate::wording::{CLEAR_FAULT, ENTROPY_ONLY, listed};
 /// Judges runs together, so that a study of good inputs fails as seldom as one good input does.
 ///
 /// An input that could not be read is a run that is `inconclusive` and has no p-value.
-pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
+/// `inputs` says what the runs are, such as "8 inputs".
+pub fn judge_study(alone: &[StudiedRun], inputs: &str) -> StudyJudgement {
     let weighed = (alone.iter().filter_map(|run| run.adjusted_log10_p)).count() as f64;
     let together = |run: &StudiedRun| {
         let adjusted_log10_p = run.adjusted_log10_p.map(|p| p.times(weighed));
@@ -28,7 +29,6 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
     let worst = [Verdict::Fail, Verdict::Inconclusive, Verdict::Suspect]
         .into_iter()
         .find(|&verdict| !named(verdict).is_empty());
-    let inputs = counted(runs.len() as u64, "input");
     let (verdict, headline) = match worst {
         Some(verdict) => {
             let what = match verdict {
@@ -42,7 +42,7 @@ pub fn judge_study(alone: &[StudiedRun]) -> StudyJudgement {
             (verdict, headline)
         }
         None if runs.is_empty() => (Verdict::Inconclusive, "No input was tested.".to_owned()),
-        None => (Verdict::Pass, pass(&runs, &inputs)),
+        None => (Verdict::Pass, pass(&runs, inputs)),
     };
     let changed = alone.iter().zip(&runs);
     let changed = changed.filter(|(own, joint)| own.verdict != joint.verdict);

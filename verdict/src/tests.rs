@@ -160,14 +160,14 @@ fn a_study_allows_for_its_size_and_names_the_bad_input() {
     };
     let evenly_spread = |index| run(format!("{index}.bin"), f64::from(index) / 257.0);
     let mut runs: Vec<_> = (1..=256).map(evenly_spread).collect();
-    let study = judge_study(&runs);
+    let study = judge_study(&runs, "100 inputs");
     assert_eq!(study.verdict, Pass);
     assert!(study.notes[0].starts_with("Taken alone, 5 "));
     runs.push(run("bad.bin".to_owned(), 1e-12));
-    let study = judge_study(&runs);
+    let study = judge_study(&runs, "100 inputs");
     assert_eq!(study.verdict, Fail);
     assert!(study.headline.ends_with("in 1 of 257 inputs: bad.bin."));
-    assert_eq!(judge_study(&[]).verdict, Inconclusive);
+    assert_eq!(judge_study(&[], "100 inputs").verdict, Inconclusive);
 }
 
 #[test]
@@ -181,9 +181,13 @@ fn a_study_does_not_ease_an_incomplete_run_into_a_pass() {
     let mut runs = vec![run(0.5, Coverage::Fair); 255];
     runs.push(run(9.9e-5, Coverage::Incomplete));
     assert_eq!(runs[255].verdict, Fail);
-    assert_eq!(judge_study(&runs).verdict, Inconclusive);
+    assert_eq!(judge_study(&runs, "100 inputs").verdict, Inconclusive);
     runs[255] = run(0.5, Coverage::Slight);
-    assert!(judge_study(&runs).headline.contains("only a gross one"));
+    assert!(
+        judge_study(&runs, "100 inputs")
+            .headline
+            .contains("only a gross one")
+    );
 }
 
 #[test]

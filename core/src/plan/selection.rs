@@ -69,6 +69,10 @@ impl Selection {
             }
         }
 
+        // A search ranks by the length at which a run fails, which `deep` tells at any length.
+        if !request.vary.is_empty() && named.is_empty() && all.is_empty() {
+            named.insert(SuiteId::Deep);
+        }
         let mut suites = named.clone();
         if named.is_empty() || !all.is_empty() {
             suites.extend(suites_where(|suite| suite.in_all));

@@ -15,7 +15,7 @@ use super::records::{PackedFile, PlanFile};
 use super::saved;
 use super::state::{Run, SharedFeed};
 use crate::error::{Classify, Error, refuse_if_changed};
-use crate::plan::{Extent, Planner, Task};
+use crate::plan::{Extent, Planner, Selection, Task};
 use crate::request::{Invocation, Request};
 
 /// What to do with a folder that holds an earlier run.
@@ -54,6 +54,20 @@ pub struct Setup<'a> {
 }
 
 impl Setup<'_> {
+    /// For a run of a study that is asked for something else than the study is.
+    pub fn for_request<'b>(
+        &'b self,
+        request: &'b Request,
+        selection: Selection,
+    ) -> Result<Setup<'b>> {
+        Ok(Setup {
+            request,
+            invocation: self.invocation.clone(),
+            planner: Planner::new(selection, request.tools_root.clone())?,
+            ..*self
+        })
+    }
+
     /// Decodes and hashes an input, plans, and saves the plan. An earlier run in the folder is
     /// touched only once all that has worked.
     pub fn begin(&self, origin: &Origin, folder: RunFolder) -> Result<Run> {

@@ -29,7 +29,7 @@ pub struct Finished {
 impl Run {
     /// Judges what is on disk and writes the run's files. A task that left no results is an error.
     pub fn finish(&self, losses: &Losses, mut interrupted: bool) -> Result<Finished> {
-        if self.is_finished {
+        if self.is_finished && self.between.get().is_none() {
             let folder = &self.folder;
             return Ok(Finished {
                 manifest: folder.manifest()?,
@@ -39,7 +39,9 @@ impl Run {
         }
         let file = &self.file;
         let mut outcomes = self.outcomes(losses);
-        let (input, after_stored) = self.input_read(&mut outcomes, &mut interrupted)?;
+        let (mut input, after_stored) = self.input_read(&mut outcomes, &mut interrupted)?;
+        let between = self.between.get().cloned().unwrap_or_default();
+        input.errors.extend(between.errors);
         let mut context = Context {
             roles: randlab_adapters::role,
             input_errors: &input.errors,
@@ -57,6 +59,8 @@ impl Run {
         let (range_evidence, range_finding) = randlab_adapters::range::test(&input.record);
         context.search.evidence.extend(range_evidence);
         context.search.findings.splice(..0, range_finding);
+        context.search.between_streams = between.evidence;
+        context.search.findings.splice(..0, between.finding);
         let (mut fault_survey, mut fault_picture) = (None, None);
         let figures = outcomes.iter_mut().map(|outcome| &mut outcome.figures);
         for figures in figures.chain([&mut search.figures]) {
@@ -133,7 +137,7 @@ impl Run {
 
     /// As [`Self::finish`], for a study, which needs no more of a run than this.
     pub fn manifest(&self, losses: &Losses) -> Result<Manifest> {
-        match self.is_finished {
+        match self.is_finished && self.between.get().is_none() {
             true => self.folder.manifest(),
             false => Ok(self.finish(losses, false)?.manifest),
         }

@@ -18,5 +18,5 @@ pub use finish::Finished;
 pub use folder::RunFolder;
 pub use out::OutFolder;
 pub use parts::{PartFolder, PartsToRun};
-pub use state::{Losses, Pending, Run};
+pub use state::{Between, Losses, Pending, Run};
 pub use task::TaskListener;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use randlab_adapters::SharedEstimates;
 use randlab_input::{Feed, Listener};
-use randlab_schema::SuiteId;
+use randlab_schema::{Evidence, SuiteId};
 
 use super::folder::RunFolder;
 use super::records::{PlanFile, TaskFile};
@@ -23,6 +23,15 @@ pub struct Run {
     pub(super) is_finished: bool,
     /// Whether its folder is thrown away, so that nothing is saved for `--resume`.
     pub(super) is_temporary: bool,
+    pub(super) between: OnceLock<Between>,
+}
+
+/// What the tests between streams add to a run on all of them together.
+#[derive(Clone, Debug, Default)]
+pub struct Between {
+    pub evidence: Vec<Evidence>,
+    pub finding: Option<String>,
+    pub errors: Vec<String>,
 }
 
 /// The feed of a run's input, and the listeners that no task has taken yet.
@@ -49,7 +58,13 @@ impl Run {
             estimates: SharedEstimates::default(),
             is_finished: false,
             is_temporary: false,
+            between: OnceLock::new(),
         }
+    }
+
+    /// Adds to what the verdict weighs. A finished run is then judged again.
+    pub fn weigh_also(&self, between: Between) {
+        self.between.get_or_init(|| between);
     }
 
     pub fn open(folder: RunFolder) -> anyhow::Result<Self> {

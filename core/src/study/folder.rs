@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use randlab_schema::{SCHEMA_VERSION, StudySummary};
+use randlab_schema::{Digest, SCHEMA_VERSION, StudySummary};
 use randlab_system::files::{self, is_plainly_relative};
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +73,7 @@ impl StudyFolder {
             {
                 *alone = randlab_report::compare::digest(&manifest);
             }
+            run.failed_at_bytes = run.alone.as_ref().and_then(Digest::failed_at_bytes);
         }
         Ok(summary)
     }
@@ -115,6 +116,19 @@ impl StudyFolder {
         RunFolder::at(&self.0).clear()?;
         self.clear(begun)?;
         files::write_json(&self.0.join(PLAN), plan)
+    }
+
+    /// For a resume, which may go further and have more runs than the plan that is here.
+    pub fn extend(&self, plan: &StudyPlan) -> Result<()> {
+        let (selection, runs) = (plan.selection.clone(), plan.runs.clone());
+        files::write_json(
+            &self.0.join(PLAN),
+            &StudyPlan {
+                selection,
+                runs,
+                ..self.plan()?
+            },
+        )
     }
 
     /// Removes an earlier study and its runs, except `kept`, and nothing else.

@@ -5,24 +5,50 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use randlab_input::Origin;
+use randlab_input::{Decoding, Origin};
 use walkdir::{DirEntry, WalkDir};
 
 use super::folder::{OWN_NAMES, StudyFolder};
-use super::seeds::{self, INTERLEAVED};
 use crate::request::Request;
-use crate::run::{RunFolder, folder};
+use crate::run::{Run, RunFolder, Setup, folder};
 
 /// Leaves room for a number within any file system's limit on names.
 const LONGEST_NAME: usize = 60;
 
 /// One input of a study.
+#[derive(Clone)]
 pub struct Member {
     /// Its run's folder within the study.
     pub name: String,
     /// As the user would recognise it.
     pub shown: String,
     pub origin: Origin,
+    /// Its own column of that origin, in place of the request's.
+    pub column: Option<String>,
+}
+
+impl Member {
+    pub fn decoding(&self, shared: &Decoding) -> Decoding {
+        let column = self.column.clone().or(shared.column.clone());
+        Decoding {
+            column,
+            ..shared.clone()
+        }
+    }
+
+    pub fn begin(&self, setup: &Setup<'_>, folder: RunFolder) -> Result<Run> {
+        if self.column.is_none() {
+            return setup.begin(&self.origin, folder);
+        }
+        let decoding = self.decoding(&setup.request.decoding);
+        let request = Request {
+            decoding,
+            streams: false,
+            ..setup.request.clone()
+        };
+        let own = setup.for_request(&request, setup.planner.selection.clone())?;
+        own.begin(&self.origin, folder)
+    }
 }
 
 /// Whether these inputs make a study rather than one run.
@@ -35,19 +61,6 @@ pub fn is_study(origins: &[Origin]) -> bool {
 
 /// Replaces each folder by the files in it, at any depth, and names them all.
 pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
-    if let generators @ [_, others @ ..] = seeds::generators(request)?.as_slice() {
-        let alone = generators.iter().map(|(seed, origin)| Member {
-            name: format!("seed-{seed}"),
-            shown: shown(origin),
-            origin: origin.clone(),
-        });
-        let together = (!others.is_empty()).then(|| Member {
-            name: INTERLEAVED.to_owned(),
-            shown: "all seeds, word by word".to_owned(),
-            origin: Origin::Reader(INTERLEAVED.to_owned()),
-        });
-        return Ok(alone.chain(together).collect());
-    }
     let mut inputs = Vec::new();
     for origin in &request.inputs {
         match request.locate(origin) {
@@ -86,6 +99,7 @@ pub fn list(request: &Request, out: &Path) -> Result<Vec<Member>> {
             name,
             shown,
             origin,
+            column: None,
         })
         .collect())
 }

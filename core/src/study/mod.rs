@@ -3,8 +3,12 @@
 mod folder;
 pub(crate) mod members;
 mod runs;
-mod seeds;
+mod streams;
+mod summary;
+mod vary;
 
 pub use folder::{HTML, StudyFolder};
 pub use members::{distinct_names, is_study};
 pub use runs::Study;
+pub use streams::Provided;
+pub use vary::search;

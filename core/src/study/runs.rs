@@ -1,39 +1,211 @@
-//! Begins the runs of a study, and judges them together.
-
-use std::collections::BTreeMap;
+//! Begins the runs of a study, and finishes them.
 
 use anyhow::{Result, bail, ensure};
 use randlab_input::Origin;
-use randlab_report::{compare, study as report};
-use randlab_schema::{
-    Coverage, Digest, SCHEMA_VERSION, StudiedRun, StudyRun, StudySummary, Verdict,
-};
-use randlab_system::{Unit, files};
-use randlab_verdict as verdict;
+use randlab_report::compare;
+use randlab_schema::text::counted;
+use randlab_schema::{SCHEMA_VERSION, StudyRun, StudySummary, Verdict};
+use randlab_system::Unit;
+use strum::VariantNames;
 
-use super::folder::{CSV, HTML, JSON, StudyFolder, StudyPlan};
+use super::folder::{StudyFolder, StudyPlan};
 use super::members::{self, Member};
-use super::seeds;
+use super::streams::{Mix, Provided, Related, StreamSet};
+use super::summary;
 use crate::error::{Classify, Error};
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
 
 /// A study whose runs have been begun.
-pub struct Study {
+pub struct Study<'a> {
     folder: StudyFolder,
+    related: Option<Related<'a>>,
     /// Each input's run, or why it has none.
-    members: Vec<(Member, Result<Run>)>,
+    members: Vec<(Part, Member, Result<Run>)>,
 }
 
-impl Study {
+/// What a member is to its study.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Input,
+    Stream(usize),
+    Mix(Mix),
+}
+
+impl<'a> Study<'a> {
     /// Begins a run for each input. One that cannot be read does not stop the rest.
-    pub fn begin(setup: &Setup<'_>, folder: StudyFolder) -> Result<Self> {
-        let members = members::list(setup.request, folder.path()).classify(Error::Request)?;
-        let is_missing = |member: &Member| matches!(&setup.request.locate(&member.origin), Origin::Path(path) if !path.exists());
-        if members.iter().all(is_missing) {
-            bail!(Error::Input(
-                "none of the inputs exists; check their paths".to_owned()
-            ));
+    pub fn begin(
+        setup: &'a Setup<'a>,
+        provided: Option<&'a Provided>,
+        folder: StudyFolder,
+    ) -> Result<Self> {
+        let (request, out) = (setup.request, folder.path());
+        let set = StreamSet::of(request, provided, out, setup.monitor).classify(Error::Request)?;
+        let related = set
+            .map(|set| Related::read(set, setup, &RunFolder::at(out).scratch()))
+            .transpose()?;
+        let (parts, members): (Vec<Part>, Vec<Member>) = match &related {
+            Some(related) => {
+                let streams = related
+                    .streams()
+                    .into_iter()
+                    .map(|(index, it)| (Part::Stream(index), it));
+                streams
+                    .chain(
+                        related
+                            .mixes()
+                            .into_iter()
+                            .map(|(mix, it)| (Part::Mix(mix), it)),
+                    )
+                    .unzip()
+            }
+            None => {
+                let inputs = members::list(request, out).classify(Error::Request)?;
+                inputs.into_iter().map(|it| (Part::Input, it)).unzip()
+            }
+        };
+        let is_missing = |member: &Member| matches!(&request.locate(&member.origin), Origin::Path(path) if !path.exists());
+        ensure!(
+            !members.iter().all(is_missing),
+            Error::Input("none of the inputs exists; check their paths".to_owned())
+        );
+        // Which of many streams broke may differ from one attempt to the next.
+        let has_folder = |&(&part, _): &(&Part, &Member)| {
+            !matches!(part, Part::Stream(_)) || !parts.contains(&Part::Mix(Mix::Joined))
+        };
+        let with_folders = Vec::from_iter(
+            parts
+                .iter()
+                .zip(&members)
+                .filter(has_folder)
+                .map(|(_, it)| it.clone()),
+        );
+        let mut record = Record::check(setup, &with_folders, &folder)?;
+
+        let step = setup
+            .monitor
+            .step("reading inputs", Unit::Items, Some(members.len() as u64));
+        let mut study = Self {
+            folder,
+            related,
+            members: Vec::new(),
+        };
+        for (part, member) in parts.into_iter().zip(members) {
+            let folder = RunFolder::at(study.folder.path().join(&member.name));
+            let run = match (part, &study.related) {
+                (Part::Stream(index), Some(related)) => {
+                    related.begin_stream(index, &member, folder.clone())
+                }
+                (Part::Mix(mix), Some(related)) => related.begin_mix(mix, folder.clone()),
+                _ => member.begin(setup, folder.clone()),
+            };
+            record.note(&run, &folder, &study.folder, setup)?;
+            study.members.push((part, member, run));
+            step.add(1);
+            if setup.monitor.cancel.is_requested() {
+                study.runs().for_each(|run| run.folder.clear_scratch());
+                bail!("interrupted");
+            }
         }
+        record.require_a_run()?;
+        Ok(study)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.members
+            .iter()
+            .filter_map(|(.., run)| run.as_ref().ok())
+    }
+
+    /// Finishes every run, judges them together and writes the study's files.
+    pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
+        let row = |(part, member, run): &(Part, Member, Result<Run>)| {
+            let manifest = run.as_ref().map(|run| run.manifest(losses));
+            let digest = match manifest {
+                Ok(Ok(manifest)) => Ok(compare::digest(&manifest)),
+                Ok(Err(error)) => Err(format!("{error:#}")),
+                Err(error) => Err(format!("{error:#}")),
+            };
+            StudyRun {
+                is_mix: matches!(part, Part::Mix(_)),
+                ..summary::row(member, digest)
+            }
+        };
+        let (mixes, others): (Vec<_>, Vec<_>) = self
+            .members
+            .iter()
+            .partition(|(part, ..)| matches!(part, Part::Mix(_)));
+        let mut rows = Vec::from_iter(others.iter().copied().map(row));
+        let Some(related) = self.related.as_ref().filter(|_| !mixes.is_empty()) else {
+            let subject = counted(rows.len() as u64, "input");
+            let summary = summary::judge(rows, &subject);
+            return summary::write(&summary, &self.folder).map(|()| summary);
+        };
+
+        let tested = |index| {
+            let at = others
+                .iter()
+                .position(|(part, ..)| *part == Part::Stream(index));
+            at.and_then(|at| rows[at].alone.as_ref())
+                .map_or(0, |run| run.input.bytes)
+        };
+        let (weighed, streams) = related.test(tested)?;
+        let mut findings = Vec::new();
+        for (mix, between) in [Mix::Interleaved, Mix::Across].into_iter().zip(weighed) {
+            findings.extend(
+                between
+                    .finding
+                    .clone()
+                    .map(|finding| (mix.to_string(), finding)),
+            );
+            let run = mixes.iter().find(|(part, ..)| *part == Part::Mix(mix));
+            if let Some((.., Ok(run))) = run {
+                run.weigh_also(between);
+            }
+        }
+        rows.extend(mixes.into_iter().map(row));
+        let subject = format!(
+            "{} on {}",
+            counted(rows.len() as u64, "run"),
+            counted(streams.count, "stream")
+        );
+        let mut summary = summary::judge(rows, &subject);
+        let is_off = |name: &String| {
+            let mut runs = summary.runs.iter().map(|run| &run.judged);
+            runs.any(|run| {
+                run.name == *name && matches!(run.verdict, Verdict::Fail | Verdict::Suspect)
+            })
+        };
+        findings.retain(|(name, _)| is_off(name));
+        summary.findings = findings.into_iter().map(|(_, finding)| finding).collect();
+        let failed = Vec::from_iter(
+            summary
+                .runs
+                .iter()
+                .filter(|run| run.judged.verdict == Verdict::Fail),
+        );
+        if !failed.is_empty()
+            && failed
+                .iter()
+                .all(|run| run.is_mix && run.judged.name != Mix::Joined.to_string())
+        {
+            summary.notes.push("No stream fails alone, yet they fail together. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
+        }
+        summary.streams = Some(streams);
+        summary::write(&summary, &self.folder).map(|()| summary)
+    }
+}
+
+/// A study's plan, which replaces an earlier study only once an input of this one has been read.
+pub(super) struct Record {
+    plan: StudyPlan,
+    is_resumed: bool,
+    is_saved: bool,
+}
+
+impl Record {
+    /// Fails if the study would write over an input, over a run without the user's consent, or
+    /// would resume a study of other inputs.
+    pub fn check(setup: &Setup<'_>, members: &[Member], folder: &StudyFolder) -> Result<Self> {
         let plan = StudyPlan {
             schema_version: SCHEMA_VERSION,
             invocation: setup
@@ -44,156 +216,58 @@ impl Study {
         };
         let is_resumed = setup.if_taken == IfTaken::Resume
             && (folder.is_taken() || RunFolder::at(folder.path()).is_taken());
-        if is_resumed {
-            require_same(&plan, &folder)?;
-        }
-        require_nothing_lost(setup, &members, &folder)?;
-        let mut is_recorded = false;
-
-        let step = setup
-            .monitor
-            .step("reading inputs", Unit::Items, Some(members.len() as u64));
-        let mut study = Self {
-            folder,
-            members: Vec::new(),
+        // A study of an earlier release has fewer mixes.
+        let inputs = |runs: &[String]| {
+            let is_input = |name: &&String| !Mix::VARIANTS.contains(&name.as_str());
+            Vec::from_iter(runs.iter().filter(is_input).cloned())
         };
+        ensure!(
+            !is_resumed || inputs(&folder.plan()?.runs) == inputs(&plan.runs),
+            "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",
+            folder.path().display()
+        );
         for member in members {
-            let folder = RunFolder::at(study.folder.path().join(&member.name));
-            let run = match &member.origin {
-                Origin::Reader(_) => seeds::open_interleaved(setup.request, setup.monitor)
-                    .and_then(|input| setup.begin_on(input, folder.clone())),
-                origin => setup.begin(origin, folder.clone()),
-            };
-            if let Err(error) = &run {
+            setup.require_permission(&RunFolder::at(folder.path().join(&member.name)))?;
+            ensure!(
+                !matches!(&setup.request.locate(&member.origin), Origin::Path(input) if folder.would_overwrite(input)),
+                "the study would write over its input `{}`; choose another `--out`",
+                member.shown
+            );
+        }
+        Ok(Self {
+            plan,
+            is_resumed,
+            is_saved: false,
+        })
+    }
+
+    /// Takes note of the attempt to begin a run in `folder`.
+    pub fn note(
+        &mut self,
+        run: &Result<Run>,
+        folder: &RunFolder,
+        study: &StudyFolder,
+        setup: &Setup<'_>,
+    ) -> Result<()> {
+        match run {
+            Err(error) => {
                 let _ = fs_err::remove_dir(folder.path());
                 if !setup.monitor.cancel.is_requested() {
-                    setup.monitor.error(format!("{}: {error:#}", member.name));
+                    setup.monitor.error(format!("{}: {error:#}", folder.name()));
                 }
+                Ok(())
             }
-            // An earlier study is touched only once an input of this one has been read.
-            if run.is_ok() && !std::mem::replace(&mut is_recorded, true) && !is_resumed {
-                study.folder.replace(&plan, &folder)?;
-            }
-            study.members.push((member, run));
-            step.add(1);
-            if setup.monitor.cancel.is_requested() {
-                study.runs().for_each(|run| run.folder.clear_scratch());
-                bail!("interrupted");
-            }
+            Ok(_) if std::mem::replace(&mut self.is_saved, true) => Ok(()),
+            Ok(_) if self.is_resumed => study.extend(&self.plan),
+            Ok(_) => study.replace(&self.plan, folder),
         }
+    }
+
+    pub fn require_a_run(&self) -> Result<()> {
         ensure!(
-            is_recorded,
+            self.is_saved,
             Error::Input("none of the inputs could be tested".to_owned())
         );
-        Ok(study)
+        Ok(())
     }
-
-    pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.members.iter().filter_map(|(_, run)| run.as_ref().ok())
-    }
-
-    /// Finishes every run, judges them together and writes the study's files.
-    pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
-        let digest = |run: &Result<Run>| match run {
-            Ok(run) => run
-                .manifest(losses)
-                .map(|manifest| compare::digest(&manifest))
-                .map_err(|error| format!("{error:#}")),
-            Err(error) => Err(format!("{error:#}")),
-        };
-        let digests: Vec<Result<Digest, String>> =
-            self.members.iter().map(|(_, run)| digest(run)).collect();
-        let members = || self.members.iter().map(|(member, _)| member);
-        let alone = members().zip(&digests).map(|(member, digest)| StudiedRun {
-            name: member.name.clone(),
-            verdict: digest
-                .as_ref()
-                .map_or(Verdict::Inconclusive, |digest| digest.verdict),
-            coverage: digest
-                .as_ref()
-                .map_or(Coverage::Incomplete, |digest| digest.coverage),
-            adjusted_log10_p: digest
-                .as_ref()
-                .ok()
-                .and_then(|digest| digest.adjusted_log10_p),
-        });
-        let mut judgement = verdict::judge_study(&alone.collect::<Vec<_>>());
-        let has_failed = |run: &StudiedRun| run.verdict == Verdict::Fail;
-        if let (
-            Some(Member {
-                origin: Origin::Reader(_),
-                ..
-            }),
-            [alone @ .., together],
-        ) = (members().next_back(), judgement.runs.as_slice())
-            && has_failed(together)
-            && !alone.iter().any(has_failed)
-        {
-            judgement.notes.push("No seed's stream fails alone, yet they fail when interleaved. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
-        }
-
-        let rows = members().zip(judgement.runs).zip(digests);
-        let runs: Vec<StudyRun> = rows
-            .map(|((member, judged), digest)| StudyRun {
-                judged,
-                input: member.shown.clone(),
-                error: digest.as_ref().err().cloned(),
-                alone: digest.ok(),
-            })
-            .collect();
-        let summary = StudySummary {
-            schema_version: SCHEMA_VERSION,
-            verdict: judgement.verdict,
-            headline: judgement.headline,
-            notes: judgement.notes,
-            not_tested: report::not_tested(&runs),
-            identical: identical(&runs),
-            runs,
-        };
-        let path = |name| self.folder.path().join(name);
-        files::write(&path(CSV), report::csv(&summary)?)?;
-        files::write(&path(HTML), report::html(&summary))?;
-        files::write_json(&path(JSON), &summary)?;
-        Ok(summary)
-    }
-}
-
-fn require_same(plan: &StudyPlan, folder: &StudyFolder) -> Result<()> {
-    let earlier = folder.plan()?;
-    ensure!(
-        earlier.runs == plan.runs,
-        "cannot resume: the study in `{}` had other inputs; name the same ones, or start again with `--force`",
-        folder.path().display()
-    );
-    Ok(())
-}
-
-/// Fails if the study would write over an input, or over a run without the user's consent.
-fn require_nothing_lost(setup: &Setup<'_>, members: &[Member], folder: &StudyFolder) -> Result<()> {
-    for member in members {
-        setup.require_permission(&RunFolder::at(folder.path().join(&member.name)))?;
-        ensure!(
-            !matches!(&setup.request.locate(&member.origin), Origin::Path(input) if folder.would_overwrite(input)),
-            "the study would write over its input `{}`; choose another `--out`",
-            member.shown
-        );
-    }
-    Ok(())
-}
-
-/// The names of runs that tested the very same bits, in groups.
-fn identical(runs: &[StudyRun]) -> Vec<Vec<String>> {
-    let mut by_content = BTreeMap::<(&str, u64), Vec<String>>::new();
-    for run in runs {
-        if let Some(Digest { input, .. }) = &run.alone {
-            by_content
-                .entry((&input.sha256, input.bits))
-                .or_default()
-                .push(run.judged.name.clone());
-        }
-    }
-    by_content
-        .into_values()
-        .filter(|names| names.len() > 1)
-        .collect()
 }

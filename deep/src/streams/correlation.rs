@@ -68,7 +68,9 @@ impl Series {
         let raw = standardised(outputs.map(|output| (output & mask) as f64).collect())?;
         // What the value before foretells is taken out, which leaves smooth noise nearly white.
         let memory = dot(&raw, &raw[1..]) / raw.len() as f64;
-        let news = raw.windows(2).map(|pair| f64::from(pair[1]) - memory * f64::from(pair[0]));
+        let news = raw
+            .windows(2)
+            .map(|pair| f64::from(pair[1]) - memory * f64::from(pair[0]));
         let values = standardised(news.collect())?;
         let own = std::array::from_fn(|lag| dot(&values, &values[lag..]) / values.len() as f64);
         Some(Self { values, own })
@@ -129,12 +131,20 @@ pub fn correlation(heads: &[Vec<u8>], layout: Layout) -> Tested {
         let found = pairs.filter_map(|(a, b)| {
             let (ln_p, lag, correlation) = series[a].as_ref()?.against(series[b].as_ref()?);
             let streams = [start + a, start + b];
+            let width = layout.bits as isize;
+            let in_samples = signal != Signal::Bits || lag % width == 0;
+            let lag = if signal == Signal::Bits && in_samples {
+                lag / width
+            } else {
+                lag
+            };
             Some((
                 ln_p,
                 Finding::Correlated {
                     streams,
                     signal,
                     lag,
+                    in_samples,
                     correlation,
                 },
             ))

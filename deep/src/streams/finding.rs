@@ -34,6 +34,8 @@ pub(super) enum Finding {
         streams: [usize; 2],
         signal: Signal,
         lag: isize,
+        /// Or else in bits.
+        in_samples: bool,
         correlation: f64,
     },
 }
@@ -107,14 +109,16 @@ impl Tested {
                 streams,
                 signal,
                 lag,
+                in_samples,
                 correlation,
             } => {
                 let [a, b] = streams.map(name);
-                let (what, unit) = match signal {
-                    Signal::Samples => ("values", "sample"),
-                    Signal::LowestBits => ("lowest bits", "sample"),
-                    Signal::Bits => ("bits", "bit"),
+                let what = match signal {
+                    Signal::Samples => "values",
+                    Signal::LowestBits => "lowest bits",
+                    Signal::Bits => "bits",
                 };
+                let unit = if in_samples { "sample" } else { "bit" };
                 let by = counted(lag.unsigned_abs() as u64, unit);
                 let when = match lag {
                     0 => "with no lag".to_owned(),
@@ -155,7 +159,7 @@ fn overlaps(shared: &[Shared], name: &dyn Fn(usize) -> String) -> String {
     };
     let of_pair = |it: &&Shared| {
         let [a, b] = it.streams.map(name);
-        let (unit, size) = if (it.starts[0] ^ it.starts[1]) % 8 == 0 {
+        let (unit, size) = if (it.starts[0] ^ it.starts[1]).is_multiple_of(8) {
             ("byte", 8)
         } else {
             ("bit", 1)
@@ -181,11 +185,7 @@ fn overlaps(shared: &[Shared], name: &dyn Fn(usize) -> String) -> String {
             .map(|line| capitalised(&line)),
     );
     let more = groups.len() + shifted.len() - named.len();
-    let more = (more > 0).then(|| {
-        format!(
-            " That leaves {} unnamed.",
-            counted(more as u64, "more such case")
-        )
-    });
+    let more =
+        (more > 0).then(|| format!(" The same holds in {}.", counted(more as u64, "more case")));
     format!("{heading} {}{}", named.join(" "), more.unwrap_or_default())
 }

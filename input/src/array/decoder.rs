@@ -362,6 +362,7 @@ impl Decoder for Array {
             spare_bits: self.spare_bits,
         };
         log.steps.extend(self.header.hertz.map(sound));
+        log.columns = self.header.columns;
         log.steps
             .extend(self.column.map(|index| DecodingStep::Column {
                 number: index + 1,

@@ -322,6 +322,7 @@ impl Parser for ColumnParser {
         let number = self.column.index as u64 + 1;
         let name = self.column.header.as_ref().map(|(name, _)| name.clone());
         log.steps.push(DecodingStep::Column { number, name });
+        log.columns = self.column.table.filled as u64;
         self.cells.describe(log);
     }
 }

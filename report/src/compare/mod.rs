@@ -8,7 +8,7 @@ mod quantity;
 use std::iter::once;
 
 pub use differences::{differences, first_few};
-pub use digest::digest;
+pub use digest::{assessment_digest, digest};
 use maud::html;
 pub use plots::{Plotted, charts, plots};
 pub use quantity::{Quantity, Reader, Wording, is_limited};

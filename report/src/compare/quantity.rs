@@ -5,6 +5,7 @@ use std::fmt;
 use randlab_adapters::{Headline, MIN_ENTROPY, suite};
 use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId, TestProportion, Verdict};
 
+use super::digest::ASSESSED;
 use crate::paper::standing::Standing;
 use crate::table::{Cell, Tone};
 
@@ -41,7 +42,10 @@ pub fn is_limited(result: &SuiteDigest) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quantity {
     Bytes,
+    FailedAt,
     Sha256,
+    /// A figure of an assessment.
+    Assessed(&'static str),
     Verdict(SuiteId),
     Status(SuiteId),
     Metric(SuiteId, &'static str),
@@ -59,6 +63,7 @@ impl Quantity {
         let mut all = vec![Self::Bytes, Self::Sha256];
         let has_run = |&&id: &&SuiteId| digests.iter().any(|digest| ran(digest, id).is_some());
         let has_value = |metric: &Self| digests.iter().any(|it| metric.number(it).is_some());
+        all.extend(ASSESSED.map(Self::Assessed).into_iter().filter(has_value));
         for &id in SuiteId::ALL.iter().filter(has_run) {
             all.push(Self::Verdict(id));
             all.extend((reader == Reader::Program).then_some(Self::Status(id)));
@@ -96,6 +101,7 @@ impl Quantity {
     /// The value, if this is a metric or a proportion and the run has it.
     pub fn number(&self, digest: &Digest) -> Option<Number> {
         match *self {
+            Self::Assessed(name) => digest.assessed.get(name).copied(),
             Self::Metric(id, name) => ran(digest, id)?.metrics.get(name).copied(),
             Self::Proportion(id, ref test, _) => proportion(digest, id, test)
                 .map(|it| Number::Real(it.passed as f64 / it.counted as f64)),
@@ -114,7 +120,7 @@ impl Quantity {
                     format!("The share of {units} that passed."),
                 )
             }
-            Self::Metric(_, name) => (name, String::new()),
+            Self::Metric(_, name) | Self::Assessed(name) => (name, String::new()),
             _ => ("", String::new()),
         }
     }
@@ -124,6 +130,11 @@ impl Quantity {
         let not_run = || Cell::text("not run");
         match (self, reader) {
             (Self::Bytes, _) => Cell::count(input.bytes),
+            (Self::FailedAt, _) => Cell::count(digest.failed_at_bytes()),
+            (Self::Assessed(_), _) => match self.number(digest) {
+                Some(Number::Real(bits)) => Cell::entropy(Some(bits)),
+                other => Cell::value(other),
+            },
             (Self::Sha256, Reader::Person) => Cell::text(format!("{:.12}", input.sha256)),
             (Self::Sha256, Reader::Program) => Cell::text(&input.sha256),
             (&Self::Verdict(id), _) => ran(digest, id).map_or_else(not_run, |it| {
@@ -158,6 +169,8 @@ impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bytes => f.write_str("bytes"),
+            Self::FailedAt => f.write_str("failed_at_bytes"),
+            Self::Assessed(name) => f.write_str(name),
             Self::Sha256 => f.write_str("sha256"),
             Self::Verdict(id) => write!(f, "{id} verdict"),
             Self::Status(id) => write!(f, "{id} status"),

@@ -36,7 +36,12 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let caption = |text: &str| sentences([text.to_owned(), caveat("*")]);
 
     let verdicts = caption("Verdicts allow for the number of inputs. Hashes are cut to 12 digits");
-    let quantities = [Quantity::Bytes, Quantity::Sha256, Quantity::MIN_ENTROPY];
+    let quantities = [
+        Quantity::Bytes,
+        Quantity::FailedAt,
+        Quantity::Sha256,
+        Quantity::MIN_ENTROPY,
+    ];
     let inputs = [Reader::Person, Reader::Program].map(|reader| {
         let table = study::table(summary, &quantities, reader, Wording::Paper);
         table.without_column("input").without_blank_columns()
@@ -76,7 +81,13 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let closing = [
         sentences(study::skipped(&summary.runs, "no engine")),
         listed("Inputs that were not tested", &untested),
-        sentences(findings(summary).iter().map(|it| plain(it))),
+        sentences(
+            summary
+                .findings
+                .iter()
+                .chain(&findings(summary))
+                .map(|it| plain(it)),
+        ),
         String::from(match study::differences(summary).is_empty() {
             true => "",
             false => "The runs differ in their sizes, engines or settings",

@@ -1,0 +1,12 @@
+//! Streams that should be independent: a generator's seeds, `--streams`, or the library's.
+//!
+//! A few streams each get a run. Many are read once into a spool, and get one run end to end. Either
+//! way, further runs test them mixed together, and carry the evidence of the tests between them.
+
+mod interleaved;
+mod mixed;
+mod set;
+mod spool;
+
+pub use mixed::Related;
+pub use set::{Mix, Provided, StreamSet};
