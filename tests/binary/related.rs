@@ -186,3 +186,24 @@ fn the_library_takes_a_function_of_the_seed_or_a_list() {
     let unseeded = randlab::run(Source::seeded(ChaCha20Rng::seed_from_u64), &request);
     assert!(matches!(unseeded, Err(Error::Request(_))));
 }
+
+#[test]
+fn slow_generators_that_last_for_the_time_are_compared_in_full() {
+    let lab = lab([]);
+    let slow = "while :; do /usr/bin/head -c 2000 /dev/urandom; /bin/sleep .1; done # {seed}";
+    let mut command = lab.command();
+    command.args(["run", "--generator", slow]);
+    command
+        .args("--seeds 1,2 --suite deep --for 2s --out out".split(' '))
+        .output()
+        .unwrap();
+    let errors = lab.json("out/interleaved/manifest.json")["errors"].to_string();
+    assert!(!errors.contains("again"), "{errors}");
+    let study = lab.json("out/study.json");
+    let read = [0, 1].map(|run| {
+        study["runs"][run]["alone"]["input"]["bytes"]
+            .as_u64()
+            .unwrap()
+    });
+    assert!(study["streams"]["bytes"].as_u64() >= Some(read[0] + read[1]));
+}

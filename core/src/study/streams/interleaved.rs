@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
+use std::time::Instant;
 
 use anyhow::Result;
 use randlab_input::{Asked, Decoding, Input, fault};
@@ -23,6 +24,7 @@ pub fn open(
     let monitor = monitor.child();
     // Each stream's own run has already said how it is read.
     let quiet = Monitor::new(monitor.cancel.clone(), drop);
+    let start = Instant::now();
     let inputs = (0..set.len()).map(|index| set.open(index, asked, &quiet));
     let reader = Box::new(Interleaved {
         inputs: inputs.collect::<Result<_>>()?,
@@ -31,6 +33,9 @@ pub fn open(
         ended: false,
         fault: None,
     });
+    // The streams' own clocks have run while they were opened, and must not run out first.
+    let time = asked.time.map(|time| time.saturating_sub(start.elapsed()));
+    let asked = Asked { time, ..asked };
     let name = Mix::Interleaved.to_string();
     let input = Input::from_reader(&name, reader, None, decoded, asked, &monitor)?;
     Ok(input.stopped_by(monitor.cancel))

@@ -2,6 +2,7 @@
 
 use std::io::{self, Cursor, Read, Write};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use randlab_deep::streams::{self as between, Layout, Sketch, Spacing, Tested};
@@ -117,7 +118,10 @@ impl<'a> Related<'a> {
             // A stream that breaks has its own row, which says so.
             let _ = related.read_stream(
                 index,
-                request.choices.limits.cap(head),
+                (
+                    request.choices.limits.cap(head),
+                    request.choices.limits.time,
+                ),
                 &on_open,
                 &mut |piece| bytes.write_all(piece),
             );
@@ -141,11 +145,11 @@ impl<'a> Related<'a> {
         Some(&streams[at].1)
     }
 
-    /// Gives `take` up to `limit` bytes of a stream.
+    /// Gives `take` up to `limit` bytes of a stream, or what comes within `time`.
     fn read_stream(
         &self,
         index: usize,
-        limit: u64,
+        (limit, time): (u64, Option<Duration>),
         on_open: &dyn Fn(&Input),
         take: &mut dyn FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<()> {
@@ -155,7 +159,14 @@ impl<'a> Related<'a> {
         monitor.cancel.check()?;
         let Some(spool) = &self.spool else {
             let quiet = Monitor::new(monitor.cancel.clone(), drop);
-            let mut input = self.set.open(index, request.asked(), &quiet)?;
+            let mut input = self.set.open(
+                index,
+                Asked {
+                    time,
+                    ..request.asked()
+                },
+                &quiet,
+            )?;
             on_open(&input);
             return input.read(limit, |bytes, bits| take(&bytes[..bits / 8]));
         };
@@ -343,7 +354,7 @@ impl<'a> Related<'a> {
             let (mut anchors, mut errors) = (Vec::new(), Vec::new());
             for at in places {
                 let (index, mut sketch, mut read) = (self.indices[at], Sketch::new(spacing, at), 0);
-                let ended = self.read_stream(index, lengths[at], &|_| {}, &mut |bytes| {
+                let ended = self.read_stream(index, (lengths[at], None), &|_| {}, &mut |bytes| {
                     sketch.feed(bytes, &mut anchors);
                     read += bytes.len() as u64;
                     Ok(())
