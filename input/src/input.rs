@@ -479,6 +479,10 @@ impl Input {
                 ..store.input().clone()
             };
         }
+        let rate = self.decoding.sample_rate;
+        record
+            .steps
+            .splice(..0, rate.map(|rate| Step::SampleRate { rate }));
         if self.is_generator() && end.ending == Ending::BeforeDefault {
             warnings.push(ending::describe(&end));
         }
@@ -498,7 +502,7 @@ impl Input {
         }
         if !std::mem::replace(&mut self.has_noted_steps, true) {
             let steps = log.steps.iter().filter(|step| is_worth_noting(step));
-            steps.for_each(|step| self.monitor.note(step));
+            steps.for_each(|step| self.monitor.note(crate::step_in_words(step)));
             log.notes.iter().for_each(|note| self.monitor.note(note));
         }
         if let Kind::Device { is_terminal: true } = self.kind()

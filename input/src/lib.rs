@@ -23,6 +23,7 @@ mod packer;
 mod reader;
 mod recorded;
 mod select;
+mod step_words;
 pub mod store;
 mod stream;
 #[cfg(test)]
@@ -38,4 +39,5 @@ pub use options::{BitMask, BitOrder, Decoding};
 pub use origin::Origin;
 pub use recorded::Recorded;
 pub use select::{Unpacker, first_samples};
+pub use step_words::step_in_words;
 pub use store::DECODED_FILE;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use randlab_options::Command::*;
 use randlab_options::options;
 use randlab_options::parse::{by, one_of, switch, text, within};
-use randlab_schema::{ByteOrder, DecodingStep, Format, InputRecord, ValueRange};
+use randlab_schema::{ByteOrder, DecodingStep, Format, Hertz, InputRecord, ValueRange};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -17,7 +17,7 @@ options! {
     /// How to turn an input into bits.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]
-    pub struct Decoding in "Input format" for &[Run, Plan, Assess, Health, Load], methods decoding_methods {
+    pub struct Decoding in "Input format" for &[Run, Plan, Assess, Health, Extract, Load], methods decoding_methods {
         /// How the input is written down [default: by content; anything but text is raw]
         #[option(format(text), "FORMAT", one_of::<Format>(), resume: same)]
         format: Option<Format>,
@@ -61,6 +61,9 @@ options! {
         /// Which bit of each sample, or of each byte of packed data, comes first [default: msb]
         #[option(bit_order(text), "ORDER", one_of::<BitOrder>(), resume: same)]
         bit_order: Option<BitOrder>,
+        /// The samples a second, such as `48kHz` or `1e9`, for frequencies in hertz [default: a WAV's own]
+        #[option(sample_rate(f64), "RATE", by(sample_rate), resume: same)]
+        sample_rate: Option<Hertz>,
     }
     other {
         /// See [`Decoding::values_as_they_are`].
@@ -76,6 +79,23 @@ fn word_size(text: &str) -> Result<u32> {
         .ok()
         .filter(|bits| matches!(bits, 8 | 16 | 32 | 64));
     bits.context("give 8, 16, 32 or 64")
+}
+
+/// A number, perhaps with `k`, `M` or `G`, and `Hz` or an oscilloscope's `S/s`.
+fn sample_rate(text: &str) -> Result<Hertz> {
+    let text = text.replace(' ', "");
+    let mut units = ["Hz", "hz", "HZ", "Sa/s", "S/s", "SPS", "sps"].iter();
+    let text = units
+        .find_map(|unit| text.strip_suffix(unit))
+        .unwrap_or(&text);
+    let mut prefixes = [("k", 1e3), ("K", 1e3), ("M", 1e6), ("G", 1e9), ("", 1.0)].into_iter();
+    let scaled =
+        |(prefix, size): (&str, f64)| Some(text.strip_suffix(prefix)?.parse::<f64>().ok()? * size);
+    let rate = prefixes
+        .find_map(scaled)
+        .filter(|rate| (1e-9..=1e15).contains(rate));
+    rate.map(Hertz)
+        .context("give the samples a second, such as `48000`, `48kHz` or `2.5GS/s`")
 }
 
 impl Decoding {
@@ -108,6 +128,7 @@ impl Decoding {
                     bit_width,
                     keeps_values,
                     caller_keeps_bits: self.caller_keeps_bits,
+                    sample_rate: self.sample_rate,
                     ..Self::default()
                 },
             "store `{name}` is already decoded, so only `--bit-width` applies; \
@@ -129,6 +150,7 @@ impl Decoding {
         Ok(Self {
             format: Some(Format::Raw),
             bit_width: bit_width.or(Some(record.bit_width)),
+            sample_rate: self.sample_rate,
             ..Self::default()
         })
     }

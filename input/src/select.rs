@@ -31,6 +31,9 @@ impl Unpacker {
 
     /// The samples that `packed` completes.
     pub fn unpack(&mut self, packed: &[u8]) -> Vec<u64> {
+        if (self.width, self.held, self.low_first) == (8, 0, false) {
+            return packed.iter().map(|&byte| byte.into()).collect();
+        }
         let mut samples = Vec::with_capacity(8 * packed.len() / self.width as usize + 1);
         self.each(packed, 0, |sample| samples.push(sample));
         samples

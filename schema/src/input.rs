@@ -1,13 +1,10 @@
 //! What was tested.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::range::{RangeCounts, ValueRange};
-use crate::text::counted;
 
 /// How an input is written down.
 #[derive(
@@ -68,16 +65,23 @@ impl InputRecord {
         )
     }
 
-    /// The samples a second of each channel, if the input was a sound.
-    pub fn sample_rate(&self) -> Option<u32> {
+    /// The samples a second, as the user or else a sound's header gave them.
+    pub fn sample_rate(&self) -> Option<f64> {
         self.steps.iter().find_map(|step| match *step {
+            DecodingStep::SampleRate { rate } => Some(rate.0),
             DecodingStep::Sound {
                 hertz: hertz @ 1.., ..
-            } => Some(hertz),
+            } => Some(hertz.into()),
             _ => None,
         })
     }
 }
+
+/// A frequency, which is finite.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Hertz(pub f64);
+
+impl Eq for Hertz {}
 
 /// Which end of a word of several bytes comes first.
 #[derive(
@@ -198,6 +202,10 @@ pub enum DecodingStep {
         hertz: u32,
         spare_bits: u32,
     },
+    /// The user gave the samples a second. It is the first step.
+    SampleRate {
+        rate: Hertz,
+    },
     /// The values of this key of a JSON text were read.
     Key {
         path: String,
@@ -223,106 +231,4 @@ pub enum DecodingStep {
         bit_width: Option<u32>,
         counts: RangeCounts,
     },
-}
-
-impl fmt::Display for DecodingStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Detect => f.write_str("chose the format by content"),
-            Self::SkipLine { line, text } => {
-                write!(f, "skipped line {line} as a heading: `{text}`")
-            }
-            Self::SkipTop { lines } => write!(f, "skipped the first {}", counted(*lines, "line")),
-            Self::SkipComments { count } => write!(f, "skipped {}", counted(*count, "comment")),
-            Self::HexDump => f.write_str("left out the offsets and text of a hex dump"),
-            Self::Column { number, name: None } => write!(f, "read column {number}"),
-            Self::Column {
-                number,
-                name: Some(name),
-            } => write!(f, "read column {number}, `{name}`"),
-            Self::Words { bits, byte_order } => {
-                write!(f, "read {bits}-bit {byte_order}-endian words")
-            }
-            Self::Values { bit_width, signed } => {
-                let kind = if *signed { "signed" } else { "unsigned" };
-                write!(
-                    f,
-                    "packed {kind} values in {} each",
-                    counted((*bit_width).into(), "bit")
-                )
-            }
-            Self::Symbols { zero, one } => {
-                let meanings = [(zero, 0), (one, 1)].into_iter();
-                let meanings: Vec<String> = meanings
-                    .filter_map(|(symbol, bit)| Some(format!("`{}` as {bit}", symbol.as_ref()?)))
-                    .collect();
-                write!(f, "read {}", meanings.join(" and "))
-            }
-            Self::KeepBits { bits, sample_width } => {
-                let bits: Vec<String> = bits.iter().map(u32::to_string).collect();
-                write!(
-                    f,
-                    "kept bits {} of each {sample_width}-bit sample",
-                    bits.join(",")
-                )
-            }
-            Self::ReverseBits => f.write_str("wrote each sample lowest bit first"),
-            Self::Decompress { compression } => write!(f, "decompressed it as {compression}"),
-            Self::LinePrefix {
-                prefix,
-                other_lines,
-            } => {
-                let others = counted(*other_lines, "other line");
-                write!(f, "read what follows `{prefix}`, and left out {others}")
-            }
-            Self::SkipEmptyRows { count } => write!(f, "skipped {}", counted(*count, "empty row")),
-            Self::DecimalComma => f.write_str("read commas as decimal points"),
-            Self::SingleDigits => f.write_str("read each digit as one value"),
-            Self::Array {
-                kind,
-                bits,
-                byte_order,
-            } => write!(f, "read {bits}-bit {byte_order}-endian {kind} numbers"),
-            Self::Sound { hertz, spare_bits } => {
-                write!(f, "read a sound of {hertz} Hz")?;
-                match counted((*spare_bits).into(), "unused bit") {
-                    bits if *spare_bits > 0 => write!(f, ", less the {bits} of each sample"),
-                    _ => Ok(()),
-                }
-            }
-            Self::Key { path } => write!(f, "read the key `{path}`"),
-            Self::Deltas {
-                wraps,
-                counter_bits,
-            } => {
-                f.write_str("took the differences of successive values")?;
-                counter_bits.map_or(Ok(()), |bits| {
-                    write!(
-                        f,
-                        ", of a {bits}-bit counter that wrapped {}",
-                        counted(*wraps, "time")
-                    )
-                })
-            }
-            Self::Divide { by } => write!(f, "divided each value by {by}"),
-            Self::Fractions { bit_width } => {
-                write!(f, "turned each fraction x into floor(x * 2^{bit_width})")
-            }
-            Self::Range {
-                range,
-                bit_width,
-                counts,
-            } => {
-                let values = counted(counts.values.iter().sum(), "value");
-                match bit_width.map(|width| counted(width.into(), "bit")) {
-                    Some(bits) => write!(
-                        f,
-                        "packed {values} of {range}, less {}, in {bits} each",
-                        range.low
-                    ),
-                    None => write!(f, "turned {values} of {range} into unbiased bits"),
-                }
-            }
-        }
-    }
 }

@@ -33,6 +33,18 @@ pub fn rounded_time(seconds: f64) -> String {
     }
 }
 
+/// The unit that suits a frequency, and how many hertz it is.
+pub fn unit_of_frequency(hertz: f64) -> (&'static str, f64) {
+    let mut units = [("GHz", 1e9), ("MHz", 1e6), ("kHz", 1e3)].into_iter();
+    units.find(|unit| hertz >= unit.1).unwrap_or(("Hz", 1.0))
+}
+
+/// `44100.0` as `44.1 kHz`.
+pub fn hertz(hertz: f64) -> String {
+    let (unit, size) = unit_of_frequency(hertz);
+    format!("{} {unit}", significant(hertz / size, 5))
+}
+
 /// An expected count.
 pub fn on_average(count: f64) -> String {
     match count {

@@ -98,7 +98,12 @@ fn describe(store: &Store) -> Result<String> {
     first_bits.truncate(record.bits.min(64) as usize);
 
     let mut facts = vec![("format", record.format.to_string())];
-    facts.extend(record.steps.iter().map(|step| ("", step.to_string())));
+    facts.extend(
+        record
+            .steps
+            .iter()
+            .map(|step| ("", randlab_input::step_in_words(step))),
+    );
     facts.extend([
         ("width", counted(record.bit_width.into(), "bit")),
         (
