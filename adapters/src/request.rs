@@ -42,7 +42,7 @@ options! {
     pub struct StreamLimits in "What to run" for &[Run, Plan], methods limit_methods {
         /// How much of the source to test: 1000000, 256MiB, 1TB or `all`. No suite reads further, the
         /// streaming suites read that far, and a source that has less cannot pass
-        #[option(bytes(u64), "SIZE", by(size), resume: grows, commands: &[Run, Plan, Assess, Health])]
+        #[option(bytes(u64), "SIZE", by(size), resume: grows, commands: &[Run, Plan, Assess, Health, Extract])]
         bytes: Option<u64>,
         /// End the streaming suites after this long, with a whole result for what was read: 90, 10m, 2h
         #[option(duration(time), "TIME", by(duration), resume: grows, name: "for".into())]

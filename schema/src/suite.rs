@@ -38,6 +38,7 @@ macro_rules! list_suites {
             Ais31P1T1T5 => ais31::T1_T5,
             #[strum(to_string = "ais31-p2", serialize = "p2")]
             Ais31P2 => ais31::P2,
+            Ais31V3 => ais31::V3,
             GmtSts => gmt::GmtSts,
             Dieharder => dieharder::Dieharder,
             Deep => deep::DeepSuite,

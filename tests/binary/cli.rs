@@ -52,7 +52,7 @@ fn mistakes_are_refused_in_one_line_before_anything_is_written() {
 #[test]
 fn plan_states_the_size_of_every_profile() {
     let sizes = lab().randlab("plan --json").exits(0).json();
-    assert_eq!(sizes["suites"].as_array().unwrap().len(), 18);
+    assert_eq!(sizes["suites"].as_array().unwrap().len(), 19);
     for (suite, needed) in [
         ("nist-sts", [1_250_000, 12_500_000, 1_250_000_000]),
         ("entropy-restart", [1_000_000; 3]),
@@ -65,6 +65,7 @@ fn plan_states_the_size_of_every_profile() {
         ("ais31-p1-t0", [393_216; 3]),
         ("ais31-p1-t1-t5", [652_500; 3]),
         ("ais31-p2", [900_000; 3]),
+        ("ais31-v3", [255_000; 3]),
         ("gmt-sts", [1_250_000, 125_000_000, 125_000_000]),
     ] {
         let profiles = &entry(&sizes, suite)["profiles"];

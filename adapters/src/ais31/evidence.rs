@@ -85,13 +85,13 @@ fn strongest<T>(
 }
 
 /// Both tails of a chi-square variable.
-fn two_sided(statistic: f64, freedom: f64) -> Log10P {
+pub(super) fn two_sided(statistic: f64, freedom: f64) -> Log10P {
     let tail = chi_square_tail(statistic, freedom).min(igam(freedom / 2.0, statistic / 2.0));
     Log10P::of(tail).times(2.0 * MARGIN)
 }
 
 /// How many deviations `ones` is from half of `bits`.
-fn imbalance(ones: f64, bits: f64) -> f64 {
+pub(super) fn imbalance(ones: f64, bits: f64) -> f64 {
     (2.0 * ones - bits) / bits.sqrt()
 }
 

@@ -7,12 +7,14 @@ mod notes;
 mod passes;
 #[cfg(test)]
 mod tests;
+mod v3;
 
 use passes::{Params, Stats, allows_repeat, readings};
 use randlab_schema::stats::ais31::{P2_BITS, Pass, Procedure, Setup};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence};
 use randlab_system::Stdin;
+pub(crate) use v3::V3;
 
 use crate::adapter::{Adapter, Judged, Planned};
 use crate::compare::Comparison;

@@ -23,7 +23,8 @@ const SHARED: Definition = Definition {
 pub(super) static T0: Definition = Definition {
     title: "AIS 31 T0",
     about: "The disjointness test of the German BSI: 65,536 words of 48 bits must all differ. It \
-            catches a source that is stuck, loops or has very few states, and little else.",
+            catches a source that is stuck, loops or has very few states, and little else. \
+            Version 3.0 (`ais31-v3`) has replaced it for new evaluations.",
     rule: "A duplicate fails, which happens to a perfect source once in 131,000 runs. If the input \
            is long enough, the test is then repeated once on fresh bits, and the repeat decides.",
     tests: &[TestNote {
@@ -41,7 +42,8 @@ pub(super) static T1_T5: Definition = Definition {
     title: "AIS 31 T1-T5",
     about: "Five simple tests of the German BSI, each on 257 blocks of 20,000 bits. Some blocks are \
             consecutive bits and the others hold one bit position of the samples. The limits are \
-            wide, so only gross faults fail.",
+            wide, so only gross faults fail. Version 3.0 (`ais31-v3`) has replaced them for new \
+            evaluations.",
     rule: "All 1,285 basic tests must pass; a perfect source misses that in 0.16% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
     tests: &[
@@ -84,7 +86,7 @@ pub(super) static P2: Definition = Definition {
     title: "AIS 31 P2",
     about: "The German BSI's tests for the raw signal of a physical source: bias, dependence on \
             the last one to three bits, and an estimate of entropy. Each test starts where the \
-            one before it ended.",
+            one before it ended. Version 3.0 (`ais31-v3`) has replaced them for new evaluations.",
     rule: "All nine basic tests must pass; a perfect source misses that in 0.06% of runs. If \
            exactly one fails and the input is long enough, one repeat on fresh bits decides.",
     tests: &[
@@ -125,4 +127,44 @@ pub(super) static P2: Definition = Definition {
     ],
     headline_metrics: &["ais31_outcomes_passed", "T8"],
     ..SHARED
+};
+
+pub(super) static V3: Definition = Definition {
+    title: "AIS 20/31 version 3.0",
+    about: "The German BSI's current tests of a generator's output: two counts and two predictors, \
+            each on bits of its own. They catch gross faults only. This suite was written from \
+            second-hand accounts of the standard.",
+    rule: "All four tests must pass. A perfect source misses that in about 1.5% of trials, nearly \
+           always by a lucky run of guesses in T3 or T4. If the input is long enough, the suite is \
+           then run once more on fresh bits, and the repeat decides.",
+    has_builtin: true,
+    tests: &[
+        TestNote {
+            name: "T1",
+            measures: "The number of ones, which must be from 9,655 to 10,345.",
+            failure_suggests: "A bias.",
+            needs: "20,000 bits.",
+        },
+        TestNote {
+            name: "T2",
+            measures: "How evenly the sixteen four-bit patterns occur, as a chi-square. It must \
+                       lie between 1.03 and 57.4.",
+            failure_suggests: "Favoured short patterns or, if it is very low, a counter.",
+            needs: "20,000 bits.",
+        },
+        TestNote {
+            name: "T3",
+            measures: "SP 800-90B's MultiMMC estimate, which must be at least 0.95 a bit.",
+            failure_suggests: "Bits that can be guessed from the sixteen before them.",
+            needs: "1,000,000 bits.",
+        },
+        TestNote {
+            name: "T4",
+            measures: "SP 800-90B's LZ78Y estimate, which must be at least 0.95 a bit.",
+            failure_suggests: "Strings of bits that tend to go on as they did before.",
+            needs: "1,000,000 bits.",
+        },
+    ],
+    headline_metrics: &["T3", "T4"],
+    ..Definition::DEFAULT
 };

@@ -109,7 +109,7 @@ fn needs(estimator: Estimator) -> Option<&'static str> {
 }
 
 /// Adds the counts under the standard's own letters.
-fn with_counts(metric: Metric, counts: Counts) -> Metric {
+pub fn with_counts(metric: Metric, counts: Counts) -> Metric {
     match counts {
         Counts::None => metric,
         Counts::Mode(count) => metric.detail("mode_count", count),

@@ -14,5 +14,6 @@ mod sampling;
 
 pub use assessor::{Assessor, Estimated};
 pub use definitions::MIN_ENTROPY;
+pub(crate) use estimates::with_counts;
 pub use restart::peak_in_words;
 pub(crate) use {iid::IidSuite, non_iid::NonIidSuite, restart::RestartSuite};

@@ -1,8 +1,9 @@
-//! BSI AIS 31 V1: T0, T1 to T5, and P2.
+//! BSI AIS 31 V1: T0, T1 to T5, and P2. And [`v3`], which has replaced them.
 
 mod autocorrelation;
 mod p2;
 mod rounds;
+pub mod v3;
 
 use randlab_schema::stats::ais31::{
     Pass, Procedure, ROUND_BITS, ROUNDS, Setup, T0_WORD_BITS, T0_WORDS,

@@ -41,7 +41,7 @@ pub(super) fn measure(block: &Block) -> Measurements {
     let (shift, shift_deviation) = autocorrelation::most_correlated_shift(block);
     Measurements {
         ones: block.iter().map(|word| word.count_ones()).sum(),
-        poker: poker(block),
+        poker: poker(&block.map(u64::to_be_bytes).as_flattened()[..BLOCK_BYTES]),
         runs,
         long_run,
         shift,
@@ -50,9 +50,9 @@ pub(super) fn measure(block: &Block) -> Measurements {
     }
 }
 
-fn poker(block: &Block) -> f64 {
+pub(super) fn poker(block: &[u8]) -> f64 {
     let mut counts = [0u32; 16];
-    for byte in &block.map(u64::to_be_bytes).as_flattened()[..BLOCK_BYTES] {
+    for byte in block {
         counts[usize::from(byte >> 4)] += 1;
         counts[usize::from(byte & 15)] += 1;
     }

@@ -95,6 +95,6 @@ fn of_result(result: &SuiteResult) -> SuiteDigest {
         settings: result.settings.clone(),
         metrics: values.collect(),
         normative: Some(result.normative),
-        proportions: crate::paper::proportions(result),
+        proportions: crate::suite_tables::proportions(result),
     }
 }

@@ -11,7 +11,7 @@ pub use differences::{differences, first_few};
 pub use digest::{assessment_digest, digest};
 use maud::html;
 pub use plots::{Plotted, charts, plots};
-pub use quantity::{Quantity, Reader, Wording, is_limited};
+pub use quantity::{Quantity, Reader, Wording, is_limited, ran};
 use randlab_schema::text::counted;
 use randlab_schema::{Digest, Log10P};
 

@@ -42,10 +42,8 @@ pub fn charts(runs: &[Plotted<'_>]) -> Vec<Chart> {
         Some((-p.log10(), p.to_string()))
     });
     let caption = match runs.len() {
-        ..=MOST_NAMED => "Each run's own adjusted p-value. A longer bar is stronger evidence.",
-        _ => {
-            "Minus log10 of each run's own adjusted p-value, up to 12. Higher is stronger evidence."
-        }
+        ..=MOST_NAMED => "Each run's own adjusted p-value.",
+        _ => "Minus log10 of each run's own adjusted p-value, up to 12.",
     };
     let quantities = Quantity::all_of(
         &runs.iter().map(|run| run.digest).collect::<Vec<_>>(),
@@ -57,7 +55,10 @@ pub fn charts(runs: &[Plotted<'_>]) -> Vec<Chart> {
         evidence.collect(),
         Some(STRONGEST_DRAWN),
     );
-    let evidence = evidence.map(|it| it.chart("evidence", "Evidence of a fault", caption));
+    let evidence = evidence.map(|it| {
+        it.chart("evidence", "Evidence of a fault", caption)
+            .hint("More is stronger evidence.")
+    });
     let metrics = quantities.iter().filter_map(|quantity| {
         let values = runs.iter().map(|run| {
             let value = quantity.number(run.digest)?;

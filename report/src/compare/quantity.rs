@@ -6,7 +6,7 @@ use randlab_adapters::{Headline, MIN_ENTROPY, suite};
 use randlab_schema::{Digest, Number, Status, SuiteDigest, SuiteId, TestProportion, Verdict};
 
 use super::digest::ASSESSED;
-use crate::paper::standing::Standing;
+use crate::standing::Standing;
 use crate::table::{Cell, Tone};
 
 /// Who reads a table.

@@ -5,12 +5,11 @@ mod assessment;
 mod files;
 mod methods;
 mod run;
-pub(crate) mod standing;
 mod study;
-mod suites;
 
 pub use assessment::assessment;
 pub use files::Files;
 pub use run::run;
 pub use study::{RUNS, study};
-pub(crate) use suites::proportions;
+
+use crate::standing;

@@ -1,9 +1,11 @@
-//! The three procedures of BSI AIS 31 V1: their sizes, statistics and limits.
+//! BSI AIS 31, in its first version and in 3.0: the sizes, statistics and limits.
 
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
 use strum::{Display, EnumString};
+
+use super::entropy::Estimate;
 
 /// T0 compares this many words of this many bits.
 pub const T0_WORDS: u64 = 1 << 16;
@@ -35,6 +37,42 @@ const RUN_LIMITS: [RangeInclusive<u32>; 6] = [
     90..=223,
     90..=223,
 ];
+
+/// The ones that T1 accepts in a block, and the open range of T2's statistic. Version 3.0 keeps both.
+pub const MONOBIT_LIMITS: RangeInclusive<u32> = 9655..=10_345;
+pub const POKER_LIMITS: [f64; 2] = [1.03, 57.4];
+
+/// Version 3.0 gives each of its two predictors this many bits, and asks for this estimate.
+pub const V3_PREDICTED_BITS: u64 = 1_000_000;
+pub const V3_LEAST_ENTROPY: f64 = 0.95;
+/// One trial of its four tests.
+pub const V3_BYTES: u64 = 2 * (ROUND_BITS + V3_PREDICTED_BITS) / 8;
+
+/// One trial of version 3.0's suite for internal random numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trial {
+    pub ones: u32,
+    pub poker: f64,
+    /// MultiMMC, then LZ78Y.
+    pub estimates: [Estimate; 2],
+}
+
+impl Trial {
+    /// Whether each of T1 to T4 passed.
+    pub fn passed(&self) -> [bool; 4] {
+        let [t3, t4] = (self.estimates).map(|it| it.min_entropy >= V3_LEAST_ENTROPY);
+        [
+            MONOBIT_LIMITS.contains(&self.ones),
+            poker_passes(self.poker),
+            t3,
+            t4,
+        ]
+    }
+}
+
+fn poker_passes(statistic: f64) -> bool {
+    POKER_LIMITS[0] < statistic && statistic < POKER_LIMITS[1]
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString)]
 #[serde(rename_all = "kebab-case")]
@@ -140,8 +178,8 @@ impl From<Measurements> for Round {
         let mut runs = measured.runs.iter().zip(RUN_LIMITS);
         Self {
             passed: [
-                (9655..=10_345).contains(&measured.ones),
-                1.03 < measured.poker && measured.poker < 57.4,
+                MONOBIT_LIMITS.contains(&measured.ones),
+                poker_passes(measured.poker),
                 runs.all(|(counts, limits)| counts.iter().all(|count| limits.contains(count))),
                 !measured.long_run,
                 (2327..=2673).contains(&measured.differences),

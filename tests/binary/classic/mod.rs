@@ -1,6 +1,7 @@
 //! ENT, Borel and AIS 31 through the binary: built in, on stand-ins, and on the real `ent`.
 
 mod ais31;
+mod ais31_v3;
 mod borel;
 mod ent;
 mod java_runner;

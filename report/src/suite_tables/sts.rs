@@ -58,7 +58,7 @@ pub fn layout(result: &SuiteResult) -> Layout {
             Variant::Nist => ", computed as by NIST's STS 2.1.2",
         },
     );
-    settings.extend((!blocks.is_empty()).then(|| format!("; block lengths: {blocks}")));
+    settings.extend((!blocks.is_empty()).then(|| format!(" (block lengths: {blocks})")));
     Layout {
         tests,
         size: size_in_words(result.consumed_bits / bits.max(1), "sequence", bits),

@@ -4,7 +4,7 @@ use randlab_schema::stats::dieharder::Grade;
 use randlab_schema::{Metric, SuiteResult};
 
 use super::{Tables, stored, worst_of};
-use crate::paper::standing::{Outcome, Standing};
+use crate::standing::{Outcome, Standing};
 use crate::table::{Cell, Table};
 
 /// A statistic, the test that it belongs to, and what the battery's rule makes of it.

@@ -3,7 +3,7 @@
 use randlab_schema::{Metric, SuiteResult};
 
 use super::{Tables, stored};
-use crate::paper::standing::{Outcome, Standing};
+use crate::standing::{Outcome, Standing};
 use crate::table::{Cell, Table};
 
 /// Each test's name, what it is called, and what its value must be.
@@ -49,5 +49,34 @@ pub fn tables(result: &SuiteResult, standing: Standing) -> Tables {
     let rows = result.metrics.iter().filter_map(|it| row(it, standing));
     let table = Table::new(["Test", "Value", "Required", "Result"], rows);
     let main = (caption, table.without_blank_columns());
+    Tables { main, detail: None }
+}
+
+/// The same for version 3.0.
+pub fn v3(result: &SuiteResult, standing: Standing) -> Tables {
+    const TESTS: [(&str, &str); 4] = [
+        ("T1 monobit", "9,655 to 10,345"),
+        ("T2 poker", "1.03 to 57.4"),
+        ("T3 MultiMMC", "≥ 0.95"),
+        ("T4 LZ78Y", "≥ 0.95"),
+    ];
+    let tests = ["", ", repeat"]
+        .into_iter()
+        .flat_map(|pass| TESTS.map(|it| (it, pass)));
+    let rows = tests
+        .zip(&result.metrics)
+        .map(|(((title, rule), pass), metric)| {
+            [
+                Cell::text(format!("{title}{pass}")),
+                Cell::value(metric.value),
+                Cell::text(rule),
+                standing.cell(Outcome::of(metric, Outcome::Incomplete)),
+            ]
+        });
+    let caption = "All must pass. After a failure, one repeat on fresh bits decides.";
+    let main = (
+        caption.to_owned(),
+        Table::new(["Test", "Value", "Required", "Result"], rows),
+    );
     Tables { main, detail: None }
 }

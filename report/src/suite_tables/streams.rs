@@ -6,7 +6,7 @@ use randlab_schema::{Metric, TestProportion};
 use serde::Deserialize;
 
 use super::{Tables, worst_of};
-use crate::paper::standing::{Outcome, Standing};
+use crate::standing::{Outcome, Standing};
 use crate::table::{Cell, Table};
 
 /// A row as its metric stores it.

@@ -6,7 +6,7 @@ use randlab_schema::stats::entropy::Estimator;
 use randlab_schema::{Metric, Number, Status, SuiteId, SuiteResult};
 
 use super::{Tables, metrics, stored};
-use crate::paper::standing::{Outcome, Standing};
+use crate::standing::{Outcome, Standing};
 use crate::table::{Cell, Table};
 
 /// Each series, its column, and the metric of its lowest estimate.

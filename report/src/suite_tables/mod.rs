@@ -11,7 +11,7 @@ mod sts;
 use randlab_schema::{Details, Metric, SuiteId, SuiteResult, TestProportion};
 use serde::de::DeserializeOwned;
 
-use super::standing::{Outcome, Standing};
+use crate::standing::{Outcome, Standing};
 use crate::table::{Cell, Table};
 
 /// Each table comes with its caption.
@@ -29,6 +29,7 @@ pub fn tables(result: &SuiteResult) -> Tables {
         GmtSts => streams::tables(&gmt::layout(result), standing),
         EntropyIid | EntropyNonIid | EntropyRestart => entropy::tables(result, standing),
         Ais31P1T0 | Ais31P1T1T5 | Ais31P2 => ais31::tables(result, standing),
+        Ais31V3 => ais31::v3(result, standing),
         Dieharder => by_test::dieharder(result, standing),
         Testu01Rabbit | Testu01Alphabit | Testu01BlockAlphabit | Testu01SmallCrush
         | Testu01Crush | Testu01BigCrush => by_test::testu01(result, standing),
