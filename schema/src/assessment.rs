@@ -169,6 +169,9 @@ pub struct Health {
     pub adaptive_proportion_cutoff: u64,
     /// The samples in a window of the adaptive proportion test.
     pub window: u64,
+    /// Absent in older assessments.
+    #[serde(flatten)]
+    pub lag: Option<LagPrediction>,
     /// A source with the claimed entropy gives at least this many samples between alarms, on average.
     pub samples_between_false_alarms: f64,
     /// The mean wait for an alarm, if the samples are independent and have half of the claimed entropy.
@@ -176,6 +179,16 @@ pub struct Health {
     /// Present if the tests were run on samples.
     #[serde(flatten)]
     pub run: Option<HealthRun>,
+}
+
+/// The cutoffs of a third health test, which guesses that a sample equals one of the last few.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LagPrediction {
+    /// The hits in a window that raise an alarm.
+    pub lag_prediction_cutoff: u64,
+    pub lag_prediction_window: u64,
+    /// The hits in a row that do.
+    pub lag_prediction_run_cutoff: u64,
 }
 
 /// What the health tests made of some samples.
@@ -190,6 +203,9 @@ pub struct HealthRun {
     pub longest_repetition: u64,
     /// The highest count of a window's first value in that window.
     pub highest_proportion: u64,
+    /// Whether the verdict is `fail`, and would not be with the two tests of 4.4 alone.
+    #[serde(default)]
+    pub only_lag_prediction_fails: bool,
     /// The chance, at most, that such a source does as badly.
     pub p_value: f64,
     /// The first 10,000.
@@ -207,7 +223,7 @@ pub struct Alarm {
     pub capture: Option<String>,
 }
 
-/// The two tests of 4.4.
+/// The two tests of 4.4, and the lag predictor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum HealthTest {
@@ -215,6 +231,8 @@ pub enum HealthTest {
     RepetitionCount,
     #[strum(to_string = "adaptive proportion")]
     AdaptiveProportion,
+    #[strum(to_string = "lag prediction")]
+    LagPrediction,
 }
 
 /// The sizes of a conditioning component, in bits (3.1.5).

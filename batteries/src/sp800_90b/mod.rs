@@ -23,6 +23,7 @@ pub use conditioning::conditioning;
 pub use estimates::non_iid;
 pub use health::{HealthTests, cutoffs as health_cutoffs};
 pub use iid::{SHUFFLE_BUDGETS, Shuffling, iid};
+pub(crate) use predictors::{lz78y, multi_mmc};
 pub use restart::{restart, restart_peak, sanity_cutoff, sanity_tail};
 pub use samples::{MAX_SAMPLES, MAX_WIDTH, MIN_SAMPLES, Samples};
 

@@ -98,7 +98,7 @@ impl Samples {
     }
 
     /// The bits of the samples, top bit first.
-    pub(super) fn bitstring(&self) -> Sequence {
+    pub(crate) fn bitstring(&self) -> Sequence {
         let mut symbols = vec![0; self.values.len() * usize::from(self.width)];
         for (bits, value) in symbols.chunks_mut(self.width.into()).zip(&self.values) {
             for (place, bit) in bits.iter_mut().rev().enumerate() {
@@ -123,7 +123,7 @@ fn check_size(width: u8, count: usize) -> Result<(), Error> {
 
 /// At least [`MIN_SAMPLES`] symbols, each below the size of the alphabet.
 #[derive(Clone, Debug)]
-pub(super) struct Sequence {
+pub(crate) struct Sequence {
     pub symbols: Vec<u8>,
     /// How often each symbol occurs.
     pub counts: Vec<usize>,

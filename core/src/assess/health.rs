@@ -3,8 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
 use randlab_input::{Input, Unpacker};
-use randlab_schema::assessment::Health;
-use randlab_schema::text::counted;
+use randlab_schema::assessment::{Alarm, Health};
+use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Ending, Verdict};
 use randlab_system::{Monitor, Unit};
 
@@ -32,13 +32,13 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         [origin] => Input::open(origin, &decoding.values_as_they_are(), asked, monitor)?,
         _ => bail!("`health` takes one input; `randlab assess` takes several"),
     };
-    let width = input.bit_width();
+    let (width, is_live) = (input.bit_width(), input.is_live());
     let samples = if input.is_device() {
         BLOCK
     } else {
         STREAM_SAMPLES
     };
-    let usual = bytes_of(&input, input.is_live().then_some(samples))?;
+    let usual = bytes_of(&input, is_live.then_some(samples))?;
     let limit = asked.bytes.unwrap_or(usual);
     let step = monitor.step("testing", Unit::Bytes, (limit < u64::MAX).then_some(limit));
     let mut tests = HealthTests::new(cutoffs(width)?);
@@ -47,7 +47,10 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         // The padding of the last byte is no sample.
         let whole = (held + bits) / width as usize;
         held = (held + bits) % width as usize;
-        tests.feed(&unpacker.unpack(bytes)[..whole]);
+        let alarms = tests.feed(&unpacker.unpack(bytes)[..whole]);
+        if is_live {
+            announce(alarms, monitor);
+        }
         step.add(bytes.len() as u64);
         Ok(())
     })?;
@@ -68,4 +71,16 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         run.verdict = Verdict::Inconclusive;
     }
     Ok(health)
+}
+
+/// Tells of the alarms that one read has raised. A stuck source raises hundreds at a time.
+fn announce(alarms: &[Alarm], monitor: &Monitor) {
+    const AT_A_TIME: usize = 10;
+    for Alarm { test, sample, .. } in alarms.iter().take(AT_A_TIME) {
+        monitor.warn(format!("{test} alarm at sample {}", grouped(*sample)));
+    }
+    if let Some([.., last]) = alarms.get(AT_A_TIME..) {
+        let more = counted((alarms.len() - AT_A_TIME) as u64, "more alarm");
+        monitor.warn(format!("{more} up to sample {}", grouped(last.sample)));
+    }
 }

@@ -98,6 +98,15 @@ pub fn health(health: &Health) -> Vec<String> {
             about(health.samples_to_notice_half_entropy)
         ),
     ];
+    let lag = health.lag.map(|lag| {
+        format!(
+            "Lag prediction, which the standard does not ask for: an alarm when the best of the last 8 samples predicts {} in a row, or {} in a window of {}.",
+            lag.lag_prediction_run_cutoff,
+            grouped(lag.lag_prediction_cutoff),
+            grouped(lag.lag_prediction_window)
+        )
+    });
+    lines.splice(3..3, lag);
     lines.extend(health.run.iter().map(|run| health_finding(health, run)));
     lines
 }
@@ -113,6 +122,10 @@ pub fn health_finding(health: &Health, run: &HealthRun) -> String {
         counted(run.alarm_count, "alarm")
     );
     match run.verdict {
+        Verdict::Fail if run.only_lag_prediction_fails => format!(
+            "{alarms} Only the lag predictor noticed (p-value {}): samples repeat those a few places before, as in a ring that has locked to its clock. A device with just the two approved tests would have carried on.",
+            Log10P::of(run.p_value)
+        ),
         Verdict::Fail => format!(
             "{alarms} They are more or worse than chance explains (p-value {}). The longest repetition is {} against a cutoff of {}, and the highest proportion is {} against {}.",
             Log10P::of(run.p_value),

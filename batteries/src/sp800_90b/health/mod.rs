@@ -1,0 +1,251 @@
+//! The continuous health tests (4.4) and a lag predictor, and what their alarms say about a claim.
+//!
+//! Each test guesses every sample, as the one before, as its window's first, or as the one some lag
+//! back, and counts its hits. They are worked out 64 samples at a time, one bit for each.
+
+mod cutoffs;
+#[cfg(test)]
+mod tests;
+
+pub use cutoffs::cutoffs;
+use cutoffs::{HISTORY, LAG_WINDOW, binomial_tail, proportion_chance, run_chance};
+use randlab_schema::assessment::{Alarm, Health, HealthRun, HealthTest};
+use randlab_schema::{FAIL_LEVEL, Verdict};
+
+use crate::special::igam;
+
+/// The start-up tests take this many samples (4.3), so fewer cannot pass.
+const LEAST_SAMPLES: u64 = 1024;
+
+/// A stuck source raises alarms without end, and memory must stay flat.
+const LISTED_ALARMS: usize = 10_000;
+
+/// It divides every window. The lag predictor chooses its lag anew for each step.
+const STEP: usize = 64;
+
+/// Counts hits, and raises an alarm as the count reaches its cutoff.
+#[derive(Clone, Copy, Default)]
+struct Counter {
+    cutoff: u64,
+    count: u64,
+    highest: u64,
+    alarms: u64,
+}
+
+impl Counter {
+    /// Adds `hits`, and gives the one that raises an alarm, if any does.
+    #[inline(always)]
+    fn add(&mut self, mut hits: u64) -> u64 {
+        let before = self.count;
+        self.count += u64::from(hits.count_ones());
+        self.highest = self.highest.max(self.count);
+        if before >= self.cutoff || self.count < self.cutoff {
+            return 0;
+        }
+        self.alarms += 1;
+        (before + 1..self.cutoff).for_each(|_| hits &= hits - 1);
+        hits & hits.wrapping_neg()
+    }
+
+    /// The same for a count that each miss sets back, among the `tried` samples.
+    #[inline(always)]
+    fn add_runs(&mut self, mut hits: u64, tried: u64) -> u64 {
+        let (mut alarms, ends_in_hit) = (0, hits > tried / 2);
+        if hits & 1 == 0 {
+            self.count = 0;
+        }
+        while hits != 0 {
+            let later = hits & hits.wrapping_add(hits & hits.wrapping_neg());
+            alarms |= self.add(hits ^ later);
+            hits = later;
+            self.count *= u64::from(hits == 0 && ends_in_hit);
+        }
+        alarms
+    }
+}
+
+/// Runs the tests as a device would. A long run, or a window, raises one alarm at most.
+pub struct HealthTests {
+    health: Health,
+    capture: Option<String>,
+    /// The number of the next sample in this capture.
+    position: u64,
+    /// The history, then the samples of this step.
+    recent: [u64; HISTORY + STEP],
+    first_of_window: u64,
+    /// The hits of each lag in this window, and the index of the one that is followed.
+    scores: [u32; HISTORY],
+    leader: usize,
+    /// Repetitions, proportion, and the lag predictor's runs and hits.
+    counters: [Counter; 4],
+    samples: u64,
+    /// Those of the adaptive proportion test, and of the lag predictor.
+    windows: [u64; 2],
+    alarms: Vec<Alarm>,
+}
+
+impl HealthTests {
+    pub fn new(health: Health) -> Self {
+        let cutoffs = [
+            health.repetition_count_cutoff - 1,
+            health.adaptive_proportion_cutoff,
+            health
+                .lag
+                .map_or(u64::MAX, |lag| lag.lag_prediction_run_cutoff),
+            health.lag.map_or(u64::MAX, |lag| lag.lag_prediction_cutoff),
+        ];
+        Self {
+            health,
+            capture: None,
+            position: 0,
+            recent: [0; _],
+            first_of_window: 0,
+            scores: [0; _],
+            leader: 0,
+            counters: cutoffs.map(|cutoff| Counter {
+                cutoff,
+                ..Counter::default()
+            }),
+            samples: 0,
+            windows: [0; 2],
+            alarms: Vec::new(),
+        }
+    }
+
+    /// Starts the tests afresh, on another capture of the same source.
+    pub fn begin_capture(&mut self, name: &str) {
+        (self.capture, self.position) = (Some(name.to_owned()), 0);
+    }
+
+    /// Gives the alarms that these samples raised, while there is room to list them.
+    pub fn feed(&mut self, mut samples: &[u64]) -> &[Alarm] {
+        let listed = self.alarms.len();
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                while !samples.is_empty() {
+                    let room = STEP - self.position as usize % STEP;
+                    let (step, rest) = samples.split_at(room.min(samples.len()));
+                    self.step(step);
+                    samples = rest;
+                }
+            },
+        );
+        &self.alarms[listed..]
+    }
+
+    #[inline(always)]
+    fn step(&mut self, samples: &[u64]) {
+        let (position, tried) = (self.position, u64::MAX >> (STEP - samples.len()));
+        if position.is_multiple_of(STEP as u64) {
+            // Of lags that are level, the shortest leads.
+            let best = (0..HISTORY).rev().max_by_key(|&lag| self.scores[lag]);
+            self.leader = best.unwrap_or(0);
+        }
+        // Both of the standard's windows are powers of two.
+        if position & (self.health.window - 1) == 0 {
+            (self.first_of_window, self.counters[1].count) = (samples[0], 0);
+            self.windows[0] += 1;
+        }
+        if position.is_multiple_of(LAG_WINDOW) {
+            (self.scores, self.counters[3].count) = ([0; _], 0);
+            self.windows[1] += 1;
+        }
+        self.recent[HISTORY..][..samples.len()].copy_from_slice(samples);
+        let (now, mut by_lag) = (&self.recent[HISTORY..], [0; HISTORY]);
+        for (index, hits) in by_lag.iter_mut().enumerate() {
+            let has_history = u64::MAX << (index as u64 + 1).saturating_sub(position);
+            *hits = equal(now, &self.recent[HISTORY - 1 - index..]) & tried & has_history;
+            self.scores[index] += hits.count_ones();
+        }
+        let [repetition, proportion, runs, hits] = &mut self.counters;
+        let followed = by_lag[self.leader];
+        let raised = [
+            repetition.add_runs(by_lag[0], tried),
+            proportion.add(equal(now, &[self.first_of_window; STEP]) & tried),
+            runs.add_runs(followed, tried),
+            hits.add(followed),
+        ];
+        if raised != [0; 4] && self.alarms.len() < LISTED_ALARMS {
+            self.list(raised);
+        }
+        self.recent
+            .copy_within(samples.len()..samples.len() + HISTORY, 0);
+        self.position += samples.len() as u64;
+        self.samples += samples.len() as u64;
+    }
+
+    fn list(&mut self, raised: [u64; 4]) {
+        use HealthTest::*;
+        let tests = [
+            RepetitionCount,
+            AdaptiveProportion,
+            LagPrediction,
+            LagPrediction,
+        ];
+        for at in 0..STEP as u64 {
+            let raisers = tests
+                .iter()
+                .zip(raised)
+                .filter(|(_, bits)| bits >> at & 1 == 1);
+            self.alarms.extend(raisers.map(|(&test, _)| Alarm {
+                test,
+                sample: self.position + at,
+                capture: self.capture.clone(),
+            }));
+        }
+        self.alarms.truncate(LISTED_ALARMS);
+    }
+
+    /// Judges each count that raised an alarm, by the number of its alarms and by the worst of them.
+    pub fn finish(self) -> Health {
+        let Health { claim, window, .. } = self.health;
+        let (samples, windows) = (self.samples as f64, self.windows.map(|count| count as f64));
+        // How often a sound source takes a counter this far, on average.
+        let reaching = |counter: usize, count: u64| match counter {
+            1 => windows[0] * proportion_chance(claim, window, count),
+            3 => windows[1] * binomial_tail(LAG_WINDOW, claim, count),
+            _ => samples * run_chance(claim, count),
+        };
+        let expected = [0, 1, 2, 3].map(|at| reaching(at, self.counters[at].cutoff));
+        let p_values = [0, 1, 2, 3].map(|at| match self.counters[at] {
+            Counter { alarms: 0, .. } => 1.0,
+            // Alarms are rare, so their number is Poisson, and this is its upper tail. The factor
+            // is Bonferroni's, for two ways of judging each of four counts.
+            Counter {
+                alarms, highest, ..
+            } => 8.0 * igam(alarms as f64, expected[at]).min(reaching(at, highest)),
+        });
+        let p_value = p_values.into_iter().fold(1.0, f64::min);
+        let run = HealthRun {
+            verdict: match p_value {
+                ..=FAIL_LEVEL => Verdict::Fail,
+                _ if self.samples < LEAST_SAMPLES => Verdict::Inconclusive,
+                _ => Verdict::Pass,
+            },
+            samples: self.samples,
+            alarm_count: self.counters.iter().map(|counter| counter.alarms).sum(),
+            expected_alarms: expected.iter().sum(),
+            longest_repetition: self.counters[0].highest + 1,
+            highest_proportion: self.counters[1].highest,
+            only_lag_prediction_fails: p_value <= FAIL_LEVEL
+                && p_values[0].min(p_values[1]) > FAIL_LEVEL,
+            p_value,
+            alarms: self.alarms,
+        };
+        Health {
+            run: Some(run),
+            ..self.health
+        }
+    }
+}
+
+/// Bit i says whether the two are equal at place i.
+#[inline(always)]
+fn equal(a: &[u64], b: &[u64]) -> u64 {
+    let (a, b, mut bits) = (&a[..STEP], &b[..STEP], 0);
+    for at in 0..STEP {
+        bits |= u64::from(a[at] == b[at]) << at;
+    }
+    bits
+}
