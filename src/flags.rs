@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 use clap_complete::{ArgValueCandidates, CompletionCandidate};
 use randlab_adapters::suite;
-use randlab_core::assess::AssessRequest;
+use randlab_core::extract::ExtractRequest;
 use randlab_core::plan::ALL;
 use randlab_core::request::Attempt;
 use randlab_input::store::Store;
@@ -18,7 +18,7 @@ pub const PATHS: &str = "paths";
 
 /// Every option of every command.
 pub fn flags() -> Vec<Flag> {
-    [Attempt::flags(), AssessRequest::flags()].concat()
+    [Attempt::flags(), ExtractRequest::flags()].concat()
 }
 
 /// What was given on the command line, of the options of the [`Command`] with this number.

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use randlab_core::assess::{AssessJob, AssessRequest};
+use randlab_core::extract::ExtractRequest;
 use randlab_core::request::Attempt;
 use randlab_core::run::IfTaken;
 use randlab_core::{Destination, Job, Request, earlier_invocation};
@@ -54,6 +55,13 @@ pub fn assess(given: &Given) -> Result<AssessJob> {
         replace: attempt.force,
         command: Vec::new(),
         monitor: Default::default(),
+    })
+}
+
+pub fn extract(given: &Given) -> Result<ExtractRequest> {
+    Ok(ExtractRequest {
+        source: assess(given)?.request,
+        ..given.over(ExtractRequest::default())?
     })
 }
 

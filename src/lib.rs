@@ -12,8 +12,8 @@
 //! # Ok::<(), randlab::Error>(())
 //! ```
 //!
-//! [`assess`] estimates the min-entropy of a noise source. [`run_with`] and [`assess_with`] also
-//! report [`Event`]s and can be [cancelled](Cancel). Apart from [`command`], the library never
+//! [`assess`] estimates the min-entropy of a noise source, and [`extract`] hashes its samples into
+//! uniform bits. [`run_with`] and its like also report [`Event`]s and can be [cancelled](Cancel). Apart from [`command`], the library never
 //! prints, exits, handles signals or changes the working directory.
 //!
 //! [`sp800_22`] runs one SP 800-22 test on bits in memory:
@@ -38,6 +38,7 @@ mod flags;
 mod jobs;
 mod library {
     pub mod assess;
+    pub mod extract;
     pub mod outcome;
     pub mod request;
     pub mod run;
@@ -61,6 +62,7 @@ use randlab_system::files;
 
 pub use cli::command;
 pub use library::assess::{Assessment, assess, assess_with};
+pub use library::extract::{Extraction, extract, extract_with};
 pub use library::outcome::{Metric, Outcome, paper, table};
 pub use library::request::Request;
 pub use library::run::{run, run_with};

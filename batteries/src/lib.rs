@@ -10,6 +10,7 @@
 
 pub mod ais31;
 pub mod borel;
+pub mod carryless;
 mod control;
 pub mod correlation;
 pub mod ent;
@@ -22,5 +23,6 @@ pub mod simd;
 pub mod sp800_22;
 pub mod sp800_90b;
 pub mod special;
+pub mod toeplitz;
 
 pub use control::{Control, Stopped, Unattended};

@@ -17,6 +17,7 @@ pub mod assess;
 mod error;
 pub mod executor;
 mod exported;
+pub mod extract;
 mod job;
 pub mod paper;
 pub mod plan;

@@ -32,7 +32,7 @@ options! {
     /// What to test, and how. A field that is left at its default was not asked for.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]
-    pub struct Request in "Input" for &[Run, Plan, Assess, Health], methods request_methods {
+    pub struct Request in "Input" for &[Run, Plan, Assess, Health, Extract], methods request_methods {
         /// A file, a device, or `-` for standard input. Several, or a folder, make a study
         #[option(input(path), "F", path::<Origin>(), resume: free)]
         /// Test what this shell command prints
@@ -54,7 +54,7 @@ options! {
         vary: Vec<Varied>,
         /// The time that a live source may be silent, and that each suite of a run may take: 90, 30s,
         /// 10m, 2h [default for a suite: 50 times its estimate, and at least 2h]
-        #[option(timeout(time), "T", by(duration), resume: free, commands: &[Run, Plan, Assess, Health, Load])]
+        #[option(timeout(time), "T", by(duration), resume: free, commands: &[Run, Plan, Assess, Health, Extract, Load])]
         time_limit: Option<Duration>,
         /// Whose code computes the statistics: `auto` prefers an installed native engine unless it
         /// cannot do the job or may be much slower, and `both` reports any disagreement as an error
@@ -66,7 +66,7 @@ options! {
         #[option(tools_root(path), "DIR", path::<PathBuf>(), resume: free, heading: WHERE, commands: &[Run, Plan, Assess, Tools])]
         tools_root: Option<PathBuf>,
         /// How many cores to use; with Slurm, the most for one task [default: 0, which is all]
-        #[option(jobs(usize), "N", text::<usize>(), resume: free, short: Some('j'), heading: WHERE, commands: &[Run, Plan, Assess])]
+        #[option(jobs(usize), "N", text::<usize>(), resume: free, short: Some('j'), heading: WHERE, commands: &[Run, Plan, Assess, Extract])]
         jobs: Option<usize>,
         /// Where the suites run. For `slurm`, the input, the output and randlab must be on a shared
         /// file system [default: local]

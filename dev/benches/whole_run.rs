@@ -1,8 +1,8 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
 //! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `fips`, `ais31`,
-//! `streams`, `entropy`, `default`, `assess`, `paper`, `plan`, `memory` or `study`. It needs GNU
-//! `time`, Debian's `ent` and `rngtest`, and 5 GB of temporary space.
+//! `streams`, `entropy`, `default`, `assess`, `extract`, `paper`, `plan`, `memory` or `study`. It
+//! needs GNU `time`, Debian's `ent` and `rngtest`, and 5 GB of temporary space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -32,6 +32,7 @@ fn main() {
         ("entropy", entropy),
         ("default", default_run),
         ("assess", assess),
+        ("extract", extract),
         ("paper", paper),
         ("plan", plan),
         ("memory", memory),
@@ -183,13 +184,30 @@ fn fips(bench: &Bench) {
 
 fn ais31(bench: &Bench) {
     let input = bench.input(TestSource::Chacha20, 900_000, 1);
-    for suite in ["ais31-p1-t0", "ais31-p1-t1-t5", "ais31-p2"] {
+    for suite in ["ais31-p1-t0", "ais31-p1-t1-t5", "ais31-p2", "ais31-v3"] {
         let used = bench.typical(&input, &format!("--suite {suite} --jobs 1"));
         at_most(
             &format!("{suite}, yardsticks"),
             bench.yardsticks(used),
             20.0,
         );
+    }
+}
+
+/// The whole command on 1 GiB, its assessment and health tests included.
+fn extract(bench: &Bench) {
+    const BYTES: u64 = 1 << 30;
+    let input = bench.input(TestSource::Chacha20, BYTES, 1);
+    let [seed, out] = ["seed.bin", "bits.bin"].map(|name| bench.folder.path().join(name));
+    fs::write(&seed, TestSource::Chacha20.bytes(1 << 16, 2)).unwrap();
+    for flags in ["--bit-width 8 --claim 6", "--bit-width 1 --claim 0.5"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_randlab"));
+        command.arg("extract").arg(&input).args(flags.split(' '));
+        command.args(["--jobs", "1", "--seed-file"]).arg(&seed);
+        let used = usage(command.arg("--out").arg(&out));
+        assert_eq!(used.exit_code, 0, "nothing was extracted: {flags}");
+        let speed = 8e-9 * BYTES as f64 / used.cpu.as_secs_f64();
+        at_least(&format!("Gbit/s of input, {flags}"), speed, 1.0);
     }
 }
 

@@ -12,6 +12,7 @@ pub enum Command {
     Plan,
     Assess,
     Health,
+    Extract,
     Load,
     /// `check` and `deps`.
     Tools,

@@ -1,4 +1,4 @@
-"""`run` and `assess`."""
+"""`run`, `assess` and `extract`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from . import _flags, _folder, _native, _sources
 from ._errors import ArgumentError, RequestError
 from ._progress import Display, Event, Step
-from ._results import Assessment, Result
+from ._results import Assessment, Extraction, Result
 from ._stream import PIECE, Options, is_numpy
 
 if TYPE_CHECKING:
@@ -61,6 +61,21 @@ def assess(
     return Assessment(*_call("assess", data, options, progress))
 
 
+def extract(
+    data: _sources.Data | None = None,
+    *,
+    progress: bool | Callable[[Event], object] = True,
+    **options: object,
+) -> Extraction:
+    """Hashes raw samples into uniform bits, as `randlab extract` does.
+
+    `data` and `progress` are as for `run`. `claim`, `seed_file` and `out` must be given, and `out`
+    is written only if the verdict is "pass".
+    """
+    files, text = _call("extract", data, options, progress)
+    return Extraction(files[Extraction.FILE], text)
+
+
 def _call(
     command: str,
     data: object,
@@ -90,12 +105,16 @@ def _call(
         for keyword, decoding in (("restart", options), ("conditioned", {})):
             if keyword in options:
                 options[keyword] = _as_path(options[keyword], decoding, scratch / keyword)
-        out: Any = options.setdefault("out", scratch / "results")
+        if command != "extract":
+            options.setdefault("out", scratch / "results")
         texts = [("input", path) for path in paths or []] + _flags.texts(command, options)
         try:
-            _native.call(PROGRAM, command, texts, stream, listen)
+            found = _native.call(PROGRAM, command, texts, stream, listen)
         finally:
             display.clear()
+        if found:
+            return {Extraction.FILE: found[0].encode()}, found[1]
+        out: Any = options["out"]
         folder = Path(os.fsdecode(out))
         return _folder.read(folder, command), _native.table(folder, verbose)
 

@@ -108,3 +108,20 @@ class Assessment(_Report):
             for estimate in capture["estimates"]
         ]
         """A row for each estimator on the worst block of each capture."""
+
+
+class Extraction:
+    """What came of `extract`. Printed, it is the verdict with its reasons."""
+
+    FILE = "extraction.json"
+
+    def __init__(self, summary: bytes, text: str) -> None:
+        self.summary: dict[str, Any] = json.loads(summary)
+        """What `randlab extract --json` prints."""
+        self.verdict: str = self.summary["verdict"]
+        """Only with "pass" has the output been written."""
+        self.output_bytes: int = self.summary["output_bytes"]
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text

@@ -62,7 +62,8 @@ pub fn paper(py: Python<'_>, folder: PathBuf, out: PathBuf) -> PyResult<()> {
         .map_err(exception)
 }
 
-/// Runs or assesses. The results are left in the folder that the options name.
+/// Runs, assesses or extracts. The results are left in the folder that the options name, but an
+/// extraction has none, and gives its JSON and its text.
 #[pyfunction]
 pub fn call(
     py: Python<'_>,
@@ -71,7 +72,7 @@ pub fn call(
     options: Vec<(String, OsString)>,
     stream: Option<Stream>,
     listener: Py<PyAny>,
-) -> PyResult<()> {
+) -> PyResult<Option<(String, String)>> {
     let add = |request: Request, (name, value): (String, _)| request.option(&name, value);
     let request = options
         .into_iter()
@@ -88,8 +89,12 @@ pub fn call(
             }
         };
         let ended = match command {
-            "run" => randlab::run_with(source, &request, &python.cancel, on_event).map(drop),
-            _ => randlab::assess_with(source, &request, None, &python.cancel, on_event).map(drop),
+            "run" => randlab::run_with(source, &request, &python.cancel, on_event).map(|_| None),
+            "extract" => randlab::extract_with(source, &request, &python.cancel, on_event)
+                .map(|found| Some((found.json(), found.to_string()))),
+            _ => {
+                randlab::assess_with(source, &request, None, &python.cancel, on_event).map(|_| None)
+            }
         };
         python.deliver(&listener, waiting);
         python

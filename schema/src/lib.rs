@@ -5,6 +5,7 @@
 
 pub mod assessment;
 pub mod diagnostics;
+pub mod extraction;
 mod feed;
 mod input;
 mod metric;

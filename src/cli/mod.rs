@@ -8,6 +8,7 @@ mod deps;
 mod example;
 mod exit;
 mod explain;
+mod extract;
 mod inputs;
 mod launch;
 mod plan;
@@ -56,6 +57,8 @@ enum Command {
     Assess(Box<assess::AssessArgs>),
     /// Give the cutoffs of SP 800-90B's health tests for a claim, and run them on an input
     Health(Box<assess::HealthArgs>),
+    /// Hash raw noise into uniform bits, once its entropy claim has been tested
+    Extract(Box<extract::ExtractArgs>),
     /// Give the entropy that comes out of a conditioning component
     Conditioning(assess::ConditioningArgs),
     /// Show what each suite needs, or what would run on an input
@@ -99,6 +102,7 @@ impl Command {
             Self::Run(args) => return args.execute(launch, cancel),
             Self::Assess(args) => return args.execute(launch, cancel),
             Self::Health(args) => return args.execute(cancel),
+            Self::Extract(args) => return args.execute(cancel),
             Self::Conditioning(args) => args.execute()?,
             Self::Plan(args) => args.execute(cancel)?,
             Self::Check(args) => return args.execute(cancel),

@@ -49,6 +49,7 @@ impl Request {
     randlab_adapters::limit_methods!();
     randlab_input::decoding_methods!();
     randlab_core::assess_methods!();
+    randlab_core::extract_methods!();
     randlab_core::attempt_methods!();
 
     /// What was given, if it all belongs to `command`.

@@ -19,7 +19,7 @@ pub struct Source<'a> {
     pub(super) reader: Option<Box<dyn Read + 'a>>,
     pub(super) name: String,
     pub(super) length: Option<u64>,
-    word_size: Option<u32>,
+    pub(super) word_size: Option<u32>,
     /// Makes each stream of a set, from its seed or else its place.
     pub(super) make: Option<Box<dyn FnMut(u64) -> Source<'a> + 'a>>,
     /// For each stream of a set, what `make` is given and its length. Seeds are added on joining.

@@ -20,4 +20,5 @@ mod sweep;
 pub use health::health;
 pub(crate) use job::PICTURES;
 pub use job::{ASSESSMENT, AssessJob, Assessed};
+pub(crate) use request::chance;
 pub use request::{AssessRequest, conditioner, entropy};

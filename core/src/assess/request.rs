@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::{Engine, MIN_ENTROPY, Tools, suite};
 use randlab_input::{BitOrder, Decoding};
-use randlab_options::Command::{Assess, Health};
+use randlab_options::Command::{Assess, Extract, Health};
 use randlab_options::options;
 use randlab_options::parse::{by, one_of, path, switch};
 use randlab_schema::assessment::{Conditioner, ConditionerInput};
@@ -22,7 +22,7 @@ options! {
     #[derive(Clone, Debug)]
     pub struct AssessRequest in "Options" for &[Assess], methods assess_methods {
         /// The min-entropy that is claimed, in bits a sample
-        #[option(claim(f64), "H", by(entropy), resume: same, commands: &[Assess, Health])]
+        #[option(claim(f64), "H", by(entropy), resume: same, commands: &[Assess, Health, Extract])]
         claim: Option<f64>,
         /// 1,000 restarts of 1,000 samples, in the captures' format: one file, or a folder with a file
         /// for each restart
@@ -113,13 +113,16 @@ pub fn entropy(text: &str) -> Result<f64> {
     bits.context("give a number of bits above zero, such as `0.8`")
 }
 
-/// The chance of a false alarm: `2^-20` or `1e-6`.
+/// `2^-20` or `1e-6`.
+pub(crate) fn chance(text: &str) -> Option<f64> {
+    match text.strip_prefix("2^").or(text.strip_prefix("2**")) {
+        Some(power) => power.parse().map(f64::exp2).ok(),
+        None => text.parse().ok(),
+    }
+}
+
 fn alpha(text: &str) -> Result<f64> {
-    let alpha = match text.strip_prefix("2^").or(text.strip_prefix("2**")) {
-        Some(power) => power.parse().map(f64::exp2),
-        None => text.parse(),
-    };
-    let alpha = alpha.ok().filter(|alpha| (1e-100..=0.01).contains(alpha));
+    let alpha = chance(text).filter(|alpha| (1e-100..=0.01).contains(alpha));
     alpha.context("give a chance from 1e-100 to 0.01; the standard suggests `2^-20` to `2^-40`")
 }
 

@@ -1,5 +1,7 @@
 //! Products of polynomials over GF(2). Bit i of word w is the coefficient of x^(64 w + i).
 
+use randlab_batteries::carryless::{product_by_table, small_multiples};
+
 /// A 2 × 2 matrix of polynomials of degree under 64.
 pub type Matrix = [[u64; 2]; 2];
 
@@ -76,21 +78,6 @@ fn transform_with<Entry>(
         }
         (*x, *y) = (sums[0] as u64, sums[1] as u64);
     }
-}
-
-/// `factor` times each polynomial of degree under 4.
-fn small_multiples(factor: u64) -> [u128; 16] {
-    let mut multiples = [0; 16];
-    for index in 1..16 {
-        multiples[index] = multiples[index / 2] << 1 ^ (u128::from(factor) * (index % 2) as u128);
-    }
-    multiples
-}
-
-fn product_by_table(multiples: &[u128; 16], word: u64) -> u128 {
-    (0..16).fold(0, |sum, digit| {
-        sum ^ multiples[(word >> (4 * digit)) as usize % 16] << (4 * digit)
-    })
 }
 
 #[cfg(target_arch = "x86_64")]

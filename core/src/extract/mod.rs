@@ -1,0 +1,252 @@
+//! From raw noise to uniform bits, by Toeplitz hashing.
+//!
+//! The output of an extractor passes every battery whatever went in, so the input is all that can
+//! be checked. Its first samples are assessed, the health tests see every one, and the output gets
+//! its name only when both have passed.
+
+mod request;
+
+use std::io::{Cursor, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
+use randlab_batteries::toeplitz::Toeplitz;
+use randlab_input::{Asked, Decoding, Input, Origin, Unpacker};
+use randlab_schema::assessment::{Assessment, Health};
+use randlab_schema::extraction::{Extraction, Sizes};
+use randlab_schema::text::counted;
+use randlab_schema::{Format, InputRecord, SCHEMA_VERSION, Verdict};
+use randlab_system::{Monitor, Unit, files};
+pub use request::ExtractRequest;
+use request::{MOST_BLOCKS, sizes};
+
+use crate::assess::{AssessJob, AssessRequest};
+use crate::error::{Classify, Error};
+
+/// The bytes that are unpacked at a time, so that their samples stay in the cache.
+const PIECE: usize = 4096;
+
+impl ExtractRequest {
+    /// How the input is read.
+    pub fn decoding(&self) -> Decoding {
+        self.source.data.decoding.clone().values_as_they_are()
+    }
+
+    /// With `input`, that is the one that the request names, opened with [`Self::decoding`].
+    pub fn run(&self, input: Option<Input>, monitor: &Monitor) -> Result<Extraction, Error> {
+        (self.extract(input, monitor)).map_err(|error| Error::of(error, monitor))
+    }
+
+    fn extract(&self, input: Option<Input>, monitor: &Monitor) -> Result<Extraction> {
+        let (origin, claim, seed_file, output) = self.required().classify(Error::Request)?;
+        let data = &self.source.data;
+        let open = || Input::open(origin, &self.decoding(), data.asked(), monitor);
+        let mut input = input.map_or_else(open, Ok).classify(Error::Input)?;
+        let width = input.bit_width();
+        let sizes = sizes(claim, width, self.epsilon).classify(Error::Request)?;
+        let limit = self.limit(&input, sizes).classify(Error::Request)?;
+        let (seed, matrix) = matrix(seed_file, sizes).classify(Error::Request)?;
+        // As `tempfile` makes it, only its owner can read it, which suits what may become keys.
+        let mut draft = (tempfile::Builder::new().prefix(files::DRAFT_PREFIX))
+            .tempfile_in(output.parent().unwrap_or(Path::new(".")))
+            .with_context(|| format!("cannot write `{}`", output.display()))?;
+
+        let mut start = Vec::new();
+        let assessed_bytes = (u64::from(self.assess_samples) * u64::from(width)).div_ceil(8);
+        let read = input.read(assessed_bytes.min(limit), |bytes, _| start.write_all(bytes));
+        let mut recorded = read.and_then(|()| input.record()).classify(Error::Input)?;
+        monitor.cancel.check()?;
+        if start.starts_with(&seed) {
+            let refusal = anyhow::anyhow!("the seed is the start of the input; {SEED_ADVICE}");
+            return Err(refusal).classify(Error::Request);
+        }
+        let assessment = self.assess(&start, &recorded.record, monitor)?;
+
+        let (mut verdict, mut health, mut output_bytes) = (assessment.verdict, None, 0);
+        if verdict == Verdict::Pass {
+            let total = input.verbatim_bytes().map(|bytes| bytes.min(limit));
+            let step = monitor.step("extracting", Unit::Bytes, total);
+            let mut extractor = Extractor::new(matrix, claim, width, self.source.alpha);
+            let mut take = |bytes: &[u8], bits: usize| {
+                step.add(bytes.len() as u64);
+                let hashed = extractor.take(&bytes[..bits / 8]);
+                output_bytes += hashed.len() as u64;
+                draft.write_all(hashed)
+            };
+            take(&start, recorded.record.bits as usize)?;
+            input.read(limit, take)?;
+            monitor.cancel.check()?;
+            recorded = input.record().classify(Error::Input)?;
+            let tested = health.insert(extractor.finish());
+            verdict = tested
+                .run
+                .as_ref()
+                .map_or(Verdict::Inconclusive, |run| run.verdict);
+        }
+        if verdict == Verdict::Pass && (!recorded.errors.is_empty() || output_bytes == 0) {
+            verdict = Verdict::Inconclusive;
+        }
+        recorded
+            .warnings
+            .iter()
+            .for_each(|warning| monitor.warn(warning));
+        if verdict == Verdict::Pass {
+            draft.as_file().sync_data()?;
+            draft.persist(output)?;
+        } else {
+            output_bytes = 0;
+        }
+        Ok(Extraction {
+            schema_version: SCHEMA_VERSION,
+            verdict,
+            claim,
+            epsilon: self.epsilon,
+            sizes,
+            input: recorded.record,
+            errors: recorded.errors,
+            blocks: 8 * output_bytes / sizes.block_output_bits,
+            output_bytes,
+            assessment,
+            health,
+        })
+    }
+
+    /// The input, the claim, the seed and the output.
+    fn required(&self) -> Result<(&Origin, f64, &Path, &Path)> {
+        let [origin] = self.source.data.inputs.as_slice() else {
+            bail!("name one input of raw samples: `randlab extract FILE`");
+        };
+        let claim = (self.source.claim).context(
+            "give the min-entropy of a sample with `--claim`; `randlab assess` estimates it",
+        )?;
+        let seed = (self.seed_file.as_deref())
+            .with_context(|| format!("give a `--seed-file`; {SEED_ADVICE}"))?;
+        let output =
+            (self.output.as_deref()).context("name the file for the output with `--out`")?;
+        if let Ok(existing) = output.canonicalize() {
+            let is_it = |path: &Path| path.canonicalize().is_ok_and(|path| path == existing);
+            let is_input = matches!(origin, Origin::Path(path) if is_it(path));
+            ensure!(
+                existing.is_file() && !is_input && !is_it(seed),
+                "`{}` is an input, or no ordinary file; choose another `--out`",
+                output.display()
+            );
+        }
+        Ok((origin, claim, seed, output))
+    }
+
+    /// The most bytes to read.
+    fn limit(&self, input: &Input, sizes: Sizes) -> Result<u64> {
+        let asked = self.source.data.choices.limits.bytes;
+        ensure!(
+            asked.is_some() || !(input.is_device() || input.is_generator()),
+            "say how much of this source to read, with `--bytes`"
+        );
+        Ok((MOST_BLOCKS * sizes.block_input_bits / 8).min(asked.unwrap_or(u64::MAX)))
+    }
+
+    /// Assesses `start`, the samples that `record` describes, and keeps no files.
+    fn assess(&self, start: &[u8], record: &InputRecord, monitor: &Monitor) -> Result<Assessment> {
+        let (width, signed) = (record.bit_width, record.is_signed());
+        let (word_size, spare) = (width.next_power_of_two().max(8), u64::BITS - width);
+        let (mut unpacker, mut words) = (Unpacker::new(width, 0), Vec::new());
+        for sample in start.chunks(PIECE).flat_map(|piece| unpacker.unpack(piece)) {
+            let extended = ((sample << spare) as i64 >> spare) as u64;
+            let word = if signed { extended } else { sample }.to_le_bytes();
+            words.extend_from_slice(&word[..word_size as usize / 8]);
+        }
+        // The last byte may be padded.
+        words.truncate((record.bits / u64::from(width) * u64::from(word_size / 8)) as usize);
+        let mut request = AssessRequest {
+            claim: self.source.claim,
+            ..AssessRequest::default()
+        };
+        let data = &mut request.data;
+        (data.inputs, data.jobs) = (
+            vec![Origin::Reader(record.path.clone())],
+            self.source.data.jobs,
+        );
+        (data.decoding.format, data.decoding.signed) = (Some(Format::Samples), signed);
+        (data.decoding.word_size, data.decoding.bit_width) = (Some(word_size), Some(width));
+        let (length, words) = (Some(words.len() as u64), Box::new(Cursor::new(words)));
+        let (decoding, asked) = (request.decoding(), Asked::default());
+        let input = Input::from_reader(&record.path, words, length, &decoding, asked, monitor);
+        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let job = AssessJob {
+            request,
+            out: Some(scratch.path().to_owned()),
+            replace: false,
+            command: Vec::new(),
+            monitor: monitor.clone(),
+        };
+        Ok(job.run_on(Some(input.classify(Error::Input)?))?.assessment)
+    }
+}
+
+const SEED_ADVICE: &str =
+    "take it from another source, as `head -c 1000000 /dev/urandom > seed.bin` does";
+
+/// The part of the seed that is used, and its matrix.
+fn matrix(seed_file: &Path, sizes: Sizes) -> Result<(Vec<u8>, Toeplitz)> {
+    /// A uniform seed has its ones this many standard deviations from a half once in 500 million.
+    const FAR: f64 = 6.0;
+    let (mut seed, needed, name) = (Vec::new(), sizes.seed_bits.div_ceil(8), seed_file.display());
+    fs_err::File::open(seed_file)?
+        .take(needed)
+        .read_to_end(&mut seed)?;
+    let [input, output] =
+        [sizes.block_input_bits, sizes.block_output_bits].map(|it| it as usize / 8);
+    let matrix = Toeplitz::new(&seed, input, output).with_context(|| {
+        let [held, needed] = [seed.len() as u64, needed].map(|bytes| counted(bytes, "byte"));
+        format!("the seed `{name}` is too short: it has {held}, and this claim needs {needed}")
+    })?;
+    let ones: f64 = seed.iter().map(|byte| f64::from(byte.count_ones())).sum();
+    let bits = 8.0 * needed as f64;
+    ensure!(
+        !seed.is_ascii() && (2.0 * ones - bits).abs() < FAR * bits.sqrt(),
+        "the seed `{name}` is text, or is not uniform; {SEED_ADVICE}"
+    );
+    Ok((seed, matrix))
+}
+
+/// Hashes a stream of samples, and runs the health tests on it.
+struct Extractor {
+    matrix: Toeplitz,
+    tests: HealthTests,
+    unpacker: Unpacker,
+    /// The start of a block.
+    pending: Vec<u8>,
+    hashed: Vec<u8>,
+}
+
+impl Extractor {
+    fn new(matrix: Toeplitz, claim: f64, width: u32, alpha: f64) -> Self {
+        // Narrow samples are tested several at a time, which keeps up with the hashing.
+        let group = (u8::BITS / width).max(1);
+        let cutoffs = health_cutoffs(claim * f64::from(group), width * group, alpha);
+        Self {
+            matrix,
+            tests: HealthTests::new(cutoffs),
+            unpacker: Unpacker::new(width * group, 0),
+            pending: Vec::new(),
+            hashed: Vec::new(),
+        }
+    }
+
+    /// Gives the hashes of the blocks that these bytes complete.
+    fn take(&mut self, bytes: &[u8]) -> &[u8] {
+        for piece in bytes.chunks(PIECE) {
+            self.tests.feed(&self.unpacker.unpack(piece));
+        }
+        self.pending.extend_from_slice(bytes);
+        self.hashed.clear();
+        let rest = self.matrix.hash(&self.pending, &mut self.hashed).len();
+        self.pending.drain(..self.pending.len() - rest);
+        &self.hashed
+    }
+
+    fn finish(self) -> Health {
+        self.tests.finish()
+    }
+}

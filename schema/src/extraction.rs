@@ -1,0 +1,40 @@
+//! What `extract --json` prints.
+
+use serde::Serialize;
+
+use crate::assessment::{Assessment, Health};
+use crate::{InputRecord, Verdict};
+
+/// The Toeplitz matrix for a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Sizes {
+    pub block_samples: u64,
+    pub block_input_bits: u64,
+    pub block_output_bits: u64,
+    pub seed_bits: u64,
+    /// The most by which the hash of one block is from uniform.
+    pub block_epsilon: f64,
+}
+
+/// An extraction. Only with the verdict `pass` has its output been written.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Extraction {
+    pub schema_version: u32,
+    pub verdict: Verdict,
+    pub claim: f64,
+    /// The most by which the whole output is from uniform, if the claim is true.
+    pub epsilon: f64,
+    #[serde(flatten)]
+    pub sizes: Sizes,
+    /// As far as it was read.
+    pub input: InputRecord,
+    /// Faults of the input, such as a generator that died.
+    pub errors: Vec<String>,
+    pub blocks: u64,
+    pub output_bytes: u64,
+    /// Of the first samples.
+    pub assessment: Assessment,
+    /// Of every sample, unless the assessment had already refused the claim. Samples of under 5
+    /// bits are tested in groups that fill a byte, or nearly.
+    pub health: Option<Health>,
+}

@@ -1,0 +1,116 @@
+//! `extract`, as a command and from the library.
+
+use std::fs;
+
+use randlab::{Request, Source, Verdict};
+use randlab_testkit::{Lab, TestSource};
+
+const BITS: &str = "--bit-width 1 --claim 0.5 --seed-file seed.bin --assess-samples 1000000";
+
+fn lab(raw: &[u8]) -> Lab {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    lab.write("raw.bin", raw);
+    lab.write("seed.bin", TestSource::Chacha20.bytes(4000, 9));
+    lab
+}
+
+fn bit(bytes: &[u8], at: usize) -> u8 {
+    bytes[at / 8] >> (7 - at % 8) & 1
+}
+
+#[test]
+fn the_output_is_the_matrix_times_each_block_from_a_file_or_a_stream() {
+    let raw = TestSource::Chacha20.bytes(300_500, 1);
+    let lab = lab(&raw);
+    let found = lab
+        .randlab(&format!("extract raw.bin {BITS} --out bits.bin --json"))
+        .exits(0)
+        .json();
+    let (n, m) = (8192, 3904);
+    assert_eq!(
+        [
+            &found["block_input_bits"],
+            &found["block_output_bits"],
+            &found["blocks"]
+        ],
+        [n, m, 293]
+    );
+    let [seed, bits] = ["seed.bin", "bits.bin"].map(|name| fs::read(lab.path(name)).unwrap());
+    assert_eq!(8 * bits.len(), 293 * m);
+    // The assessed samples end within block 122.
+    for (block, row) in [0, 122, 292]
+        .into_iter()
+        .flat_map(|it| (0..m).step_by(97).map(move |row| (it, row)))
+    {
+        let terms = (0..n).map(|at| bit(&seed, row + n - 1 - at) & bit(&raw, block * n + at));
+        assert_eq!(
+            bit(&bits, block * m + row),
+            terms.fold(0, |sum, term| sum ^ term)
+        );
+    }
+
+    let request = Request::new()
+        .bit_width(1)
+        .claim(0.5)
+        .assess_samples(1_000_000);
+    let request = request
+        .seed_file(lab.path("seed.bin"))
+        .output(lab.path("again.bin"));
+    let streamed = randlab::extract(Source::reader(&raw[..]), &request).unwrap();
+    assert_eq!(streamed.verdict(), Verdict::Pass, "{streamed}");
+    assert!(fs::read(lab.path("again.bin")).unwrap() == bits);
+}
+
+#[test]
+fn nothing_is_written_for_a_claim_that_does_not_hold_throughout() {
+    let sound = TestSource::Chacha20.bytes(150_000, 1);
+    let locks = [&sound[..], &[0x33; 1000]].concat();
+    for (raw, flags, code, why) in [
+        (
+            &TestSource::Noise4.bytes(125_000, 1)[..],
+            "",
+            1,
+            "refutes the claim",
+        ),
+        (&locks, "", 1, "health tests raised"),
+        (&sound[..5000], "", 3, "could not be tested"),
+        (&sound, "--bytes 200000", 3, "200,000 bytes"),
+    ] {
+        let lab = lab(raw);
+        lab.write("out/bits.bin", "earlier");
+        lab.randlab(&format!(
+            "extract raw.bin {BITS} --out out/bits.bin {flags}"
+        ))
+        .exits(code)
+        .says(why);
+        assert_eq!(lab.read("out/bits.bin"), "earlier");
+        assert_eq!(fs::read_dir(lab.path("out")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_seed_or_an_output_that_cannot_serve_is_refused() {
+    let raw = TestSource::Chacha20.bytes(2000, 1);
+    let lab = lab(&raw);
+    let text = hex::encode(&raw);
+    for (seed, out, why) in [
+        (
+            &raw[1..1512],
+            "bits.bin",
+            "it has 1,511 bytes, and this claim needs 1,512",
+        ),
+        (&[0xff; 2000], "bits.bin", "not uniform"),
+        (text.as_bytes(), "bits.bin", "is text"),
+        (&raw, "bits.bin", "the start of the input"),
+        (&raw[1..], "raw.bin", "another `--out`"),
+        (&raw[1..], "seed.bin", "another `--out`"),
+    ] {
+        lab.write("seed.bin", seed);
+        lab.randlab(&format!("extract raw.bin {BITS} --out {out}"))
+            .exits(2)
+            .says(why);
+    }
+    lab.randlab(&format!("extract /dev/urandom {BITS} --out bits.bin"))
+        .exits(2)
+        .says("`--bytes`");
+}
