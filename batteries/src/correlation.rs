@@ -1,42 +1,86 @@
 //! The autocorrelation and the spectrum of single bits, cheaply enough for every run.
 
+use std::io::{self, Read};
+
 use randlab_schema::diagnostics::Correlation;
 
 use crate::signal::{LAGS, SEGMENT};
 
-/// 2^20 bits, which take a few milliseconds.
+/// The spectrum is of the first 2^20 bits, which take a few milliseconds.
 const MOST_SEGMENTS: usize = 1024;
+/// The words that the longest lag reaches beyond a word.
+const REACH: usize = LAGS / 64 + 1;
+/// Each lag goes over this many words while they are in the nearest cache.
+const PIECE: usize = 2048;
 
-/// Describes the first whole segments of `data`, unless there are none or their bits are all alike.
-pub fn of_bits(data: &[u8]) -> Option<Correlation> {
-    let segments = (data.len() / (SEGMENT / 8)).min(MOST_SEGMENTS);
-    let (data, samples) = (&data[..segments * SEGMENT / 8], segments * SEGMENT);
-    let words = data.as_chunks().0.iter();
-    let words: Vec<u64> = words.map(|&word| u64::from_be_bytes(word)).collect();
-    let ones: u32 = words.iter().map(|word| word.count_ones()).sum();
-    // Bits count as +1 and -1.
-    let mean = 2.0 * f64::from(ones) / samples as f64 - 1.0;
-    let variance = Some(1.0 - mean * mean).filter(|&variance| variance > 0.0)?;
-    // The series is taken as a circle, so that every lag has the same pairs and the same mean.
-    let circle = [&words[..], &words[..=LAGS / 64]].concat();
-    let correlation = |lag: usize| {
-        let differing = pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || differences(&words, &circle[lag / 64..], lag % 64),
-        );
-        (1.0 - 2.0 * differing as f64 / samples as f64 - mean * mean) / variance
+/// Describes the whole words of `input`, unless they fill no segment or their bits are all alike.
+pub fn of_bits(mut input: impl Read) -> io::Result<Option<Correlation>> {
+    let mut read = |limit: usize| {
+        let mut bytes = Vec::with_capacity(limit);
+        (&mut input).take(limit as u64).read_to_end(&mut bytes)?;
+        io::Result::Ok(bytes)
     };
-    let decibels = |power: f32| {
-        10.0 * (f64::from(power) / (variance * samples as f64))
-            .max(1e-12)
-            .log10()
+    let start = read(MOST_SEGMENTS * SEGMENT / 8)?;
+    let (mut window, segments) = (words(&start), start.len() / (SEGMENT / 8));
+    if segments == 0 {
+        return Ok(None);
+    }
+    let (first, mut samples, mut ones) = (window[..REACH].to_vec(), 0, 0);
+    let (mut differing, mut has_ended) = ([0; LAGS], false);
+    while !has_ended {
+        let more = words(&read(64 * PIECE)?);
+        has_ended = more.is_empty();
+        // The series is taken as a circle, so that every lag has the same pairs and the same mean.
+        window.extend(if has_ended { &first } else { &more });
+        let whole = window.len() - REACH;
+        for at in (0..whole).step_by(PIECE) {
+            let piece = &window[at..whole.min(at + PIECE)];
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    ones += piece
+                        .iter()
+                        .map(|it| u64::from(it.count_ones()))
+                        .sum::<u64>();
+                    for (lag, sum) in (1..).zip(&mut differing) {
+                        *sum += differences(piece, &window[at + lag / 64..], lag % 64);
+                    }
+                },
+            );
+        }
+        samples += 64 * whole;
+        window.drain(..whole);
+    }
+    let correlation = |differing: u64| {
+        let variance = variance(ones, samples)?;
+        Some((variance - 2.0 * differing as f64 / samples as f64) / variance)
     };
-    Some(Correlation {
+    let by_lag: Option<_> = differing.into_iter().map(correlation).collect();
+    Ok(by_lag.map(|by_lag| Correlation {
         samples,
-        by_lag: (1..=LAGS).map(correlation).collect(),
-        spectrum: power(data)?.into_iter().map(decibels).collect(),
+        by_lag,
+        spectrum: spectrum(&start[..segments * SEGMENT / 8]).unwrap_or_default(),
         segments,
-    })
+        spectrum_is_of_samples: false,
+    }))
+}
+
+fn words(bytes: &[u8]) -> Vec<u64> {
+    Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u64::from_be_bytes(it)))
+}
+
+/// That of bits which count as +1 and -1, unless they are all alike.
+fn variance(ones: u64, bits: usize) -> Option<f64> {
+    let mean = 2.0 * ones as f64 / bits as f64 - 1.0;
+    Some(1.0 - mean * mean).filter(|&variance| variance > 0.0)
+}
+
+/// In decibels above white noise.
+fn spectrum(data: &[u8]) -> Option<Vec<f64>> {
+    let ones = data.iter().map(|byte| u64::from(byte.count_ones())).sum();
+    let white = variance(ones, 8 * data.len())? * (8 * data.len()) as f64;
+    let decibels = |power: f32| 10.0 * (f64::from(power) / white).max(1e-12).log10();
+    Some(power(data)?.into_iter().map(decibels).collect())
 }
 
 /// How many bits of `words` differ from those of `later`, once that is moved up by `shift` bits.
@@ -86,7 +130,7 @@ mod tests {
             (TestSource::Noise4, 3),
         ] {
             let data = source.bytes(3 * SEGMENT / 8 + 5, seed);
-            let found = of_bits(&data).unwrap();
+            let found = of_bits(&data[..]).unwrap().unwrap();
             let bit = |index: usize| f64::from(data[index / 8] >> (7 - index % 8) & 1);
             let count = 3 * SEGMENT;
             let mean = (0..count).map(bit).sum::<f64>() / count as f64;
@@ -118,6 +162,26 @@ mod tests {
 
     #[test]
     fn too_few_or_equal_bits_give_nothing() {
-        assert_eq!([of_bits(&[0x5a; 127]), of_bits(&[0xff; 999])], [None, None]);
+        let found = [&[0x5a; 127][..], &[0xff; 999]].map(|data| of_bits(data).unwrap());
+        assert_eq!(found, [None, None]);
+    }
+
+    #[test]
+    fn the_autocorrelation_is_of_every_bit() {
+        let mut data = TestSource::Chacha20.bytes(400_000, 1);
+        // In the last quarter, each bit equals the one 72 places before.
+        (300_000..data.len()).for_each(|at| data[at] = data[at - 9]);
+        let found = of_bits(&data[..]).unwrap().unwrap();
+        let later = data.iter().cycle().skip(9);
+        let differing: u32 = data
+            .iter()
+            .zip(later)
+            .map(|(a, b)| (a ^ b).count_ones())
+            .sum();
+        let ones = data.iter().map(|it| u64::from(it.count_ones())).sum();
+        let expected =
+            1.0 - 2.0 * f64::from(differing) / 3.2e6 / variance(ones, 3_200_000).unwrap();
+        assert_eq!(found.samples, 3_200_000);
+        assert!((found.by_lag[71] - expected).abs() < 1e-12 && expected > 0.24);
     }
 }

@@ -52,6 +52,7 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
             by_lag: autocorrelation,
             spectrum: spectrum(&centred, energy / values.len() as f64),
             segments: values.len() / SEGMENT,
+            spectrum_is_of_samples: false,
         },
     }
 }

@@ -93,6 +93,12 @@ fn breakable(words: &str, most: usize) -> String {
     Vec::from_iter(words.map(word)).join(" ")
 }
 
+fn longest_row(table: &Table) -> usize {
+    let rows = table.rows.iter();
+    let lengths = rows.map(|row| row.iter().map(|it| length(it.printed())).sum());
+    lengths.max().unwrap_or(0)
+}
+
 /// A `tabular` that fits the line, for each page that the table fills.
 pub fn tabulars(table: &Table) -> Vec<String> {
     let columns = table.by_column("r", "l");
@@ -112,7 +118,7 @@ pub fn tabulars(table: &Table) -> Vec<String> {
             .iter()
             .map(|row| Vec::from_iter(row.iter().map(|it| it.printed()))),
     );
-    let longest = rows.iter().map(|row| row.concat().len()).max().unwrap_or(0);
+    let longest = longest_row(table);
     let (rule, [open, close]) = ("\\noalign{\\vskip1pt}\\hline\\noalign{\\vskip2pt}\n", FIT);
     let columns = columns.join("@{\\hspace{0.9em}}");
     let pages = rows.chunks((PAGE.0 / (1 + 2 * longest / PAGE.1)).max(1));
@@ -126,11 +132,8 @@ pub fn tabulars(table: &Table) -> Vec<String> {
 
 /// One float, or several for a table that is longer than a page. `label` may be empty.
 pub fn table(table: &Table, caption: &str, label: &str) -> String {
-    let star = if table.header.len() > MOST_COLUMNS {
-        "*"
-    } else {
-        ""
-    };
+    let is_wide = table.header.len() > MOST_COLUMNS || longest_row(table) > PAGE.1;
+    let star = if is_wide { "*" } else { "" };
     let mut first = format!("\\caption{{{}}}", prose(caption));
     first.extend((!label.is_empty()).then(|| format!("\\label{{tab:{label}}}")));
     let later = std::iter::repeat("\\addtocounter{table}{-1}\\caption{Continued.}");
@@ -205,6 +208,10 @@ mod tests {
     #[test]
     fn any_character_is_kept_and_none_is_obeyed() {
         assert_eq!(text("é 5µs ---x"), r"é 5$\mu$s -{}-{}-x");
+        assert_eq!(
+            text("<b>|a_1\n\\x{%}"),
+            r"$<$b$>$$|$a\_1 \textbackslash{}x\{\%\}"
+        );
         assert_eq!(text("量"), r"\ifdefined\Umathchar 量\else[U+91CF]\fi{}");
     }
 }

@@ -11,7 +11,7 @@ use randlab_schema::{
 };
 
 use super::number;
-use super::paper::standing::Standing;
+use super::standing::Standing;
 use super::table::{Cell, Table, Tone};
 
 /// The results that were not skipped.
@@ -74,7 +74,7 @@ pub fn outcome(result: &SuiteResult) -> String {
 }
 
 /// How many rows a suite's own rule flagged, or its main figure, or both.
-fn flags_or_figure(result: &SuiteResult) -> String {
+pub(crate) fn flags_or_figure(result: &SuiteResult) -> String {
     let [flagged, judged] = result.flagged_and_judged();
     let definition = randlab_adapters::suite(result.suite).definition();
     // A pass rate beside a test's name would be read as a p-value.

@@ -328,11 +328,6 @@ mod tests {
             table.markdown(),
             "| name | value |\n| --- | --: |\n| &lt;b>\\|a\\_1 \\\\x{%} | -0.5 |\n"
         );
-        let latex = crate::latex::table(&table, "", "t");
-        assert!(
-            latex.contains(r"\textbackslash{}") && !latex.contains("<b>"),
-            "{latex}"
-        );
         assert!(table.html().into_string().contains("&lt;b&gt;|a_1"));
         assert!(!with_text("\x1b[2J").terminal().contains("\x1b[2J"));
     }

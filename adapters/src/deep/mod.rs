@@ -225,6 +225,10 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
             Kind::Gross { survey, .. } => Some(survey.as_ref().clone()),
             _ => None,
         }),
+        line_period_bytes: cause.and_then(|cause| match cause.finding.kind {
+            Kind::Line { period_bytes } => Some(period_bytes),
+            _ => None,
+        }),
         ..Figures::default()
     }
 }

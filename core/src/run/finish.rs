@@ -5,9 +5,10 @@ use std::io::Read;
 use anyhow::Result;
 use randlab_adapters::search::{self, Description, Search};
 use randlab_adapters::{SuiteOutcome, Supply};
-use randlab_input::{Recorded, fault};
+use randlab_batteries::signal;
+use randlab_input::{Recorded, Unpacker, fault};
 use randlab_report as report;
-use randlab_schema::diagnostics::{Diagnostics, SuiteDiagnostics};
+use randlab_schema::diagnostics::{Correlation, Diagnostics, SuiteDiagnostics};
 use randlab_schema::{
     Coverage, Ending, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
 };
@@ -55,6 +56,10 @@ impl Run {
             context.search.not_tested = Some(line);
             Default::default()
         });
+        let found = (outcomes.iter_mut()).map(|it| (&mut it.findings, &mut it.figures));
+        for (findings, figures) in found.chain([(&mut search.findings, &mut search.figures)]) {
+            search::in_hertz(findings, figures, &input.record);
+        }
         (context.search.evidence, context.search.findings) = (search.evidence, search.findings);
         let (range_evidence, range_finding) = randlab_adapters::range::test(&input.record);
         context.search.evidence.extend(range_evidence);
@@ -237,7 +242,16 @@ impl Run {
             Coverage::Incomplete => input.bits,
             _ => tested,
         };
-        Ok((search::survey(start()?, pictured, input.bit_width)?, search))
+        let results = outcomes.iter().map(|it| &it.result);
+        let (survey, mut correlation) =
+            search::survey(start()?, pictured, input.bit_width, results)?;
+        if let Some(found) = correlation
+            .as_mut()
+            .filter(|_| input.sample_rate().is_some())
+        {
+            take_spectrum_of_samples(found, start()?.take(pictured / 8), input)?;
+        }
+        Ok(((survey, correlation), search))
     }
 
     /// One outcome for each selected suite and engine, in the order in which they are shown.
@@ -279,4 +293,22 @@ impl Run {
 fn add_new(known: &mut Vec<String>, lines: impl IntoIterator<Item = String>) {
     let news = Vec::from_iter(lines.into_iter().filter(|line| !known.contains(line)));
     known.extend(news);
+}
+
+/// A frequency is one of the samples. Among their bits, a tone shows beside multiples of the rate.
+fn take_spectrum_of_samples(
+    found: &mut Correlation,
+    packed: impl Read,
+    input: &InputRecord,
+) -> std::io::Result<()> {
+    const SAMPLES: u64 = 1 << 18;
+    if let width @ ..=u64::BITS = input.bit_width {
+        let mut bytes = Vec::new();
+        (packed.take(SAMPLES / 8 * u64::from(width))).read_to_end(&mut bytes)?;
+        let samples = Unpacker::new(width, 0).unpack(&bytes);
+        let theirs = signal::describe(&samples, width, input.is_signed()).correlation;
+        (found.spectrum, found.segments) = (theirs.spectrum, theirs.segments);
+        found.spectrum_is_of_samples = true;
+    }
+    Ok(())
 }

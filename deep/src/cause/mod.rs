@@ -45,7 +45,7 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
         Kind::Rule if !gross.is_some_and(explains_structure) => Some(2),
         Kind::Frame if !bits_cycle => Some(3),
         // A biased position is a line too.
-        Kind::Line if !is_biased && !bits_cycle => Some(4),
+        Kind::Line { .. } if !is_biased && !bits_cycle => Some(4),
         _ if gross.is_some() => None,
         Kind::Doubtful => Some(6),
         _ => Some(5),

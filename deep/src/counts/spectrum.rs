@@ -182,12 +182,12 @@ impl Band {
     }
 
     fn finding(&self, peak: usize) -> Finding {
-        let period = significant(self.period_bytes(peak), 3);
+        let period_bytes = self.period_bytes(peak);
+        let period = significant(period_bytes, 3);
         Finding::new(
-            Kind::Line,
+            Kind::Line { period_bytes },
             format!("The share of ones rises and falls with a period of about {period} bytes."),
-            "Something periodic leaks into the output, such as mains hum or a clock. Divide the \
-             rate in bytes a second by the period to get its frequency.",
+            "Something periodic leaks into the output, such as mains hum or a clock.",
         )
     }
 

@@ -30,8 +30,8 @@ pub enum Kind {
     Rule,
     /// A byte that is fixed or counts.
     Frame,
-    /// A line in the spectrum.
-    Line,
+    /// A line in the spectrum. Its picture counts cycles in a million bytes.
+    Line { period_bytes: f64 },
     /// A matter of degree, which many other faults bring with them.
     Degree,
     /// What a test saw, though it may well be the consequence of something else.

@@ -115,7 +115,7 @@ fn positions(entropies: &[f64]) -> Option<Chart> {
     })
 }
 
-pub fn signal(signal: &Signal) -> Vec<Chart> {
+pub fn signal(signal: &Signal, assessment: &Assessment) -> Vec<Chart> {
     let Signal {
         first_values,
         means,
@@ -150,7 +150,10 @@ pub fn signal(signal: &Signal) -> Vec<Chart> {
         course.drawn().chart("mean", "The mean over time", &drift),
     ];
     charts.extend(histogram(&signal.histogram, signal.histogram_group));
-    charts.extend(correlation::charts(found, "sample"));
+    let rate = assessment
+        .worst()
+        .and_then(|capture| capture.input.sample_rate());
+    charts.extend(correlation::charts(found, "sample", rate));
     charts
 }
 

@@ -29,7 +29,7 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         @if let Some((signal, worst)) = pictures.signal.as_ref().zip(worst) {
             (section("signal", "The signal", html! { .card {
                 p.soft { "The worst block of " code { (worst.name) } @if assessment.keep_bits.is_some() { ", with all of its bits" } "." }
-                .figures.pairs { (page::all(charts::signal(signal))) }
+                .figures.pairs { (page::all(charts::signal(signal, assessment))) }
             } }))
         }
         @if assessment.sweep.is_some() {

@@ -28,12 +28,13 @@ impl Drawn {
         Self { numbers, ..self }
     }
 
-    /// `name` is for its files, and `caption` says how to read it, without naming a colour.
+    /// `name` is for its files, and `caption` says what is drawn, without naming a colour.
     pub fn chart(self, name: &str, title: &str, caption: &str) -> Chart {
         Chart {
             name: name.to_owned(),
             title: title.to_owned(),
             caption: caption.to_owned(),
+            hint: "",
             numbers: self.numbers,
             drawing: self.drawing,
         }
@@ -49,11 +50,17 @@ pub struct Chart {
     pub name: String,
     pub title: String,
     pub caption: String,
+    hint: &'static str,
     pub numbers: Table,
     drawing: Drawing,
 }
 
 impl Chart {
+    /// Adds how to read it, which a page shows and a paper leaves out.
+    pub fn hint(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
     pub fn svg(&self) -> String {
         svg::file(&self.drawing, &self.title)
     }
@@ -70,6 +77,10 @@ impl Render for Chart {
             Some((raster, _)) => html! { img.bitmap src=[svg::data_uri(raster)] alt=(self.title); },
             None => svg::inline(&self.drawing, &self.title),
         };
-        page::figure(&self.title, picture, &self.caption)
+        page::figure(
+            &self.title,
+            picture,
+            [&*self.caption, self.hint].join(" ").trim(),
+        )
     }
 }

@@ -90,6 +90,21 @@ impl Plot {
         self.path(Pen::Grid, Tone::Neutral, grid)
     }
 
+    /// In place of a y axis: a name for each row, with the first at a y of 0. It too comes first.
+    pub fn rows(mut self, names: &[&str]) -> Self {
+        let longest = names.iter().map(|name| name.len()).max().unwrap_or(0);
+        self.left = (8.0 + 0.9 * LETTER * longest as f64).min(WIDTH / 2.0);
+        for (row, &name) in (0..).map(f64::from).zip(names) {
+            let (left, y) = self.place((self.x[0], row));
+            self.drawing
+                .text((left - 5.0, y + 4.0), Anchor::End, name)
+                .room = left - 8.0;
+        }
+        let x = self.x;
+        let lines = (0..names.len()).map(|row| x.map(|x| (x, row as f64)).to_vec());
+        self.path(Pen::Grid, Tone::Neutral, lines)
+    }
+
     pub fn x_axis(mut self, title: &str, labels: impl IntoIterator<Item = (f64, String)>) -> Self {
         let bottom = self.bottom;
         let mut lines = vec![vec![(self.left, bottom), (self.right, bottom)]];
@@ -252,7 +267,7 @@ impl Plot {
 }
 
 /// Small plots with a title each, three to a row, that share the titles of their axes.
-pub fn panels(plots: Vec<(&str, Plot)>, [x_title, y_title]: [&str; 2], numbers: Table) -> Drawn {
+pub fn panels(plots: Vec<(String, Plot)>, [x_title, y_title]: [&str; 2], numbers: Table) -> Drawn {
     const COLUMNS: usize = 3;
     const CELL: Place = ((WIDTH - SIDE) / COLUMNS as f64, 76.0);
     const SIZE: Place = (CELL.0 - 14.0, 38.0);
@@ -264,7 +279,7 @@ pub fn panels(plots: Vec<(&str, Plot)>, [x_title, y_title]: [&str; 2], numbers: 
     for (index, (title, plot)) in plots.into_iter().enumerate() {
         let left = SIDE + 6.0 + CELL.0 * (index % COLUMNS) as f64;
         let top = 34.0 + CELL.1 * (index / COLUMNS) as f64;
-        for (above, line) in (0..).zip(textwrap::wrap(title, 18).into_iter().rev()) {
+        for (above, line) in (0..).zip(textwrap::wrap(&title, 18).into_iter().rev()) {
             let at = (left, top - 4.0 - 14.0 * f64::from(above));
             drawing.text(at, Anchor::Start, line).room = CELL.0 - 6.0;
         }

@@ -1,17 +1,26 @@
 //! The autocorrelation and the spectrum, with the bands that independent values give.
 
 use randlab_schema::diagnostics::Correlation;
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::{counted, grouped, unit_of_frequency};
 
 use super::OUTSIDE_BAND;
 use crate::chart::{Chart, Plot, Point, Span, around};
 use crate::number::significant;
 use crate::table::Tone;
 
-/// `unit` is what the series is made of.
-pub fn charts(found: &Correlation, unit: &str) -> impl Iterator<Item = Chart> + use<> {
+/// `unit` is what the series is made of, and `rate` the samples a second.
+pub fn charts(
+    found: &Correlation,
+    unit: &str,
+    rate: Option<f64>,
+) -> impl Iterator<Item = Chart> + use<> {
     let by_lag = (found.by_lag.len() > 1).then(|| autocorrelation(found, unit));
-    let by_frequency = (!found.spectrum.is_empty()).then(|| spectrum(found, unit));
+    let unit = if found.spectrum_is_of_samples {
+        "sample"
+    } else {
+        unit
+    };
+    let by_frequency = (!found.spectrum.is_empty()).then(|| spectrum(found, unit, rate));
     by_lag.into_iter().chain(by_frequency)
 }
 
@@ -32,11 +41,8 @@ fn power_band(degrees_of_freedom: usize, z: f64) -> Span {
 }
 
 fn meaning(unit: &str, places: &str) -> String {
-    format!(
-        "The shaded band is simultaneous, at a level of {}%: independent {unit}s stay inside it at \
-         all {places} at once with about that probability (Bonferroni's bound).",
-        significant(100.0 * (1.0 - OUTSIDE_BAND), 4)
-    )
+    let level = significant(100.0 * (1.0 - OUTSIDE_BAND), 4);
+    format!("Shaded is the simultaneous {level}% band of independent {unit}s over all {places}.")
 }
 
 fn autocorrelation(found: &Correlation, unit: &str) -> Chart {
@@ -51,20 +57,25 @@ fn autocorrelation(found: &Correlation, unit: &str) -> Chart {
         .bars(Tone::Neutral, 0.0, inside)
         .bars(Tone::Bad, 0.0, outside);
     let caption = format!(
-        "Of {}. {} A slow decay means that the source is sampled faster than it changes.",
+        "Computed over {}. {}",
         counted(found.samples as u64, unit),
         meaning(unit, &format!("{lags} lags"))
     );
     plot.drawn()
         .chart("autocorrelation", "Autocorrelation", &caption)
+        .hint("A slow decay means that the source is sampled faster than it changes.")
 }
 
-fn spectrum(found: &Correlation, unit: &str) -> Chart {
+fn spectrum(found: &Correlation, unit: &str, rate: Option<f64>) -> Chart {
     let bins = found.spectrum.len();
-    let (z, step) = (deviations(bins), 0.5 / bins as f64);
+    let (title, top) = match rate.map(|rate| (rate, unit_of_frequency(rate / 2.0))) {
+        Some((rate, (hertz, size))) => (format!("frequency, in {hertz}"), rate / 2.0 / size),
+        None => (format!("frequency, in cycles a {unit}"), 0.5),
+    };
+    let (z, step) = (deviations(bins), top / bins as f64);
     // The last bin has no imaginary part, and so half of the degrees of freedom.
     let [chance, last] = [2, 1].map(|parts| power_band(parts * found.segments, z));
-    let edge = 0.5 - step / 2.0;
+    let edge = top - step / 2.0;
     let frequencies = (1..).map(|bin| f64::from(bin) * step);
     let points = frequencies.zip(found.spectrum.iter().copied());
     let strays = points.clone().filter(|&(x, y)| {
@@ -72,19 +83,20 @@ fn spectrum(found: &Correlation, unit: &str) -> Chart {
         !(low..=high).contains(&y)
     });
     let y = around(found.spectrum.iter().copied().chain(chance));
-    let plot = Plot::new([0.0, 0.5], y)
-        .axes(&format!("frequency, in cycles a {unit}"), "power, in dB")
-        .bands([([0.0, edge], chance), ([edge, 0.5], last)])
+    let plot = Plot::new([0.0, top], y)
+        .axes(&title, "power, in dB")
+        .bands([([0.0, edge], chance), ([edge, top], last)])
         .line(Tone::Neutral, points)
         .dots(Tone::Bad, strays);
     let caption = format!(
-        "The mean over {} of {} {unit}s, relative to white noise of the same power. {} A sharp \
-         peak is hum or a clock.",
+        "The mean over {} of {} {unit}s, relative to white noise of the same power. {}",
         counted(found.segments as u64, "segment"),
         grouped(2 * bins as u64),
         meaning(unit, &format!("{bins} frequencies"))
     );
-    plot.drawn().chart("spectrum", "Spectrum", &caption)
+    plot.drawn()
+        .chart("spectrum", "Spectrum", &caption)
+        .hint("A sharp peak is hum or a clock.")
 }
 
 #[cfg(test)]

@@ -58,8 +58,8 @@ pub fn by_length(checkpoints: &[Checkpoint]) -> Option<Chart> {
         "evidence-by-length",
         "Evidence against length",
         "The least p-value of any test at each length. A sound source leaves the shaded band at \
-         about one length in 500; a real fault climbs as the stream grows.",
-    ))
+         about one length in 500.",
+    ).hint("A real fault climbs as the stream grows."))
 }
 
 pub fn fault(picture: &Picture) -> Chart {

@@ -12,7 +12,7 @@ use crate::table::Tone;
 const CYCLES_SHOWN: usize = 6;
 
 /// What the band of a chart of counts means.
-const BAND: &str = "the shaded band, all at once, at least 999 times in 1,000";
+const BAND: &str = "Shaded is the simultaneous 99.9% band";
 
 pub fn overview(survey: &Survey) -> Vec<Chart> {
     let mut charts = Vec::from_iter(whole(&survey.bitmap));
@@ -42,7 +42,7 @@ pub fn fault(survey: &Survey) -> Vec<Chart> {
         } => shares(&outliers.around, "share equal", *expected, survey).chart(
             "dependence",
             "How often each bit equals the earlier one",
-            &format!("Independent bits stay within {BAND}."),
+            &format!("{BAND} of independent bits."),
         ),
         Fault::BitCycles {
             stride_bits,
@@ -62,11 +62,12 @@ pub fn fault(survey: &Survey) -> Vec<Chart> {
 }
 
 fn whole(bits: &Bitmap) -> Option<Chart> {
-    let caption = format!(
-        "{} to a row, ones dark. Random bits show no pattern.",
-        counted(bits.width, "bit")
-    );
-    Some(bitmap::image(bits)?.chart("bitmap", "The first bits", &caption))
+    let caption = format!("{} to a row, ones dark.", counted(bits.width, "bit"));
+    Some(
+        bitmap::image(bits)?
+            .chart("bitmap", "The first bits", &caption)
+            .hint("Random bits show no pattern."),
+    )
 }
 
 fn close_up(bits: &Bitmap, survey: &Survey) -> Option<Chart> {
@@ -77,21 +78,23 @@ fn close_up(bits: &Bitmap, survey: &Survey) -> Option<Chart> {
         "the next".to_owned()
     };
     let fault = if bits.marked.is_empty() {
-        "Stripes mean that they repeat."
+        ""
     } else {
-        "The fault is in the highlighted rows."
+        " The fault is in the highlighted rows."
     };
-    let caption = format!(
-        "Each column is {part} {frame}, with ones filled in. Random bits look like static. {fault}"
-    );
-    Some(bitmap::stripes(bits, &frame)?.chart("close-up", "The bits, side by side", &caption))
+    let caption = format!("Each column is {part} {frame}, with ones filled in.{fault}");
+    Some(
+        bitmap::stripes(bits, &frame)?
+            .chart("close-up", "The bits, side by side", &caption)
+            .hint("Random bits look like static, and bits that repeat make stripes."),
+    )
 }
 
 fn ones(ones: &Shares, survey: &Survey) -> Chart {
     shares(ones, "share of ones", 0.5, survey).chart(
         "bit-positions",
         "Share of ones at each bit position",
-        &format!("Bars go up or down from 50%. Fair bits stay within {BAND}."),
+        &format!("{BAND} of fair bits."),
     )
 }
 
@@ -214,7 +217,7 @@ fn histogram(counts: &[u64]) -> Chart {
     plot.rule(expected).drawn().chart(
         "histogram",
         &format!("How often each {noun} occurs"),
-        &format!("Equally likely values end within {BAND}."),
+        &format!("{BAND} of equally likely values."),
     )
 }
 
@@ -234,14 +237,16 @@ fn periods(stride: u64, cycles: &[BitCycle], survey: &Survey) -> Chart {
         })
         .collect();
     let longest = shown.last().map_or(1.0, |cycle| cycle.period as f64);
-    ranking("period", longest, &bars).chart(
-        "cycles",
-        "The shortest cycles",
-        &format!(
-            "Counted in {}s. Bit 0 is a byte's lowest. A random bit never settles into a cycle.",
-            frame(stride, survey)
-        ),
-    )
+    ranking("period", longest, &bars)
+        .chart(
+            "cycles",
+            "The shortest cycles",
+            &format!(
+                "Counted in {}s. Bit 0 is a byte's lowest.",
+                frame(stride, survey)
+            ),
+        )
+        .hint("A random bit never settles into a cycle.")
 }
 
 fn bar(label: &str, count: u64, unit: &str, tone: Tone) -> Bar {
@@ -294,9 +299,7 @@ fn extent(fault: &Fault, survey: &Survey) -> Chart {
             Tone::Neutral,
         ),
     ];
-    ranking("bytes", survey.bytes as f64, &bars).chart(
-        "repeats",
-        "How much of the data is repeated",
-        "A sound source repeats no long stretch.",
-    )
+    ranking("bytes", survey.bytes as f64, &bars)
+        .chart("repeats", "How much of the data is repeated", "")
+        .hint("A sound source repeats no long stretch.")
 }

@@ -7,7 +7,8 @@ mod input;
 mod suite;
 
 pub use bitmap::rows_of_numbers;
-use randlab_schema::diagnostics::Diagnostics;
+use randlab_schema::InputRecord;
+use randlab_schema::diagnostics::{Correlation, Diagnostics};
 pub use suite::{estimates, of_suite};
 
 use crate::chart::Chart;
@@ -16,10 +17,11 @@ use crate::chart::Chart;
 const OUTSIDE_BAND: f64 = 0.001;
 
 /// The pictures that every input gets.
-pub fn of_input(diagnostics: &Diagnostics) -> Vec<Chart> {
+pub fn of_input(diagnostics: &Diagnostics, input: &InputRecord) -> Vec<Chart> {
     let mut charts = input::overview(&diagnostics.survey);
     let found = diagnostics.correlation.iter();
-    charts.extend(found.flat_map(|found| correlation::charts(found, "bit")));
+    let rate = |found: &Correlation| input.sample_rate().filter(|_| found.spectrum_is_of_samples);
+    charts.extend(found.flat_map(|found| correlation::charts(found, "bit", rate(found))));
     charts
 }
 

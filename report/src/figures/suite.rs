@@ -31,27 +31,26 @@ fn proportions(result: &SuiteResult, rows: &[&RowSpread]) -> Chart {
         .iter()
         .map(|row| share(row).min(row.band[0]))
         .fold(1.0, f64::min);
-    let numbered = || (1..).map(f64::from).zip(rows);
-    let dots = |inside: bool| {
-        let rows = numbered()
-            .filter(move |(_, row)| (row.band[0]..=row.band[1]).contains(&share(row)) == inside);
-        rows.map(|(x, row)| (x, share(row)))
+    let tests = Vec::from_iter(rows.chunk_by(|a, b| a.test == b.test));
+    let placed = || {
+        let tests = (0..).map(f64::from).zip(&tests);
+        tests.flat_map(|(y, rows)| rows.iter().map(move |&row| (row, y)))
     };
-    let mut left = 0.5;
-    let bands = rows.chunk_by(|a, b| a.band == b.band).map(|run| {
-        left += run.len() as f64;
-        ([left - run.len() as f64, left], run[0].band)
-    });
-    let x = [0.5, rows.len() as f64 + 0.5];
-    let labels = ticks(x).into_iter().filter(|x| x.fract() == 0.0);
-    let plot = Plot::new(x, [(least - 0.15 * (1.0 - least)).clamp(0.0, 0.99), 1.0])
-        .y_axis("proportion passed", |share| {
-            significant(100.0 * share, 4) + "%"
-        })
-        .x_axis(
-            "row, in the order of the tests",
-            labels.map(|x| (x, x.to_string())),
-        )
+    let dots = |inside: bool| {
+        let is_inside = |row: &RowSpread| (row.band[0]..=row.band[1]).contains(&share(row));
+        let chosen = placed().filter(move |(row, _)| is_inside(row) == inside);
+        chosen.map(|(row, y)| (share(row), y))
+    };
+    // The rows of a test count the same streams, and so have one band.
+    let bands = (0..).map(f64::from).zip(&tests);
+    let bands = bands.map(|(y, rows)| (rows[0].band, [y - 0.4, y + 0.4]));
+    let room = (0.08 * (1.0 - least)).max(0.001);
+    let x = [least - room, 1.0 + room];
+    let labels = ticks([x[0].max(0.0), 1.0]).into_iter();
+    let plot = Plot::new(x, [tests.len() as f64 - 0.5, -0.5])
+        .height(56.0 + 16.0 * tests.len() as f64)
+        .rows(&Vec::from_iter(tests.iter().map(|rows| &*rows[0].test)))
+        .x_axis("proportion passed", labels.map(|x| (x, significant(x, 4))))
         .bands(bands)
         .dots(Tone::Neutral, dots(true))
         .dots(flag_tone(result), dots(false));
@@ -65,10 +64,10 @@ fn proportions(result: &SuiteResult, rows: &[&RowSpread]) -> Chart {
     );
     plot.drawn().with_numbers(numbers).chart(
         "proportions",
-        "Share of streams that passed each row",
-        "The standard accepts the shaded band, which is pointwise: three standard deviations for \
-         each row alone. Among many rows, a few leave it by chance.",
-    )
+        "Proportion of streams that passed each test",
+        "A test has a mark for each of its variants. Shaded is the range that the standard accepts \
+         for each alone, and a cross lies outside it.",
+    ).hint("Among many variants, a few leave it by chance.")
 }
 
 /// A histogram for each test, with its rows pooled.
@@ -93,7 +92,7 @@ fn spreads(result: &SuiteResult, rows: &[&RowSpread]) -> Chart {
         )
         .bars(tone, 0.0, (0..).map(f64::from).zip(bins))
         .rule(level);
-        plots.push((test, plot));
+        plots.push((format!("{test} ({})", significant(level, 3)), plot));
         let counts = bins.map(|count| Cell::number(Some(count)));
         numbers.push(Vec::from_iter([Cell::text(test)].into_iter().chain(counts)));
     }
@@ -103,10 +102,10 @@ fn spreads(result: &SuiteResult, rows: &[&RowSpread]) -> Chart {
     let titles = ["p-value, from 0 to 1 in tenths", "count, from 0"];
     panels(plots, titles, Table::new(header, numbers)).chart(
         "p-values",
-        "How each test's p-values fall, from 0 to 1",
-        "With many streams they lie level at the dashed line; a fault piles them up on the left. \
-         A test with a flagged row stands out from the others.",
-    )
+        "Distribution of each test's p-values",
+        "Its variants are pooled. The dashed line is at the expected count, which is in brackets, and \
+         a test with a flagged variant is darker.",
+    ).hint("With many streams the bars lie level; a fault piles them up on the left.")
 }
 
 /// On a scale up to the `width` of a sample, if that is known.
@@ -133,9 +132,9 @@ pub fn estimates(estimates: &[Estimate], width: Option<f64>) -> Chart {
     .chart(
         "estimators",
         "The estimators",
-        "The lowest estimate is the result. Estimates are cautious, so even a perfect source \
-         scores below its width.",
+        "The lowest estimate is the result.",
     )
+    .hint("Estimates are cautious, so even a perfect source scores below its width.")
 }
 
 fn checkpoints(checkpoints: &[Checkpoint]) -> Chart {
@@ -157,9 +156,11 @@ fn checkpoints(checkpoints: &[Checkpoint]) -> Chart {
             },
         })
         .collect();
-    ranking("minus log10 of the p-value", FULL_BAR_EXPONENT, &bars).chart(
-"checkpoints",
-"The worst result at each length",
-        "A longer bar is a less likely result. A real fault grows with length; chance comes and goes.",
-    )
+    ranking("minus log10 of the p-value", FULL_BAR_EXPONENT, &bars)
+        .chart(
+            "checkpoints",
+            "The worst result at each length",
+            "A longer bar is a less likely result.",
+        )
+        .hint("A real fault grows with length; chance comes and goes.")
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Manifest, Verdict};
+use randlab_schema::{InputRecord, Manifest, Verdict};
 
 use super::page::{self, prose, section};
 use super::table::{Cell, Table};
@@ -24,7 +24,7 @@ pub fn html(manifest: &Manifest, diagnostics: &Diagnostics) -> String {
         (reasons(manifest))
         (section("suites", "Suites", suites(manifest)))
         @if diagnostics.survey.bytes > 0 {
-            (section("input", "The input", pictures(diagnostics, input.bits)))
+            (section("input", "The input", pictures(diagnostics, input)))
         }
         @if overview::attempted(manifest).next().is_some() {
             (section("detail", "Each suite in detail", html! {
@@ -65,15 +65,15 @@ fn verdict(manifest: &Manifest, diagnostics: &Diagnostics) -> Markup {
     }
 }
 
-fn pictures(diagnostics: &Diagnostics, bits: u64) -> Markup {
+fn pictures(diagnostics: &Diagnostics, input: &InputRecord) -> Markup {
     let survey = &diagnostics.survey;
     html! { .card {
         p.soft {
-            "Drawn from " @if survey.bytes < bits / 8 { "the first " } @else { "all " }
+            "Drawn from " @if survey.bytes < input.bits / 8 { "the first " } @else { "all " }
             (counted(survey.bytes, "byte")) ", in which " (number::percent(survey.share_of_ones()))
             " of the bits are ones. " (figures::missing(diagnostics).unwrap_or_default())
         }
-        .figures { (page::all(figures::of_input(diagnostics))) }
+        .figures { (page::all(figures::of_input(diagnostics, input))) }
     } }
 }
 

@@ -52,7 +52,12 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
     let stored = pictures.cloned().unwrap_or_default();
     let all = (charts::estimators(assessment).into_iter())
         .chain(charts::breakdown(assessment, &stored))
-        .chain(stored.signal.iter().flat_map(charts::signal))
+        .chain(
+            stored
+                .signal
+                .iter()
+                .flat_map(|it| charts::signal(it, assessment)),
+        )
         .chain(stored.restarts.iter().flat_map(charts::restarts));
     export.charts(("", ""), all)?;
     if pictures.is_none() {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::methods::sentences;
 use crate::chart::Chart;
 use crate::latex;
 use crate::table::{Table, markdown_text};
@@ -75,7 +76,7 @@ impl Export {
         if shown.is_empty() {
             return Ok(());
         }
-        let caption = format!("{title}. {caption}");
+        let caption = sentences([title, caption].map(String::from));
         let markdown = format!("{}\n\n{}", markdown_text(&caption), shown.markdown());
         let files = vec![
             ("tex", latex::table(shown, &caption, &name).into()),
@@ -94,9 +95,9 @@ impl Export {
     ) -> Result<()> {
         for chart in charts {
             let name = self.new_name("figures", &format!("{prefix} {}", chart.name));
-            let caption = format!("{}. {} {remark}", chart.title, chart.caption);
+            let caption = sentences([&chart.title, &chart.caption, remark].map(String::from));
             let files = vec![
-                ("tex", latex::figure(&name, caption.trim_end()).into()),
+                ("tex", latex::figure(&name, &caption).into()),
                 ("svg", chart.svg().into()),
                 ("pdf", chart.pdf()?),
                 ("csv", chart.numbers.csv()?.into()),
@@ -128,7 +129,7 @@ impl Export {
         let list = |lines: &[String]| String::from_iter(lines.iter().map(|it| format!("- {it}\n")));
         let mut readme = format!(
             "# Tables and figures for {}\n\n{GUIDE}\n\n\
-             - `methods.*`: The sizes, settings, engines, versions and hash, as a paragraph\n{}",
+             - `methods.*`: What was tested, how, and with what result, as a paragraph\n{}",
             markdown_text(subject),
             list(&self.contents)
         );

@@ -1,7 +1,7 @@
 //! The sentences that methods paragraphs and captions share.
 
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Details, EngineKind, EngineRecord, InputRecord};
+use randlab_schema::{Details, EngineKind, EngineRecord, InputRecord, Verdict};
 use serde_json::Value;
 
 use crate::compare::first_few;
@@ -30,7 +30,12 @@ pub fn listed(label: &str, lines: &[String]) -> String {
 
 /// An input's size, how it was read, and its hash.
 pub fn input(input: &InputRecord) -> String {
-    let steps = String::from_iter(input.steps.iter().map(|it| plain(&format!("; {it}"))));
+    let steps = String::from_iter(
+        input
+            .steps
+            .iter()
+            .map(|it| plain(&format!("; {}", randlab_input::step_in_words(it)))),
+    );
     format!(
         "{} of {} (format {}, {}-bit samples{steps}; SHA-256 of the packed bits {})",
         counted(input.bits, "bit"),
@@ -50,8 +55,8 @@ pub fn engine(engine: &EngineRecord) -> String {
     }
 }
 
-/// Every setting, under the key that `--set` takes.
-pub fn settings(settings: &Details) -> String {
+/// The engine and the settings that a result was made with, as cells of a table.
+pub fn setup(engine: &EngineRecord, settings: &Details) -> [String; 2] {
     fn shown(value: &Value) -> String {
         match value {
             Value::String(text) => text.clone(),
@@ -60,7 +65,21 @@ pub fn settings(settings: &Details) -> String {
         }
     }
     let set = settings.iter().filter(|(_, value)| !value.is_null());
-    Vec::from_iter(set.map(|(key, value)| format!("{key} = {}", shown(value)))).join(", ")
+    let set = Vec::from_iter(set.map(|(key, value)| format!("{key} = {}", shown(value))));
+    [engine_and_version(engine), set.join(", ")]
+}
+
+/// What a verdict says of `subject`, once it allows for `weighed`.
+pub fn conclusion(verdict: Verdict, weighed: &str, subject: &str) -> String {
+    let found = match verdict {
+        Verdict::Pass => format!("no fault was found in {subject}"),
+        Verdict::Suspect => format!("the results for {subject} are unusual, but may be chance"),
+        Verdict::Fail => format!("there is clear evidence of a fault in {subject}"),
+        Verdict::Inconclusive => {
+            format!("nothing failed, but the testing of {subject} is incomplete")
+        }
+    };
+    format!("Allowing for {weighed}, {found}")
 }
 
 /// A remark in brackets after a space, or nothing if it is empty.

@@ -4,12 +4,14 @@ use anyhow::Result;
 use randlab_adapters::Definition;
 use randlab_schema::diagnostics::Diagnostics;
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Manifest, SkipCause, Status, SuiteId, SuiteResult};
+use randlab_schema::{
+    Coverage, EngineKind, Manifest, SkipCause, Status, SuiteId, SuiteResult, Verdict,
+};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
 use super::standing::{Outcome, Standing};
-use super::suites::{self, Tables, final_analysis};
+use crate::suite_tables::{self, Tables, final_analysis};
 use crate::table::{Cell, Table};
 use crate::{figures, overview};
 
@@ -21,13 +23,26 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     let mut export = Export::default();
     let (caption, table) = overview_table(manifest);
     export.table((Place::Main, "suites"), ("The suites", &caption), &table)?;
-    for result in overview::attempted(manifest) {
+    for result in reported(manifest) {
         add_suite(&mut export, manifest, result)?;
     }
+    if overview::attempted(manifest).any(lacks_restarts) {
+        export.lacks("The restart tests, since the input was not given as restart data.");
+    }
+    let setups = reported(manifest).map(|result| {
+        let [engine, settings] = methods::setup(&result.engine, &result.settings);
+        [title(manifest, result), engine, settings].map(Cell::text)
+    });
+    let setups = Table::new(["Suite", "Engine", "Settings"], setups);
+    export.table(
+        (Place::Appendix, "settings"),
+        ("Engines and settings", ""),
+        &setups,
+    )?;
     export.charts(("fault", ""), figures::of_fault(diagnostics))?;
-    export.charts(("", ""), figures::of_input(diagnostics))?;
+    export.charts(("", ""), figures::of_input(diagnostics, &manifest.input))?;
     (figures::missing(diagnostics).into_iter()).for_each(|line| export.lacks(line));
-    for result in overview::attempted(manifest) {
+    for result in reported(manifest) {
         let charts = overview::figures(diagnostics, result).map(|it| figures::of_suite(result, it));
         let source = format!("From {}", title(manifest, result));
         let caveat = Standing::of(result).caveat();
@@ -39,6 +54,15 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
     }
     let subject = overview::name(&manifest.input);
     Ok(export.finish(&subject, &paragraph(manifest)))
+}
+
+/// Whether these are the restart tests, on data that nobody said were restarts.
+fn lacks_restarts(result: &SuiteResult) -> bool {
+    result.settings.get("restart_data") == Some(&false.into())
+}
+
+fn reported(manifest: &Manifest) -> impl Iterator<Item = &SuiteResult> {
+    overview::attempted(manifest).filter(|it| !lacks_restarts(it))
 }
 
 fn has_two_engines(manifest: &Manifest, result: &SuiteResult) -> bool {
@@ -71,12 +95,8 @@ fn add_suite(export: &mut Export, manifest: &Manifest, result: &SuiteResult) -> 
     }
     let standing = Standing::of(result);
     let not_tested = listed("Not tested", &result.not_tested);
-    let verdict = format!(
-        "Allowing for the number of statistics, randlab's verdict is “{}” for this suite and “{}” \
-         for the whole run",
-        standing.verdict(result.verdict),
-        manifest.verdict
-    );
+    let verdict = standing.verdict(result.verdict);
+    let verdict = format!("Verdict, allowing for the number of statistics: {verdict}");
     let caption = |own| {
         sentences([
             own,
@@ -85,7 +105,7 @@ fn add_suite(export: &mut Export, manifest: &Manifest, result: &SuiteResult) -> 
             not_tested.clone(),
         ])
     };
-    let Tables { main, detail } = suites::tables(result);
+    let Tables { main, detail } = suite_tables::tables(result);
     export.table((Place::Main, &name), (&title, &caption(main.0)), &main.1)?;
     if let Some((ending, own, table)) = detail {
         let (name, title) = (format!("{name} {ending}"), format!("{title}, in detail"));
@@ -154,65 +174,66 @@ fn not_run(manifest: &Manifest) -> String {
     }))
 }
 
-/// How one suite was run, and how far its result goes.
+/// What one suite was given, what it found, and how far that goes.
 fn method(result: &SuiteResult) -> String {
-    let settings = suites::settings(result).unwrap_or_else(|| methods::settings(&result.settings));
-    let mut how = format!(
-        "{} ran on {} with {}",
+    let (title, bits) = (
         definition(result).title,
         counted(result.consumed_bits, "bit"),
-        methods::engine(&result.engine)
     );
-    how += &methods::bracketed(&settings);
+    let mut how = format!(
+        "{title} ran on {}",
+        suite_tables::settings(result).unwrap_or(bits)
+    );
+    if result.engine.kind == EngineKind::Native {
+        how += &format!(" with {}", methods::engine(&result.engine));
+    }
     how += match Standing::of(result) {
         Standing::Normative => "",
         Standing::NotNormative => ", which is not normative",
         Standing::Incomplete => ", and is inconclusive",
     };
-    if let [failed @ (1..), judged] = result.flagged_and_judged() {
-        how += &format!(
-            "; its own rule flagged {} of {}",
-            grouped(failed),
-            counted(judged, "row")
-        );
-    }
+    let found = match result.flagged_and_judged() {
+        _ if !result.has_run() => String::new(),
+        [0, judged @ (2..)] => format!("; none of its {} results was flagged", grouped(judged)),
+        [flagged, judged @ (2..)] => {
+            format!(
+                "; its own rule flagged {} of {} results",
+                grouped(flagged),
+                grouped(judged)
+            )
+        }
+        _ => methods::bracketed(&overview::flags_or_figure(result).replace('_', " ")),
+    };
     sentences([
-        how,
+        how + &found,
         listed("Errors", &result.errors),
         listed("Not tested in it", &result.not_tested),
     ])
 }
 
 fn paragraph(manifest: &Manifest) -> String {
-    let suites = overview::attempted(manifest).map(method);
     let judgement = &manifest.judgement;
-    let opening = format!(
-        "On {} we ran randlab {}, with the profile {}, on {}",
-        overview::day(&manifest.started_at),
-        manifest.randlab_version,
-        manifest.profile,
-        methods::input(&manifest.input)
-    );
-    let is_limited = overview::attempted(manifest).any(|it| !it.normative);
+    let (input, version) = (methods::input(&manifest.input), &manifest.randlab_version);
+    let opening = format!("We tested {input} with randlab {version}");
+    let weighed = counted(judgement.statistics_weighed, "statistic");
+    let least = judgement
+        .adjusted_log10_p
+        .map(|p| format!("least adjusted p-value {p}"));
+    let conclusion = match (manifest.verdict, judgement.coverage) {
+        (Verdict::Pass, Coverage::Fair) | (Verdict::Suspect | Verdict::Fail, _) => {
+            methods::conclusion(manifest.verdict, &weighed, "the data")
+                + &methods::bracketed(&least.unwrap_or_default())
+        }
+        // Only the headline says what was lacking.
+        _ => plain(&judgement.headline),
+    };
     let closing = [
         not_run(manifest),
         listed("Errors of the input", &manifest.errors),
-        String::from(if manifest.interrupted {
-            "The run was interrupted"
-        } else {
-            ""
-        }),
-        format!(
-            "Allowing for the {} weighed, randlab's verdict on what ran was: {}",
-            counted(judgement.statistics_weighed, "statistic"),
-            manifest.verdict
-        ),
-        plain(&judgement.headline),
+        String::from_iter(manifest.interrupted.then_some("The run was interrupted")),
+        conclusion,
         sentences(judgement.findings.iter().map(|it| plain(it))),
-        String::from(match is_limited {
-            true => "A result that is not normative does not show that its standard is met",
-            false => "",
-        }),
     ];
+    let suites = reported(manifest).map(method);
     sentences([opening].into_iter().chain(suites).chain(closing))
 }

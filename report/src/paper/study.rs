@@ -1,15 +1,18 @@
 //! The export of a study, without those of its runs.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use randlab_schema::StudySummary;
-use randlab_schema::text::counted;
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{Coverage, Purpose, StudySummary, SuiteId, Verdict};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
 use crate::compare::{
-    self, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, Wording, first_few, is_limited,
+    self, Comparison, MOST_COLUMNS, Plotted, Quantity, Reader, Wording, first_few, is_limited, ran,
 };
 use crate::study::{self, findings, plotted};
+use crate::table::{Cell, Table};
 
 /// The folder that holds the export of each run.
 pub const RUNS: &str = "runs";
@@ -59,6 +62,8 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
         let words = ("The runs side by side", &*alone);
         export.table_and_csv((Place::Main, "comparison"), words, tables.each_ref())?;
     }
+    let words = ("Engines and settings", "");
+    export.table((Place::Appendix, "settings"), words, &setups(&runs))?;
     let marks = "A dark mark or a cross is a run that did not pass.";
     export.charts(("", marks), compare::charts(&runs))?;
     export.mention(
@@ -73,11 +78,11 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
     let untested = summary.runs.iter().filter(|run| run.alone.is_none());
     let untested = Vec::from_iter(untested.map(|run| run.judged.name.clone()));
     let subject = format!("a study of {}", counted(summary.runs.len() as u64, "input"));
-    let opening = format!(
-        "We made {subject} with randlab {}: {}",
-        version,
-        inputs.join("; ")
+    let (count, inputs) = (
+        counted(summary.runs.len() as u64, "input"),
+        inputs.join("; "),
     );
+    let opening = format!("We tested {count} with randlab {version}: {inputs}");
     let closing = [
         sentences(study::skipped(&summary.runs, "no engine")),
         listed("Inputs that were not tested", &untested),
@@ -92,35 +97,82 @@ pub fn study(summary: &StudySummary, version: &str) -> Result<Files> {
             true => "",
             false => "The runs differ in their sizes, engines or settings",
         }),
-        format!(
-            "Allowing for the number of inputs, randlab's verdict on what ran was: {}",
-            summary.verdict
-        ),
-        plain(&summary.headline),
+        conclusion(summary),
         caveat(""),
     ];
     let paragraph = sentences([opening].into_iter().chain(suites(&runs)).chain(closing));
     Ok(export.finish(&subject, &paragraph))
 }
 
-/// How each suite ran, and on which inputs if that was not the same for all.
-fn suites(runs: &[Plotted<'_>]) -> Vec<String> {
-    let mut lines: Vec<(String, Vec<&str>)> = Vec::new();
+fn conclusion(summary: &StudySummary) -> String {
+    let runs = || summary.runs.iter().map(|run| &run.judged);
+    let named = runs().filter(|run| run.verdict == summary.verdict);
+    let subject = match summary.verdict {
+        // Only the headline says how little was tested.
+        Verdict::Pass if runs().any(|run| run.coverage < Coverage::Fair) => {
+            return plain(&summary.headline);
+        }
+        Verdict::Pass => "any of them".to_owned(),
+        _ => first_few(Vec::from_iter(named.map(|run| &run.name)).iter(), ", "),
+    };
+    methods::conclusion(summary.verdict, "the number of inputs", &subject)
+}
+
+/// What each suite found in the inputs, each taken alone.
+fn suites(runs: &[Plotted<'_>]) -> impl Iterator<Item = String> {
+    SuiteId::ALL.iter().filter_map(|&id| {
+        let results = || runs.iter().filter_map(|run| ran(run.digest, id));
+        let sizes = || results().map(|it| it.consumed_bytes);
+        let size = match (sizes().min()?, sizes().max()?) {
+            (least, most) if least == most => counted(most, "byte"),
+            (least, most) => format!("{} to {}", grouped(least), counted(most, "byte")),
+        };
+        let kinds = [
+            (Verdict::Pass, "no fault"),
+            (Verdict::Suspect, "an unusual result"),
+            (Verdict::Fail, "a fault"),
+            (Verdict::Inconclusive, "no whole result"),
+        ];
+        let found = kinds.into_iter().filter_map(|(verdict, what)| {
+            let count = results().filter(|it| it.verdict == verdict).count() as u64;
+            (count > 0).then(|| format!("{what} in {}", counted(count, "input")))
+        });
+        let (definition, found) = (
+            randlab_adapters::suite(id).definition(),
+            Vec::from_iter(found),
+        );
+        Some(match definition.role.purpose {
+            Purpose::Uniformity => {
+                format!(
+                    "{}, on {size} of each, found {}",
+                    definition.title,
+                    found.join(" and ")
+                )
+            }
+            _ => format!("{} ran on {size} of each", definition.title),
+        })
+    })
+}
+
+/// How each suite ran, and on which inputs.
+fn setups(runs: &[Plotted<'_>]) -> Table {
+    let mut alike = BTreeMap::<(SuiteId, [String; 2]), Vec<&str>>::new();
     for run in runs {
         for result in run.digest.suites.iter().filter(|it| it.skip.is_none()) {
-            let title = randlab_adapters::suite(result.suite).definition().title;
-            let engine = methods::engine(&result.engine);
-            let settings = methods::bracketed(&methods::settings(&result.settings));
-            let line = format!("{title} ran with {engine}{settings}");
-            match lines.iter_mut().find(|(known, _)| *known == line) {
-                Some((_, names)) => names.push(run.name),
-                None => lines.push((line, vec![run.name])),
-            }
+            let setup = methods::setup(&result.engine, &result.settings);
+            alike
+                .entry((result.suite, setup))
+                .or_default()
+                .push(run.name);
         }
     }
-    let sentence = |(line, names): (String, Vec<&str>)| match names.len() == runs.len() {
-        true => line,
-        false => format!("{line} on {}", first_few(names.iter(), ", ")),
-    };
-    lines.into_iter().map(sentence).collect()
+    let rows = alike.into_iter().map(|((id, [engine, settings]), names)| {
+        let title = randlab_adapters::suite(id).definition().title.to_owned();
+        let inputs = match names.len() == runs.len() {
+            true => "all".to_owned(),
+            false => first_few(names.iter(), ", "),
+        };
+        [title, engine, settings, inputs].map(Cell::text)
+    });
+    Table::new(["Suite", "Engine", "Settings", "Inputs"], rows)
 }

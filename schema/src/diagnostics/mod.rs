@@ -17,7 +17,7 @@ pub struct Diagnostics {
     /// The fault that was named, where `survey` does not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault_picture: Option<Picture>,
-    /// Of the first bits. Absent in older runs, and where the bits are too few or all alike.
+    /// Of the bits. Absent in older runs, and where the bits are too few or all alike.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub correlation: Option<Correlation>,
     pub suites: Vec<SuiteDiagnostics>,
@@ -33,6 +33,9 @@ pub struct Correlation {
     pub spectrum: Vec<f64>,
     /// How many segments the spectrum is the mean of.
     pub segments: usize,
+    /// The series is of bits, but the spectrum is of the samples that they make up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spectrum_is_of_samples: bool,
 }
 
 /// The pictures of one result.
@@ -60,6 +63,9 @@ pub struct Figures {
     pub fault_picture: Option<Picture>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault_survey: Option<Survey>,
+    /// If that fault is a line in the spectrum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line_period_bytes: Option<f64>,
 }
 
 /// How one row's p-values fell over many streams or samples.

@@ -135,6 +135,8 @@ fn only_a_whole_and_normative_result_is_called_a_pass() {
         "8,000,000 bits of input.bin",
         "8 sequences of 1,000,000 bits",
         "is not normative",
+        "none of its 6 results was flagged",
+        "no fault was found in the data (least adjusted p-value",
     ];
     holds(&lab, "out/paper/methods.tex", &said);
     assert!(lab.path("out/paper/finalAnalysisReport.txt").exists());
@@ -191,6 +193,14 @@ fn only_a_faulty_source_leaves_the_bands() {
             &lab,
             "out/report.html",
             &["Autocorrelation", "Spectrum", "simultaneous"],
+        );
+        // How to read a chart is for the page alone.
+        holds(&lab, "out/report.html", &["hum or a clock"]);
+        assert!(!lab.read("out/paper/figures/spectrum.tex").contains("hum"));
+        holds(
+            &lab,
+            "out/paper/figures/autocorrelation.tex",
+            &["Computed over 1,120,000 bits."],
         );
         ["autocorrelation", "spectrum"].map(|name| {
             let rows = rows(&lab, &format!("figures/{name}"));
@@ -273,9 +283,11 @@ fn a_study_says_which_inputs_had_which_settings_and_latex_holds_six_runs_a_table
     export(&lab, "out");
     holds(
         &lab,
-        "out/paper/methods.md",
-        &["(bytes = 2,000, unit = byte) on 3."],
+        "out/paper/tables/settings.md",
+        &["| bytes = 2,000, unit = byte | 3 |"],
     );
+    let found = "ENT, on 1,000 to 2,000 bytes of each, found no fault in 7 inputs.";
+    holds(&lab, "out/paper/methods.md", &[found]);
     let latex = lab.randlab("compare out --format latex").exits(0).stdout;
     assert_eq!(latex.matches("\\begin{tabular}").count(), 2);
 }
@@ -342,4 +354,54 @@ fn an_export_replaces_only_an_export() {
         .exits(2)
         .says("borel.tex` is not from an earlier export");
     assert_eq!(lab.read("out/paper/tables/borel.tex"), "mine");
+}
+
+#[test]
+fn hum_is_given_in_hertz_where_the_sample_rate_is_known() {
+    // In bytes at 12.8 kHz, the share of ones follows 50 Hz.
+    let noise = TestSource::Chacha20.bytes(8 << 18, 1);
+    let hum = noise.chunks(8).enumerate().map(|(at, draws)| {
+        let level = 127.5 + 10.0 * (at as f64 * std::f64::consts::TAU / 256.0).sin();
+        (draws.iter()).fold(0, |byte, &draw| {
+            byte << 1 | u8::from(f64::from(draw) < level)
+        })
+    });
+    let lab = lab_with(TestSource::Zeros, 0);
+    lab.write("input.bin", Vec::from_iter(hum));
+    let run = "run input.bin --suite deep --out out --force";
+    lab.randlab(run).exits(1).says("`--sample-rate` gives");
+    lab.randlab(&format!("{run} --sample-rate 12.8kS/s"))
+        .says("about 50 Hz");
+    export(&lab, "out");
+    let column = |rows: &[Vec<String>], at: usize| {
+        Vec::from_iter(rows.iter().map(|row| row[at].parse::<f64>().unwrap()))
+    };
+    let line = rows(&lab, "figures/fault-picture");
+    let power = column(&line, 1).into_iter().zip(column(&line, 0));
+    let (_, peak) = power.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    assert!((peak - 50.0).abs() < 1.0, "{peak}");
+    let spectrum = rows(&lab, "figures/spectrum");
+    let power = column(&spectrum, 1).into_iter().zip(column(&spectrum, 0));
+    assert_eq!(power.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1, 0.05);
+    lab.randlab("assess input.bin --bytes 20000 --sample-rate 12800 --out noise");
+    export(&lab, "noise");
+    holds(
+        &lab,
+        "noise/paper/figures/spectrum.csv",
+        &["in kHz", "\n6.4,"],
+    );
+    lab.randlab(&format!("{run} --sample-rate fast")).exits(2);
+}
+
+#[test]
+fn a_run_has_a_restart_table_only_if_it_had_restarts() {
+    let lab = lab_with(TestSource::Chacha20, 125_000);
+    let run = "run input.bin --suite entropy-restart --bit-width 1 --set entropy-restart.h_i=0.5";
+    for (out, flag, has_table) in [("plain", "", false), ("restarts", "--restart-data", true)] {
+        lab.randlab(&format!("{run} --out {out} {flag}"));
+        export(&lab, out);
+        let table = lab.path(&format!("{out}/paper/tables/entropy-restart.tex"));
+        let methods = lab.read(&format!("{out}/paper/methods.md"));
+        assert_eq!([table.exists(), methods.contains("estart")], [has_table; 2]);
+    }
 }
