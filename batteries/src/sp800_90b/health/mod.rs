@@ -70,8 +70,10 @@ pub struct HealthTests {
     capture: Option<String>,
     /// The number of the next sample in this capture.
     position: u64,
-    /// The history, then the samples of this step.
-    recent: [u64; HISTORY + STEP],
+    /// For each byte of a sample: the history, then the samples of this step.
+    recent: [[u8; HISTORY + STEP]; 8],
+    /// The bits that any sample has had. Bytes above them need no comparing.
+    used: u64,
     first_of_window: u64,
     /// The hits of each lag in this window, and the index of the one that is followed.
     scores: [u32; HISTORY],
@@ -98,7 +100,8 @@ impl HealthTests {
             health,
             capture: None,
             position: 0,
-            recent: [0; _],
+            recent: [[0; _]; _],
+            used: 0,
             first_of_window: 0,
             scores: [0; _],
             leader: 0,
@@ -151,26 +154,35 @@ impl HealthTests {
             (self.scores, self.counters[3].count) = ([0; _], 0);
             self.windows[1] += 1;
         }
-        self.recent[HISTORY..][..samples.len()].copy_from_slice(samples);
-        let (now, mut by_lag) = (&self.recent[HISTORY..], [0; HISTORY]);
+        self.used = samples.iter().fold(self.used, |used, sample| used | sample);
+        let bytes = self.recent.len() - self.used.leading_zeros() as usize / 8;
+        let (mut by_lag, mut as_first) = ([tried; HISTORY], tried);
+        for (byte, recent) in self.recent[..bytes].iter_mut().enumerate() {
+            let byte_of = |sample: u64| (sample >> (8 * byte)) as u8;
+            for (place, &sample) in recent[HISTORY..].iter_mut().zip(samples) {
+                *place = byte_of(sample);
+            }
+            for (index, hits) in by_lag.iter_mut().enumerate() {
+                *hits &= equal(&recent[HISTORY..], &recent[HISTORY - 1 - index..]);
+            }
+            as_first &= equal(&recent[HISTORY..], &[byte_of(self.first_of_window); STEP]);
+            recent.copy_within(samples.len()..samples.len() + HISTORY, 0);
+        }
         for (index, hits) in by_lag.iter_mut().enumerate() {
-            let has_history = u64::MAX << (index as u64 + 1).saturating_sub(position);
-            *hits = equal(now, &self.recent[HISTORY - 1 - index..]) & tried & has_history;
+            *hits &= u64::MAX << (index as u64 + 1).saturating_sub(position);
             self.scores[index] += hits.count_ones();
         }
         let [repetition, proportion, runs, hits] = &mut self.counters;
         let followed = by_lag[self.leader];
         let raised = [
             repetition.add_runs(by_lag[0], tried),
-            proportion.add(equal(now, &[self.first_of_window; STEP]) & tried),
+            proportion.add(as_first),
             runs.add_runs(followed, tried),
             hits.add(followed),
         ];
         if raised != [0; 4] && self.alarms.len() < LISTED_ALARMS {
             self.list(raised);
         }
-        self.recent
-            .copy_within(samples.len()..samples.len() + HISTORY, 0);
         self.position += samples.len() as u64;
         self.samples += samples.len() as u64;
     }
@@ -242,10 +254,13 @@ impl HealthTests {
 
 /// Bit i says whether the two are equal at place i.
 #[inline(always)]
-fn equal(a: &[u64], b: &[u64]) -> u64 {
-    let (a, b, mut bits) = (&a[..STEP], &b[..STEP], 0);
-    for at in 0..STEP {
-        bits |= u64::from(a[at] == b[at]) << at;
-    }
-    bits
+fn equal(a: &[u8], b: &[u8]) -> u64 {
+    /// Multiplying by it gathers the low bits of eight bytes in the top one.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let (a, b) = (&a[..STEP], &b[..STEP]);
+    let same: [u8; STEP] = std::array::from_fn(|at| u8::from(a[at] == b[at]));
+    let eights = same.as_chunks().0.iter().rev();
+    eights.fold(0, |bits, &eight| {
+        bits << 8 | u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56
+    })
 }

@@ -179,8 +179,10 @@ fn the_alarms_are_the_plain_ones_however_the_samples_arrive() {
         (4.0, 3, 64),
         (6.0, 7, 777),
         (0.2, 0, 9999),
+        (4.0, 1 << 63 | 1 << 10, 100),
     ] {
-        let samples = Vec::from_iter(sound(20_000).into_iter().map(|byte| byte & mask));
+        let in_every_byte = |byte: u64| byte * (u64::MAX / 255);
+        let samples = Vec::from_iter(sound(20_000).into_iter().map(|it| in_every_byte(it) & mask));
         let health = cutoffs(claim, 8, 0.001);
         let (expected, mut tests) = (plain(&health, &samples), HealthTests::new(health));
         let found = samples.chunks(piece).flat_map(|it| tests.feed(it).to_vec());
