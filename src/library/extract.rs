@@ -51,13 +51,18 @@ pub fn extract(source: Source<'_>, request: &Request) -> Result<Extraction, Erro
 
 /// As [`extract`], and calls `on_event` on this thread with the notes and the progress.
 pub fn extract_with(
-    source: Source<'_>,
+    mut source: Source<'_>,
     request: &Request,
     cancel: &Cancel,
     on_event: impl FnMut(Event),
 ) -> Result<Extraction, Error> {
     let given = request.given(Command::Extract)?;
     let mut job = jobs::extract(&given).map_err(|error| Error::Request(format!("{error:#}")))?;
+    if source.make.is_some() {
+        return Err(Error::Request(
+            "an extraction takes one stream, or a file".to_owned(),
+        ));
+    }
     let data = &mut job.source.data;
     source.join(data, &given)?;
     let stream = source.reader.is_some().then(|| source.name.clone());
@@ -69,6 +74,6 @@ pub fn extract_with(
         ));
     }
     let (asked, decoding) = (data.asked(), job.decoding());
-    let work = |monitor, input| job.run(input, &monitor);
+    let work = |monitor, input, _| job.run(input, &monitor);
     worker::serve(source, (&decoding, asked), cancel, on_event, work).map(Extraction)
 }
