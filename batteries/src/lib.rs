@@ -17,7 +17,6 @@ pub mod ent;
 pub mod fips;
 pub mod gmt;
 mod kernels;
-pub mod linear_prediction;
 pub mod signal;
 pub mod simd;
 pub mod sp800_22;

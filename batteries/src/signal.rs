@@ -58,7 +58,7 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
 }
 
 /// Samples as numbers. `signed` ones are in two's complement.
-pub(crate) fn values_of(samples: &[u64], width: u32, signed: bool) -> Vec<f64> {
+pub fn values_of(samples: &[u64], width: u32, signed: bool) -> Vec<f64> {
     let unused = u64::BITS - width.clamp(1, u64::BITS);
     let value = |&sample: &u64| match signed {
         true => ((sample << unused) as i64 >> unused) as f64,
@@ -68,7 +68,7 @@ pub(crate) fn values_of(samples: &[u64], width: u32, signed: bool) -> Vec<f64> {
 }
 
 /// The sum of products over the shorter length, in eight lanes so that it is vectorised.
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
     let mut sums = [0.0; 8];

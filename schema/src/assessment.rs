@@ -3,12 +3,16 @@
 //! Entropy is in bits a sample unless a field says otherwise. Sections cited are the standard's.
 
 mod findings;
+mod predictions;
+mod standards;
 
 use std::ops::Range;
 
 pub use findings::{Fact, Finding, Findings};
+pub use predictions::{Prediction, Predictor, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use standards::{Ptg2, Seeding};
 
 use crate::diagnostics::{Correlation, Estimate};
 use crate::stats::entropy::{Peak, RESTARTS, Track};
@@ -33,13 +37,20 @@ pub struct Assessment {
     /// Why it failed or is inconclusive, with the numbers.
     pub reasons: Vec<String>,
     pub claim: Option<f64>,
-    /// The estimate of the worst block of the worst capture.
+    /// The least of `sp800_90b_min_entropy` and the predictors' bounds.
     pub min_entropy: Option<f64>,
-    /// The estimator that sets `min_entropy`.
+    /// The standard's estimate, for the worst block of the worst capture. Null in assessments before
+    /// 0.3, where `min_entropy` is that.
+    #[serde(default)]
+    pub sp800_90b_min_entropy: Option<f64>,
+    /// For each capture, those that had something to go by. They are randlab's own, not the standard's.
+    #[serde(default)]
+    pub predictors: Vec<Prediction>,
+    /// The estimator or predictor that sets `min_entropy`.
     pub estimator: Option<String>,
     /// `min_entropy` less the claim.
     pub margin: Option<f64>,
-    /// The largest claim that the estimate, the linear predictor and the restart tests allow, rounded down.
+    /// The largest claim that `min_entropy` and the restart tests allow, rounded down.
     pub largest_claim: Option<f64>,
     pub track: Track,
     /// The width of the samples that were assessed.
@@ -55,6 +66,10 @@ pub struct Assessment {
     pub restart: Option<RestartTests>,
     pub health: Option<Health>,
     pub conditioning: Option<Conditioning>,
+    #[serde(default)]
+    pub ptg2: Option<Ptg2>,
+    #[serde(default)]
+    pub seeding: Vec<Seeding>,
     pub sweep: Option<Vec<SweepRow>>,
     /// The lowest estimate of the chosen bits on blocks that the sweep did not see, if there are any.
     pub sweep_confirmed: Option<f64>,
@@ -74,7 +89,7 @@ pub struct Capture {
     pub name: String,
     pub input: InputRecord,
     pub samples: u64,
-    /// That of the worst block. Null if there are too few samples for any estimate.
+    /// That of the worst block, or a predictor's bound if that is lower. Null if there are too few samples for any estimate.
     pub min_entropy: Option<f64>,
     pub estimator: Option<String>,
     pub blocks: Vec<Block>,
@@ -91,8 +106,7 @@ pub struct Block {
     /// On the IID track, the non-IID estimate if any IID test failed.
     pub min_entropy: f64,
     pub failed_iid_tests: Vec<String>,
-    /// The most entropy that it can have, given how often a linear predictor guesses its samples.
-    /// This is randlab's own check and not the standard's. Null where it shows nothing.
+    /// The lowest bound of the predictors whose stretch reaches into it, if any does.
     pub prediction_limit: Option<f64>,
 }
 
@@ -100,6 +114,16 @@ impl Assessment {
     /// The capture that sets the result.
     pub fn worst(&self) -> Option<&Capture> {
         (self.captures.iter()).find(|capture| capture.min_entropy == self.min_entropy)
+    }
+
+    pub fn predictions_of(&self, capture: &Capture) -> impl Iterator<Item = &Prediction> {
+        (self.predictors.iter()).filter(|found| found.capture == capture.name)
+    }
+
+    /// The predictor that sets the figure of `capture`, unless the standard's estimate does.
+    pub fn cap(&self, capture: &Capture) -> Option<&Prediction> {
+        let estimate = capture.worst_block()?.min_entropy;
+        Prediction::lowest(self.predictions_of(capture)).filter(|it| it.min_entropy < estimate)
     }
 }
 
@@ -112,14 +136,6 @@ impl Block {
 impl Capture {
     pub fn worst_block(&self) -> Option<&Block> {
         (self.blocks.iter()).min_by(|a, b| a.min_entropy.total_cmp(&b.min_entropy))
-    }
-
-    /// The lowest [`Block::prediction_limit`].
-    pub fn prediction_limit(&self) -> Option<f64> {
-        self.blocks
-            .iter()
-            .filter_map(|block| block.prediction_limit)
-            .reduce(f64::min)
     }
 }
 

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 use randlab_adapters::{Assessor, Estimated};
-use randlab_batteries::linear_prediction::entropy_limit;
 use randlab_batteries::sp800_90b::{MIN_SAMPLES, Samples};
-use randlab_schema::assessment::{Block, Capture, Fact, Findings};
+use randlab_schema::assessment::{Block, Capture, Fact, Findings, Prediction};
 use randlab_schema::stats::entropy::{Origin, Track};
 use randlab_schema::text::grouped;
 use randlab_system::Unit;
@@ -64,7 +63,7 @@ pub fn estimate(
             samples: range.end - range.start,
             min_entropy: found.min_entropy,
             failed_iid_tests: found.failed_iid_tests,
-            prediction_limit: prediction_limit(&values, data.width(), bits),
+            prediction_limit: None,
         });
         if capture.min_entropy.is_none_or(|it| found.min_entropy < it) {
             let decisive = found.estimates.iter().find(|estimate| estimate.decisive);
@@ -75,13 +74,16 @@ pub fn estimate(
     Ok((capture, findings))
 }
 
-/// The kept bits are the same whether or not samples are signed, so a user need not have said.
-fn prediction_limit(values: &[u64], width: u32, bits: Bits) -> Option<f64> {
-    // Single bits hold nothing that the estimators have not seen.
-    let readings = [false, true].into_iter().filter(|_| width > 1);
-    readings
-        .filter_map(|signed| entropy_limit(values, width, signed, bits.0))
-        .reduce(f64::min)
+/// Lowers the capture's figure to what its predictors allow.
+pub fn cap(capture: &mut Capture, predictions: &[Prediction]) {
+    let own = || predictions.iter().filter(|it| it.capture == capture.name);
+    for block in &mut capture.blocks {
+        let Range { start, end } = block.range();
+        let inside = own().filter(|it| it.first_sample < end && start < it.range().end);
+        block.prediction_limit = Prediction::lowest(inside).map(|it| it.min_entropy);
+    }
+    let bounds = own().map(|it| it.min_entropy);
+    capture.min_entropy = capture.min_entropy.map(|it| bounds.fold(it, f64::min));
 }
 
 /// The IID figure holds only if the IID tests pass. Where they fail, the non-IID one is given.

@@ -2,7 +2,8 @@
 
 use randlab_schema::Verdict;
 use randlab_schema::assessment::{
-    Assessment, Block, Capture, Fact, Finding, Findings, NO_ENTROPY, RestartTests,
+    Assessment, Block, Capture, Fact, Finding, Findings, NO_ENTROPY, Prediction, Predictor,
+    RestartTests,
 };
 
 use super::samples::BLOCK;
@@ -14,6 +15,10 @@ pub fn judge(assessment: &mut Assessment, mut found: Findings) {
     let is_whole = |capture: &&Capture| capture.samples >= BLOCK;
     for capture in captures.iter().filter(is_whole) {
         judge_capture(capture, claim, &mut found);
+    }
+    // A predictor's hits refute a claim however short the capture is.
+    for capture in captures {
+        judge_predictions(assessment, capture, &mut found);
     }
     let restart = assessment.restart.as_ref();
     let health = assessment.health.as_ref().and_then(|it| it.run.as_ref());
@@ -66,18 +71,27 @@ fn judge_capture(capture: &Capture, claim: Option<f64>, found: &mut Findings) {
             found.failures.push(at(Fact::NoEntropy, worst));
         }
     }
-    let limit = capture.prediction_limit();
-    if let Some(min_entropy) = limit.filter(|_| limit < capture.min_entropy) {
-        let list = if limit < claim {
-            &mut found.failures
-        } else {
-            &mut found.warnings
-        };
-        list.push(Fact::Predictable { min_entropy }.of(name));
-    }
     if let Some(block) = blocks.iter().find(|it| !it.failed_iid_tests.is_empty()) {
         let tests = block.failed_iid_tests.clone();
         found.failures.push(at(Fact::NotIid { tests }, block));
+    }
+}
+
+fn judge_predictions(assessment: &Assessment, capture: &Capture, found: &mut Findings) {
+    // A rule names a cause. The plain predictors mostly say the same as one another.
+    let is_plain =
+        |it: &&Prediction| matches!(it.name, Predictor::RecentValues | Predictor::Linear);
+    let plain = Prediction::lowest(assessment.predictions_of(capture).filter(is_plain));
+    let rules = assessment
+        .predictions_of(capture)
+        .filter(|it| !is_plain(it));
+    for by in plain.into_iter().chain(rules) {
+        let finding = Fact::Predicted { by: by.clone() }.of(&capture.name);
+        if by.min_entropy < assessment.claim.unwrap_or(NO_ENTROPY) {
+            found.failures.push(finding);
+        } else if Some(by) == assessment.cap(capture) {
+            found.warnings.push(finding);
+        }
     }
 }
 

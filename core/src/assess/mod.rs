@@ -1,6 +1,7 @@
 //! Whether a noise source's entropy claim holds, by the steps of SP 800-90B.
 //!
-//! [`AssessJob::run`] estimates each capture block by block, runs the restart and health tests,
+//! [`AssessJob::run`] estimates each capture block by block, caps that by what can be predicted,
+//! runs the restart and health tests,
 //! follows the entropy through a conditioning component, and writes what a lab submits. One block is
 //! in memory at a time. [`health`] runs the health tests alone.
 
@@ -10,9 +11,11 @@ mod inputs;
 mod job;
 mod judge;
 mod order;
+mod predictions;
 mod request;
 mod restarts;
 mod samples;
+mod standards;
 mod steps;
 mod submission;
 mod sweep;

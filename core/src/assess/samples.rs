@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use randlab_batteries::sp800_90b::Samples;
+use randlab_deep::predictors::{keep, positions};
 use randlab_input::{Input, Unpacker};
 use randlab_schema::stats::entropy::STANDARD_SAMPLES;
 use randlab_schema::{DecodingStep, InputRecord};
@@ -81,30 +82,19 @@ impl Bits {
         (0..width).map(|position| Self(1 << position)).collect()
     }
 
+    /// Whether they are neighbours.
+    pub fn is_run(self) -> bool {
+        self.0 >> self.0.trailing_zeros() == Self::lowest(self.count()).0
+    }
+
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
 
-    fn positions(self) -> Vec<u32> {
-        (0..u64::BITS)
-            .filter(|position| self.0 >> position & 1 == 1)
-            .collect()
-    }
-
     /// These bits of each value, in their order, as `--keep-bits` would give them.
-    pub fn keep(self, values: &[u64]) -> Vec<u8> {
-        let mut kept = vec![0; values.len()];
-        for position in self.positions().into_iter().rev() {
-            for (kept, value) in kept.iter_mut().zip(values) {
-                *kept = *kept << 1 | (value >> position & 1) as u8;
-            }
-        }
-        kept
-    }
-
     pub fn samples(self, values: &[u64]) -> Result<Samples> {
         Ok(Samples::from_low_bits(
-            &self.keep(values),
+            &keep(self.0, values),
             self.count() as u8,
         )?)
     }
@@ -113,7 +103,7 @@ impl Bits {
 /// As `--keep-bits` takes it: `0-3,5`.
 impl fmt::Display for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let positions = self.positions();
+        let positions = Vec::from_iter(positions(self.0));
         let runs = positions
             .chunk_by(|low, high| low + 1 == *high)
             .map(|run| match run {
@@ -133,7 +123,7 @@ mod tests {
         let bits = Bits(0b10_0010_0111);
         assert_eq!(bits.to_string(), "0-2,5,9");
         assert_eq!(
-            bits.keep(&[0b10_0000_0001, 0b01_1111_1100]),
+            keep(bits.0, &[0b10_0000_0001, 0b01_1111_1100]),
             [0b10001, 0b01100]
         );
     }

@@ -7,7 +7,7 @@ use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, he
 use randlab_input::BitOrder;
 use randlab_schema::assessment::{
     Assessment, Capture, Conditioner, ConditionerInput, Conditioning, Fact, Findings, Health,
-    NO_ENTROPY, Pictures, RestartPicture, RestartTests,
+    NO_ENTROPY, Pictures, Prediction, RestartPicture, RestartTests,
 };
 use randlab_schema::stats::entropy::{Origin, Track};
 use randlab_schema::{SCHEMA_VERSION, Verdict};
@@ -18,7 +18,7 @@ use super::request::AssessRequest;
 use super::samples::{BLOCK, Bits, DataSet};
 use super::submission::{Submission, rounded_down};
 use super::sweep::Sweep;
-use super::{captures, restarts};
+use super::{captures, predictions, restarts, standards};
 use crate::error::{Classify, Error};
 use crate::executor::side_by_side;
 use crate::request::Invocation;
@@ -48,7 +48,12 @@ impl Steps<'_> {
         let sweep = self.sweep(first)?;
         let chosen = kept.or(sweep.as_ref().map(Sweep::best));
         let bits = chosen.unwrap_or(Bits::lowest(first.width().min(MAX_WIDTH.into())));
-        let captures = self.estimate(&data.captures, bits)?;
+        let (mut captures, predictors) = self.estimate(&data.captures, bits)?;
+        let standard = captures.iter().filter_map(|it| it.min_entropy);
+        let sp800_90b_min_entropy = standard.reduce(f64::min);
+        captures
+            .iter_mut()
+            .for_each(|it| captures::cap(it, &predictors));
         let min_entropy = captures
             .iter()
             .filter_map(|it| it.min_entropy)
@@ -59,9 +64,8 @@ impl Steps<'_> {
             self.picture(capture, raw, bits, sweep.as_ref())?;
         }
 
-        let (restart, largest) = self.restart(data.restarts, bits, min_entropy)?;
-        let limits = captures.iter().filter_map(Capture::prediction_limit);
-        let (claim, largest) = (request.claim, largest.map(|it| limits.fold(it, f64::min)));
+        let (restart, largest) = self.restart(data.restarts, &data.captures, bits, min_entropy)?;
+        let claim = request.claim;
         // What the conditioner may count on: the claim, unless the data has refuted it.
         let credited = largest.map(|largest| claim.map_or(largest, |claim| claim.min(largest)));
         let largest_claim = largest.map(rounded_down);
@@ -70,6 +74,11 @@ impl Steps<'_> {
             .or(largest_claim);
         let tested = tested.filter(|&claim| claim >= NO_ENTROPY);
         let health = tested.map(|claim| self.health(&data.captures, bits, claim));
+        let seeded = largest_claim.map(|largest| claim.map_or(largest, |it| it.min(largest)));
+        let seeding = seeded
+            .filter(|&it| it >= NO_ENTROPY)
+            .map(standards::seeding);
+        let ptg2 = standards::ptg2(data.captures.iter().map(|it| &it.0), bits, &predictors)?;
         let widths = [first.source_width(), bits.count()];
         let conditioning = (request.conditioner.zip(credited))
             .map(|(sizes, entropy)| self.conditioning(sizes, data.conditioned, widths, entropy));
@@ -93,7 +102,11 @@ impl Steps<'_> {
             reasons: Vec::new(),
             claim,
             min_entropy,
-            estimator: worst.and_then(|(capture, _)| capture.estimator.clone()),
+            sp800_90b_min_entropy,
+            predictors,
+            ptg2,
+            seeding: seeding.into_iter().flatten().collect(),
+            estimator: None,
             margin: min_entropy.zip(claim).map(|(it, claim)| it - claim),
             largest_claim,
             track: request.track,
@@ -207,13 +220,22 @@ impl Steps<'_> {
         Sweep::of(width, &|choices| self.try_bits(&values, choices)).map(Some)
     }
 
-    /// Estimates each capture and submits its worst block.
-    fn estimate(&mut self, raw: &[(DataSet, String)], bits: Bits) -> Result<Vec<Capture>> {
-        let (track, mut captures) = (self.request.track, Vec::new());
-        let done = self.each(raw, |(data, _), it| {
-            captures::estimate(data, bits, track, it)
+    /// Estimates and predicts each capture, and submits its worst block.
+    fn estimate(
+        &mut self,
+        raw: &[(DataSet, String)],
+        bits: Bits,
+    ) -> Result<(Vec<Capture>, Vec<Prediction>)> {
+        let (track, mut captures, mut predictors) = (self.request.track, Vec::new(), Vec::new());
+        let done = self.each(raw, |(data, _), assessor| {
+            let estimated = captures::estimate(data, bits, track, assessor)?;
+            Ok((
+                estimated,
+                predictions::within(data, bits, assessor.monitor)?,
+            ))
         })?;
-        for ((data, stem), (capture, found)) in raw.iter().zip(done) {
+        for ((data, stem), ((capture, found), predicted)) in raw.iter().zip(done) {
+            predictors.extend(predicted);
             self.findings.gaps.extend(found.gaps);
             self.findings.not_done.extend(found.not_done);
             if let Some(range) = capture.worst_block().map(|block| block.range()) {
@@ -228,7 +250,8 @@ impl Steps<'_> {
             }
             captures.push(capture);
         }
-        Ok(captures)
+        predictors.extend(predictions::across(raw, bits, self.assessor.monitor)?);
+        Ok((captures, predictors))
     }
 
     /// Describes the worst block, with all of its bits.
@@ -263,6 +286,7 @@ impl Steps<'_> {
     fn restart(
         &mut self,
         data: Option<(String, Vec<u64>)>,
+        captures: &[(DataSet, String)],
         bits: Bits,
         estimate: Option<f64>,
     ) -> Result<(Option<RestartTests>, Option<f64>)> {
@@ -270,6 +294,12 @@ impl Steps<'_> {
             return Ok((None, estimate));
         };
         let (assessor, rows) = (self.assessor, bits.samples(&values)?);
+        if let Some(fact) =
+            predictions::against_restarts(&values, captures, estimate, assessor.monitor)?
+        {
+            self.findings.gaps.push(fact.of(&name));
+            return Ok((None, Some(estimate)));
+        }
         assessor.monitor.status("running the restart tests");
         let _step = assessor.monitor.step("restart tests", Unit::Items, None);
         self.submission.add("restart", &name, 0, &rows)?;

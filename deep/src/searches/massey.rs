@@ -3,7 +3,7 @@
 //! At each step the shortest recurrence of the bits so far predicts the next. For sound bits
 //! every prediction is a fair coin, so a run of k right ones from a given step has chance 2^-k.
 //!
-//! The recurrences are never formed, only their errors on the bits to come. About 120 steps are
+//! The search forms no recurrences, only their errors on the bits to come. About 120 steps are
 //! made on 128 bits of those errors, and then applied to the rest as one matrix.
 
 use std::ops::Range;
@@ -19,6 +19,26 @@ pub struct Streak {
 
 /// The first of the longest streaks among `len` bits, packed lowest bit first.
 pub fn longest_streak(bits: &[u64], len: usize, multiplier: Multiplier) -> Streak {
+    run(bits, len, multiplier, |_| {})
+}
+
+/// The shortest recurrence of `len` bits, as the lags whose sum gives each bit, in rising order.
+pub fn recurrence(bits: &[u64], len: usize, multiplier: Multiplier) -> Vec<usize> {
+    // The polynomials 1 and x, whose products with the bits are the first errors and correction.
+    let [mut current, mut previous] = [1, 2].map(|first| {
+        let mut words: Vec<Words> = vec![[0; 4]; len / 256 + 1];
+        words[0][0] = first;
+        words
+    });
+    run(bits, len, multiplier, |matrix| {
+        multiplier.transform(matrix, &mut current, &mut previous)
+    });
+    let is_term = |lag: &usize| current.as_flattened()[lag / 64] >> (lag % 64) & 1 == 1;
+    (1..=len).filter(is_term).collect()
+}
+
+/// Gives `follow` the matrix of each batch of steps.
+fn run(bits: &[u64], len: usize, multiplier: Multiplier, mut follow: impl FnMut(Matrix)) -> Streak {
     // Two more words, so that 128 bits can be read from any step.
     let mut errors: Vec<Words> = vec![[0; 4]; (bits.len() + 2).div_ceil(4)];
     errors.as_flattened_mut()[..bits.len()].copy_from_slice(bits);
@@ -37,6 +57,7 @@ pub fn longest_streak(bits: &[u64], len: usize, multiplier: Multiplier) -> Strea
             window(&correction, step),
             len.min(step + 127),
         );
+        follow(matrix);
         multiplier.transform(
             matrix,
             &mut errors[step / 256..],

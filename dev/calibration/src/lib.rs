@@ -5,6 +5,7 @@
 //! this process.
 
 pub mod deep;
+pub mod honest_noise;
 mod log;
 mod markdown;
 mod session;

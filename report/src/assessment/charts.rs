@@ -1,6 +1,8 @@
 //! The charts of an assessment. One that would have a single point or bar is left out.
 
-use randlab_schema::assessment::{Assessment, Capture, Pictures, RestartPicture, Signal};
+use randlab_schema::assessment::{
+    Assessment, Capture, NO_ENTROPY, Pictures, RestartPicture, Signal,
+};
 use randlab_schema::text::grouped;
 
 use super::tables::tone;
@@ -23,9 +25,10 @@ fn series(values: &[f64], first: f64, step: f64) -> impl Iterator<Item = Point> 
         .map(move |(index, &value)| (first + index as f64 * step, value))
 }
 
-/// Those of the worst block.
+/// Those of the worst block, and the predictors of its capture.
 pub fn estimators(assessment: &Assessment) -> Option<Chart> {
-    let (estimates, width) = (&assessment.worst()?.estimates, assessment.bit_width);
+    let estimates = &super::predictions::estimates(assessment, assessment.worst()?);
+    let width = assessment.bit_width;
     (estimates.len() > 1).then(|| figures::estimates(estimates, Some(width.into())))
 }
 
@@ -74,11 +77,14 @@ fn trend(capture: &Capture, claim: Option<f64>) -> Option<Chart> {
     let [_, .., (last, _)] = *points.as_slice() else {
         return None;
     };
-    let plot = Plot::new(
-        [0.0, last],
-        around(points.iter().map(|point| point.1).chain(claim)),
-    )
-    .axes("first sample of the block, in millions", "min-entropy");
+    // From zero, since estimates differ by a tenth from chance alone.
+    let top = points
+        .iter()
+        .map(|point| point.1)
+        .chain(claim)
+        .fold(NO_ENTROPY, f64::max);
+    let plot = Plot::new([0.0, last], [0.0, 1.1 * top])
+        .axes("first sample of the block, in millions", "min-entropy");
     let below = points
         .iter()
         .copied()

@@ -4,10 +4,22 @@ use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Fact, Finding, NO_ENTROPY};
 use randlab_schema::text::{counted, grouped};
 
+use super::predictions;
 use super::words::{self, entropy};
+
+/// Perfect bits seldom score below this share of their width.
+const NEAR_FULL: f64 = 0.8;
 
 /// Fills in the headline, reasons and remarks of an assessment that has been judged.
 pub fn put_in_words(assessment: &mut Assessment) {
+    for index in 0..assessment.captures.len() {
+        let cap = assessment
+            .cap(&assessment.captures[index])
+            .map(predictions::label);
+        let estimator = &mut assessment.captures[index].estimator;
+        *estimator = cap.or(estimator.take());
+    }
+    assessment.estimator = assessment.worst().and_then(|it| it.estimator.clone());
     let found = &assessment.findings;
     let all = |list: &[Finding]| Vec::from_iter(list.iter().map(|it| sentence(it, assessment)));
     let reasons = [all(&found.failures), all(&found.gaps)].concat();
@@ -35,9 +47,13 @@ fn sentence(finding: &Finding, assessment: &Assessment) -> String {
     };
     let restarts = "The restart tests need 1,000 restarts of 1,000 samples";
     match &finding.fact {
-        BelowClaim { min_entropy } => format!("{data} has an estimate of {}, which is below the claim of {claim}.", entropy(*min_entropy)),
+        BelowClaim { min_entropy } => {
+            let is_near_full = claim > NEAR_FULL * f64::from(assessment.bit_width);
+            let caution = " Even perfect bits score about 0.85 each on these estimators, so they cannot show a claim this high.";
+            format!("{data} has an estimate of {}, which is below the claim of {claim}.{}", entropy(*min_entropy), if is_near_full { caution } else { "" })
+        }
         NoEntropy => format!("{data} is as good as predictable. Check that it is not constant and does not repeat."),
-        Predictable { min_entropy } => format!("The samples of {data} can be guessed from those before them, as under hum or drift, so they hold at most {} bits each. The standard's estimators miss this.", entropy(*min_entropy)),
+        Predicted { by } => predictions::sentence(by, assessment.bit_width),
         NotIid { tests } => format!("{data} is not IID: it fails {}. Its figure here is the non-IID one, so use `--track non-iid`. A block that is IID fails some test about one time in 50.", tests.join(", ")),
         ConditionedNotIid { tests } => format!("The conditioner's output is not IID: it fails {}. Use `--track non-iid`.", tests.join(", ")),
         RestartsNotIid { tests } => format!("The restart data is not IID: it fails {}. Use `--track non-iid`.", tests.join(", ")),
@@ -54,6 +70,9 @@ fn sentence(finding: &Finding, assessment: &Assessment) -> String {
         Incomplete { error } => format!("{data} is incomplete: {error}."),
         EngineFailed { error } => format!("{data} was not assessed: {error}."),
         BitsGrouped => format!("{data} holds single bits, which were taken eight to a sample. If each is a sample, give `--bit-width 1`, and otherwise `--bit-width 8`."),
+
+        RestartsInCapture { rows, capture } => format!("{data} cannot support a claim: {} of its rows are stretches of `{capture}`. Restart the source 1,000 times, and save the first 1,000 samples of each.", grouped(*rows)),
+        RestartsContinue => format!("{data} cannot support a claim: each row goes on from where the one before ends, as in one continuous capture. Restart the source before each row."),
 
         NotTested { reason } => format!("In {data}, {reason}."),
         SamplesReversed => "The check for hum and drift, which needs whole samples that are not reversed. Leave out `--bit-order`.".into(),
@@ -78,9 +97,7 @@ fn headline(assessment: &Assessment) -> String {
     };
     let (figure, width, claim) = (entropy(estimate), assessment.bit_width, assessment.claim);
     let mut headline = format!("The min-entropy is {figure} bits per {width}-bit sample");
-    if let Some(estimator) = &assessment.estimator {
-        headline += &format!(" (estimator: {estimator})");
-    }
+    headline += &words::setter(assessment);
     if assessment.captures.len() > 1 {
         headline += &format!(", in the worst capture, `{}`", worst.name);
     }

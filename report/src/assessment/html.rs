@@ -6,7 +6,7 @@ use randlab_schema::assessment::{Assessment, Pictures};
 use randlab_system::shell_line;
 
 use super::words::{self, entropy};
-use super::{charts, tables};
+use super::{charts, predictions, tables};
 use crate::overview::{day, engine_and_version};
 use crate::page::{self, prose, section};
 use crate::table::{Cell, Table};
@@ -26,6 +26,12 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
                 div { (page::all(charts::breakdown(assessment, pictures))) }
             }
         } }))
+        @if !assessment.predictors.is_empty() {
+            (section("predictors", "Predictors", html! { .card {
+                p.soft { "Each guesses a sample from earlier ones, and is shown where it does best. They are randlab's own, not the standard's." }
+                (predictions::table(&assessment.predictors).html())
+            } }))
+        }
         @if let Some((signal, worst)) = pictures.signal.as_ref().zip(worst) {
             (section("signal", "The signal", html! { .card {
                 p.soft { "The worst block of " code { (worst.name) } @if assessment.keep_bits.is_some() { ", with all of its bits" } "." }
@@ -50,6 +56,9 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
         @if let Some(found) = &assessment.conditioning {
             (step("conditioning", "Conditioning", &words::conditioning(found), html! {}))
         }
+        @if assessment.ptg2.is_some() {
+            (step("standards", "Other standards", &words::standards(assessment), html! {}))
+        }
         (step("not-done", "Not done", &assessment.not_done, html! {}))
         (section("reproduce", "To reproduce this assessment", provenance(assessment)))
     };
@@ -62,8 +71,11 @@ pub fn html(assessment: &Assessment, pictures: &Pictures) -> String {
 }
 
 fn answer(assessment: &Assessment) -> Markup {
+    let standard = assessment.sp800_90b_min_entropy;
+    let standard = standard.filter(|_| standard != assessment.min_entropy);
     let figures = [
         ("Min-entropy", assessment.min_entropy.map(entropy)),
+        ("By SP 800-90B alone", standard.map(entropy)),
         ("Claim", assessment.claim.map(|claim| claim.to_string())),
         ("Margin", assessment.margin.map(words::margin)),
         ("Largest claim", assessment.largest_claim.map(entropy)),

@@ -3,6 +3,7 @@
 pub(crate) mod charts;
 mod findings;
 mod html;
+pub(crate) mod predictions;
 mod tables;
 mod terminal;
 pub(crate) mod words;

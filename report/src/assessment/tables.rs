@@ -76,6 +76,12 @@ pub fn csv(assessment: &Assessment) -> Result<String> {
     };
     add("result", "", "claim", assessment.claim);
     add("result", "", "min_entropy", assessment.min_entropy);
+    add(
+        "result",
+        "",
+        "sp800_90b_min_entropy",
+        assessment.sp800_90b_min_entropy,
+    );
     add("result", "", "largest_claim", assessment.largest_claim);
     for capture @ Capture { name, .. } in &assessment.captures {
         add("raw", name, "min_entropy", capture.min_entropy);
@@ -83,7 +89,7 @@ pub fn csv(assessment: &Assessment) -> Result<String> {
             let label = format!("block from sample {}", block.first_sample);
             add("raw", name, &label, Some(block.min_entropy));
         }
-        for estimate in &capture.estimates {
+        for estimate in super::predictions::estimates(assessment, capture) {
             add("raw", name, &estimate.label, Some(estimate.bits_per_sample));
         }
     }

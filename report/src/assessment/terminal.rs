@@ -4,7 +4,7 @@ use randlab_schema::Verdict;
 use randlab_schema::assessment::{Assessment, Capture, Conditioning, Health};
 use randlab_schema::text::grouped;
 
-use super::{tables, words};
+use super::{predictions, tables, words};
 use crate::style;
 use crate::table::Tone;
 use crate::text::{paragraph, parts, section, table};
@@ -23,6 +23,12 @@ pub fn terminal(assessment: &Assessment) -> String {
             "Blocks, in order",
             assessment.captures.iter().filter_map(trend),
         ),
+        table(&predictions::table(
+            assessment
+                .worst()
+                .into_iter()
+                .flat_map(|it| assessment.predictions_of(it)),
+        )),
         section("Sweep", words::sweep(assessment)),
         table(&tables::sweep(assessment)),
         section(
@@ -39,6 +45,7 @@ pub fn terminal(assessment: &Assessment) -> String {
             .as_ref()
             .map(conditioning_terminal)
             .unwrap_or_default(),
+        section("Other standards", words::standards(assessment)),
         section("Not done", &assessment.not_done),
     ])
 }

@@ -23,6 +23,58 @@ fn about(samples: f64) -> String {
     }
 }
 
+/// What set the figure, in brackets after a space. A predictor's has the standard's own beside it.
+pub fn setter(assessment: &Assessment) -> String {
+    let cap = assessment.worst().and_then(|worst| assessment.cap(worst));
+    match (
+        cap.zip(assessment.sp800_90b_min_entropy),
+        &assessment.estimator,
+    ) {
+        (Some((cap, standard)), _) => format!(
+            " (predictor: {}; SP 800-90B alone gives {})",
+            super::predictions::name(cap.name),
+            entropy(standard)
+        ),
+        (None, Some(estimator)) => format!(" (estimator: {estimator})"),
+        (None, None) => String::new(),
+    }
+}
+
+/// Class PTG.2, and the samples in a seed.
+pub fn standards(assessment: &Assessment) -> Vec<String> {
+    let ptg2 = assessment.ptg2.iter().map(|found| {
+        let share = significant(found.share_of_ones, 4);
+        let bias = format!("a bit is 1 with a chance of {share}");
+        let entropy = format!(
+            "a bit holds at most {} of min-entropy and {} of Shannon entropy",
+            entropy(found.min_entropy_at_most),
+            significant(found.shannon_entropy_at_most, 5)
+        );
+        let standing = match (found.bias_refuted, found.entropy_refuted) {
+            (true, true) => format!("refutes that: {bias}, and {entropy}"),
+            (true, false) => format!("refutes that: {bias}"),
+            (false, true) => format!("refutes that: {entropy}"),
+            (false, false) => format!("does not refute that, with a share of ones of {share}. Only a stochastic model can establish it"),
+        };
+        format!("Class PTG.2 of AIS 20/31 asks for a chance of a 1 from 0.493 to 0.507, and a min-entropy of 0.98 or a Shannon entropy of 0.9998 a bit. The data {standing}.")
+    });
+    let seeds = assessment.seeding.iter().map(|it| {
+        format!(
+            "{} for strength {}",
+            counted(it.samples, "raw sample"),
+            it.strength
+        )
+    });
+    let seeding = assessment.seeding.first().map(|first| {
+        format!(
+            "At {} bits a sample, SP 800-90C seeds a generator with {}.",
+            first.min_entropy,
+            Vec::from_iter(seeds).join(", and ")
+        )
+    });
+    ptg2.chain(seeding).collect()
+}
+
 pub fn sweep(assessment: &Assessment) -> Vec<String> {
     let (Some(_), Some(bits), Some(first)) = (
         &assessment.sweep,
@@ -37,7 +89,7 @@ pub fn sweep(assessment: &Assessment) -> Vec<String> {
     };
     vec![
         format!(
-            "Use `--keep-bits {bits}`. These bits gave the highest estimate on the start of `{}`, and every other figure here is for them.",
+            "Use `--keep-bits {bits}`. No other bits did clearly better on the start of `{}`, and every other figure here is for them.",
             first.name
         ),
         confirmation,

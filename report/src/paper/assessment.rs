@@ -9,7 +9,7 @@ use randlab_schema::{Number, Verdict};
 use super::files::{Export, Files, Place};
 use super::methods::{self, sentences};
 use super::standing::{Outcome, Standing};
-use crate::assessment::charts;
+use crate::assessment::{charts, predictions, words};
 use crate::compare::MOST_COLUMNS;
 use crate::number::entropy;
 use crate::table::{Cell, Table};
@@ -39,13 +39,14 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
     let steps = steps(assessment, standing);
     let title = format!("NIST SP 800-90B, {} track", track(assessment));
     export.table((Place::Main, "assessment"), (&title, &unit), &steps)?;
-    let rounded =
-        caption("Min-entropy in bits a sample, in each capture's worst block, rounded down");
+    let rounded = caption(
+        "Min-entropy in bits a sample, rounded down. The standard's estimates are for each capture's worst block, and the predictors' are upper bounds",
+    );
     for group in captures.chunks(MOST_COLUMNS) {
         export.table(
             (Place::Main, "estimators"),
             ("The estimators", &rounded),
-            &estimators(group),
+            &estimators(assessment, group),
         )?;
     }
 
@@ -81,10 +82,13 @@ fn track(assessment: &Assessment) -> &'static str {
 }
 
 /// A row for each estimate and a column for each capture.
-fn estimators(captures: &[Capture]) -> Table {
-    let mut labels: Vec<&str> = Vec::new();
-    for estimate in captures.iter().flat_map(|it| &it.estimates) {
-        labels.extend((!labels.contains(&&*estimate.label)).then_some(&*estimate.label));
+fn estimators(assessment: &Assessment, captures: &[Capture]) -> Table {
+    let (estimates, mut labels) = (
+        |it: &Capture| predictions::estimates(assessment, it),
+        Vec::new(),
+    );
+    for estimate in captures.iter().flat_map(estimates) {
+        labels.extend((!labels.contains(&estimate.label)).then_some(estimate.label));
     }
     let row = |label: &str, bits: &dyn Fn(&Capture) -> Option<f64>| {
         let cells = captures.iter().map(|it| Cell::entropy(bits(it)));
@@ -92,7 +96,7 @@ fn estimators(captures: &[Capture]) -> Table {
     };
     let rows = labels.iter().map(|label| {
         row(label, &|capture| {
-            let estimate = capture.estimates.iter().find(|it| it.label == *label);
+            let estimate = estimates(capture).into_iter().find(|it| it.label == *label);
             estimate.map(|it| it.bits_per_sample)
         })
     });
@@ -110,6 +114,13 @@ fn steps(assessment: &Assessment, standing: Standing) -> Table {
     };
     let (bits, figure, it) = (Cell::entropy, Outcome::Figure, assessment);
     add("Min-entropy estimate", bits(it.min_entropy), figure);
+    if it.sp800_90b_min_entropy > it.min_entropy {
+        add(
+            "By SP 800-90B alone",
+            bits(it.sp800_90b_min_entropy),
+            figure,
+        );
+    }
     if it.track == Track::Iid && it.min_entropy.is_some() {
         let blocks = it.captures.iter().flat_map(|it| &it.blocks);
         let restarts = it.restart.iter().map(|it| &it.failed_iid_tests);
@@ -176,17 +187,13 @@ fn paragraph(it: &Assessment, caveat: &str) -> String {
             .iter()
             .map(|bits| format!("Of each sample we kept bits {bits}, where 0 is the lowest")),
     );
-    said.extend(
-        it.min_entropy
-            .zip(it.estimator.as_ref())
-            .map(|(bits, estimator)| {
-                format!(
-                    "The min-entropy was {} bits per {}-bit sample (estimator: {estimator})",
-                    entropy(bits),
-                    it.bit_width
-                )
-            }),
-    );
+    if !it.predictors.is_empty() {
+        said.push("We also bounded the min-entropy by how often predictors guessed each sample from earlier ones".to_owned());
+    }
+    said.extend(it.min_entropy.map(|bits| {
+        let (bits, width, setter) = (entropy(bits), it.bit_width, words::setter(it));
+        format!("The min-entropy was {bits} bits per {width}-bit sample{setter}")
+    }));
     said.extend(it.restart.iter().map(|tests| match tests.estimates() {
         Some((h_r, h_c)) if tests.passed => format!(
             "The restart tests passed, with {} bits by rows and {} by columns",

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Prediction;
+
 /// The facts behind `reasons`, `not_done` and `warnings`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Findings {
@@ -31,7 +33,7 @@ pub struct Finding {
 pub enum Fact {
     BelowClaim { min_entropy: f64 },
     NoEntropy,
-    Predictable { min_entropy: f64 },
+    Predicted { by: Prediction },
     NotIid { tests: Vec<String> },
     ConditionedNotIid { tests: Vec<String> },
     RestartsNotIid { tests: Vec<String> },
@@ -47,6 +49,8 @@ pub enum Fact {
     Incomplete { error: String },
     EngineFailed { error: String },
     BitsGrouped,
+    RestartsInCapture { rows: u64, capture: String },
+    RestartsContinue,
 
     NotTested { reason: String },
     SamplesReversed,

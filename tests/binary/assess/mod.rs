@@ -2,6 +2,7 @@
 
 mod conditioner;
 mod inputs;
+mod predictors;
 
 use std::f64::consts::TAU;
 use std::fs;
@@ -110,7 +111,7 @@ fn hum_that_fools_the_estimators_does_not_support_a_claim() {
         "adc.bin --format samples --word-size 16 --keep-bits 0-1 --claim 1.3",
         1,
     );
-    assert!(number(&found["min_entropy"]) > 1.3, "{found}");
+    assert!(number(&found["sp800_90b_min_entropy"]) > 1.3, "{found}");
     assert!(
         (0.95..1.15).contains(&number(&found["largest_claim"])),
         "{found}"

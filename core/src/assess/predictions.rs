@@ -1,0 +1,68 @@
+//! Hands the data sets to the predictors of `deep`.
+
+use anyhow::{Error, Result};
+use randlab_deep::predictors::{self, Capture};
+use randlab_schema::assessment::{Fact, Prediction};
+use randlab_schema::stats::entropy::RESTARTS;
+use randlab_system::{Monitor, Unit};
+
+use super::samples::{Bits, DataSet};
+
+/// A capture may begin with one of the restarts. This many rows in it are no such accident.
+const LEAST_ROWS_FOUND: usize = 10;
+
+/// Rows with fewer bits of entropy than this can occur in a capture by chance.
+const LEAST_ROW_ENTROPY: f64 = 64.0;
+
+fn readable<'a>(data: &'a DataSet, monitor: &'a Monitor) -> Capture<'a, Error> {
+    Capture {
+        name: &data.name,
+        samples: data.count,
+        width: data.width(),
+        read: Box::new(|range| {
+            monitor.cancel.check()?;
+            data.read(range)
+        }),
+    }
+}
+
+/// By every predictor that looks within one capture.
+pub fn within(data: &DataSet, bits: Bits, monitor: &Monitor) -> Result<Vec<Prediction>> {
+    let _step = monitor.step(format!("predicting {}", data.name), Unit::Items, None);
+    predictors::predict(&readable(data, monitor), bits.0)
+}
+
+pub fn across(
+    captures: &[(DataSet, String)],
+    bits: Bits,
+    monitor: &Monitor,
+) -> Result<Vec<Prediction>> {
+    let _step = monitor.step("looking for copies", Unit::Items, None);
+    let captures = Vec::from_iter(captures.iter().map(|(data, _)| readable(data, monitor)));
+    predictors::copies(&captures, bits.0)
+}
+
+/// What shows that `rows` did not come from restarts of a source with this `entropy`, if anything does.
+pub fn against_restarts(
+    rows: &[u64],
+    captures: &[(DataSet, String)],
+    entropy: f64,
+    monitor: &Monitor,
+) -> Result<Option<Fact>> {
+    let can_be_chance = entropy * (RESTARTS as f64) < LEAST_ROW_ENTROPY;
+    for (data, _) in captures {
+        let found = predictors::rows_found(rows, RESTARTS, &readable(data, monitor))?;
+        if found
+            >= if can_be_chance {
+                RESTARTS
+            } else {
+                LEAST_ROWS_FOUND
+            }
+        {
+            let (rows, capture) = (found as u64, data.name.clone());
+            return Ok(Some(Fact::RestartsInCapture { rows, capture }));
+        }
+    }
+    let width = captures[0].0.width();
+    Ok(predictors::rows_continue(rows, RESTARTS, width).then_some(Fact::RestartsContinue))
+}

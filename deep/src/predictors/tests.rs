@@ -1,0 +1,338 @@
+//! Sources whose true min-entropy is known.
+
+use std::convert::Infallible;
+use std::f64::consts::TAU;
+
+use randlab_sources::TestSource;
+
+use super::*;
+
+const COUNT: usize = 100_000;
+
+fn uniform(count: usize, seed: u64) -> Vec<f64> {
+    let bytes = TestSource::Chacha20.bytes(4 * count, seed);
+    let fraction = |word: &[u8; 4]| (f64::from(u32::from_le_bytes(*word)) + 0.5) / 2f64.powi(32);
+    bytes.as_chunks().0.iter().map(fraction).collect()
+}
+
+fn normal(count: usize, seed: u64) -> Vec<f64> {
+    let gauss = |pair: &[f64]| (-2.0 * pair[0].ln()).sqrt() * (TAU * pair[1]).cos();
+    uniform(2 * count, seed).chunks(2).map(gauss).collect()
+}
+
+fn coin(ones: f64, count: usize, seed: u64) -> Vec<u64> {
+    uniform(count, seed)
+        .into_iter()
+        .map(|it| u64::from(it < ones))
+        .collect()
+}
+
+fn bytes(count: usize, seed: u64) -> Vec<u64> {
+    TestSource::Chacha20
+        .bytes(count, seed)
+        .into_iter()
+        .map(u64::from)
+        .collect()
+}
+
+/// Goes on from `start` with the `rule` of the values so far.
+fn extended(
+    mut start: Vec<u64>,
+    count: usize,
+    rule: impl Fn(&dyn Fn(usize) -> u64) -> u64,
+) -> Vec<u64> {
+    for at in start.len()..count {
+        start.push(rule(&|lag| start[at - lag]));
+    }
+    start
+}
+
+fn register(lags: &[usize], count: usize) -> Vec<u64> {
+    let start = coin(0.5, lags[lags.len() - 1], 99);
+    extended(start, count, |x| {
+        lags.iter().fold(0, |sum, &lag| sum ^ x(lag))
+    })
+}
+
+fn zipped(a: Vec<u64>, b: Vec<u64>, join: impl Fn(u64, u64) -> u64) -> Vec<u64> {
+    a.into_iter().zip(b).map(|(a, b)| join(a, b)).collect()
+}
+
+fn capture<'a>(name: &'a str, samples: &'a [u64], width: u32) -> Capture<'a, Infallible> {
+    let read =
+        Box::new(
+            |range: Range<u64>| Ok(samples[range.start as usize..range.end as usize].to_vec()),
+        );
+    Capture {
+        name,
+        samples: samples.len() as u64,
+        width,
+        read,
+    }
+}
+
+fn lowest_of(samples: &[u64], width: u32, mask: u64) -> Prediction {
+    let captures = [capture("a", samples, width)];
+    let (Ok(within), Ok(copied)) = (predict(&captures[0], mask), copies(&captures, mask));
+    Prediction::lowest(within.iter().chain(&copied))
+        .unwrap()
+        .clone()
+}
+
+/// Asserts which predictor gives the lowest bound, and that this is from `truth` up to `most`.
+#[track_caller]
+fn bounds(samples: &[u64], width: u32, name: Predictor, [truth, most]: [f64; 2]) -> Prediction {
+    let found = lowest_of(samples, width, (1 << width) - 1);
+    assert!(
+        found.name == name && (truth..most).contains(&found.min_entropy),
+        "{found:?}"
+    );
+    found
+}
+
+#[test]
+fn registers_are_predicted_whatever_their_degree_and_through_noise() {
+    for (lags, flips, most) in [
+        (&[28, 31][..], 0.0, 0.001),
+        (&[4187, 9689], 0.0, 0.001),
+        (&[1, 2, 22, 32], 0.03, 0.2),
+        (&[60, 61, 63, 64], 0.01, 0.1),
+        (&[273, 607], 0.1, 0.4),
+    ] {
+        let noisy = zipped(register(lags, COUNT), coin(flips, COUNT, 1), |a, b| {
+            a ^ b ^ 1
+        });
+        bounds(
+            &noisy,
+            1,
+            Predictor::Recurrence,
+            [-(1.0f64 - flips).log2(), most],
+        );
+    }
+    let both = zipped(
+        register(&[28, 31], COUNT),
+        register(&[27, 29], COUNT),
+        |a, b| a & b,
+    );
+    let found = bounds(&both, 1, Predictor::Recurrence, [0.0, 0.001]);
+    assert_eq!(found.rule.reach, Some(31 * 29));
+}
+
+#[test]
+fn a_register_in_one_bit_takes_away_that_bit_and_no_more() {
+    let with_register = |others, bit: u32| {
+        zipped(others, register(&[28, 31], COUNT), |a, b| {
+            a & !(1 << bit) | b << bit
+        })
+    };
+    let found = lowest_of(
+        &with_register(Vec::from_iter(bytes(COUNT, 1).iter().map(|it| it << 4)), 9),
+        12,
+        0xff0,
+    );
+    assert!(
+        (7.0..7.001).contains(&found.min_entropy) && found.rule.bits == [9],
+        "{found:?}"
+    );
+
+    let biased = zipped(coin(0.8, COUNT, 2), coin(0.8, COUNT, 3), |a, b| a << 2 | b);
+    bounds(
+        &with_register(biased, 1),
+        3,
+        Predictor::Recurrence,
+        [0.643, 0.68],
+    );
+
+    // The other bits are slow noise, which only the linear predictor follows.
+    let slow = normal(COUNT, 4)
+        .into_iter()
+        .enumerate()
+        .map(|(at, noise)| (128.0 + 100.0 * (at as f64 / 7.3).sin() + 2.0 * noise) as u64);
+    bounds(
+        &with_register(slow.collect(), 0),
+        8,
+        Predictor::Recurrence,
+        [1.3, 1.6],
+    );
+}
+
+#[test]
+fn lagged_and_congruential_generators_are_predicted_from_their_top_bits() {
+    let start = Vec::from_iter(uniform(607, 1).iter().map(|it| (it * 2f64.powi(32)) as u64));
+    let top = |words: &[u64], shift: u32| Vec::from_iter(words.iter().map(|word| word >> shift));
+    for (near, far) in [(24, 55), (273, 607)] {
+        let lagged = extended(start.clone(), COUNT, |x| (x(near) + x(far)) % (1 << 32));
+        bounds(&top(&lagged, 24), 8, Predictor::LaggedRelation, [0.0, 1.1]);
+    }
+    let lagged = extended(start, COUNT, |x| (x(37) + (1 << 32) - x(100)) % (1 << 32));
+    bounds(&top(&lagged, 29), 3, Predictor::LaggedRelation, [0.0, 1.1]);
+    let minstd = extended(vec![7], COUNT, |x| x(1) * 48_271 % 0x7fff_ffff);
+    bounds(&top(&minstd, 23), 8, Predictor::Lattice, [0.0, 0.5]);
+    bounds(&top(&minstd, 27), 4, Predictor::Lattice, [0.0, 3.0]);
+    let wide = extended(vec![7], COUNT, |x| {
+        x(1).wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(11)
+    });
+    bounds(&top(&wide, 56), 8, Predictor::Lattice, [0.0, 1.0]);
+}
+
+#[test]
+fn copies_are_followed_through_bias_noise_inversion_and_into_other_captures() {
+    let block = coin(0.8, 70_001, 1);
+    let found = bounds(&block.repeat(2), 1, Predictor::Copy, [0.0, 0.001]);
+    assert!(found.rule.reach == Some(70_001) && found.first_sample > 70_000);
+    let noisy = zipped(
+        coin(0.5, 70_001, 2).repeat(2),
+        coin(0.02, 140_002, 3),
+        |a, b| a ^ b,
+    );
+    bounds(&noisy, 1, Predictor::Copy, [0.029, 0.08]);
+
+    let first = bytes(COUNT, 4);
+    let second = [
+        bytes(777, 5),
+        Vec::from_iter(first[5000..15_000].iter().map(|it| 255 - it)),
+    ]
+    .concat();
+    let Ok(found) = copies(&[capture("a", &first, 8), capture("b", &second, 8)], 255);
+    let [found] = &found[..] else {
+        panic!("{found:?}")
+    };
+    assert!(
+        found.capture == "b" && found.rule.original == Some("a".into()) && found.min_entropy < 0.01
+    );
+}
+
+#[test]
+fn hum_tones_and_oscillators_without_jitter_are_predicted() {
+    let tones = |count: usize, seed| {
+        let drawn = uniform(2 * count, seed);
+        let sum = move |at: usize| {
+            drawn
+                .chunks(2)
+                .map(|it| (TAU * (it[0] + it[1] / 2.0 * at as f64)).sin())
+                .sum::<f64>()
+        };
+        // Signed 12-bit codes in the top of a 16-bit word, which nobody has said.
+        Vec::from_iter(
+            (0..COUNT)
+                .map(|at| (((900.0 / count as f64 * sum(at)).round() as i64) << 4) as u64 & 0xffff),
+        )
+    };
+    for (count, most) in [(1, 0.1), (80, 0.6)] {
+        let found = lowest_of(&tones(count, 1), 16, 0xf0);
+        assert!(found.min_entropy < most, "{count}: {found:?}");
+    }
+    let rings = uniform(16, 2);
+    let bit = |at: usize| {
+        rings
+            .chunks(2)
+            .map(|it| (2.0 * (it[0] + it[1] * at as f64)) as u64)
+            .sum::<u64>()
+            & 1
+    };
+    bounds(
+        &Vec::from_iter((0..600_000).map(bit)),
+        1,
+        Predictor::Linear,
+        [0.0, 0.42],
+    );
+}
+
+#[test]
+fn a_source_that_degrades_for_a_while_is_bounded_there() {
+    let weak = [
+        coin(0.5, 60_000, 1),
+        coin(0.85, 10_000, 2),
+        coin(0.5, 30_000, 3),
+    ]
+    .concat();
+    let found = lowest_of(&weak, 1, 1);
+    assert!((0.234..0.33).contains(&found.min_entropy), "{found:?}");
+    assert!(
+        found.first_sample >= 59_000 && found.range().end <= 71_000,
+        "{found:?}"
+    );
+    let tail = [coin(0.5, COUNT, 4), register(&[28, 31], 5_000)].concat();
+    assert!(bounds(&tail, 1, Predictor::Recurrence, [0.0, 0.04]).first_sample >= COUNT as u64);
+}
+
+#[test]
+fn honest_noise_is_bounded_just_above_its_entropy() {
+    let is_just_above = |samples: &[u64], width, mask, truth: f64| {
+        let found = lowest_of(samples, width, mask);
+        assert!(
+            (truth..=truth + 0.15).contains(&found.min_entropy),
+            "{truth}: {found:?}"
+        );
+    };
+    is_just_above(&bytes(COUNT, 1), 8, 255, 8.0);
+    is_just_above(&coin(0.9, COUNT, 2), 1, 1, 0.152);
+    // The ones in a nibble are 2 with a chance of 6 in 16, and a guess can do no better.
+    let over_hum = |(at, byte): (usize, u64)| {
+        (2000.0 + 300.0 * (at as f64 / 31.7).sin()).round() as u64
+            + u64::from((byte & 15).count_ones())
+    };
+    is_just_above(
+        &Vec::from_iter(bytes(COUNT, 3).into_iter().enumerate().map(over_hum)),
+        12,
+        15,
+        1.415,
+    );
+}
+
+#[test]
+fn any_length_and_constant_samples_are_taken() {
+    for count in [0, 1, 2, 63, 1023, 1025, 2049, 5000, 32_769] {
+        for (width, mask) in [(1, 1), (3, 7), (64, 0xff << 56)] {
+            let noise = bytes(count, 1)
+                .into_iter()
+                .map(|it| it.wrapping_mul(u64::MAX / 255) >> (64 - width));
+            for samples in [noise.collect(), vec![1; count]] {
+                let captures = [capture("a", &samples, width)];
+                let (Ok(within), Ok(copied)) =
+                    (predict(&captures[0], mask), copies(&captures, mask));
+                assert!(copied.is_empty() && (count < 30_000 || !within.is_empty()));
+            }
+        }
+    }
+}
+
+#[test]
+fn rows_that_are_no_restarts_are_told_from_those_that_are() {
+    let noise = normal(300_000, 1);
+    let rows = |restarts: bool| {
+        let mut level = 0.0;
+        let sample = |(at, noise): (usize, &f64)| {
+            level = if restarts && at % 300 == 0 {
+                5.0
+            } else {
+                0.6 * level
+            } + noise;
+            // Each row also has an offset, which drifts.
+            (128.0 + 4.0 * level + 9.0 * ((at / 300) as f64 / 40.0).sin()) as u64
+        };
+        Vec::from_iter(noise.iter().enumerate().map(sample))
+    };
+    assert!(rows_continue(&rows(false), 300, 8) && !rows_continue(&rows(true), 300, 8));
+    let (all, fresh) = (rows(false), rows(true));
+    let some = [&all[261_900..263_100], &fresh[..3000]].concat();
+    assert_eq!(rows_found(&some, 300, &capture("a", &all, 8)), Ok(4));
+}
+
+#[test]
+fn the_transforms_give_the_plain_convolution() {
+    let (values, taps, mut transforms) = (uniform(50, 1), uniform(7, 2), Transforms::default());
+    let spectrum = transforms.forward(&taps, 64);
+    for (at, sum) in transforms.filter(&values, &spectrum)[..50]
+        .iter()
+        .enumerate()
+    {
+        let plain: f64 = taps
+            .iter()
+            .zip(values[..=at].iter().rev())
+            .map(|(a, b)| a * b)
+            .sum();
+        assert!((sum - plain).abs() < 1e-12);
+    }
+}
