@@ -1,16 +1,21 @@
-//! The zoo against the C program that PractRand's figures were measured on.
+//! The zoo against the C programs that PractRand's figures were measured on.
 
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use randlab_sources::zoo::{self, Layout, MEMBERS};
+use randlab_sources::zoo::{self, LONG, Layout, MEMBERS, Member};
 
 #[test]
 #[ignore = "needs a C compiler and ../shared"]
 fn members_give_the_bytes_of_the_c_zoo() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/zoo/zoo.c");
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("zoo");
+    compare("zoo", MEMBERS);
+    compare("long", LONG);
+}
+
+fn compare(name: &str, members: &[Member]) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../shared/zoo/{name}.c"));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let built = Command::new("cc")
         .args(["-O2", "-o"])
         .args([&program, &source])
@@ -18,7 +23,7 @@ fn members_give_the_bytes_of_the_c_zoo() {
         .status();
     assert!(built.unwrap().success());
 
-    for member in MEMBERS {
+    for member in members {
         let megabytes = if member.name.starts_with("hw_late") {
             201
         } else {

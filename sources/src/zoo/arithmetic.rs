@@ -81,3 +81,31 @@ pub fn ranrot(seed: Seed, lags: [usize; 2], turns: [u32; 2]) -> Stream {
             .wrapping_add(near.rotate_left(turns[1]))
     })
 }
+
+/// Multiply-with-carry on 32-bit words, each of which is stored XORed with `flip`.
+pub fn far_carry(seed: Seed, multiplier: u64, lag: usize, flip: u32) -> Stream {
+    let mut carry = 0;
+    lagged::<4, _, _>(seed.narrow, [lag], 0, move |[far]| {
+        let product = multiplier * u64::from(far) + carry;
+        carry = product >> 32;
+        product as u32 ^ flip
+    })
+}
+
+/// Multiply-with-carry on small words, whose output mixes its state by two XORs and an addition.
+pub fn scrambled_carry<const BYTES: usize, const LAG: usize>(
+    seed: Seed,
+    multiplier: u64,
+) -> Stream {
+    let (bits, mut carry) = (8 * BYTES, 1);
+    let mask = (1 << bits) - 1;
+    let mut words = seed.wide::<LAG>().map(|word| word & mask);
+    Stream::of::<BYTES>(move |_| {
+        let product = multiplier * words[0];
+        let out = (words[0] ^ words[1]) + (words[LAG - 1] ^ product >> bits);
+        let next = (product + carry) & mask;
+        carry = (product + carry) >> bits;
+        words = std::array::from_fn(|index| words.get(index + 1).copied().unwrap_or(next));
+        out
+    })
+}

@@ -15,8 +15,8 @@ pub struct Member {
     pub sound: bool,
     /// The size by which `deep` is meant to fail it.
     pub target: Option<u32>,
-    /// The first `FAIL` of PractRand 0.96 within 2^30 bytes: default tests, told the word size,
-    /// seed 1. Not measured for the relatives.
+    /// The first `FAIL` of PractRand 0.96 within 2^30 bytes, or 2^34 for [`LONG`](super::LONG):
+    /// default tests, told the word size, seed 1. Not measured for the relatives.
     pub practrand: Option<u32>,
     start: fn(Seed) -> Stream,
 }

@@ -8,7 +8,7 @@ use super::mixers::{self, counter32, counter64};
 use super::stream::{Seed, Stream};
 use super::{hardware, linear};
 
-const fn relative(name: &'static str, start: fn(Seed) -> Stream) -> Member {
+pub(super) const fn relative(name: &'static str, start: fn(Seed) -> Stream) -> Member {
     flawed(name, None, None, start)
 }
 
