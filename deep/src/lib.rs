@@ -13,6 +13,7 @@ pub mod finding;
 mod ledger;
 mod options;
 mod part;
+mod pictures;
 pub mod predictors;
 mod rounds;
 mod runner;

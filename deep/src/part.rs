@@ -15,6 +15,7 @@ pub trait Part: Send + Sync {
     fn merge(&mut self, blocks: &[Block], summaries: Vec<Summary>);
     fn look(&self) -> Option<Look>;
     fn thinning(&self) -> Thinning;
+    fn read_bytes(&self) -> Option<u64>;
     fn follow_up(&self) -> Option<Box<dyn Part>>;
     fn save(&self, out: &mut Vec<u8>);
     fn restore(&mut self, saved: &mut &[u8]) -> Result<(), Unusable>;
@@ -47,6 +48,10 @@ impl<T: Test> Part for Erased<T> {
 
     fn thinning(&self) -> Thinning {
         self.0.thinning()
+    }
+
+    fn read_bytes(&self) -> Option<u64> {
+        self.0.read_bytes()
     }
 
     fn follow_up(&self) -> Option<Box<dyn Part>> {

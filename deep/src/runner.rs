@@ -81,7 +81,8 @@ impl Runner {
 
     /// For a count, what its densest part read; for a search, its samples. Neither counts a byte twice.
     pub fn read_bytes(&self) -> u64 {
-        self.progress.read_bytes
+        let told = self.parts.iter().filter_map(|part| part.read_bytes());
+        told.max().unwrap_or(self.progress.read_bytes)
     }
 
     fn own_parts(&self) -> &[Box<dyn Part>] {

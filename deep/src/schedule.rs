@@ -10,13 +10,15 @@ use crate::block::{KIB, MIB, Thinning};
 use crate::counts::symbols::{self, Symbol};
 use crate::counts::{
     autocorrelation, bias, bit_pairs, block_weights, byte_values, fields, gaps, neighbours,
-    patterns, residues, spectrum, weights,
+    patterns, residues, spectrum, strides, weights, wide_spacings, word_pairs, word_values,
 };
 use crate::part::{Part, part};
 use crate::scans::{blank_words, bursts, copies, stalls, stuck_bits};
-use crate::searches::{collisions, frames, lagged, lattice, rank, recurrence, spacings};
+use crate::searches::{
+    carry, collisions, frames, lagged, lattice, matched, rank, recurrence, shuffles, spacings,
+};
 use crate::test::{Note, Search};
-use crate::word::{Field, Words};
+use crate::word::{Field, View, WordSize, Words};
 
 /// The tests. Among findings of one kind, that of the first test is taken to be the cause.
 #[derive(
@@ -31,8 +33,13 @@ pub enum TestId {
     LinearComplexity,
     Lattice,
     LaggedRelations,
+    MultiplyWithCarry,
+    StridedDifferences,
+    MatchedWords,
+    ShuffleTables,
     Collisions,
     BirthdaySpacings,
+    WideSpacings,
     // Hardware faults that are a matter of degree
     StuckBits,
     Bursts,
@@ -43,11 +50,13 @@ pub enum TestId {
     Autocorrelation,
     // Long counts
     BitPairs,
+    WordPairs,
     Fields,
     Weights,
     BlockWeights,
     Gaps,
     Residues,
+    WordValues,
     // Structure that many plainer faults have too
     Rank,
 }
@@ -80,6 +89,22 @@ impl TestId {
             Self::LaggedRelations => Row::search(lagged::NOTE, 1.0, &lagged::LaggedRelations)
                 .spots(Aligned)
                 .levels(&[14], &[15, 16, 18]),
+            Self::MultiplyWithCarry => Row::search(carry::NOTE, 1.0, &carry::Carries)
+                .spots(Shifted)
+                .levels(&[14], &[17]),
+            Self::StridedDifferences => {
+                Row::parts(strides::NOTE, 1.0, |_| one::<strides::Strides>()).spots(Aligned)
+            }
+            Self::MatchedWords => Row::search(matched::NOTE, 1.0, &matched::MatchedWords),
+            Self::ShuffleTables => Row::search(shuffles::NOTE, 1.0, &shuffles::Shuffles),
+            Self::WideSpacings => Row::parts(wide_spacings::NOTE, 1.0, |words| {
+                let views = View::all(WordSize::Bits64).take(words.value_bits.map_or(4, |_| 1));
+                Vec::from_iter(views.map(|view| part(wide_spacings::WideSpacings::new(view))))
+            }),
+            Self::WordValues => Row::parts(word_values::NOTE, 1.0, |_| {
+                let of = |values| part(word_values::WordValues::new(values));
+                word_values::VALUES.map(of).into()
+            }),
             Self::Collisions => Row::search(collisions::NOTE, 1.0, &collisions::Collisions)
                 .spots(Shifted)
                 .levels(&[12], &[15, 19]),
@@ -131,6 +156,12 @@ impl TestId {
                 bit_pairs::LAGS.map(at).into()
             })
             .spots(Shifted),
+            Self::WordPairs => Row::parts(word_pairs::NOTE, 1.0, |_| {
+                let thinning = Thinning::new(8 * MIB, 512, 8 * KIB);
+                let of = |size| part(word_pairs::WordPairs::new(size, thinning));
+                word_pairs::SIZES.map(of).into()
+            })
+            .spots(Aligned),
             Self::Fields => {
                 Row::parts(fields::NOTE, 1.0, |words| tables(fields::symbols(words))).spots(Shifted)
             }

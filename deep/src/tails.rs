@@ -83,6 +83,43 @@ pub fn uneven_rows(counts: &[u64], symbols: usize) -> f64 {
     least_of(-ln_ratio.sum::<f64>(), WEIGHTS)
 }
 
+/// The chance of a chi-square as small as that of `counts`, whose values are equally likely.
+///
+/// This is Chernoff's bound for independent Poisson counts, which have the right total with a chance
+/// of at least 1 / (e √total). Given the total, taking each deviation from its square changes
+/// nothing, and it keeps the bound sharp where counts are small.
+pub fn too_even(counts: &[u64]) -> f64 {
+    let (cells, total) = (counts.len() as f64, counts.iter().sum::<u64>() as f64);
+    let due = total / cells;
+    let term = |count: u64| (count as f64 - due) * (count as f64 - due - 1.0) / due;
+    let mean = counts.iter().copied().map(term).sum::<f64>() / cells;
+    if total == 0.0 || mean > 1.0 - 2.0 * (2.0 / cells).sqrt() {
+        return 0.0;
+    }
+    let tilt = ((1.0 / mean.max(0.0) - 1.0) / 2.0).min(500.0);
+    // Counts beyond this have larger terms still, so leaving them out only raises the bound.
+    let reach = 12.0 * due.sqrt() + 12.0;
+    let (mut transform, mut all) = (0.0, 0.0);
+    for count in (due - reach).max(0.0) as u64..=(due + reach) as u64 {
+        let ln_chance = count as f64 * due.ln() - due - libm::lgamma(count as f64 + 1.0);
+        transform += (ln_chance - tilt * term(count)).exp();
+        all += ln_chance.exp();
+    }
+    1.0 + total.ln() / 2.0 + cells * (tilt * mean + (transform / all).ln())
+}
+
+/// The evidence that `successes` are too many for `trials`, whose number may itself depend on the
+/// data: the inverse of their likelihood ratio, with a uniform prior on the chance.
+pub fn stopped_binomial(successes: f64, trials: f64, chance: f64) -> f64 {
+    if successes <= trials * chance {
+        return 0.0;
+    }
+    let failures = trials - successes;
+    let ln_prior =
+        libm::lgamma(successes + 1.0) + libm::lgamma(failures + 1.0) - libm::lgamma(trials + 2.0);
+    successes * chance.ln() + failures * (-chance).ln_1p() - ln_prior
+}
+
 /// The logarithm of a (a + 1) ... (a + n - 1) / a^n.
 fn ln_rising(a: f64, n: f64) -> f64 {
     if a < 100.0 {
@@ -108,6 +145,32 @@ mod tests {
             let slack = binomial(least.into(), n, chance) - terms.sum::<f64>().ln();
             assert!((-1e-9..3.0).contains(&slack), "{slack}");
         }
+    }
+
+    #[test]
+    fn the_bound_on_even_counts_lies_above_their_exact_chance() {
+        // No chi-square is smaller than that of equal counts.
+        for (cells, each) in [(256, 1), (256, 40), (65_536, 1), (65_536, 16)] {
+            let (k, n) = (cells as f64, (cells * each) as f64);
+            let ways = libm::lgamma(n + 1.0) - k * libm::lgamma(each as f64 + 1.0);
+            let share = too_even(&vec![each as u64; cells]) / (ways - n * k.ln());
+            assert!((0.5..1.0).contains(&share), "{cells} {each}: {share}");
+        }
+        // Large counts follow chi-square, here at 0.81 of its mean.
+        let chi_square = -2_048.0 * (0.81 - 1.0 - f64::ln(0.81));
+        let slack = too_even(&[9_910, 10_090].repeat(2_048)) - chi_square;
+        assert!((9.0..10.5).contains(&slack), "{slack}");
+    }
+
+    #[test]
+    fn the_ratio_of_a_stopped_binomial_has_a_mean_of_at_most_one() {
+        let ln_factorial = |n: f64| libm::lgamma(n + 1.0);
+        let terms = (3..=20).map(f64::from).map(|k| {
+            let ways = ln_factorial(20.0) - ln_factorial(k) - ln_factorial(20.0 - k);
+            let ln_chance = ways + k * f64::ln(0.1) + (20.0 - k) * f64::ln(0.9);
+            (ln_chance - stopped_binomial(k, 20.0, 0.1)).exp()
+        });
+        assert!((terms.sum::<f64>() - 18.0 / 21.0).abs() < 1e-9);
     }
 
     #[test]

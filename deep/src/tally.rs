@@ -232,23 +232,30 @@ impl Tally {
         }
     }
 
-    /// The shares at up to 512 positions around `centre`.
+    /// The shares at up to 512 positions around `centre`. Those of a word are numbered as a
+    /// [`Place`] names them.
     pub fn picture(&self, centre: usize, y_label: &str) -> Picture {
         let stride = self.counts.len();
         let shown = stride.min(512);
         let first = centre.saturating_sub(shown / 2).min(stride - shown);
-        let points = (first..first + shown).map(|at| [at as f64, 100.0 * self.share(at)]);
+        let (flip, x_label) = match stride {
+            8 => (7, "Bit of each byte".to_owned()),
+            16 | 32 | 64 => (7, format!("Bit of each little-endian {stride}-bit word")),
+            _ => (0, "Position, from the top bit of the first byte".to_owned()),
+        };
+        let points = (first..first + shown).map(|at| [(at ^ flip) as f64, 100.0 * self.share(at)]);
         // Four standard deviations.
         let margin = (200.0 / self.frames(0).max(1.0).sqrt()).min(50.0);
         Picture {
             caption: format!(
                 "Each dot is one position in every {stride} bits. A sound source stays in the band."
             ),
-            x_label: "Position, from the top bit of the first byte".to_owned(),
+            x_label,
             y_label: y_label.to_owned(),
             marks: Marks::Dots,
             points: points.collect(),
             band: Some([50.0 - margin, 50.0 + margin]),
+            ..Picture::default()
         }
     }
 }

@@ -45,6 +45,11 @@ pub trait Test: Serialize + DeserializeOwned + Send + Sync + 'static {
         Thinning::NONE
     }
 
+    /// How much it has read, if no thinning can tell.
+    fn read_bytes(&self) -> Option<u64> {
+        None
+    }
+
     /// The same part with nothing counted, to read the next doubling more densely after a hint. Its
     /// evidence must hold whatever came before its first block.
     fn follow_up(&self) -> Option<Self> {

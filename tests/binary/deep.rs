@@ -28,10 +28,8 @@ fn a_sound_source_passes_with_a_line_for_each_doubling_and_a_row_for_each_test()
     lab.randlab("run input.bin --suite deep --out run")
         .exits(0)
         .says("256 KiB: no fault");
-    assert!(
-        lab.read("run/report.html")
-            .contains("Evidence against length")
-    );
+    let page = lab.read("run/report.html");
+    assert!(page.contains("Evidence against length") && page.contains("test's evidence against"));
     lab.randlab("explain deep/residues")
         .exits(0)
         .says("It thins");
@@ -59,6 +57,17 @@ fn a_weak_generator_fails_early_and_is_named() {
     let [failed_at, tested] = lengths("");
     assert!(failed_at <= 1 << 16 && tested == failed_at);
     assert_eq!(lengths(" --keep-going"), [failed_at, 400_000]);
+}
+
+#[test]
+fn the_twisters_picture_is_half_plateau() {
+    let lab = lab_with("mt19937", 1 << 18);
+    lab.randlab("run input.bin --suite deep --out run").exits(1);
+    let picture = &lab.json("run/diagnostics.json")["fault_picture"];
+    let at = |point: usize, axis: usize| picture["points"][point][axis].as_f64().unwrap();
+    assert_eq!([at(1, 1), at(2, 1)], [19_937.0; 2]);
+    assert_eq!(at(2, 0) - at(1, 0), at(1, 0) - at(0, 0));
+    assert!(lab.read("run/report.html").contains("stops at 19,937"));
 }
 
 #[test]

@@ -215,6 +215,7 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
             worst_log10_p,
             worst_assessment: test.to_string(),
             failed: checkpoint.failed,
+            tests: Vec::from_iter(alone().map(|(test, p)| (test.to_string(), *p))),
         })
     });
     let cause = stats.causes.first();

@@ -185,6 +185,7 @@ impl Adapter for Practrand {
             let rows = || checkpoint.rows.iter();
             let distances = rows().filter_map(|row| Some(row.p_value?.distance.log10()));
             diagnostics::Checkpoint {
+                tests: Vec::new(),
                 bytes: checkpoint.bytes,
                 results: checkpoint.results(),
                 anomalies: rows().filter(|row| row.grade >= Grade::Unusual).count() as u64,

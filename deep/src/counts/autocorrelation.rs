@@ -123,6 +123,7 @@ impl Test for Autocorrelation {
                 marks: Marks::Dots,
                 points: self.outline.clone(),
                 band: Some([0.0, 5.5]),
+                ..Picture::default()
             };
             (Some(nominee.finding(&worst)), Some(picture))
         }))

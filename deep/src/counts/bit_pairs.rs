@@ -111,7 +111,18 @@ impl Test for BitPairs {
         let counted = (1..).zip(&self.tallies).filter(|(_, tally)| tally.bits > 0);
         let worst = counted.map(|(rotation, tally)| (rotation, tally.narrowed(64).worst()));
         let (ln_p, (rotation, worst)) = strongest(worst.map(|each| (each.1.ln_p, each)))?;
-        Some(Look::of(ln_p, || self.finding(rotation, &worst)))
+        Some(Look::new(ln_p, || {
+            let mut tally = self.tallies[rotation as usize - 1].narrowed(64);
+            // The finding speaks of agreement.
+            let frames = tally.bits / 64;
+            (tally.counts.iter_mut()).for_each(|count| *count = frames - *count);
+            let mut picture = tally.picture(0, "Cases, %");
+            picture.caption = format!(
+                "Each dot is one bit, paired with the bit {rotation} above it (from 63 on to 0). A \
+                 sound source stays in the band."
+            );
+            (Some(self.finding(rotation, &worst)), Some(picture))
+        }))
     }
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::scales::{BASE_BYTES, Scales};
 use crate::tails;
 use crate::test::{Look, Note, Test, strongest};
@@ -38,7 +39,7 @@ impl Test for BlockWeights {
     fn look(&self) -> Option<Look> {
         let scales = (0..).zip(&self.0.0);
         let scales = scales.filter(|(_, scale)| scale.blocks >= LEAST_BLOCKS);
-        let (ln_p, (block_bytes, ratio)) = strongest(scales.flat_map(|(level, scale)| {
+        let (ln_p, (block_bytes, ratio)) = strongest(scales.clone().flat_map(|(level, scale)| {
             let (block_bytes, blocks) = ((BASE_BYTES as u64) << level, scale.blocks as f64);
             // The variance of a block's ones is a quarter of its bits.
             let sum = scale.sum_of_squares / (2 * block_bytes) as f64;
@@ -46,7 +47,18 @@ impl Test for BlockWeights {
             [tails::sum_of_squares, tails::small_sum_of_squares]
                 .map(|tail| (tail(sum, blocks), (block_bytes, ratio)))
         }))?;
-        Some(Look::of(ln_p, || finding(block_bytes, ratio)))
+        Some(Look::new(ln_p, || {
+            let points = scales.map(|(level, scale)| {
+                let (block_bytes, blocks) = ((BASE_BYTES as u64) << level, scale.blocks as f64);
+                let excess = scale.sum_of_squares / (2 * block_bytes) as f64 - blocks;
+                [block_bytes.ilog2().into(), excess / (2.0 * blocks).sqrt()]
+            });
+            let subject =
+                "How far the variance of the ones is from what is due, for each size of block.";
+            let mut picture = pictures::deviations(subject, "Log2 of the bytes in a block", points);
+            picture.label = Some((block_bytes.ilog2().into(), counted(block_bytes, "byte")));
+            (Some(finding(block_bytes, ratio)), Some(picture))
+        }))
     }
 }
 

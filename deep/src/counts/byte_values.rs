@@ -78,7 +78,7 @@ impl Test for ByteValues {
         let (ln_p, is_too_even) = strongest([
             (ln_worst, false),
             (tails::uneven_rows(&self.counts, 256), false),
-            (too_even(&self.counts, total), true),
+            (tails::too_even(&self.counts), true),
         ])?;
         Some(Look::new(ln_p, || {
             let finding = match is_too_even {
@@ -109,32 +109,10 @@ impl Test for ByteValues {
                 marks: Marks::Dots,
                 points: points.map(|(x, y)| [f64::from(x), y as f64]).collect(),
                 band: Some([(due - 3.0 * due.sqrt()).max(0.0), due + 3.0 * due.sqrt()]),
+                label: (!is_too_even).then(|| (value.into(), format!("{value:#04x}"))),
+                ..Picture::default()
             };
             (Some(finding), Some(picture))
         }))
     }
-}
-
-/// The chance of a chi-square this small: Chernoff's bound for independent Poisson counts, which
-/// have the right total with a chance of at least 1 / (e √total).
-fn too_even(counts: &[u64], total: f64) -> f64 {
-    let due = total / 256.0;
-    let squares = counts.iter().map(|&count| (count as f64 - due).powi(2));
-    let mean_square = squares.sum::<f64>() / total;
-    if mean_square > 0.75 {
-        return 0.0;
-    }
-    let tilt = ((1.0 / mean_square - 1.0) / 2.0).min(1000.0);
-    // Counts beyond this add less than e^-24 to the sum, and are allowed for below.
-    let reach = 12.0 * due.sqrt() + 1.0;
-    let likely = (due - reach).max(0.0) as u64..=(due + reach) as u64;
-    let terms = likely.map(|count| {
-        let count = count as f64;
-        // Stirling's lower bound on the factorial.
-        let ln_chance =
-            tails::poisson(count, due) - (std::f64::consts::TAU * count).max(1.0).ln() / 2.0;
-        (ln_chance - tilt * (count - due).powi(2) / due).exp()
-    });
-    let transform = terms.sum::<f64>() + (-24f64).exp();
-    1.0 + total.ln() / 2.0 + 256.0 * (tilt * mean_square + transform.ln())
 }

@@ -10,9 +10,9 @@ use randlab_batteries::simd::vectorized;
 
 use crate::tails;
 
-/// The p-value of the strongest coefficient, and how many symbols it spans. The lowest digit of an
+/// The p-value of the strongest coefficient, and its index. The lowest digit of an
 /// index into `counts`, in base `values`, is the newest symbol.
-pub fn strongest_coefficient(counts: &[u64], values: usize) -> (f64, u32) {
+pub fn strongest_coefficient(counts: &[u64], values: usize) -> (f64, usize) {
     let total = counts.iter().sum::<u64>() as f64;
     let mean = total / counts.len() as f64;
     let excesses: Vec<f32> = counts
@@ -39,8 +39,22 @@ pub fn strongest_coefficient(counts: &[u64], values: usize) -> (f64, u32) {
         let reach = size * (PI / DIRECTIONS).cos();
         tails::least_of(tails::bennett(reach, total / 2.0, 1.0), DIRECTIONS)
     };
-    let span = index.max(1).ilog(values) + 1;
-    (tails::least_of(ln_p, counts.len() as f64), span)
+    (tails::least_of(ln_p, counts.len() as f64), index)
+}
+
+/// The counts added up by the phase of their term in the coefficient at `index`.
+pub fn by_phase(counts: &[u64], values: usize, index: usize) -> Vec<u64> {
+    let base = if values.is_power_of_two() { 2 } else { values };
+    let mut sums = vec![0; base];
+    for (cell, count) in counts.iter().enumerate() {
+        let places = std::iter::successors(Some(1), |place| Some(place * base));
+        let places = places.take_while(|&place| place <= index);
+        let phase: usize = places
+            .map(|at| (cell / at % base) * (index / at % base))
+            .sum();
+        sums[phase % base] += count;
+    }
+    sums
 }
 
 /// Each pass transforms the top digit and makes it the lowest, so that it reads whole runs.

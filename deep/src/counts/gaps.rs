@@ -14,6 +14,7 @@ use super::patterns::PREDICTABLE;
 use super::symbols::packed;
 use crate::block::{Block, KIB, Thinning};
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Test, strongest};
 use crate::word::Field;
@@ -69,8 +70,9 @@ impl Test for Gaps {
 
     fn look(&self) -> Option<Look> {
         let longest = LONGEST_STRETCH_BITS.min(self.values.checked_ilog2()? as usize);
-        let (ln_p, (within, count, due)) = strongest((1..=longest).map(|bits| self.within(bits)))?;
-        Some(Look::of(ln_p, || {
+        let (ln_p, (within, count, due, _)) =
+            strongest((1..=longest).map(|bits| self.within(bits)))?;
+        Some(Look::new(ln_p, || {
             let sentence = format!(
                 "16-bit values made of {} come again too {} within stretches of {} values: {}, \
                  where {} are due.",
@@ -84,7 +86,18 @@ impl Test for Gaps {
                 counted(count, "time"),
                 grouped(due.round() as u64),
             );
-            Finding::new(Kind::Degree, sentence, PREDICTABLE)
+            let points = (1..=longest).map(|bits| {
+                let (_, (_, count, due, variance)) = self.within(bits);
+                [bits as f64, (count as f64 - due) / variance.max(1.0).sqrt()]
+            });
+            let subject = "How far the repeats are from what is due, for each length of stretch.";
+            let mut picture =
+                pictures::deviations(subject, "Log2 of the values in a stretch", points);
+            picture.label = Some((within.ilog2().into(), counted(within, "value")));
+            (
+                Some(Finding::new(Kind::Degree, sentence, PREDICTABLE)),
+                Some(picture),
+            )
         }))
     }
 }
@@ -128,15 +141,15 @@ impl Gaps {
     }
 
     /// The repeats within aligned stretches of 2^`bits` values: that length, their number, and
-    /// the number that is due.
-    fn within(&self, bits: usize) -> (f64, (u64, u64, f64)) {
+    /// its mean and variance.
+    fn within(&self, bits: usize) -> (f64, (u64, u64, f64, f64)) {
         let within = 1 << bits;
         let count: u64 = self.repeats[..bits].iter().sum();
         let (whole, last) = (moments(within), moments(self.values % within));
         let stretches = (self.values / within) as f64;
         let (due, variance) = (stretches * whole.0 + last.0, stretches * whole.1 + last.1);
         let ln_p = LN_2 + tails::bennett(count as f64 - due, variance, 1.0);
-        (ln_p, (within, count, due))
+        (ln_p, (within, count, due, variance))
     }
 }
 

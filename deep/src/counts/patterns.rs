@@ -1,12 +1,14 @@
 //! Counts of the patterns that successive symbols make.
 
+use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::{capitalised, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::fourier::strongest_coefficient;
+use super::fourier::{by_phase, strongest_coefficient};
 use super::symbols::{self, Symbol};
 use crate::block::{Block, Thinning};
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Test, strongest};
 
@@ -122,9 +124,19 @@ impl Test for Patterns {
             return None;
         }
         let (counts, values) = (self.counts(), symbols::values(self.symbol));
-        let spread_out = (tails::uneven_rows(&counts, values), self.length);
-        let (ln_p, span) = strongest([strongest_coefficient(&counts, values), spread_out])?;
-        Some(Look::of(ln_p, || finding(self.symbol, span)))
+        let (ln_one, index) = strongest_coefficient(&counts, values);
+        let spread_out = (tails::uneven_rows(&counts, values), None);
+        let (ln_p, index) = strongest([(ln_one, Some(index)), spread_out])?;
+        Some(Look::new(ln_p, || {
+            let (span, picture) = match index {
+                Some(index) => (
+                    index.max(1).ilog(values) + 1,
+                    classes(&by_phase(&counts, values, index)),
+                ),
+                None => (self.length, pictures::chi_square(&counts, "patterns")),
+            };
+            (Some(finding(self.symbol, span)), Some(picture))
+        }))
     }
 }
 
@@ -151,6 +163,21 @@ fn count<const VALUES: usize>(counts: &mut [u32], symbols: &[u8], length: usize)
         }
     }
     rest.len() as u64 + 1
+}
+
+fn classes(counts: &[u64]) -> Picture {
+    let share = 1.0 / counts.len() as f64;
+    let due = share * counts.iter().sum::<u64>() as f64;
+    let deviation = |count: u64| (count as f64 - due) / (due * (1.0 - share)).sqrt();
+    let points = (0..)
+        .zip(counts)
+        .map(|(class, &count)| [f64::from(class), deviation(count)]);
+    let subject = format!(
+        "The patterns fall into {} equal classes, by a weighted sum of their parts. Each dot is \
+         how far one class is from its share.",
+        counts.len()
+    );
+    pictures::deviations(&subject, "Class", points)
 }
 
 fn finding(symbol: Symbol, span: u32) -> Finding {

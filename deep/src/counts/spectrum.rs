@@ -204,6 +204,7 @@ impl Band {
             marks: Marks::Line,
             points: points.collect(),
             band: Some([0.0, 1.0 + 4.0 / frames.sqrt() + 6.0 / frames]),
+            ..Picture::default()
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Words of all zeros or all ones, which is what a failed read gives.
 
 use randlab_batteries::simd::{Vector, vectorized};
+use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::{counted, grouped, significant};
 use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Test, strongest};
 
@@ -76,7 +78,7 @@ impl Test for BlankWords {
             true => Kind::Brief,
             false => Kind::Local,
         };
-        (self.all[0].bytes >= 8).then(|| Look::of(ln_p, || blanks.finding(fill, kind)))
+        (self.all[0].bytes >= 8).then(|| Look::new(ln_p, || blanks.describe(fill, kind)))
     }
 }
 
@@ -99,7 +101,7 @@ impl Blanks {
         strongest(tried).unwrap_or_default()
     }
 
-    fn finding(&self, fill: u8, kind: Kind) -> Finding {
+    fn describe(&self, fill: u8, kind: Kind) -> (Option<Finding>, Option<Picture>) {
         let (ln_p, (size, count)) = self.strongest();
         // Where the fill is a common byte anyway, as in biased data, so are words of it.
         let blank = count * size as u64;
@@ -125,7 +127,14 @@ impl Blanks {
         let meaning = "That is what a failed read gives, and anything made from such a word is \
                        guessable. Look for an error or a status flag that is not checked, or for a \
                        read that comes before new data is ready.";
-        Finding::new(kind.if_it(stands_out), sentence, meaning)
+        let picture = pictures::bars(
+            "Words whose bits are all alike, in those bytes.",
+            "words",
+            ("This data", count as f64),
+            ("A sound source, on average", due.round()),
+        );
+        let finding = Finding::new(kind.if_it(stands_out), sentence, meaning);
+        (Some(finding), Some(picture))
     }
 }
 

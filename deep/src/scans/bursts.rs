@@ -155,5 +155,6 @@ fn picture(block: &Block, stretch: Stretch) -> Picture {
         marks: Marks::Line,
         points: points.collect(),
         band: Some([50.0 - margin, 50.0 + margin]),
+        ..Picture::default()
     }
 }

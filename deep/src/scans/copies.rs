@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, LN_BYTE, MIB, distinct_values, step};
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Test};
 
@@ -184,7 +185,18 @@ impl Test for Copies {
         };
         // Each pair of places may be equal, or opposite.
         let ln_p = tails::least_of(-LN_BYTE * compared as f64, (self.bytes as f64).powi(2));
-        Some(Look::of(ln_p, || copy.finding()))
+        Some(Look::new(ln_p, || {
+            let picture = pictures::bars(
+                "The longest stretch that also occurs earlier in the stream.",
+                "bytes",
+                ("This copy", (copy.end - copy.offset) as f64),
+                (
+                    "A sound source, about",
+                    (2.0 * (self.bytes as f64).ln() / LN_BYTE).ceil(),
+                ),
+            );
+            (Some(copy.finding()), Some(picture))
+        }))
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, LN_BYTE, common_prefix, common_suffix};
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Test};
 
@@ -28,6 +29,8 @@ const PROBE: usize = 16;
 /// Fewer repeated bytes than this are taken for an accident.
 const LEAST_REPEATED: u64 = 8;
 const CHUNK: usize = 512;
+/// The bytes in a picture.
+const SHOWN: usize = 192;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Stretch {
@@ -48,6 +51,8 @@ pub struct Stalls {
     bytes: u64,
     latest: Stretch,
     longest: Stretch,
+    /// The offset of some bytes around the start of the longest, and those bytes.
+    shown: (u64, Vec<u8>),
     accidents: u64,
     stalls: u64,
     stalled_bytes: u64,
@@ -77,7 +82,16 @@ impl Test for Stalls {
         };
         let places = self.bytes as f64 * periods as f64;
         let ln_p = tails::least_of(-LN_BYTE * longest.repeated() as f64, places);
-        (self.bytes >= 8).then(|| Look::of(ln_p, || self.finding()))
+        let describe = || {
+            let (first, bytes) = &self.shown;
+            let picture = pictures::values(
+                "Each dot is one byte. A stall makes level rows, where a sound source scatters.",
+                ["Bytes from the start of the stall", "Byte value"],
+                (*first as i64 - longest.offset as i64..).zip(bytes.iter().copied()),
+            );
+            (Some(self.finding()), Some(picture))
+        };
+        (self.bytes >= 8).then(|| Look::new(ln_p, describe))
     }
 }
 
@@ -154,6 +168,11 @@ impl Stalls {
         self.count(stretch, 1);
         self.latest = stretch;
         if stretch.repeated() > self.longest.repeated() {
+            if stretch.offset == block.offset_of(start) {
+                let first = start.saturating_sub(SHOWN / 4);
+                let around = &window[first..window.len().min(first + SHOWN)];
+                self.shown = (block.offset_of(first), around.to_vec());
+            }
             self.longest = stretch;
         }
         end

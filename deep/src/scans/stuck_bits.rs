@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Test};
 use crate::word::Place;
@@ -84,7 +85,17 @@ impl Test for StuckBits {
         // A bit that is always stuck, or merely very biased, is not stuck for a while.
         let stands_out =
             8 * run.pieces >= self.stuck_pieces && 4 * self.stuck_pieces <= 3 * self.pieces;
-        (self.pieces > 0).then(|| Look::of(ln_p, || run.finding(stands_out)))
+        let describe = || {
+            let by_chance = ((8 * PIECE) as f64 * self.pieces as f64).log2().ceil();
+            let picture = pictures::bars(
+                "The longest run of 64-bit words in which one bit keeps its value.",
+                "words",
+                ("This data", run.pieces as f64 * WORDS as f64),
+                ("A sound source, about", by_chance),
+            );
+            (Some(run.finding(stands_out)), Some(picture))
+        };
+        (self.pieces > 0).then(|| Look::new(ln_p, describe))
     }
 }
 

@@ -73,7 +73,7 @@ pub fn describe(
             .iter()
             .map(|&[seen, predicted]| [predicted, seen].map(fraction))
             .collect(),
-        band: None,
+        ..Picture::default()
     };
     (Some(finding), Some(picture))
 }

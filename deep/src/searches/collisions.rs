@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::{FULL_REACH, PIECE, repeats};
 use crate::block::read_words;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Sample, Search, last, plainest};
 use crate::word::{View, WordSize, Words};
@@ -135,7 +136,18 @@ impl Search for Collisions {
             });
         // Repeated words make repeated steps.
         let (ln_p, (subject, values, repeats)) = plainest(tried.collect(), 0.5)?;
-        Some(Look::of(ln_p, || finding(subject, values, repeats)))
+        Some(Look::new(ln_p, || {
+            let picture = pictures::bars(
+                "Values that equal an earlier one.",
+                "repeats",
+                ("This data", repeats as f64),
+                (
+                    "A sound source, on average",
+                    expected_repeats(values).round(),
+                ),
+            );
+            (Some(finding(subject, values, repeats)), Some(picture))
+        }))
     }
 }
 

@@ -6,11 +6,13 @@
 use std::f64::consts::LN_2;
 
 use randlab_batteries::simd::{VECTOR_BYTES, Vector, vectorized};
+use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::{capitalised, counted, grouped};
 use rayon::prelude::*;
 
 use crate::block::{LN_BYTE, distinct_values};
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Sample, Search, last};
 use crate::word::{Place, Words};
@@ -24,6 +26,8 @@ pub const NOTE: Note = Note {
                512 MiB.",
 };
 
+type Found = (Finding, Picture);
+
 /// A rule that a column may obey.
 struct Rule {
     rows: usize,
@@ -32,7 +36,7 @@ struct Rule {
     pace: u64,
     /// The chance that a column of sound data obeys it.
     ln_chance: f64,
-    find: fn(rows: &[u8], frame: usize, offset: u64) -> Option<Finding>,
+    find: fn(rows: &[u8], frame: usize, offset: u64) -> Option<Found>,
 }
 
 const BYTE_ROWS: usize = 16;
@@ -108,18 +112,20 @@ impl Search for Frames {
                 Some((rule.ln_chance, finding))
             });
         Some(
-            found.map_or_else(Look::default, |(ln_chance, mut finding)| {
+            found.map_or_else(Look::default, |(ln_chance, (mut finding, picture))| {
                 // In data of few values, some column obeys a rule by chance.
                 finding.kind =
                     (finding.kind).if_it(distinct_values(last(sample.bytes, 1024)) >= 200);
-                Look::of(tails::least_of(ln_chance, columns), || finding)
+                Look::new(tails::least_of(ln_chance, columns), || {
+                    (Some(finding), Some(picture))
+                })
             }),
         )
     }
 }
 
 /// A column that changes by the same step from each row to the next.
-fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Finding> {
+fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Found> {
     let step = |column: usize, row: usize| {
         rows[(row + 1) * frame + column].wrapping_sub(rows[row * frame + column])
     };
@@ -157,11 +163,22 @@ fn counting_byte(rows: &[u8], frame: usize, offset: u64) -> Option<Finding> {
             step => format!("counts down by {}", step.unsigned_abs()),
         },
     );
-    Some(Finding::new(Kind::Frame, sentence, MEANING))
+    let picture = pictures::values(
+        "That byte in successive frames. A sound source scatters it from 0 to 255.",
+        ["Frame", "Byte value"],
+        (0..).zip(
+            rows[column..]
+                .iter()
+                .copied()
+                .step_by(frame)
+                .take(BYTE_ROWS),
+        ),
+    );
+    Some((Finding::new(Kind::Frame, sentence, MEANING), picture))
 }
 
 /// A bit that is the same in every row.
-fn fixed_bit(rows: &[u8], frame: usize, offset: u64) -> Option<Finding> {
+fn fixed_bit(rows: &[u8], frame: usize, offset: u64) -> Option<Found> {
     let (column, changed) = vectorized!(|zero| {
         'columns: for first in (0..frame).step_by(VECTOR_BYTES) {
             let (top, mut changed) = (zero.load(rows, first), zero);
@@ -186,5 +203,14 @@ fn fixed_bit(rows: &[u8], frame: usize, offset: u64) -> Option<Finding> {
         position: 8 * ((offset + column as u64) % frame as u64) + u64::from(from_top),
     };
     let sentence = format!("{place} is always {}.", rows[column] << from_top >> 7);
-    Some(Finding::new(Kind::Degree, capitalised(&sentence), MEANING))
+    let picture = pictures::bars(
+        "Successive frames in which that bit is the same as in the first.",
+        &format!("frames, of {BIT_ROWS}"),
+        ("This data", BIT_ROWS as f64),
+        ("A sound source, about", BIT_ROWS as f64 / 2.0),
+    );
+    Some((
+        Finding::new(Kind::Degree, capitalised(&sentence), MEANING),
+        picture,
+    ))
 }

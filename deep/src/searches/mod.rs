@@ -2,18 +2,21 @@
 //!
 //! They cost too much to read every byte. The longer the stream is, the further they reach.
 
+pub mod carry;
 pub mod carryless;
-mod closeness;
+pub mod closeness;
 pub mod collisions;
 pub mod frames;
 pub mod lagged;
 pub mod lattice;
 pub mod massey;
+pub mod matched;
 pub mod meeting;
 pub mod rank;
 pub mod recurrence;
 pub mod reduction;
 mod repeats;
+pub mod shuffles;
 pub mod spacings;
 #[cfg(test)]
 mod tests;

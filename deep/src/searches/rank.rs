@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::FULL_REACH;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::test::{Look, Note, Sample, Search, last, plainest};
 use crate::word::Words;
 
@@ -153,7 +154,7 @@ impl Search for Ranks {
             (ln_p, (matrix.width as u64, lost))
         });
         let (ln_p, (bytes, lost)) = plainest(tried.collect(), 1.0)?;
-        Some(Look::of(ln_p, || {
+        let look = Look::of(ln_p, || {
             let sentence = format!(
                 "Stretches of {} bytes hold at most {} independent bits, not {}: the rest follow \
                  from them by exclusive or.",
@@ -166,7 +167,16 @@ impl Search for Ranks {
                            unfit for keys as it is.";
             // Many plainer faults lower the rank too.
             Finding::new(Kind::Degree, sentence, meaning)
-        }))
+        });
+        let picture = (lost > 0).then(|| {
+            pictures::bars(
+                "The bits of a stretch that are the exclusive or of others in it.",
+                "dependent bits",
+                ("This data", lost as f64),
+                ("A sound source", 0.0),
+            )
+        });
+        Some(Look { picture, ..look })
     }
 }
 

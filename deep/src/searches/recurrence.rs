@@ -262,16 +262,25 @@ fn finding(lane: Lane, degree: usize) -> Finding {
     Finding::new(Kind::Rule, sentence, meaning)
 }
 
+/// The plateau may be a small part of all the bits, so only as many again are shown before it.
 fn picture(Streak { degree, predicted }: &Streak) -> Picture {
-    let level = |bits: usize| [bits as f64, *degree as f64];
+    let (degree, end) = (*degree as f64, predicted.end as f64);
+    let bend = (2.0 * degree).min(predicted.start as f64);
+    let start = (2.0 * bend - end).max(0.0);
+    let rising = |bits: f64| [bits, bits / 2.0];
     Picture {
-        caption: "The degree of the shortest recurrence that gives the bits so far, in outline. \
-                  For a sound source it keeps rising, by one for every two bits."
-            .to_owned(),
+        caption: format!(
+            "The degree of the shortest recurrence that gives the bits so far, in outline. For a \
+             sound source it follows the dashed line. Here it stops, and the same recurrence gives \
+             {} more bits.",
+            grouped(predicted.len() as u64)
+        ),
         x_label: "Bits read".to_owned(),
         y_label: "Degree".to_owned(),
         marks: Marks::Line,
-        points: vec![[0.0, 0.0], level(predicted.start), level(predicted.end)],
-        band: None,
+        points: vec![rising(start), [bend, degree], [end, degree]],
+        reference: vec![rising(start), rising(end)],
+        label: Some((bend, format!("stops at {}", grouped(degree as u64)))),
+        ..Picture::default()
     }
 }

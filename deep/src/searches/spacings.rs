@@ -2,12 +2,14 @@
 //! and the distances between neighbours must not repeat too often. They do where points lie on a
 //! grid, even if only some of the words' bits do.
 
+use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
 use super::{FULL_REACH, PIECE, closeness, repeats};
 use crate::block::read_words;
 use crate::finding::{Finding, Kind};
+use crate::pictures;
 use crate::tails;
 use crate::test::{Look, Note, Sample, Search, last, plainest};
 use crate::word::Words;
@@ -38,25 +40,67 @@ fn reach(level: u32) -> Option<(u32, usize)> {
     }
 }
 
-/// The repeats among the spacings of `points` of `bits` bits, and a bound on their mean.
-///
-/// With k different points left in the m cells after the last, no value of the next spacing has a
-/// chance over k / m. So while that is at most `density`, a spacing equals one of the j before it
-/// with chance at most j × `density`, whatever they were, and Poisson's bound holds.
-fn repeated_spacings(mut points: Vec<u64>, bits: u32) -> (u64, f64) {
-    points.sort_unstable();
-    points.dedup();
-    let (count, cells) = (points.len(), 1u64 << bits);
-    let density = DENSITY_MARGIN * count as f64 / cells as f64;
-    let neighbours = points.windows(2).zip((1..count).rev());
-    let spacings: Vec<u64> = neighbours
-        .take_while(|&(pair, left)| left as f64 <= density * (cells - 1 - pair[0]) as f64)
-        .map(|(pair, _)| pair[1] - pair[0])
-        .collect();
-    (
-        repeats::count(&spacings, |spacing| spacing),
-        density * (count * count) as f64 / 2.0,
-    )
+/// The repeats among the spacings of some points, and a bound on their mean.
+pub struct Repeats {
+    count: u64,
+    mean: f64,
+}
+
+impl Repeats {
+    /// Among `points` of `bits` bits.
+    ///
+    /// With k different points left in the m cells after the last, no value of the next spacing has
+    /// a chance over k / m. So while that is at most `density`, a spacing equals one of the j before
+    /// it with chance at most j × `density`, whatever they were, and Poisson's bound holds.
+    pub fn among(mut points: Vec<u64>, bits: u32) -> Self {
+        points.sort_unstable();
+        points.dedup();
+        let (count, last_cell) = (points.len(), u64::MAX >> (64 - bits));
+        let density = DENSITY_MARGIN * count as f64 / f64::from(bits).exp2();
+        let is_sparse =
+            |&(&point, left): &(&u64, usize)| left as f64 <= density * (last_cell - point) as f64;
+        let spacings = points
+            .iter()
+            .zip((1..count).rev())
+            .take_while(is_sparse)
+            .count();
+        for at in 0..spacings {
+            points[at] = points[at + 1] - points[at];
+        }
+        Self {
+            count: repeats::count(&points[..spacings], |spacing| spacing),
+            mean: density * (count as f64).powi(2) / 2.0,
+        }
+    }
+
+    pub fn ln_p(&self) -> f64 {
+        match self.count as f64 > self.mean {
+            true => tails::poisson(self.count as f64, self.mean),
+            false => 0.0,
+        }
+    }
+
+    /// `subject` names the sorted points.
+    pub fn describe(&self, subject: &str) -> (Option<Finding>, Option<Picture>) {
+        let sentence = format!(
+            "{subject}, are too evenly spaced: {} spacings repeat, where chance gives under {}.",
+            grouped(self.count),
+            self.mean.ceil(),
+        );
+        let meaning = "Points made from these bits keep to a grid or to part of their range, as \
+                       with generators that only add and multiply. The source is unfit for keys, \
+                       and for simulations that sample space finely.";
+        let picture = pictures::bars(
+            "Distances between neighbouring points that equal another such distance.",
+            "spacings that repeat",
+            ("This data", self.count as f64),
+            ("A sound source's mean is under", self.mean.ceil()),
+        );
+        (
+            Some(Finding::new(Kind::Rule, sentence, meaning)),
+            Some(picture),
+        )
+    }
 }
 
 pub struct Spacings;
@@ -97,27 +141,13 @@ impl Search for Spacings {
                         .map(|group| group.iter().fold(0, join)),
                 );
             }
-            let (repeats, mean) = repeated_spacings(made, point_bits);
-            let ln_p = if repeats as f64 > mean {
-                tails::poisson(repeats as f64, mean)
-            } else {
-                0.0
-            };
-            (ln_p, (view, bits, words, repeats, mean))
+            let repeats = Repeats::among(made, point_bits);
+            (repeats.ln_p(), (view, bits, words, repeats))
         });
-        let (ln_p, (view, bits, words, repeats, mean)) = plainest(tried.collect(), 1.0)?;
-        Some(Look::of(ln_p, || {
-            let sentence = format!(
-                "{}, taken {words} at a time and sorted, are too evenly spaced: {} spacings repeat, \
-                 where chance gives under {}.",
-                closeness::part(view, &bits),
-                grouped(repeats),
-                mean.ceil(),
-            );
-            let meaning = "Points made from these bits keep to a grid or to part of their range, as \
-                           with generators that only add and multiply. The source is unfit for \
-                           keys, and for simulations that sample space finely.";
-            Finding::new(Kind::Rule, sentence, meaning)
+        let (ln_p, (view, bits, words, repeats)) = plainest(tried.collect(), 1.0)?;
+        Some(Look::new(ln_p, || {
+            let part = closeness::part(view, &bits);
+            repeats.describe(&format!("{part}, taken {words} at a time and sorted"))
         }))
     }
 }
@@ -138,7 +168,7 @@ mod tests {
                 .0
                 .iter()
                 .map(|&word| u32::from_le_bytes(word).into());
-            let (count, mean) = repeated_spacings(points.collect(), 32);
+            let Repeats { count, mean } = Repeats::among(points.collect(), 32);
             (repeats, bound) = (repeats + count, bound + mean);
         }
         assert!(

@@ -163,8 +163,12 @@ impl Plot {
     /// A dashed line at an expected value.
     pub fn rule(mut self, y: f64) -> Self {
         self.rule = Some(y);
-        let line = self.x.map(|x| (x, y)).to_vec();
-        self.path(Pen::Rule, Tone::Neutral, [line])
+        let line = self.x.map(|x| (x, y));
+        self.dashed(line)
+    }
+
+    pub fn dashed(self, points: impl IntoIterator<Item = Point>) -> Self {
+        self.path(Pen::Rule, Tone::Neutral, [Vec::from_iter(points)])
     }
 
     /// Bars from `base`, for points that are one unit of x apart.

@@ -1,16 +1,20 @@
 //! How the evidence grew with the length of the stream, and the picture of a fault.
 
+use randlab_schema::Number;
 use randlab_schema::diagnostics::Checkpoint;
 use randlab_schema::diagnostics::{Marks, Picture};
 use randlab_schema::text::binary_size;
 
-use crate::chart::{Chart, Plot, Point, around};
-use crate::table::Tone;
+use crate::chart::{Bar, Chart, Drawn, Plot, Point, around, panels, ranking};
+use crate::number::significant;
+use crate::table::{Cell, Table, Tone};
 
 /// The plot ends at a p-value of ten to the minus this.
 const TOP_EXPONENT: f64 = 20.0;
 /// The least of some twenty valid p-values is below ten to the minus this at one length in 500.
 const CHANCE_EXPONENT: f64 = 4.0;
+/// A small plot of one test ends here, just past where a test fails.
+const PANEL_EXPONENT: f64 = 10.0;
 
 pub fn by_length(checkpoints: &[Checkpoint]) -> Option<Chart> {
     let place = |each: &Checkpoint| {
@@ -62,14 +66,84 @@ pub fn by_length(checkpoints: &[Checkpoint]) -> Option<Chart> {
     ).hint("A real fault climbs as the stream grows."))
 }
 
+/// A small plot for each test, the one with the strongest evidence first.
+pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
+    let mut tests: Vec<(&str, Vec<Point>)> = Vec::new();
+    let mut numbers = Vec::new();
+    let place = |checkpoint: &Checkpoint| (checkpoint.bytes.max(1) as f64).log2();
+    for checkpoint in checkpoints {
+        for (test, p) in &checkpoint.tests {
+            let point = (place(checkpoint), -p.log10());
+            match tests.iter_mut().find(|(name, _)| name == test) {
+                Some((_, points)) => points.push(point),
+                None => tests.push((test, vec![point])),
+            }
+            let bytes = Cell::number(Some(checkpoint.bytes));
+            numbers.push([
+                Cell::text(test),
+                bytes,
+                Cell::number(Some(Number::Real(point.1))),
+            ]);
+        }
+    }
+    let peak = |points: &[Point]| points.iter().map(|point| point.1).fold(0.0, f64::max);
+    tests.sort_by(|a, b| peak(&b.1).total_cmp(&peak(&a.1)));
+    let (first, last) = (checkpoints.first()?, checkpoints.last()?);
+    let plots = tests.iter().map(|(test, points)| {
+        let beyond = points.iter().filter(|point| point.1 > CHANCE_EXPONENT);
+        let plot = Plot::new(around([first, last].map(place)), [0.0, PANEL_EXPONENT])
+            .band([0.0, CHANCE_EXPONENT])
+            .line(Tone::Neutral, points.iter().copied())
+            .dots(Tone::Neutral, points.last().copied())
+            .dots(Tone::Bad, beyond.copied());
+        (*test, plot)
+    });
+    let plots = Some(Vec::from_iter(plots)).filter(|plots| !plots.is_empty())?;
+    let [from, to] = [first, last].map(|checkpoint| binary_size(checkpoint.bytes));
+    let titles = [
+        format!("length, from {from} to {to} in doublings"),
+        format!("p-value, 1 to 1e-{PANEL_EXPONENT}"),
+    ];
+    let header = ["test", "bytes", "minus log10 of the p-value"];
+    let titles = titles.each_ref().map(String::as_str);
+    Some(panels(plots, titles, Table::new(header, numbers)).chart(
+        "evidence-by-test",
+        "Each test's evidence against length",
+        "The strongest test comes first. A line that keeps climbing towards the top of the shaded \
+         band is a fault that a longer stream will show; a lone peak is chance.",
+    ))
+}
+
 pub fn fault(picture: &Picture) -> Chart {
+    let drawn = match picture.bars.is_empty() {
+        true => plotted(picture),
+        false => compared(picture),
+    };
+    drawn.chart("picture", "The fault", &picture.caption)
+}
+
+fn compared(picture: &Picture) -> Drawn {
+    let bars = picture.bars.iter().enumerate();
+    let bars = bars.map(|(index, (name, amount))| Bar {
+        label: name.clone(),
+        length: *amount,
+        value: significant(*amount, 6),
+        tone: if index == 0 { Tone::Bad } else { Tone::Neutral },
+    });
+    let longest = picture.bars.iter().map(|bar| bar.1).fold(0.0, f64::max);
+    ranking(&picture.x_label, longest, &Vec::from_iter(bars))
+}
+
+fn plotted(picture: &Picture) -> Drawn {
     let points = || picture.points.iter().map(|&[x, y]| (x, y));
-    let x = around(points().map(|point| point.0));
-    let heights = points().map(|point| point.1);
+    let reference = || picture.reference.iter().map(|&[x, y]| (x, y));
+    let x = around(points().chain(reference()).map(|point| point.0));
+    let heights = points().chain(reference()).map(|point| point.1);
     let plot = Plot::new(x, around(heights.chain(picture.band.into_iter().flatten())))
         .height(220.0)
         .axes(&picture.x_label, &picture.y_label)
-        .bands(picture.band.map(|band| (x, band)));
+        .bands(picture.band.map(|band| (x, band)))
+        .dashed(reference());
     let strays = |(_, y): &Point| {
         picture
             .band
@@ -80,5 +154,8 @@ pub fn fault(picture: &Picture) -> Chart {
         Marks::Line => plot.line(Tone::Neutral, points()),
     };
     let plot = plot.dots(Tone::Bad, points().filter(strays));
-    plot.drawn().chart("picture", "The fault", &picture.caption)
+    match &picture.label {
+        Some((x, words)) => plot.label(Tone::Bad, *x, words).drawn(),
+        None => plot.drawn(),
+    }
 }

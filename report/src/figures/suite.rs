@@ -21,6 +21,7 @@ pub fn of_suite(result: &SuiteResult, figures: &Figures) -> Vec<Chart> {
         (!figures.estimates.is_empty()).then(|| estimates(&figures.estimates, None)),
         (!figures.checkpoints.is_empty()).then(|| checkpoints(&figures.checkpoints)),
         evidence::by_length(&figures.evidence_by_length),
+        evidence::by_test(&figures.evidence_by_length),
     ];
     charts.into_iter().flatten().collect()
 }

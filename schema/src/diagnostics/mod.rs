@@ -149,4 +149,7 @@ pub struct Checkpoint {
     /// The engine's own word for the worst result.
     pub worst_assessment: String,
     pub failed: bool,
+    /// The p-value of each test that had one, if the suite tells.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<(String, crate::Log10P)>,
 }

@@ -2,9 +2,7 @@
 
 use super::arithmetic::{congruential, far_carry, scrambled_carry, with_carry};
 use super::ciphers;
-use super::combined::{
-    self, joined, lcg32, lcg64, minstd, mwc32, weyl32, xorshift32, xorshift64,
-};
+use super::combined::{self, joined, lcg32, lcg64, minstd, mwc32, weyl32, xorshift32, xorshift64};
 use super::members::{MULTIPLIER_128, Member, flawed};
 use super::relatives::relative;
 use super::small::{self, multiply48, permuted_counter};
