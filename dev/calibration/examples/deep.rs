@@ -8,7 +8,7 @@ use clap::{Parser, value_parser};
 use randlab_calibration::FIRST_REPORTED_SEED;
 use randlab_calibration::deep::false_alarms;
 use randlab_calibration::deep::power::{Measured, report};
-use randlab_sources::zoo::{Layout, MEMBERS, RELATIVES};
+use randlab_sources::zoo::{LONG, LONG_RELATIVES, Layout, MEMBERS, RELATIVES};
 use strum::VariantArray;
 
 /// Measures `deep` on seeded sources, and prints Markdown tables.
@@ -18,10 +18,13 @@ enum Command {
     Power {
         /// Only the sources whose names hold one of these
         names: Vec<String>,
-        /// Take the zoo's relatives instead, each in all four orders of bytes and bits
+        /// Take the zoo's relatives instead
         #[arg(long)]
         relatives: bool,
-        /// Give up at 2 to this power of bytes
+        /// Run each source in all four orders of bytes and bits
+        #[arg(long)]
+        layouts: bool,
+        /// Give up at 2 to this power of bytes, or at a source's target if that is later
         #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(10..64))]
         log2_bytes: u32,
         /// How many seeds to take, from 1
@@ -50,17 +53,23 @@ fn main() -> Result<ExitCode> {
         Command::Power {
             names,
             relatives,
+            layouts,
             log2_bytes,
             seeds,
         } => {
-            let (members, layouts) = match relatives {
-                true => (RELATIVES, Layout::VARIANTS),
-                false => (MEMBERS, &[Layout::LittleEndian][..]),
+            let members = match relatives {
+                true => RELATIVES.iter().chain(LONG_RELATIVES),
+                false => MEMBERS.iter().chain(LONG),
+            };
+            let layouts = match layouts {
+                true => Layout::VARIANTS,
+                false => &[Layout::LittleEndian],
             };
             let mut all = Vec::new();
             for member in members {
                 if names.is_empty() || names.iter().any(|name| member.name.contains(name)) {
-                    let measured = Measured::new(member, seeds, layouts, log2_bytes)?;
+                    let limit = log2_bytes.max(member.target.unwrap_or(0));
+                    let measured = Measured::new(member, seeds, layouts, limit)?;
                     eprintln!(
                         "{}: {}",
                         member.name,

@@ -12,7 +12,8 @@ pub const FIRST_REPORTED_SEED: u64 = 1_000_000;
 
 const QUICK_BYTES: u64 = 1_250_000;
 
-const FAST_SUITES: &str = "nist-sts,gmt-sts,ent,borel,ais31-p1-t0,ais31-p1-t1-t5,ais31-p2";
+const FAST_SUITES: &str =
+    "deep,nist-sts,gmt-sts,ent,borel,fips-140-2,ais31-p1-t0,ais31-p1-t1-t5,ais31-p2";
 const ENTROPY_SUITES: &str = "entropy-iid,entropy-non-iid,entropy-restart";
 
 /// One question that the calibration answers.

@@ -49,12 +49,13 @@ impl Measured {
     }
 
     /// Whether no run of a sound source failed, or every run of a flawed one did by its target.
+    /// A flawed source without a target is an open challenge.
     pub fn is_on_target(&self) -> bool {
         if self.member.sound {
             return self.failures().next().is_none();
         }
-        self.failed_by()
-            .is_some_and(|size| self.member.target.is_none_or(|target| size <= target))
+        let is_met = |target| self.failed_by().is_some_and(|size| size <= target);
+        self.member.target.is_none_or(is_met)
     }
 
     /// What the first run found.
@@ -130,7 +131,7 @@ pub fn report(measured: &[Measured]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use randlab_sources::zoo::{self, MEMBERS};
+    use randlab_sources::zoo::{self, LONG, MEMBERS};
 
     use super::*;
 
@@ -138,8 +139,8 @@ mod tests {
     fn sources_with_a_target_of_up_to_4_mib_meet_it_and_sound_ones_pass_there() {
         let quick =
             |member: &&Member| member.sound || member.target.is_some_and(|target| target <= 22);
-        let members: Vec<_> = MEMBERS.iter().filter(quick).collect();
-        assert_eq!(members.len(), 22);
+        let members: Vec<_> = MEMBERS.iter().chain(LONG).filter(quick).collect();
+        assert_eq!(members.len(), 23);
         for member in members {
             let measured = Measured::new(member, 1, &[Layout::LittleEndian], 22).unwrap();
             assert!(measured.is_on_target(), "{}", report(&[measured]));
