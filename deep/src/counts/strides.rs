@@ -18,7 +18,7 @@ use crate::block::Block;
 use crate::finding::{Finding, Kind};
 use crate::searches::closeness;
 use crate::tails;
-use crate::test::{Look, Note, Test};
+use crate::test::{Look, Note, Test, plainest};
 use crate::word::{View, WordSize};
 
 pub const NOTE: Note = Note {
@@ -84,15 +84,10 @@ impl Test for Strides {
 
     fn look(&self) -> Option<Look> {
         let farthest = self.rows.last()?.0.checked_ilog2()?;
-        let (mut tries, mut best) = (0.0, None);
+        let mut tried = Vec::new();
         for stride in (LEAST_STRIDE.ilog2()..=farthest).map(|power| 1 << power) {
             let rows = self.rows_at(stride);
-            let mut weigh = |ln_p: f64, rule: Rule| {
-                tries += 1.0;
-                if best.is_none_or(|(least, _, _)| ln_p < least) {
-                    best = Some((ln_p, stride, rule));
-                }
-            };
+            let mut weigh = |ln_p: f64, rule: Rule| tried.push((ln_p, (stride, rule)));
             for order in ORDERS.into_iter().filter(|&order| order < rows.len()) {
                 let weights = weights(order);
                 for view in View::all(WordSize::Bits64) {
@@ -112,9 +107,13 @@ impl Test for Strides {
             let ln_tied = tails::least_of(-LN_2 * (ROW / 8) as f64, 128.0);
             weigh(if tied == 0 { 0.0 } else { ln_tied }, Rule::Bits(tied));
         }
-        let (ln_p, stride, rule) = best?;
-        let describe = || describe(&self.rows_at(stride), stride, rule);
-        Some(Look::new(tails::least_of(ln_p, tries), describe))
+        // The low part of a word shows a rule too, but the whole word is the plainer to name.
+        let is_whole = |rule: Rule| matches!(rule, Rule::Polynomial { phase: 0, .. });
+        tried.sort_by_key(|&(_, (_, rule))| !is_whole(rule));
+        let (ln_p, (stride, rule)) = plainest(tried, 0.5)?;
+        Some(Look::new(ln_p, || {
+            describe(&self.rows_at(stride), stride, rule)
+        }))
     }
 }
 
@@ -178,9 +177,13 @@ fn describe(rows: &[&[u8]], stride: u64, rule: Rule) -> (Option<Finding>, Option
                    simulations that take every so-manyth value, or split the stream, are skewed.";
     match rule {
         Rule::Polynomial { order, view, phase } => {
+            let start = match phase {
+                0 => String::new(),
+                _ => format!(" that start at byte {phase} of every 8"),
+            };
             let sentence = format!(
-                "Words that lie {distance} apart follow a polynomial. In the {view}s that start \
-                 at byte {phase} of every 8, their differences of order {order} stay near 0."
+                "Words that lie {distance} apart follow a polynomial. Read as {view}s{start}, \
+                 their differences of order {order} stay near 0."
             );
             let weights = weights(order);
             let errors = differences(rows, &weights, view, phase).enumerate();

@@ -97,10 +97,10 @@ impl Test for WordPairs {
         let (ln_p, (lag, tally, worst)) = strongest(counted_at)?;
         Some(Look::new(ln_p, || {
             let sentence = format!(
-                "Two bits flip together: {} and the bit one {} before it. Their XOR differs from \
-                 that {} earlier in {} of cases, not 50%.",
-                worst.place,
+                "The same bit of two neighbouring {}s flips together. The later is {}, and their \
+                 XOR differs from that {} earlier in {} of cases, not 50%.",
                 self.size,
+                worst.place,
                 counted(lag as u64, "byte"),
                 percent(worst.share),
             );

@@ -10,7 +10,7 @@ use super::triangular::{inversive, iterated, quadratic, square_or, xor_multiply}
 
 /// Those that have published figures. PractRand ran on them to 2^34 bytes.
 #[rustfmt::skip]
-pub const LONG: &[Member] = &[
+pub static LONG: &[Member] = &[
     flawed("mixer32_high16", Some(30), Some(29), |s| permuted_counter::<2>(s.narrow[0].into(), 32, 15, 0x2c1b_3c6d)),
     flawed("mixer34_high16", Some(32), Some(31), |s| permuted_counter::<2>(s.wide[0], 34, 17, 0x2_b6e1_c3d5)),
     flawed("multiply48_counter", Some(27), Some(27), |s| multiply48(s, 0x6a09, 9)),
@@ -28,7 +28,7 @@ pub const LONG: &[Member] = &[
 /// Four families that are hard to tell from random: small states, multiply-with-carry with long
 /// lags or small words, maps in which no bit depends on a higher one, and two weak generators joined.
 #[rustfmt::skip]
-pub const LONG_RELATIVES: &[Member] = &[
+pub static LONG_RELATIVES: &[Member] = &[
     relative("small_mixer30_high8", |s| permuted_counter::<1>(s.wide[0], 30, 15, 0x2c1b_3c6d)),
     relative("small_mixer36_high32", |s| permuted_counter::<4>(s.wide[0], 36, 18, 0x9_b6e1_c3d5)),
     relative("small_mixer40_high32", |s| permuted_counter::<4>(s.wide[0], 40, 20, 0xd9_b6e1_c3d5)),

@@ -62,7 +62,7 @@ pub(super) const MULTIPLIER_128: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f64
 
 /// Three sound sources and 35 flawed ones.
 #[rustfmt::skip]
-pub const MEMBERS: &[Member] = &[
+pub static MEMBERS: &[Member] = &[
     sound("good_sfc64", |s| hardware::laid_over(s, |sound, _| sound.word())),
     sound("good_xoshiro256ss", |s| linear::xoshiro256(s, |[_, b, ..]| b.wrapping_mul(5).rotate_left(7).wrapping_mul(9))),
     sound("good_pcg32", mixers::pcg32),

@@ -3,6 +3,8 @@
 //! [`MEMBERS`] are the sources that have published figures; [`RELATIVES`] are others of the same
 //! families, which show that a test finds a kind of fault and not one generator. [`LONG`] and
 //! [`LONG_RELATIVES`] are the same for faults that take long streams.
+//!
+//! The lists are statics so that their generators are compiled here, where they are optimised.
 
 mod arithmetic;
 mod ciphers;

@@ -14,7 +14,7 @@ pub(super) const fn relative(name: &'static str, start: fn(Seed) -> Stream) -> M
 
 /// Flawed sources, none of which has a target.
 #[rustfmt::skip]
-pub const RELATIVES: &[Member] = &[
+pub static RELATIVES: &[Member] = &[
     relative("lcg32_high8", |s| congruential::<1>(s, 69_069, 1, 24)),
     relative("lcg48_high8", |s| congruential::<1>(s, 0x5_deec_e66d, 11, 40)),
     relative("lcg64_high8", |s| congruential::<1>(s, MULTIPLIER_64, 1, 56)),
