@@ -96,7 +96,7 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
             .line(Tone::Neutral, points.iter().copied())
             .dots(Tone::Neutral, points.last().copied())
             .dots(Tone::Bad, beyond.copied());
-        (*test, plot)
+        (test.to_string(), plot)
     });
     let plots = Some(Vec::from_iter(plots)).filter(|plots| !plots.is_empty())?;
     let [from, to] = [first, last].map(|checkpoint| binary_size(checkpoint.bytes));
@@ -109,9 +109,9 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
     Some(panels(plots, titles, Table::new(header, numbers)).chart(
         "evidence-by-test",
         "Each test's evidence against length",
-        "The strongest test comes first. A line that keeps climbing towards the top of the shaded \
-         band is a fault that a longer stream will show; a lone peak is chance.",
-    ))
+        "The p-value of each test at each length, the strongest test first. The shaded band ends \
+         at 1e-4.",
+    ).hint("A line that keeps climbing may be a fault that a longer stream will show; a lone peak in the band is chance."))
 }
 
 pub fn fault(picture: &Picture) -> Chart {
