@@ -1,4 +1,4 @@
-//! Kernels are written once and compiled twice: for AVX2, which is chosen at run time, and portably.
+//! Kernels are written once and compiled twice: for AVX2 or NEON, chosen at run time, and portably.
 
 use std::cell::Cell;
 use std::ops::{BitAnd, BitOr, BitXor, Shl, Shr};
@@ -155,12 +155,14 @@ pub fn gather_low_bits(bytes: u64) -> u8 {
     (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub use Portable as Wide;
 #[cfg(target_arch = "x86_64")]
 pub use avx2::Avx2 as Wide;
+#[cfg(target_arch = "aarch64")]
+pub use neon::Neon as Wide;
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 impl Portable {
     pub fn zero() -> Option<Self> {
         None
@@ -236,6 +238,93 @@ mod avx2 {
     }
 }
 
+#[cfg(target_arch = "aarch64")]
+mod neon {
+    use std::arch::aarch64::uint8x16_t;
+
+    use pulp::cast;
+    use pulp::core_arch::aarch64::Neon as Instructions;
+
+    use super::*;
+
+    /// Two registers.
+    #[derive(Clone, Copy)]
+    pub struct Neon(Instructions, [uint8x16_t; 2]);
+
+    /// Applies an instruction to each half.
+    macro_rules! halves {
+        ($instruction:ident, $a:expr, $b:expr) => {{
+            let (Neon(neon, [a, b]), [c, d]) = ($a, $b.1);
+            let halves = [
+                neon.$instruction(cast(a), cast(c)),
+                neon.$instruction(cast(b), cast(d)),
+            ];
+            Neon(neon, cast(halves))
+        }};
+    }
+
+    impl Neon {
+        #[inline]
+        pub fn zero() -> Option<Self> {
+            if PORTABLE.get() {
+                return None;
+            }
+            Instructions::try_new().map(|neon| Self(neon, cast([0u8; VECTOR_BYTES])))
+        }
+
+        /// All code is compiled with NEON.
+        #[inline(always)]
+        pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+            kernel()
+        }
+    }
+
+    operators! { Neon:
+        BitAnd<Self>::bitand = |a, b| halves!(vandq_u8, a, b);
+        BitOr<Self>::bitor = |a, b| halves!(vorrq_u8, a, b);
+        BitXor<Self>::bitxor = |a, b| halves!(veorq_u8, a, b);
+        Shl<u32>::shl = |a, bits| halves!(vshlq_u64, a, a.with(cast([i64::from(bits); 4])));
+        Shr<u32>::shr = |a, bits| halves!(vshlq_u64, a, a.with(cast([-i64::from(bits); 4])));
+    }
+
+    impl Vector for Neon {
+        #[inline(always)]
+        fn with(self, bytes: [u8; VECTOR_BYTES]) -> Self {
+            Self(self.0, cast(bytes))
+        }
+
+        #[inline(always)]
+        fn bytes(self) -> [u8; VECTOR_BYTES] {
+            cast(self.1)
+        }
+
+        #[inline(always)]
+        fn add_bytes(self, other: Self) -> Self {
+            halves!(vaddq_u8, self, other)
+        }
+
+        #[inline(always)]
+        fn sub_bytes(self, other: Self) -> Self {
+            halves!(vsubq_u8, self, other)
+        }
+
+        #[inline(always)]
+        fn equal_fours(self, other: Self) -> Self {
+            halves!(vceqq_u32, self, other)
+        }
+
+        #[inline(always)]
+        fn equal_bytes(self, other: Self) -> u32 {
+            // Each byte keeps its own bit of eight, and three sums of neighbours join them.
+            let own_bits = self.with(cast([0x8040_2010_0804_0201u64; 4]));
+            let Self(neon, [low, high]) = halves!(vceqq_u8, self, other) & own_bits;
+            let twos = neon.vpaddq_u8(low, high);
+            let fours = neon.vpaddq_u8(twos, twos);
+            cast::<_, [u32; 4]>(neon.vpaddq_u8(fours, fours))[0]
+        }
+    }
+}
+
 thread_local!(static PORTABLE: Cell<bool> = const { Cell::new(false) });
 
 /// Runs `check` with this thread's kernels on each instruction set that the machine has.
@@ -243,5 +332,60 @@ pub fn on_each_instruction_set(mut check: impl FnMut()) {
     for portable in [true, false] {
         PORTABLE.set(portable);
         check();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::TestSource;
+
+    use super::*;
+
+    #[test]
+    fn every_operation_gives_what_a_loop_gives() {
+        on_each_instruction_set(|| {
+            for bits in 0..64 {
+                let noise = TestSource::Chacha20.bytes(3 * VECTOR_BYTES, bits.into());
+                let [a, other, chance]: [[u8; VECTOR_BYTES]; 3] =
+                    noise.as_chunks().0.try_into().unwrap();
+                let b = std::array::from_fn(|at| if chance[at] < 64 { other[at] } else { a[at] });
+                let found = vectorized!(|zero| {
+                    let (a, b) = (zero.with(a), zero.with(b));
+                    let vectors = [
+                        a & b,
+                        a | b,
+                        a ^ b,
+                        a.add_bytes(b),
+                        a.sub_bytes(b),
+                        a << bits,
+                        a >> bits,
+                        a.equal_fours(b),
+                    ];
+                    (vectors.map(Vector::bytes), a.equal_bytes(b))
+                });
+                let each = |byte: fn(u8, u8) -> u8| std::array::from_fn(|at| byte(a[at], b[at]));
+                let shifted = |shift: fn(u64, u32) -> u64| {
+                    std::array::from_fn(|at| {
+                        shift(u64::from_le_bytes(a.as_chunks().0[at / 8]), bits).to_le_bytes()
+                            [at % 8]
+                    })
+                };
+                let fours = std::array::from_fn(|at| {
+                    0xff * u8::from(a[at & !3..][..4] == b[at & !3..][..4])
+                });
+                let vectors = [
+                    each(u8::bitand),
+                    each(u8::bitor),
+                    each(u8::bitxor),
+                    each(u8::wrapping_add),
+                    each(u8::wrapping_sub),
+                    shifted(u64::shl),
+                    shifted(u64::shr),
+                    fours,
+                ];
+                let equal = (0..VECTOR_BYTES).map(|at| u32::from(a[at] == b[at]) << at);
+                assert_eq!(found, (vectors, equal.sum()));
+            }
+        });
     }
 }

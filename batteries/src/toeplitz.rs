@@ -15,6 +15,8 @@ enum Kernel {
     Pclmul,
     #[cfg(target_arch = "x86_64")]
     Vpclmul,
+    #[cfg(target_arch = "aarch64")]
+    Pmull,
 }
 
 impl Kernel {
@@ -29,6 +31,8 @@ impl Kernel {
                 Self::Vpclmul,
                 is_x86_feature_detected!("vpclmulqdq") && is_x86_feature_detected!("avx2"),
             ),
+            #[cfg(target_arch = "aarch64")]
+            (Self::Pmull, std::arch::is_aarch64_feature_detected!("aes")),
         ];
         all.into_iter()
             .filter_map(|(kernel, present)| present.then_some(kernel))
@@ -51,7 +55,29 @@ impl Kernel {
             // SAFETY: `all` gives this variant only where both features were detected.
             #[cfg(target_arch = "x86_64")]
             Self::Vpclmul => unsafe { x86::multiply_256(seed, block, sums) },
+            // SAFETY: `all` gives this variant only where the feature was detected.
+            #[cfg(target_arch = "aarch64")]
+            Self::Pmull => unsafe { multiply_pmull(seed, block, sums) },
         }
+    }
+}
+
+/// PMULL comes with the instructions for AES.
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "aes")]
+fn multiply_pmull(seed: &[u64], block: &[u64], sums: &mut [u128]) {
+    use std::arch::aarch64::{veorq_u64, vmull_high_p64, vmull_p64};
+
+    use pulp::cast;
+
+    let block = block.as_chunks::<2>().0;
+    for (at, sum) in sums.iter_mut().enumerate() {
+        let (mut even, mut odd) = (cast(*sum), cast(0u128));
+        for (&a, &b) in seed[at..].as_chunks::<2>().0.iter().zip(block) {
+            even = veorq_u64(even, cast(vmull_p64(a[0], b[0])));
+            odd = veorq_u64(odd, cast(vmull_high_p64(cast(a), cast(b))));
+        }
+        *sum = cast(veorq_u64(even, odd));
     }
 }
 

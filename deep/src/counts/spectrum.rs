@@ -30,8 +30,9 @@ const FRAME: usize = 1 << 14;
 const RATIO: usize = 8;
 const BANDS: u32 = 7;
 
-static TRANSFORM: LazyLock<Arc<dyn RealToComplex<f32>>> =
-    LazyLock::new(|| randlab_fft::real_f32(FRAME));
+/// In double precision, so that the p-value is the same whichever instructions a machine has.
+static TRANSFORM: LazyLock<Arc<dyn RealToComplex<f64>>> =
+    LazyLock::new(|| randlab_fft::real_f64(FRAME));
 
 #[derive(Serialize, Deserialize)]
 pub struct Band {
@@ -148,16 +149,16 @@ impl Band {
 
     fn add_frame(&mut self) {
         let mut bins = TRANSFORM.make_output_vec();
-        if TRANSFORM.process(&mut self.samples, &mut bins).is_ok() {
+        let mut frame = Vec::from_iter(self.samples.drain(..).map(f64::from));
+        if TRANSFORM.process(&mut frame, &mut bins).is_ok() {
             self.power.resize(FRAME / 2 - 1, 0.0);
             // A block's variance is a quarter of its bits, and a bin's mean power becomes 1.
             let scale = 1.0 / (2.0 * (self.block_bytes * FRAME) as f64);
             for (power, bin) in self.power.iter_mut().zip(&bins[1..]) {
-                *power += scale * f64::from(bin.norm_sqr());
+                *power += scale * bin.norm_sqr();
             }
             self.frames += 1;
         }
-        self.samples.clear();
     }
 
     /// The p-value of the strongest bin, and its index.

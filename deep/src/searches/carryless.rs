@@ -19,6 +19,8 @@ enum Instructions {
     Pclmul,
     #[cfg(target_arch = "x86_64")]
     Vpclmul,
+    #[cfg(target_arch = "aarch64")]
+    Pmull,
 }
 
 impl Multiplier {
@@ -32,6 +34,11 @@ impl Multiplier {
             (
                 Instructions::Vpclmul,
                 is_x86_feature_detected!("vpclmulqdq") && is_x86_feature_detected!("avx2"),
+            ),
+            #[cfg(target_arch = "aarch64")]
+            (
+                Instructions::Pmull,
+                std::arch::is_aarch64_feature_detected!("aes"),
             ),
         ]
         .into_iter()
@@ -56,6 +63,9 @@ impl Multiplier {
             // SAFETY: `all` gives this variant only where both features were detected.
             #[cfg(target_arch = "x86_64")]
             Instructions::Vpclmul => unsafe { x86::transform_256(matrix, first, second) },
+            // SAFETY: `all` gives this variant only where the feature was detected.
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Pmull => unsafe { transform_pmull(matrix, first, second) },
         }
     }
 }
@@ -78,6 +88,14 @@ fn transform_with<Entry>(
         }
         (*x, *y) = (sums[0] as u64, sums[1] as u64);
     }
+}
+
+/// PMULL comes with the instructions for AES.
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "aes")]
+fn transform_pmull(matrix: Matrix, first: &mut [Words], second: &mut [Words]) {
+    let product = |&entry: &u64, word: u64| std::arch::aarch64::vmull_p64(entry, word);
+    transform_with(&matrix, product, first, second);
 }
 
 #[cfg(target_arch = "x86_64")]

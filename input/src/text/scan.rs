@@ -47,6 +47,26 @@ impl<const N: usize> ByteSet<N> {
             return (sse2._mm_movemask_epi8(halves[0]) | sse2._mm_movemask_epi8(halves[1]) << 16)
                 .cast_unsigned();
         }
+        #[cfg(target_arch = "aarch64")]
+        if let (Some(block), Some(neon)) = (
+            text.first_chunk::<BLOCK>(),
+            pulp::core_arch::aarch64::Neon::try_new(),
+        ) {
+            // Each byte keeps its own bit of eight, and three sums of neighbours join them.
+            let own_bits = pulp::cast([0x8040_2010_0804_0201u64; 2]);
+            let [low, high] = pulp::cast::<_, [_; 2]>(*block).map(|bytes| {
+                let same = self
+                    .members
+                    .map(|member| neon.vceqq_u8(bytes, pulp::cast([member; 16])));
+                let found = same
+                    .into_iter()
+                    .fold(pulp::cast([0u8; 16]), |a, b| neon.vorrq_u8(a, b));
+                neon.vandq_u8(found, own_bits)
+            });
+            let twos = neon.vpaddq_u8(low, high);
+            let fours = neon.vpaddq_u8(twos, twos);
+            return pulp::cast::<_, [u32; 4]>(neon.vpaddq_u8(fours, fours))[0];
+        }
         let block = text[..text.len().min(BLOCK)].iter().rev();
         block.fold(!0, |mask, &byte| mask << 1 | u32::from(self.contains(byte)))
     }
