@@ -25,9 +25,7 @@ pub fn point_to_assess(
         return;
     }
     let input = match request.inputs.first().map(|origin| request.locate(origin)) {
-        Some(Origin::Path(path))
-            if path.starts_with("/") || !path.to_string_lossy().starts_with('-') =>
-        {
+        Some(Origin::Path(path)) if !path.to_string_lossy().starts_with('-') => {
             vec![path.display().to_string()]
         }
         Some(Origin::Path(path)) => vec![format!("./{}", path.display())],
@@ -58,8 +56,10 @@ fn looks_like_noise(survey: &Survey) -> bool {
         .sum();
     chi_square > BY_CHANCE + UNEVEN * bytes
         && counts.iter().filter(|&&count| count > 0).count() > 1
-        && !survey
-            .faults
-            .iter()
-            .any(|fault| matches!(fault, Fault::Text | Fault::Cycle { .. }))
+        && !survey.faults.iter().any(|fault| {
+            matches!(
+                fault,
+                Fault::Text | Fault::TextMode { .. } | Fault::Cycle { .. }
+            )
+        })
 }

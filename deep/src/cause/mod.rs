@@ -33,7 +33,7 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
         });
         causes.collect()
     };
-    if let Some(Fault::Cycle { .. } | Fault::Text) = gross {
+    if let Some(Fault::Cycle { .. } | Fault::Text | Fault::TextMode { .. }) = gross {
         return gross_causes();
     }
     let is_biased = found.iter().any(|cause| cause.test == TestId::Bias);

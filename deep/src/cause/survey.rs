@@ -34,6 +34,7 @@ pub fn with_faults(data: &[u8], bit_width: u32) -> Survey {
 fn faults(data: &[u8], width: usize, byte_counts: &[u64]) -> Vec<Fault> {
     let structure = cycle::cycle(data)
         .or_else(|| values::text(data))
+        .or_else(|| values::text_mode(data, byte_counts))
         .or_else(|| words::bit_cycles(data))
         .or_else(|| values::odd_bytes(byte_counts));
     if let Some(fault) = structure {

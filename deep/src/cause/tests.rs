@@ -204,6 +204,20 @@ fn capture_faults_are_located() {
 }
 
 #[test]
+fn text_mode_is_named_only_if_every_line_feed_has_its_return() {
+    let with_returns = |before: u8| {
+        let written = |byte| (byte == before).then_some(b'\r').into_iter().chain([byte]);
+        Vec::from_iter(good(6).into_iter().flat_map(written))
+    };
+    let sentence = only_sentence(&with_returns(b'\n'));
+    assert!(
+        sentence.starts_with("The data was written in text mode"),
+        "{sentence}"
+    );
+    assert!(!only_sentence(&with_returns(b'x')).contains("written in text mode"));
+}
+
+#[test]
 fn a_long_recurrence_is_found() {
     let word = |bytes: &[u8]| u32::from_le_bytes(bytes.try_into().unwrap());
     let mut words: Vec<u32> = good(7).chunks(4).map(word).collect();

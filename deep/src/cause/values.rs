@@ -34,6 +34,21 @@ pub fn text(data: &[u8]) -> Option<Fault> {
     (data.len() >= 32 && data.iter().all(is_text)).then_some(Fault::Text)
 }
 
+/// The mark of Windows' text mode, which writes each 0x0A as 0x0D 0x0A.
+pub fn text_mode(data: &[u8], byte_counts: &[u64]) -> Option<Fault> {
+    // A 0x0D comes before this many by chance once in 10^9.
+    const LEAST_LINE_FEEDS: u64 = 4;
+    let line_feeds = byte_counts[usize::from(b'\n')];
+    // Lines of text, or of small values, have worse faults than their ends.
+    let is_binary = byte_counts.iter().filter(|&&count| count > 0).count() > 128;
+    let pairs = || data.array_windows().filter(|&pair| pair == b"\r\n").count() as u64;
+    // One is excused: the data may have been cut between the two.
+    (is_binary
+        && line_feeds >= LEAST_LINE_FEEDS
+        && pairs() + u64::from(data[0] == b'\n') == line_feeds)
+        .then_some(Fault::TextMode { line_feeds })
+}
+
 /// The mark of a channel that drops or adds control characters.
 pub fn odd_bytes(byte_counts: &[u64]) -> Option<Fault> {
     let mut sorted = byte_counts.to_vec();

@@ -12,6 +12,12 @@ pub(super) fn describe(fault: &Fault, survey: &Survey) -> Option<String> {
         Fault::Text => "The data is text, not binary. If the characters spell out the numbers, \
              name their form with `--format`, such as `bits`, `hex`, `base64` or `ints`."
             .to_owned(),
+        Fault::TextMode { line_feeds } => format!(
+            "The data was written in text mode, which turns each 0x0a into 0x0d 0x0a. That holds \
+             for all {} of them in the {looked_at} examined. In C on Windows, call \
+             `_setmode(_fileno(stdout), _O_BINARY)` first, or open the file with `\"wb\"`.",
+            grouped(line_feeds)
+        ),
         Fault::Cycle {
             from_byte,
             period_bytes,
@@ -47,6 +53,7 @@ pub(super) fn describe(fault: &Fault, survey: &Survey) -> Option<String> {
 pub(super) fn meaning(fault: &Fault) -> &'static str {
     match fault {
         Fault::Cycle { .. } => "After one round the output holds nothing new.",
+        Fault::TextMode { .. } => "Until then, the failure says nothing of the source itself.",
         Fault::BitCycles { .. } => "Those bits can be predicted, so the output is unfit for keys.",
         Fault::Skew(_) | Fault::Dependence { .. } => {
             "The output is not fit to use as it is, though it may hold entropy enough to condition."

@@ -52,7 +52,7 @@ pub fn fault(survey: &Survey) -> Vec<Chart> {
             stride_bits, order, ..
         } => rule_length(*stride_bits, *order, survey),
         Fault::UnevenValues { counts, .. } => histogram(counts),
-        Fault::Text | Fault::OddBytes { .. } | Fault::TooEven { .. } => {
+        Fault::Text | Fault::TextMode { .. } | Fault::OddBytes { .. } | Fault::TooEven { .. } => {
             histogram(&survey.byte_counts)
         }
         Fault::Cycle { .. } if close_up.is_some() => return Vec::from_iter(close_up),

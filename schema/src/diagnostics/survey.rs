@@ -113,6 +113,8 @@ pub enum Fault {
         expected: f64,
         outliers: Outliers,
     },
+    /// Binary data in which a 0x0D comes before every 0x0A, of which there are `line_feeds`.
+    TextMode { line_feeds: u64 },
     /// A few byte values that are too common or too rare, worst first, while the rest are level.
     OddBytes { values: Vec<u8> },
     /// Values of `width` bits that are not equally common.
