@@ -24,7 +24,6 @@ pub mod plan;
 pub mod request;
 pub mod run;
 pub mod study;
-mod template;
 
 pub use error::Error;
 pub use job::{Conclusion, Destination, Job, earlier_invocation};

@@ -13,11 +13,9 @@ use randlab_options::parse::{by, duration, one_of, path, switch, text};
 use randlab_options::{Given, Options, options};
 use randlab_schema::text::grouped;
 use randlab_schema::{Profile, Varied};
-use randlab_system::shell_line;
+use randlab_system::shell;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-
-use crate::template;
 
 /// The name that stands for the seed in a generator's command.
 pub const SEED: &str = "seed";
@@ -277,7 +275,7 @@ impl Request {
             let known = "RANDLAB_ENGINE must be auto, builtin, native or both";
             request.engine = name.parse().ok().context(known)?;
         }
-        let wants_seed = |origin: &Origin| matches!(origin, Origin::Generator(command) if template::has(command, SEED));
+        let wants_seed = |origin: &Origin| matches!(origin, Origin::Generator(command) if shell::has_placeholder(command, SEED));
         let has_seeds = !request.seeds.is_empty() || request.vary.iter().any(|it| it.name == SEED);
         ensure!(
             has_seeds || !request.inputs.iter().any(wants_seed),
@@ -347,8 +345,7 @@ impl Request {
         match (origin, &self.directory) {
             (Origin::Path(path), Some(directory)) => Origin::Path(directory.join(path)),
             (Origin::Generator(command), Some(directory)) => {
-                let enter = shell_line(["cd", &directory.to_string_lossy()]);
-                Origin::Generator(format!("{enter} || exit; {command}"))
+                Origin::Generator(shell::in_directory(directory, command))
             }
             _ => origin.clone(),
         }

@@ -72,7 +72,7 @@ impl Origin {
             }
             Self::Stdin => Source::stdin(cancel)?,
             Self::Generator(line) => {
-                let (producer, output) = Producer::start(shell(&[], line), cancel)?;
+                let (producer, output) = Producer::start(shell::command(line), cancel)?;
                 generator = Some(producer);
                 output
             }

@@ -16,7 +16,7 @@ pub type Packages<'a> = BTreeSet<&'a str>;
 
 /// A command line of a recipe. It stops at the first command that fails.
 pub(crate) fn shell(script: &str) -> Command {
-    randlab_system::shell(&["-eu"], script)
+    randlab_system::shell::script(script)
 }
 
 /// The first line that a package's probe prints, if it succeeds.

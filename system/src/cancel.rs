@@ -29,6 +29,15 @@ impl Cancel {
         self.requests.fetch_add(1, Ordering::Relaxed);
     }
 
+    /// For a signal. A user who has asked three times is not kept waiting any longer.
+    pub(crate) fn request_or_exit(&self) {
+        /// What a shell reports for a program that SIGINT ended.
+        const INTERRUPTED: i32 = 130;
+        if self.requests.fetch_add(1, Ordering::Relaxed) >= 2 {
+            std::process::exit(INTERRUPTED);
+        }
+    }
+
     pub fn is_requested(&self) -> bool {
         self.count() > 0
     }

@@ -1,14 +1,18 @@
 //! Files that are written whole or not at all, and versioned JSON.
 
-use std::fs::{Metadata, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
-pub use fs_err::os::unix::fs::symlink;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
+
+use crate::os;
+pub use crate::os::files::{
+    follow_pointer, lock_folder, mode, point_to_folder, set_mode, share_folder, symlink,
+    usable_name,
+};
 
 /// How the name of a file starts while it is being written.
 pub const DRAFT_PREFIX: &str = ".draft-";
@@ -27,10 +31,16 @@ pub fn write_pieces(path: &Path, pieces: &[&[u8]]) -> Result<()> {
             .make_in(folder, |draft| std::fs::File::create_new(draft))?;
         pieces.iter().try_for_each(|piece| draft.write_all(piece))?;
         draft.as_file().sync_data()?;
-        draft.persist(path)?;
-        Ok(())
+        replace(draft.into_temp_path(), path)
     };
     write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Puts `draft` in the place of `path`, in one step.
+pub fn replace(mut draft: TempPath, path: &Path) -> io::Result<()> {
+    os::files::rename(&draft, path)?;
+    draft.disable_cleanup(true);
+    Ok(())
 }
 
 /// Writes to a path that the user chose, which may be a link, a pipe or a device.
@@ -62,21 +72,15 @@ pub fn remove_within(folder: &Path, relative: &Path) -> Result<()> {
     Ok(())
 }
 
+/// A relative path as it is stored and linked to: with `/`, on any system.
+pub fn with_slashes(relative: &Path) -> String {
+    Vec::from_iter(relative.iter().map(|part| part.to_string_lossy())).join("/")
+}
+
 /// The bytes that can still be written in `folder`.
 pub fn free_bytes(folder: &Path) -> Result<u64> {
-    let disk = nix::sys::statvfs::statvfs(folder)
-        .with_context(|| format!("cannot tell the free space in `{}`", folder.display()))?;
-    let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
-    Ok(u64::try_from(free).unwrap_or(u64::MAX))
-}
-
-/// A file's permissions, as archives write them.
-pub fn mode(metadata: &Metadata) -> u32 {
-    metadata.permissions().mode()
-}
-
-pub fn set_mode(file: &fs_err::File, mode: u32) -> io::Result<()> {
-    file.set_permissions(Permissions::from_mode(mode))
+    os::files::free_bytes(folder)
+        .with_context(|| format!("cannot tell the free space in `{}`", folder.display()))
 }
 
 /// Indented JSON with a final newline.

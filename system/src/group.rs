@@ -2,15 +2,12 @@
 
 use std::fmt;
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
-
 use crate::Cancel;
+use crate::os::process::{Members, signal_name, signal_of};
 
 /// How long a child may take to tidy up before it is killed: short, since a user is waiting.
 const GRACE: Duration = Duration::from_secs(2);
@@ -44,7 +41,7 @@ impl From<ExitStatus> for ExitReason {
     fn from(status: ExitStatus) -> Self {
         match status.code() {
             Some(code) => Self::Exited(code),
-            None => Self::Signalled(status.signal().unwrap_or_default()),
+            None => Self::Signalled(signal_of(status)),
         }
     }
 }
@@ -53,10 +50,14 @@ impl From<ExitStatus> for ExitReason {
 impl fmt::Display for ExitReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
+            // Windows ends a program with such a status where Unix would send it a signal.
+            Self::Exited(code) if code.cast_unsigned() >> 28 == 0xc => {
+                write!(f, "crashed with status {code:#x}")
+            }
             Self::Exited(code) => write!(f, "exited with code {code}"),
-            Self::Signalled(number) => match Signal::try_from(number) {
-                Ok(signal) => write!(f, "was killed by {signal}"),
-                Err(_) => write!(f, "was killed by signal {number}"),
+            Self::Signalled(number) => match signal_name(number) {
+                Some(signal) => write!(f, "was killed by {signal}"),
+                None => write!(f, "was killed by signal {number}"),
             },
             Self::TimedOut => f.write_str("timed out and was stopped"),
             Self::TooMuchOutput => f.write_str("wrote more output than its cap and was stopped"),
@@ -68,19 +69,16 @@ impl fmt::Display for ExitReason {
 /// A process group. Dropping it kills whatever is left of the group.
 pub(crate) struct ProcessGroup {
     leader: Child,
-    /// Absent only if it could not be started, which is no reason to give up the work.
-    watchdog: Option<Child>,
+    members: Members,
 }
 
 impl ProcessGroup {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        command.process_group(0);
-        let leader = command.spawn().map_err(|error| {
+        let (leader, members) = Members::spawn(command).map_err(|error| {
             let program = command.get_program().display();
             io::Error::new(error.kind(), format!("cannot start `{program}`: {error}"))
         })?;
-        let watchdog = start_watchdog(&leader).ok();
-        Ok(Self { leader, watchdog })
+        Ok(Self { leader, members })
     }
 
     /// Waits for the leader. As soon as `stop_reason` returns one, the group is asked to stop.
@@ -97,45 +95,26 @@ impl ProcessGroup {
             }
             if let Some((_, since)) = stopping {
                 if since.elapsed() > GRACE || cancel.is_urgent() {
-                    self.signal(Signal::SIGKILL);
+                    self.members.kill();
                 }
             } else if let Some(reason) = cancel
                 .is_requested()
                 .then_some(ExitReason::Cancelled)
                 .or_else(&mut stop_reason)
             {
-                self.signal(Signal::SIGTERM);
+                self.members.ask_to_stop();
                 stopping = Some((reason, Instant::now()));
             }
             sleep(pause);
             pause = (pause * 3 / 2).min(Duration::from_millis(25));
         }
     }
-
-    fn signal(&self, signal: Signal) {
-        // Fails only when the group is already gone.
-        let _ = killpg(Pid::from_raw(self.leader.id().cast_signed()), signal);
-    }
 }
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        self.signal(Signal::SIGKILL);
+        self.members.kill();
         let _ = self.leader.wait();
-        let _ = self.watchdog.as_mut().map(Child::wait);
+        self.members.wait();
     }
-}
-
-/// Keeps `kill -9` of randlab from leaving an engine, or anything that it started, running.
-///
-/// The watchdog is a shell in the leader's group. It waits on a pipe that only randlab holds, and
-/// kills the group when the pipe closes. It ignores the SIGTERM that asks the group to stop.
-fn start_watchdog(leader: &Child) -> io::Result<Child> {
-    crate::shell(&[], "trap '' TERM HUP; read -r line; kill -s KILL 0")
-        .env_clear()
-        .process_group(leader.id().cast_signed())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
 }

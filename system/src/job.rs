@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use fs_err::File;
 
 use crate::group::ProcessGroup;
+use crate::os::process::pipe;
 use crate::{Cancel, ExitReason};
 
 /// How long to wait for a pipe after the group is gone. A process that left the group may hold it.
@@ -88,7 +89,7 @@ fn supervise<W: Write + Send + 'static>(
         Stdin::Empty => (Stdio::null(), None),
         Stdin::File(file) => (file.into_file().into(), None),
         Stdin::Feed(reader) => {
-            let (read_end, write_end) = io::pipe()?;
+            let (read_end, write_end) = pipe()?;
             (read_end.into(), Some((reader, write_end)))
         }
     };

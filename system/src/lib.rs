@@ -6,8 +6,8 @@
 //!
 //! A [`Job`] runs to its end under a time limit, with its output on disk under a cap. A
 //! [`Producer`] runs for as long as its output is read. Both live in a process group of their own,
-//! which is ended as a whole, even if randlab itself is killed. Both obey a [`Cancel`], and an
-//! [`ExitReason`] says how either ended.
+//! or on Windows a job object, which is ended as a whole, even if randlab itself is killed. Both
+//! obey a [`Cancel`], and an [`ExitReason`] says how either ended.
 
 mod cancel;
 pub mod files;
@@ -16,8 +16,14 @@ mod job;
 mod monitor;
 pub mod places;
 mod producer;
+pub mod shell;
 pub mod signals;
 mod source;
+mod source_kind;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::io;
 use std::process::Command;
@@ -26,8 +32,15 @@ pub use cancel::Cancel;
 pub use group::ExitReason;
 pub use job::{Captured, Exit, Job, Stdin, capture};
 pub use monitor::{Event, Monitor, Progress, Step, Unit};
+pub use os::process::is_administrator;
 pub use producer::Producer;
-pub use source::{Source, SourceKind};
+pub use shell::shell_line;
+pub use source::Source;
+pub use source_kind::SourceKind;
+#[cfg(unix)]
+use unix as os;
+#[cfg(windows)]
+use windows as os;
 
 /// The most that is read of a pipe or file at a time: enough to make system calls cheap, and little
 /// enough to stay in the cache.
@@ -39,16 +52,13 @@ pub fn run_attached(mut command: Command) -> io::Result<ExitReason> {
     command.status().map(ExitReason::from)
 }
 
-/// A command line for the system's shell, after these of the shell's own options.
-pub fn shell(options: &[&str], line: &str) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.args(options).arg("-c").arg(line);
-    command
-}
-
-/// Whether this process may change the whole system.
-pub fn is_administrator() -> bool {
-    nix::unistd::geteuid().is_root()
+/// Refuses `what` on Windows.
+pub fn require_unix(what: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        cfg!(unix),
+        "{what} needs Unix; on Windows, run randlab for Linux in WSL, which `wsl --install` sets up"
+    );
+    Ok(())
 }
 
 /// The program and its arguments.
@@ -57,13 +67,4 @@ pub fn words(command: &Command) -> Vec<String> {
         .chain(command.get_args())
         .map(|word| word.to_string_lossy().into_owned())
         .collect()
-}
-
-/// Words as a person would type them into a shell.
-pub fn shell_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
-    let quote = |word: S| {
-        let word = word.as_ref().replace('\0', "");
-        shlex::try_quote(&word).unwrap_or_default().into_owned()
-    };
-    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
 }

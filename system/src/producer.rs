@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::group::ProcessGroup;
 use crate::job::in_background;
+use crate::os::process::pipe;
 use crate::{Cancel, ExitReason, Source};
 
 /// How much of the end of stderr is kept.
@@ -25,7 +26,7 @@ pub struct Producer {
 impl Producer {
     /// Starts `command` and returns its standard output.
     pub fn start(mut command: Command, cancel: &Cancel) -> io::Result<(Self, Source)> {
-        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (pipe()?, io::pipe()?);
         command
             .stdin(Stdio::null())
             .stdout(stdout_end)

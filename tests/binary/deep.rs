@@ -140,6 +140,7 @@ fn the_report_draws_the_fault() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_it_finds_fails_the_run_though_another_engine_broke() {
     let lab = lab_with("lcg64_high32", 50_000);
     lab.stand_in("ent", "exit 9");

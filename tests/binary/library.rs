@@ -191,6 +191,7 @@ fn several_inputs_make_a_study() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_generator_reaches_the_native_engines_with_its_word_size_and_deep_without() {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
     let said = lab.path("said");

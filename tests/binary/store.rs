@@ -265,6 +265,7 @@ fn a_run_kept_elsewhere_is_the_stores_latest_while_it_is_of_the_store() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_store_in_use_is_neither_removed_nor_replaced() {
     let lab = lab();
     lab.input(TestSource::Chacha20, 20_000);

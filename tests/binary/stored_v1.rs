@@ -1,7 +1,5 @@
 //! What format version 1 stored must always open. `fixtures/v1/` is never regenerated.
 
-use std::process::Command;
-
 use randlab_testkit::{Lab, fixture};
 use serde_json::Value;
 
@@ -12,9 +10,17 @@ const STUDY: &str = "run a.bin b.bin --out study --suite ent,borel --engine buil
 /// A lab with a copy of the run `run`, the study `study`, the store `coin` and their inputs.
 pub fn lab() -> Lab {
     let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
-    let mut copy = Command::new("cp");
-    copy.arg("-R").arg(fixture("v1").join("."));
-    assert!(copy.arg(lab.path("")).status().unwrap().success());
+    let stored = fixture("v1");
+    for entry in walkdir::WalkDir::new(&stored) {
+        let entry = entry.unwrap();
+        let copy = lab
+            .path("")
+            .join(entry.path().strip_prefix(&stored).unwrap());
+        match entry.file_type().is_dir() {
+            true => std::fs::create_dir_all(copy).unwrap(),
+            false => _ = std::fs::copy(entry.path(), copy).unwrap(),
+        }
+    }
     lab
 }
 

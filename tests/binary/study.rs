@@ -249,6 +249,7 @@ fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
 }
 
 #[test]
+#[cfg(unix)]
 fn assessments_are_compared_and_may_read_all_of_a_pipe() {
     let lab = lab(&[]);
     let bytes = TestSource::Chacha20.bytes(5000, 1);

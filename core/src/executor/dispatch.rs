@@ -21,6 +21,7 @@ pub enum Dispatched {
 /// Refuses a request that its executor cannot carry out.
 pub fn check(request: &Request, detach: bool) -> Result<()> {
     if request.is_for_slurm() {
+        randlab_system::require_unix("`--executor slurm`")?;
         return slurm::require(&request.slurm_args);
     }
     ensure!(

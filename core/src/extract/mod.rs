@@ -93,7 +93,7 @@ impl ExtractRequest {
             .for_each(|warning| monitor.warn(warning));
         if verdict == Verdict::Pass {
             draft.as_file().sync_data()?;
-            draft.persist(output)?;
+            files::replace(draft.into_temp_path(), output)?;
         } else {
             output_bytes = 0;
         }

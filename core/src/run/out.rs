@@ -1,12 +1,12 @@
 //! The folder that a command writes to, held for as long as it runs.
 
-use std::fs::TryLockError;
+use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
-use fs_err::File;
+use randlab_system::files;
 
 use super::folder::RunFolder;
 
@@ -19,16 +19,16 @@ pub struct OutFolder {
     path: PathBuf,
     /// The folders that did not exist before, innermost first.
     created: Vec<PathBuf>,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl OutFolder {
     pub fn claim(path: &Path) -> Result<Self> {
         let created = missing_ancestors(path);
         fs_err::create_dir_all(path)?;
-        let lock = File::open(path)?;
+        let lock = files::lock_folder(path);
         // Some network file systems cannot lock a folder; that is no reason to refuse the run.
-        if let Err(TryLockError::WouldBlock) = lock.file().try_lock() {
+        if let Err(TryLockError::WouldBlock) = lock {
             bail!(
                 "another randlab is writing to `{}`; wait for it, or choose another `--out`",
                 path.display()
@@ -37,7 +37,7 @@ impl OutFolder {
         Ok(Self {
             path: path.to_owned(),
             created,
-            _lock: lock,
+            _lock: lock.ok(),
         })
     }
 
@@ -91,8 +91,7 @@ fn remove_abandoned() {
     for path in entries(Path::new(RESULTS)) {
         let folder = RunFolder::at(&path);
         if entries(&path).eq([folder.scratch()])
-            && let Ok(lock) = File::open(&path)
-            && lock.file().try_lock().is_ok()
+            && let Ok(_lock) = files::lock_folder(&path)
         {
             folder.clear_scratch();
             let _ = fs_err::remove_dir(&path);

@@ -150,7 +150,7 @@ impl Run {
             } else {
                 outcomes.first_mut()
             } {
-                owner.result.artifacts.push(artifact.display().to_string());
+                owner.result.artifacts.push(files::with_slashes(&artifact));
             }
         }
         Ok(())

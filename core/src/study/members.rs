@@ -177,7 +177,7 @@ fn plain(name: Option<&OsStr>) -> String {
     let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
     let name = name.trim_start_matches(['.', '-']);
     let name = &name[..name.floor_char_boundary(LONGEST_NAME)];
-    if name.is_empty() { "input" } else { name }.to_owned()
+    randlab_system::files::usable_name(if name.is_empty() { "input" } else { name })
 }
 
 #[cfg(test)]

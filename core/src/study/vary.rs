@@ -8,6 +8,7 @@ use randlab_input::Origin;
 use randlab_report::compare;
 use randlab_schema::text::{binary_size, counted, grouped};
 use randlab_schema::{Coverage, StudyRun, StudySummary, Varied, Verdict};
+use randlab_system::shell;
 
 use super::folder::StudyFolder;
 use super::members::{Member, distinct_names};
@@ -17,7 +18,6 @@ use crate::error::{Classify, Error};
 use crate::executor::{self, Dispatched};
 use crate::request::{MOST_COMBINATIONS, Request};
 use crate::run::{IfTaken, Pending, RunFolder, Setup};
-use crate::template;
 
 const FIRST_ROUND_BYTES: u64 = 1 << 20;
 
@@ -42,7 +42,7 @@ fn combinations(request: &Request) -> Result<(Vec<Member>, Vec<Vec<String>>)> {
     let mut all = vec![Vec::new()];
     for (at, Varied { name, values }) in request.vary.iter().enumerate() {
         ensure!(
-            template::has(command, name),
+            shell::has_placeholder(command, name),
             "`--vary {name}=...` needs `{{{name}}}` in `--generator`"
         );
         ensure!(
@@ -85,15 +85,16 @@ fn combinations(request: &Request) -> Result<(Vec<Member>, Vec<Vec<String>>)> {
             .iter()
             .zip(values)
             .map(|(it, value)| (&*it.name, &**value));
-        let origin = Origin::Generator(template::fill(command, &Vec::from_iter(named)));
-        Member {
+        let origin = Origin::Generator(shell::fill(command, &Vec::from_iter(named))?);
+        Ok(Member {
             name,
             shown: pairs(values, "=", " "),
             origin,
             column: None,
-        }
+        })
     };
-    Ok((names.into_iter().zip(&all).map(member).collect(), all))
+    let members = names.into_iter().zip(&all).map(member);
+    Ok((members.collect::<Result<_>>()?, all))
 }
 
 /// Runs the search, and gives its ranking as of the last whole round. None if Slurm went silent.

@@ -1,14 +1,13 @@
 //! A private folder in which the randlab binary runs, with only the engines that a test gives it.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{TestSource, fixture};
+use crate::TestSource;
 
 /// The working directory, `PATH`, tools root and data directory of one test.
 pub struct Lab {
@@ -55,8 +54,9 @@ impl Lab {
 
     /// Puts a shell script on the lab's `PATH`. It stops at the first command that fails, has the
     /// system's own `PATH`, and finds the lab in `$LAB` and the recordings in `$FIXTURES`.
+    #[cfg(unix)]
     pub fn stand_in(&self, program: &str, script: &str) {
-        let (lab, fixtures) = (self.folder.path().display(), fixture(""));
+        let (lab, fixtures) = (self.folder.path().display(), crate::fixture(""));
         let (path, fixtures) = (std::env::var("PATH").unwrap(), fixtures.display());
         let header =
             format!("#!/bin/sh\nset -eu\nPATH='{path}' LAB='{lab}' FIXTURES='{fixtures}'\n");
@@ -72,13 +72,14 @@ impl Lab {
     }
 
     /// Puts a program of this machine on the lab's `PATH`. It must be installed.
+    #[cfg(unix)]
     pub fn use_real(&self, program: &str) {
         let folders = std::env::var_os("PATH").unwrap();
         let real = std::env::split_paths(&folders)
             .map(|folder| folder.join(program))
             .find(|path| path.is_file())
             .unwrap_or_else(|| panic!("this test needs `{program}` on PATH"));
-        symlink(real, self.path("bin").join(program)).unwrap();
+        std::os::unix::fs::symlink(real, self.path("bin").join(program)).unwrap();
     }
 
     /// The binary, set up to see nothing outside the lab.
@@ -93,6 +94,9 @@ impl Lab {
             .env("HOME", self.path("home"));
         command.env("RANDLAB_TOOLS_ROOT", self.path("tools"));
         command.env("RANDLAB_DATA_DIR", self.path("data"));
+        // Windows needs the first to start a program, and has no temporary folder without the second.
+        let kept = ["SystemRoot", "TMP"].into_iter().filter(|_| cfg!(windows));
+        command.envs(kept.filter_map(|name| Some((name, std::env::var_os(name)?))));
         command
     }
 

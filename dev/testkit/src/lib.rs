@@ -4,6 +4,7 @@
 //! gives it, and [`Ran`] is what a run printed. [`fixture`] finds a recording in the repository.
 //! [`TestSource`] makes the inputs, and [`bench`](mod@bench) measures CPU time and memory.
 
+#[cfg(unix)]
 pub mod bench;
 mod lab;
 mod recording;
@@ -57,12 +58,14 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
 }
 
 /// Sends a child what Ctrl-C would.
+#[cfg(unix)]
 pub fn interrupt(child: &std::process::Child) {
     let id = nix::unistd::Pid::from_raw(child.id().cast_signed());
     nix::sys::signal::kill(id, nix::sys::signal::Signal::SIGINT).unwrap();
 }
 
 /// Whether the process with this id still runs.
+#[cfg(unix)]
 pub fn is_running(id: &str) -> bool {
     let state = std::process::Command::new("ps")
         .args(["-o", "stat=", "-p", id.trim()])

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use randlab_schema::Ending;
 use randlab_system::files;
 use tempfile::{TempDir, TempPath};
@@ -56,8 +56,12 @@ pub struct Draft {
 impl Draft {
     pub fn begin(naming: Naming) -> Result<Self> {
         let (Naming::New(name) | Naming::Overwrite(name) | Naming::Generated(name)) = &naming;
-        if record_path(name)?.exists() && matches!(naming, Naming::New(_)) {
-            bail!(taken(name));
+        if record_path(name)?.exists() && !matches!(naming, Naming::Generated(_)) {
+            ensure!(
+                Store::names()?.contains(name),
+                "there is a store whose name differs from `{name}` only in case, which this file system ignores; give another `--name`"
+            );
+            ensure!(matches!(naming, Naming::Overwrite(_)), taken(name));
         }
         if let Naming::Overwrite(name) = &naming {
             Store::open_for_removal(name)?;
@@ -86,7 +90,8 @@ impl Draft {
     pub fn commit(self, loaded: Recorded) -> Result<Store> {
         // Whoever gives `load` a timeout has asked to keep what came before a stall.
         let is_wanted = matches!(loaded.end.ending, Ending::Stalled { .. });
-        fs_err::File::open(self.folder().join(DECODED_FILE))?.sync_all()?;
+        let data = self.folder().join(DECODED_FILE);
+        fs_err::File::options().write(true).open(data)?.sync_all()?;
         let folder = self.folder().file_name().unwrap_or_default();
         let record = Record {
             schema_version: RECORD_VERSION,
@@ -102,7 +107,7 @@ impl Draft {
         let name = match &self.naming {
             Naming::Overwrite(name) => {
                 let replaced = Store::open_for_removal(name)?;
-                draft.persist(record_path(name)?)?;
+                files::replace(draft, &record_path(name)?)?;
                 replaced.iter().for_each(|store| discard(&store.folder));
                 name.clone()
             }

@@ -64,9 +64,7 @@ impl Store {
     pub fn open_for_use(name: &str) -> Result<Self> {
         let mut store = Self::open(name)?;
         // A folder that is missing, or a file system without locks, leaves nothing to protect.
-        store.lock = File::open(&store.folder)
-            .ok()
-            .filter(|folder| folder.lock_shared().is_ok());
+        store.lock = files::share_folder(&store.folder).ok();
         Ok(store)
     }
 
@@ -75,14 +73,12 @@ impl Store {
         let Ok(mut store) = Self::open(name) else {
             return Ok(None);
         };
-        store.lock = File::open(&store.folder).ok();
+        let lock = files::lock_folder(&store.folder);
         ensure!(
-            !matches!(
-                store.lock.as_ref().map(File::try_lock),
-                Some(Err(TryLockError::WouldBlock))
-            ),
+            !matches!(lock, Err(TryLockError::WouldBlock)),
             "store `{name}` is in use by another randlab; wait until that has finished, or stop it"
         );
+        store.lock = lock.ok();
         Ok(Some(store))
     }
 
@@ -97,9 +93,10 @@ impl Store {
     /// In alphabetical order.
     pub fn names() -> Result<Vec<String>> {
         let entries = entries(&root()?)?;
-        let names = entries
-            .iter()
-            .filter_map(|entry| entry.strip_suffix(RECORD_SUFFIX));
+        let names = entries.iter().filter_map(|entry| {
+            let name = entry.trim_start_matches('_').strip_suffix(RECORD_SUFFIX)?;
+            (record_name(name) == *entry).then_some(name)
+        });
         let mut names = Vec::from_iter(names.filter(|name| is_name(name)).map(str::to_owned));
         names.sort();
         Ok(names)
@@ -188,7 +185,7 @@ impl Store {
         if !run.starts_with(fs_err::canonicalize(&self.folder)?) {
             let link = self.new_run_folder()?;
             fs_err::remove_dir(&link)?;
-            randlab_system::files::symlink(run, link)?;
+            files::point_to_folder(&run, &link)?;
         }
         Ok(())
     }
@@ -202,7 +199,10 @@ impl Store {
     pub fn latest_run_folder(&self) -> Result<Option<PathBuf>> {
         let folder = self.folder.join("runs");
         let names = entries(&folder)?;
-        let mut runs = names.iter().rev().map(|name| folder.join(name));
+        let mut runs = names
+            .iter()
+            .rev()
+            .map(|name| files::follow_pointer(folder.join(name)));
         Ok(runs.find(|run| self.verdict_in(run).is_some()))
     }
 
@@ -251,7 +251,12 @@ pub fn record_path(name: &str) -> Result<PathBuf> {
         "`{name}` cannot name a store; use up to {LONGEST_NAME} letters, digits, `.`, `_` and `-`, \
          starting with a letter or digit"
     );
-    Ok(root()?.join(format!("{name}{RECORD_SUFFIX}")))
+    Ok(root()?.join(record_name(name)))
+}
+
+/// Where the system reserves a name, it gets a `_` in front, with which no store's name starts.
+fn record_name(name: &str) -> String {
+    files::usable_name(&format!("{name}{RECORD_SUFFIX}"))
 }
 
 pub fn existing_record(name: &str) -> Result<PathBuf> {

@@ -5,7 +5,7 @@ mod install;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand, ValueHint};
 use randlab_installer::{Hash, InstallRequest, Listing, Recipe, Recipes, Root, listing};
 use randlab_system::Cancel;
@@ -160,6 +160,9 @@ impl DepsArgs {
                 true
             }
             Action::Install(args) => {
+                randlab_system::require_unix("`deps install`").map_err(|error| {
+                    anyhow!("{error}. An engine that is already on PATH is used as it is")
+                })?;
                 let (recipes, root) = args.locations.open()?;
                 let install = install::Install {
                     install_system: args.install_system,

@@ -325,6 +325,7 @@ fn a_claim_for_one_bit_is_not_passed_on_eight() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_native_engine_that_is_missing_or_breaks_is_no_pass() {
     let lab = lab();
     lab.input(TestSource::Chacha20, BLOCK / 8);
@@ -339,6 +340,7 @@ fn a_native_engine_that_is_missing_or_breaks_is_no_pass() {
 }
 
 #[test]
+#[cfg(unix)]
 fn health_gives_cutoffs_and_lists_alarms_by_sample() {
     let lab = lab();
     let cutoffs = lab

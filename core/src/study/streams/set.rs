@@ -9,12 +9,11 @@ use randlab_deep::streams::{FEW, Layout};
 use randlab_input::{Asked, Decoding, Input, Origin};
 use randlab_schema::Format;
 use randlab_schema::text::{counted, grouped};
-use randlab_system::Monitor;
+use randlab_system::{Monitor, shell};
 use strum::VariantNames;
 
 use crate::request::{MOST_STREAMS, Request, SEED};
 use crate::study::members::{self, Member};
-use crate::template;
 
 /// A table of many columns is decoded once, into memory, if it is no larger than this.
 const MOST_TABLE_BYTES: u64 = 512 << 20;
@@ -68,7 +67,7 @@ impl<'a> StreamSet<'a> {
             (Some(provided), _) => Kind::Provided(provided),
             _ if seeds.is_empty() && !request.streams => return Ok(None),
             (_, [Origin::Generator(command)])
-                if !seeds.is_empty() && template::has(command, SEED) =>
+                if !seeds.is_empty() && shell::has_placeholder(command, SEED) =>
             {
                 Kind::Seeds(command)
             }
@@ -157,8 +156,7 @@ impl<'a> StreamSet<'a> {
                 return file;
             }
             Kind::Seeds(command) => {
-                let command =
-                    template::fill(command, &[(SEED, &self.request.seeds[index].to_string())]);
+                let command = shell::fill_number(command, SEED, self.request.seeds[index]);
                 (command.clone(), Origin::Generator(command), None)
             }
             Kind::Columns(file, names, _) => (
