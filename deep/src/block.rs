@@ -185,6 +185,11 @@ pub fn blocks(stream: &[u8], mut start: usize, mut offset: u64) -> impl Iterator
     })
 }
 
+/// Brings a table into the cache in order, which is several times faster than at random.
+pub fn warm(table: &[u32]) {
+    std::hint::black_box(table.iter().step_by(16).fold(0, |any, cell| any | cell));
+}
+
 /// The logarithm of the number of values that a byte can take.
 pub const LN_BYTE: f64 = 8.0 * std::f64::consts::LN_2;
 

@@ -155,7 +155,7 @@ impl TestId {
                 let at = |lag| part(bit_pairs::BitPairs::new(lag, thinning));
                 bit_pairs::LAGS.map(at).into()
             })
-            .spots(Shifted),
+            .spots(Aligned),
             Self::WordPairs => Row::parts(word_pairs::NOTE, 1.0, |_| {
                 let thinning = Thinning::new(8 * MIB, 512, 8 * KIB);
                 let of = |size| part(word_pairs::WordPairs::new(size, thinning));

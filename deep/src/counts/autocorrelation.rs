@@ -61,7 +61,7 @@ impl Power {
 
     fn add(&mut self, bins: impl ExactSizeIterator<Item = f32>, bits: u64) {
         self.bins.resize(bins.len().max(self.bins.len()), 0.0);
-        for (power, more) in self.bins.iter_mut().zip(bins).skip(1) {
+        for (power, more) in self.bins.iter_mut().zip(bins) {
             *power += more;
         }
         self.bits += bits;
@@ -144,6 +144,8 @@ impl Autocorrelation {
 
     /// The transform of the power spectrum is the circular autocorrelation.
     fn nominate(&mut self) {
+        // A bias is no correlation.
+        self.power.bins[0] = 0.0;
         let (power, half) = (&self.power.bins, self.power.bins.len() - 1);
         let sums = transform(
             power

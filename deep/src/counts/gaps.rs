@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::patterns::PREDICTABLE;
 use super::symbols::packed;
-use crate::block::{Block, KIB, Thinning};
+use crate::block::{Block, KIB, Thinning, warm};
 use crate::finding::{Finding, Kind};
 use crate::pictures;
 use crate::tails;
@@ -51,13 +51,18 @@ impl Test for Gaps {
     fn sum_up(&self, _: &Block) {}
 
     fn merge(&mut self, blocks: &[Block], _: Vec<()>) {
-        for block in blocks {
-            match self.field {
-                Field::WHOLE_STREAM => self.add(&block.sample(self.thinning)),
-                _ if block.offset < FIELDS_FROM => {}
-                field => self.add(&packed(field, &block.sample(self.thinning))),
-            }
+        if self.field != Field::WHOLE_STREAM && blocks[0].offset < FIELDS_FROM {
+            return;
         }
+        let samples = blocks.iter().map(|block| match self.field {
+            Field::WHOLE_STREAM => block.sample(self.thinning),
+            field => packed(field, &block.sample(self.thinning)).into(),
+        });
+        let samples: Vec<_> = samples.collect();
+        if samples.iter().map(|sample| sample.len()).sum::<usize>() >= VALUES / 16 {
+            warm(&self.last_seen);
+        }
+        samples.iter().for_each(|sample| self.add(sample));
     }
 
     fn thinning(&self) -> Thinning {

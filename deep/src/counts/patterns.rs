@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fourier::{by_phase, strongest_coefficient};
 use super::symbols::{self, Symbol};
-use crate::block::{Block, Thinning};
+use crate::block::{Block, Thinning, warm};
 use crate::finding::{Finding, Kind};
 use crate::pictures;
 use crate::tails;
@@ -88,6 +88,7 @@ impl Test for Patterns {
             .iter()
             .map(|block| block.sample(self.thinning))
             .collect();
+        warm(&self.recent);
         for piece in samples
             .iter()
             .flat_map(|sample| sample.chunks(PIECE * bytes))

@@ -124,66 +124,44 @@ fn majorities(bytes: &[u8], block_bytes: usize) -> Vec<u8> {
 
 /// The word of all ones is left out, so that the number of words is a multiple of the modulus.
 fn residues(view: View, modulus: u8, of_differences: bool, bytes: &[u8]) -> Vec<u8> {
-    const LEFT_OUT: u8 = u8::MAX;
-    // Exact for the sums of up to eight bytes.
-    let inverse = (1u32 << 16).div_ceil(modulus.into());
-    let remainder = move |sum: u16| {
-        let quotient = ((u32::from(sum) * u32::from(inverse as u16)) >> 16) as u16;
-        (sum - quotient * u16::from(modulus)) as u8
-    };
+    // A word with its bits reversed is one of the other byte order, with each byte reversed.
+    let reversed = view
+        .reversed
+        .then(|| each(bytes, |&[byte]| byte.reverse_bits()));
+    let bytes = reversed.as_deref().unwrap_or(bytes);
+    let is_big = (view.order == ByteOrder::Big) != view.reversed;
+    let mut symbols =
+        vec![0; (bytes.len() / view.size.bytes()).saturating_sub(of_differences.into())];
     macro_rules! of_words {
         ($word:ty) => {{
-            let (words, _) = bytes.as_chunks();
-            let mut values: Vec<$word> = vec![0; words.len()];
-            let mut sums = vec![0u16; words.len().saturating_sub(of_differences.into())];
-            let mut symbols = vec![0; sums.len()];
-            let all_ones = 255 * size_of::<$word>() as u16;
             // A word and the sum of its bytes have the same remainder, as 256 leaves 1.
-            let byte_sum = |word: $word| byte_sum(word.into(), size_of::<$word>());
-            vectorized!(|| {
-                let pairs = values.iter_mut().zip(words);
-                match (view.order, view.reversed) {
-                    (ByteOrder::Little, false) => {
-                        pairs.for_each(|(value, &word)| *value = <$word>::from_le_bytes(word))
-                    }
-                    (ByteOrder::Big, false) => {
-                        pairs.for_each(|(value, &word)| *value = <$word>::from_be_bytes(word))
-                    }
-                    (ByteOrder::Little, true) => pairs.for_each(|(value, &word)| {
-                        *value = <$word>::from_le_bytes(word).reverse_bits()
-                    }),
-                    (ByteOrder::Big, true) => pairs.for_each(|(value, &word)| {
-                        *value = <$word>::from_be_bytes(word).reverse_bits()
-                    }),
-                }
-                if of_differences {
-                    for ((sum, earlier), later) in
-                        sums.iter_mut().zip(&values).zip(values.iter().skip(1))
-                    {
-                        *sum = byte_sum(later.wrapping_sub(*earlier));
-                    }
-                } else {
-                    for (sum, &value) in sums.iter_mut().zip(&values) {
-                        *sum = byte_sum(value);
-                    }
-                }
-                for (symbol, &sum) in symbols.iter_mut().zip(&sums) {
-                    *symbol = if sum == all_ones {
-                        LEFT_OUT
-                    } else {
-                        remainder(sum)
-                    };
-                }
-            });
-            symbols
+            #[inline(always)]
+            fn sum(word: $word) -> u32 {
+                const EVEN: $word = 0x00ff_00ff_00ff_00ff_u64 as $word;
+                let pairs = (word & EVEN) + (word.unbounded_shr(8) & EVEN);
+                let fours = (pairs + pairs.unbounded_shr(32)) as u32;
+                (fours & 0xffff) + (fours >> 16)
+            }
+            let out = &mut symbols[..];
+            vectorized!(|| match (of_differences, is_big) {
+                (false, _) => remainders(out, bytes, 0, modulus, |word, _| {
+                    sum(<$word>::from_le_bytes(word))
+                }),
+                (true, false) => remainders(out, bytes, 1, modulus, |earlier, later| {
+                    sum(<$word>::from_le_bytes(later).wrapping_sub(<$word>::from_le_bytes(earlier)))
+                }),
+                (true, true) => remainders(out, bytes, 1, modulus, |earlier, later| {
+                    sum(<$word>::from_be_bytes(later).wrapping_sub(<$word>::from_be_bytes(earlier)))
+                }),
+            })
         }};
     }
-    let mut symbols = match view.size {
+    match view.size {
         WordSize::Bits8 => of_words!(u8),
         WordSize::Bits16 => of_words!(u16),
         WordSize::Bits32 => of_words!(u32),
         WordSize::Bits64 => of_words!(u64),
-    };
+    }
     if symbols.contains(&LEFT_OUT) {
         let mut kept = 0;
         for at in 0..symbols.len() {
@@ -195,16 +173,30 @@ fn residues(view: View, modulus: u8, of_differences: bool, bytes: &[u8]) -> Vec<
     symbols
 }
 
+const LEFT_OUT: u8 = u8::MAX;
+
+/// The remainder of the `sum` of bytes that each word makes with the one `ahead` of it.
 #[inline(always)]
-fn byte_sum(word: u64, bytes: usize) -> u16 {
-    const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
-    let pairs = (word & EVEN) + (word >> 8 & EVEN);
-    let fours = if bytes > 4 {
-        pairs + (pairs >> 32)
-    } else {
-        pairs
-    } as u32;
-    (fours + (fours >> 16)) as u16
+fn remainders<const BYTES: usize>(
+    symbols: &mut [u8],
+    bytes: &[u8],
+    ahead: usize,
+    modulus: u8,
+    sum: impl Fn([u8; BYTES], [u8; BYTES]) -> u32,
+) {
+    let (words, modulus) = (bytes.as_chunks().0, u32::from(modulus));
+    // Exact for the sums of up to eight bytes.
+    let inverse = (1u32 << 16).div_ceil(modulus);
+    let pairs = words.iter().zip(words.get(ahead..).unwrap_or_default());
+    for (symbol, (&earlier, &later)) in symbols.iter_mut().zip(pairs) {
+        let sum = sum(earlier, later);
+        let remainder = sum.wrapping_sub((sum.wrapping_mul(inverse) >> 16).wrapping_mul(modulus));
+        *symbol = if sum == 255 * BYTES as u32 {
+            LEFT_OUT
+        } else {
+            remainder as u8
+        };
+    }
 }
 
 #[cfg(test)]
