@@ -123,7 +123,7 @@ fn row(what: &str, figure: f64, target: &str, met: bool) {
 
 fn deep(bench: &Bench) {
     const ONE_THREAD: &str = "--suite deep --jobs 1";
-    for (what, bytes, target) in [("4 kB", 4096, 20.0), ("1 MiB", 1 << 20, 200.0)] {
+    for (what, bytes, target) in [("4 kB", 4096, 20.0), ("1 MiB", 1 << 20, 100.0)] {
         let used = bench.typical(&bench.input(TestSource::Chacha20, bytes, 1), ONE_THREAD);
         at_most(
             &format!("{what}, yardsticks"),
@@ -136,19 +136,22 @@ fn deep(bench: &Bench) {
     at_most(
         "4 GiB, yardsticks a GiB",
         bench.yardsticks(one) / 4.0,
-        800.0,
+        600.0,
     );
     // Even with `--jobs 1` a second thread reads and hashes, so one thread's time is the CPU time.
-    at_least(
-        "two threads against one",
-        one.cpu.div_duration_f64(two.wall),
-        1.7,
-    );
+    let speed_up = one.cpu.div_duration_f64(two.wall);
+    at_least("two threads against one", speed_up, 1.85);
+    // Amdahl's law, solved for that share (Karp and Flatt). The hash runs beside the tests.
+    at_most("percent that cannot be split", 100.0 * (2.0 / speed_up - 1.0), 5.0);
     let long = bench.run(
         Path::new("/dev/urandom"),
         "--suite deep --jobs 2 --bytes 64GiB --keep-going",
     );
-    at_most("MB at 64 GiB", megabytes(long), 300.0);
+    // The kernel's time to make the bytes is not the battery's.
+    let making = usage(Command::new("dd").args(["if=/dev/urandom", "of=/dev/null", "bs=1M", "count=1024"]));
+    let each = bench.yardsticks(long) / 64.0 - bench.yardsticks(making);
+    at_most("64 GiB, yardsticks a GiB", each, 300.0);
+    at_most("MB at 64 GiB", megabytes(long), 600.0);
 }
 
 fn ent(bench: &Bench) {

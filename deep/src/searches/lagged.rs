@@ -4,11 +4,13 @@
 //! on bytes, and needs neither the size of a word nor its byte order. Eight bits that straddle
 //! two bytes are tried too, which finds sums of shifted and rotated words.
 
+use randlab_fft::num_complex::Complex64;
 use randlab_schema::ByteOrder;
 use rayon::prelude::*;
 
 use super::meeting::{self, Combine, Lags, Operation, TRAINING_ROWS, Terms};
-use super::{FULL_REACH, closeness};
+use super::{FULL_REACH, closeness, phases};
+use crate::block::read_words;
 use crate::finding::{Finding, Kind};
 use crate::test::{Look, Note, Sample, Search, last};
 use crate::word::{WordSize, Words};
@@ -242,6 +244,42 @@ fn searches(reach: Reach, sizes: &[WordSize]) -> Vec<(Reading, Lags)> {
     searches
 }
 
+/// The same search where a word's top byte is partly filler.
+fn among_small_values(sample: &[u8], level: u32, words: &Words) -> Option<Look> {
+    // The longest lag, and the words to learn on. The cost is their product. A rule shows in a
+    // hundred dice, and in ten thousand tosses of a coin.
+    let (lags, most) = match level {
+        10 | 12 | 14 => (64, 512),
+        20 => (1_280, 2_048),
+        22 => (128, 16_384),
+        28 | FULL_REACH.. => (4_500, 8_192),
+        16 | 25.. => (256, 1_024),
+        _ => return None,
+    };
+    let (view, mut values) = (words.views().next()?, Vec::new());
+    read_words(sample, view, &mut values);
+    let directions = phases::directions(&values, view.size.bits());
+    let training = &directions[..most.min(1 << (2 * values.len() / 3).checked_ilog2()?)];
+    let lags = lags.min(5 * training.len() / 8);
+    let terms = phases::learn(training, lags)?;
+    let learnt = phases::resultant(training, lags, terms);
+    let fresh = phases::resultant(&directions, training.len(), terms);
+    let reach = fresh.norm() * (fresh.arg() - learnt.arg()).cos();
+    let count = values.len() - training.len();
+    Some(Look::of(phases::ln_p(reach, count), || {
+        let mut terms = terms.map(|(operation, lag)| (operation, 1, lag));
+        terms.sort_by_key(|&(.., lag)| lag);
+        let mut finding = finding(
+            "As a share of its range, each value roughly follows",
+            terms.into(),
+        );
+        // Uneven values give every such angle a mean direction.
+        let unevenness = directions.iter().sum::<Complex64>().norm() / values.len() as f64;
+        finding.kind = (finding.kind).if_it(reach / count as f64 > 4.0 * unevenness.powi(3));
+        finding
+    }))
+}
+
 pub struct LaggedRelations;
 
 impl Search for LaggedRelations {
@@ -256,6 +294,9 @@ impl Search for LaggedRelations {
     /// Only one rule is confirmed, and it is chosen without the fresh rows, so its p-value stands.
     fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
         let sample = sample.bytes;
+        if words.value_bits.is_some_and(|bits| bits < 8) {
+            return among_small_values(sample, level, words);
+        }
         let rows = sample.len() / 8;
         let fresh_rows = (rows / 8).clamp(FEWEST_FRESH_ROWS, FRESH_ROWS);
         if rows < 2 + TRAINING_ROWS + fresh_rows {

@@ -12,6 +12,7 @@ pub mod lattice;
 pub mod massey;
 pub mod matched;
 pub mod meeting;
+mod phases;
 pub mod rank;
 pub mod recurrence;
 pub mod reduction;

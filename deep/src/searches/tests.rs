@@ -163,3 +163,58 @@ fn data_that_is_only_lopsided_obeys_no_rule() {
         }
     }
 }
+
+#[test]
+fn a_lagged_rule_shows_in_dice_and_in_coins() {
+    let noise = TestSource::Chacha20.bytes(4 << 20, 1);
+    let noise = noise
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| u32::from_le_bytes(word));
+    let noise: Vec<u32> = noise.collect();
+    for (faces, count, lags, sign, rule) in [
+        (6, 1_024, [34, 55], -1, Some("x[n] = -x[n-34] + x[n-55],")),
+        (
+            20,
+            1 << 18,
+            [273, 607],
+            1,
+            Some("x[n] = x[n-273] + x[n-607],"),
+        ),
+        (2, 1 << 20, [37, 100], 1, Some("x[n] = x[n-37] + x[n-100],")),
+        (6, 1 << 16, [0, 1 << 16], 0, None),
+    ] {
+        let mut state = noise[..lags[1]].to_vec();
+        for at in lags[1]..count {
+            let near = state[at - lags[0]].wrapping_mul(sign as u32);
+            state.push(state[at - lags[1]].wrapping_add(near));
+        }
+        let words = state
+            .iter()
+            .zip(noise.iter().rev())
+            .flat_map(|(&hidden, &filler)| {
+                let value = (u64::from(hidden) * faces) >> 32;
+                (((value << 32 | u64::from(filler)) / faces) as u32).to_le_bytes()
+            });
+        let mut deep = Deep::new(Options {
+            tests: vec![TestId::LaggedRelations],
+            word_size: Some(WordSize::Bits32),
+            value_bits: Some(faces.next_power_of_two().ilog2()),
+            ..Options::default()
+        });
+        deep.feed(&words.collect::<Vec<u8>>());
+        let said = deep
+            .finish()
+            .causes
+            .first()
+            .map(|cause| cause.finding.sentence());
+        assert_eq!(said.is_some(), rule.is_some(), "{faces}: {said:?}");
+        assert!(
+            said.iter()
+                .zip(rule)
+                .all(|(said, rule)| said.contains(rule)),
+            "{said:?}"
+        );
+    }
+}
