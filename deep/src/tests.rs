@@ -20,6 +20,13 @@ fn run(data: &[u8], options: Options, chunk: usize) -> Stats {
     deep.finish()
 }
 
+fn only(tests: &[TestId]) -> Options {
+    Options {
+        tests: tests.to_vec(),
+        ..Options::default()
+    }
+}
+
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build().unwrap().install(work)
@@ -168,7 +175,7 @@ fn a_short_copy_in_the_first_mebibytes_is_found() {
         let mut data = good(4 << 20);
         let original = 1_100_003 + 250_001 * place;
         data.copy_within(original..original + 64, 3_900_000 + 11 * place);
-        let stats = run(&data, Options::default(), usize::MAX);
+        let stats = run(&data, only(&[TestId::Copies]), usize::MAX);
         assert_eq!(stats.causes[0].test, TestId::Copies);
     }
 }

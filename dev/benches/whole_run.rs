@@ -142,13 +142,18 @@ fn deep(bench: &Bench) {
     let speed_up = one.cpu.div_duration_f64(two.wall);
     at_least("two threads against one", speed_up, 1.85);
     // Amdahl's law, solved for that share (Karp and Flatt). The hash runs beside the tests.
-    at_most("percent that cannot be split", 100.0 * (2.0 / speed_up - 1.0), 5.0);
+    at_most(
+        "percent that cannot be split",
+        100.0 * (2.0 / speed_up - 1.0),
+        5.0,
+    );
     let long = bench.run(
         Path::new("/dev/urandom"),
         "--suite deep --jobs 2 --bytes 64GiB --keep-going",
     );
     // The kernel's time to make the bytes is not the battery's.
-    let making = usage(Command::new("dd").args(["if=/dev/urandom", "of=/dev/null", "bs=1M", "count=1024"]));
+    let making =
+        usage(Command::new("dd").args(["if=/dev/urandom", "of=/dev/null", "bs=1M", "count=1024"]));
     let each = bench.yardsticks(long) / 64.0 - bench.yardsticks(making);
     at_most("64 GiB, yardsticks a GiB", each, 300.0);
     at_most("MB at 64 GiB", megabytes(long), 600.0);

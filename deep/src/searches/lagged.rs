@@ -247,11 +247,10 @@ fn searches(reach: Reach, sizes: &[WordSize]) -> Vec<(Reading, Lags)> {
 /// The same search where a word's top byte is partly filler.
 fn among_small_values(sample: &[u8], level: u32, words: &Words) -> Option<Look> {
     // The longest lag, and the words to learn on. The cost is their product. A rule shows in a
-    // hundred dice, and in ten thousand tosses of a coin.
+    // hundred dice. It cannot in single bits, which the carry hides.
     let (lags, most) = match level {
         10 | 12 | 14 => (64, 512),
         20 => (1_280, 2_048),
-        22 => (128, 16_384),
         28 | FULL_REACH.. => (4_500, 8_192),
         16 | 25.. => (256, 1_024),
         _ => return None,

@@ -165,8 +165,8 @@ fn data_that_is_only_lopsided_obeys_no_rule() {
 }
 
 #[test]
-fn a_lagged_rule_shows_in_dice_and_in_coins() {
-    let noise = TestSource::Chacha20.bytes(4 << 20, 1);
+fn a_lagged_rule_shows_in_dice_of_few_faces() {
+    let noise = TestSource::Chacha20.bytes(1 << 20, 1);
     let noise = noise
         .as_chunks()
         .0
@@ -182,7 +182,7 @@ fn a_lagged_rule_shows_in_dice_and_in_coins() {
             1,
             Some("x[n] = x[n-273] + x[n-607],"),
         ),
-        (2, 1 << 20, [37, 100], 1, Some("x[n] = x[n-37] + x[n-100],")),
+        (3, 1 << 14, [37, 100], 1, Some("x[n] = x[n-37] + x[n-100],")),
         (6, 1 << 16, [0, 1 << 16], 0, None),
     ] {
         let mut state = noise[..lags[1]].to_vec();

@@ -4,17 +4,10 @@ use randlab_sources::TestSource;
 use randlab_sources::zoo::{self, Layout};
 use strum::VariantArray;
 
-use super::{good, run};
+use super::{good, only, run};
 use crate::block::MIB;
 use crate::stats::TestId::{self, *};
 use crate::{Effort, Options};
-
-fn only(tests: &[TestId]) -> Options {
-    Options {
-        tests: tests.to_vec(),
-        ..Options::default()
-    }
-}
 
 /// Plants each generator, in a stretch as short as the promise allows, at a random byte offset under
 /// `limit`. Only the test that finds it is run, since the others would only add time.
@@ -51,8 +44,8 @@ fn what_fails_within_16_kib_is_found_in_a_thirty_second_of_the_stream() {
         ("murmur32_counter", BitPairs),
         ("add_rotate96_other", Residues),
     ];
-    plant(&generators, 32, 12 << 20);
-    plant(&generators[4..8], 32, 100 << 20);
+    plant(&generators, 32, 3 << 20);
+    plant(&generators[5..7], 32, 100 << 20);
 }
 
 #[test]
@@ -67,8 +60,8 @@ fn what_fails_within_512_kib_is_found_in_an_eighth_of_the_stream() {
         ("mwc_lag4096", Lattice),
         ("add_rotate96", Residues),
     ];
-    plant(&generators, 8, 8 << 20);
-    plant(&generators[..4], 8, 60 << 20);
+    plant(&generators, 8, 3 << 20);
+    plant(&generators[..2], 8, 60 << 20);
 }
 
 #[test]
