@@ -49,6 +49,7 @@ pub fn excesses(bytes: &[u8], measure: Measure) -> Vec<i32> {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scale {
     pub blocks: u64,
+    pub sum: i64,
     pub sum_of_squares: f64,
     /// The two neighbouring blocks whose sum is furthest from 0: the first's index, and the sum.
     pub worst_pair: (u64, i32),
@@ -92,6 +93,7 @@ impl Scales {
 
 impl Scale {
     fn merge(&mut self, later: &Self) {
+        self.sum += later.sum;
         self.sum_of_squares += later.sum_of_squares;
         self.join(later.first);
         let (index, sum) = later.worst_pair;
@@ -116,6 +118,7 @@ impl Scale {
     /// Returns the blocks of the next scale that `excesses` complete.
     #[inline(always)]
     fn add(&mut self, excesses: &[i32]) -> Vec<i32> {
+        self.sum += excesses.iter().map(|&each| i64::from(each)).sum::<i64>();
         let squares = excesses.iter().map(|&each| i64::from(each).pow(2));
         self.sum_of_squares += squares.sum::<i64>() as f64;
 
@@ -170,6 +173,7 @@ mod tests {
                     let blocks: Vec<i32> = (0..101 >> level).map(excess).collect();
                     let squares: i32 = blocks.iter().map(|each| each * each).sum();
                     assert_eq!(scale.sum_of_squares, f64::from(squares));
+                    assert_eq!(scale.sum, i64::from(blocks.iter().sum::<i32>()));
                     let pairs = (0..).zip(blocks.array_windows().map(|[a, b]| a + b));
                     assert_eq!(
                         Some(scale.worst_pair),

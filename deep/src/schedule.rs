@@ -67,26 +67,26 @@ impl TestId {
     pub(crate) const fn row(self) -> Row {
         use Spots::{Aligned, Shifted};
         match self {
-            Self::Stalls => Row::parts(stalls::NOTE, 1.0, |_| one::<stalls::Stalls>()),
-            Self::Copies => Row::parts(copies::NOTE, 1.0, |_| one::<copies::Copies>()),
+            Self::Stalls => Row::parts(stalls::NOTE, 1.5, |_| one::<stalls::Stalls>()),
+            Self::Copies => Row::parts(copies::NOTE, 4.0, |_| one::<copies::Copies>()),
             Self::BlankWords => {
                 Row::parts(blank_words::NOTE, 1.0, |_| one::<blank_words::BlankWords>())
             }
             Self::StuckBits => {
-                Row::parts(stuck_bits::NOTE, 1.0, |_| one::<stuck_bits::StuckBits>())
+                Row::parts(stuck_bits::NOTE, 0.5, |_| one::<stuck_bits::StuckBits>())
             }
-            Self::Bursts => Row::parts(bursts::NOTE, 1.0, |_| one::<bursts::Bursts>()),
+            Self::Bursts => Row::parts(bursts::NOTE, 3.0, |_| one::<bursts::Bursts>()),
 
-            Self::Frames => Row::search(frames::NOTE, 1.0, &frames::Frames)
+            Self::Frames => Row::search(frames::NOTE, 2.0, &frames::Frames)
                 .spots(Aligned)
                 .levels(&[14], &[16, 17, 18, 19]),
-            Self::LinearComplexity => Row::search(recurrence::NOTE, 1.0, &recurrence::Recurrences)
+            Self::LinearComplexity => Row::search(recurrence::NOTE, 4.0, &recurrence::Recurrences)
                 .spots(Shifted)
                 .levels(&[14], &[16, 19]),
-            Self::Lattice => Row::search(lattice::NOTE, 1.0, &lattice::Lattices)
+            Self::Lattice => Row::search(lattice::NOTE, 27.0, &lattice::Lattices)
                 .spots(Shifted)
                 .levels(&[10, 13], &[16, 18]),
-            Self::LaggedRelations => Row::search(lagged::NOTE, 1.0, &lagged::LaggedRelations)
+            Self::LaggedRelations => Row::search(lagged::NOTE, 3.0, &lagged::LaggedRelations)
                 .spots(Aligned)
                 .levels(&[14], &[15, 16, 18]),
             Self::MultiplyWithCarry => Row::search(carry::NOTE, 1.0, &carry::Carries)
@@ -105,17 +105,17 @@ impl TestId {
                 let of = |values| part(word_values::WordValues::new(values));
                 word_values::VALUES.map(of).into()
             }),
-            Self::Collisions => Row::search(collisions::NOTE, 1.0, &collisions::Collisions)
+            Self::Collisions => Row::search(collisions::NOTE, 3.0, &collisions::Collisions)
                 .spots(Shifted)
                 .levels(&[12], &[15, 19]),
-            Self::BirthdaySpacings => Row::search(spacings::NOTE, 1.0, &spacings::Spacings)
+            Self::BirthdaySpacings => Row::search(spacings::NOTE, 3.0, &spacings::Spacings)
                 .spots(Shifted)
                 .levels(&[11], &[15]),
-            Self::Rank => Row::search(rank::NOTE, 1.0, &rank::Ranks)
+            Self::Rank => Row::search(rank::NOTE, 2.0, &rank::Ranks)
                 .spots(Aligned)
                 .levels(&[12, 14], &[18]),
 
-            Self::Bias => Row::parts(bias::NOTE, 1.0, |_| {
+            Self::Bias => Row::parts(bias::NOTE, 2.5, |_| {
                 let thinning = Thinning::new(64 * MIB, 32, 32 * KIB);
                 let folds = bias::FOLDS.map(|bytes| part(bias::Fold::new(bytes, thinning)));
                 one::<bias::Bias>().into_iter().chain(folds).collect()
@@ -126,7 +126,7 @@ impl TestId {
                 vec![part(byte_values::ByteValues::new(thinning))]
             })
             .spots(Aligned),
-            Self::Neighbours => Row::parts(neighbours::NOTE, 1.0, |_| {
+            Self::Neighbours => Row::parts(neighbours::NOTE, 3.0, |_| {
                 // The lags of sticky bits and of words that lean on the last get most of the stream.
                 let thinning = |lag| match lag {
                     1 => Thinning::NONE,
@@ -137,20 +137,20 @@ impl TestId {
                 neighbours::LAGS.map(at).into()
             })
             .spots(Aligned),
-            Self::Spectrum => Row::parts(spectrum::NOTE, 1.0, |_| {
+            Self::Spectrum => Row::parts(spectrum::NOTE, 3.0, |_| {
                 // A piece is one frame: of bytes, and of 64-bit words.
                 let bytes = Thinning::new(MIB, 256, 16 * KIB);
                 let words = Thinning::new(32 * MIB, 32, 128 * KIB);
                 vec![part(spectrum::Spectrum::new([bytes, words]))]
             })
             .spots(Aligned),
-            Self::Autocorrelation => Row::parts(autocorrelation::NOTE, 1.0, |_| {
+            Self::Autocorrelation => Row::parts(autocorrelation::NOTE, 7.0, |_| {
                 let frames = Thinning::new(MIB, 512, 256 * KIB);
                 let counts = Thinning::new(32 * MIB, 32, 16 * KIB);
                 vec![part(autocorrelation::Autocorrelation::new(frames, counts))]
             })
             .spots(Aligned),
-            Self::BitPairs => Row::parts(bit_pairs::NOTE, 1.0, |_| {
+            Self::BitPairs => Row::parts(bit_pairs::NOTE, 4.0, |_| {
                 let thinning = Thinning::new(128 * KIB, 512, 512);
                 let at = |lag| part(bit_pairs::BitPairs::new(lag, thinning));
                 bit_pairs::LAGS.map(at).into()
@@ -163,21 +163,21 @@ impl TestId {
             })
             .spots(Aligned),
             Self::Fields => {
-                Row::parts(fields::NOTE, 1.0, |words| tables(fields::symbols(words))).spots(Shifted)
+                Row::parts(fields::NOTE, 6.0, |words| tables(fields::symbols(words))).spots(Shifted)
             }
             Self::Weights => {
-                Row::parts(weights::NOTE, 1.0, |words| tables(weights::symbols(words)))
+                Row::parts(weights::NOTE, 2.5, |words| tables(weights::symbols(words)))
                     .spots(Shifted)
             }
-            Self::Residues => Row::parts(residues::NOTE, 1.0, |words| {
+            Self::Residues => Row::parts(residues::NOTE, 13.0, |words| {
                 tables(residues::symbols(words))
             })
             .spots(Shifted),
-            Self::BlockWeights => Row::parts(block_weights::NOTE, 1.0, |_| {
+            Self::BlockWeights => Row::parts(block_weights::NOTE, 0.5, |_| {
                 one::<block_weights::BlockWeights>()
             })
             .spots(Aligned),
-            Self::Gaps => Row::parts(gaps::NOTE, 1.0, |words| {
+            Self::Gaps => Row::parts(gaps::NOTE, 4.0, |words| {
                 let thinning = |field| match field {
                     Field::WHOLE_STREAM => Thinning::new(16 * MIB, 32, 32 * KIB),
                     _ => Thinning::new(MIB, 256, 4 * KIB),
@@ -231,7 +231,7 @@ fn tables(symbols: Vec<Symbol>) -> Vec<Box<dyn Part>> {
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
     pub note: Note,
-    /// Its share of the CPU time over 4 GiB, in percent.
+    /// Its CPU time over 4 GiB, where all tests together have about 100.
     pub cost: f64,
     pub work: Work,
     pub spots: Spots,

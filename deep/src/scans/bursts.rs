@@ -114,12 +114,15 @@ fn worst_of_scale([finest, scale]: [&Scale; 2], level: u32, measure: Measure) ->
         let blocks = scale.blocks as f64;
         4.0 * scale.sum_of_squares / tosses - blocks <= allowed + 6.0 * blocks.sqrt()
     };
+    // Under a steady bias, the worst stretch is only a little worse than the others.
+    let others = (scale.sum as f64 - excess) / (blocks - 2.0) * 2.0;
     let stretch = Stretch {
         measure,
         offset: index * (BASE_BYTES << level) as u64,
         bytes: 2 * (BASE_BYTES << level) as u64,
         share: 0.5 + excess / tosses,
         stands_out: blocks >= 8.0
+            && others / excess < 1.0 / 3.0
             && explains(scale, tosses / 2.0)
             && explains(finest, finest_tosses),
     };
@@ -156,5 +159,22 @@ fn picture(block: &Block, stretch: Stretch) -> Picture {
         points: points.collect(),
         band: Some([50.0 - margin, 50.0 + margin]),
         ..Picture::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_worst_stretch_of_a_steady_bias_is_no_burst() {
+        let stands_out = |excesses: &[i32]| {
+            let scales = Scales::of(excesses).0;
+            worst_of_scale([&scales[0]; 2], 0, Measure::Ones)
+                .1
+                .stands_out
+        };
+        assert!(!stands_out(&[30, 25, 55, 60, 30, 35, 25, 30]));
+        assert!(stands_out(&[3, -9, 55, 60, 12, -5, 8, 0]));
     }
 }
