@@ -45,10 +45,10 @@ impl Options {
         let mebibytes = bytes as f64 / f64::from(1 << 20);
         // Searches and spot checks cost about the square root of the length at first, and then the
         // same in each doubling. The tests that read every byte dominate a long stream.
-        let searching = 0.4 * mebibytes.min(64.0).sqrt() + (mebibytes / 64.0).max(1.0).log2();
+        let searching = 0.7 * mebibytes.min(64.0).sqrt() + 1.6 * (mebibytes / 64.0).max(1.0).log2();
         let reading = match self.effort {
-            Effort::Standard => 0.002,
-            Effort::Full => 0.15,
+            Effort::Standard => 0.003,
+            Effort::Full => 0.2,
         };
         (searching + reading * mebibytes) * cost(&self.tests) / cost(TestId::ALL)
     }

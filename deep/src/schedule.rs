@@ -89,19 +89,19 @@ impl TestId {
             Self::LaggedRelations => Row::search(lagged::NOTE, 3.0, &lagged::LaggedRelations)
                 .spots(Aligned)
                 .levels(&[14], &[15, 16, 18]),
-            Self::MultiplyWithCarry => Row::search(carry::NOTE, 1.0, &carry::Carries)
+            Self::MultiplyWithCarry => Row::search(carry::NOTE, 3.0, &carry::Carries)
                 .spots(Shifted)
                 .levels(&[14], &[17]),
             Self::StridedDifferences => {
                 Row::parts(strides::NOTE, 1.0, |_| one::<strides::Strides>()).spots(Aligned)
             }
             Self::MatchedWords => Row::search(matched::NOTE, 1.0, &matched::MatchedWords),
-            Self::ShuffleTables => Row::search(shuffles::NOTE, 1.0, &shuffles::Shuffles),
-            Self::WideSpacings => Row::parts(wide_spacings::NOTE, 1.0, |words| {
+            Self::ShuffleTables => Row::search(shuffles::NOTE, 0.5, &shuffles::Shuffles),
+            Self::WideSpacings => Row::parts(wide_spacings::NOTE, 20.0, |words| {
                 let views = View::all(WordSize::Bits64).take(words.value_bits.map_or(4, |_| 1));
                 Vec::from_iter(views.map(|view| part(wide_spacings::WideSpacings::new(view))))
             }),
-            Self::WordValues => Row::parts(word_values::NOTE, 1.0, |_| {
+            Self::WordValues => Row::parts(word_values::NOTE, 10.0, |_| {
                 let of = |values| part(word_values::WordValues::new(values));
                 word_values::VALUES.map(of).into()
             }),
@@ -231,7 +231,7 @@ fn tables(symbols: Vec<Symbol>) -> Vec<Box<dyn Part>> {
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
     pub note: Note,
-    /// Its CPU time over 4 GiB, where all tests together have about 100.
+    /// Its CPU time over 4 GiB, in units of about 0.2 s.
     pub cost: f64,
     pub work: Work,
     pub spots: Spots,

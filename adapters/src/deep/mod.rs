@@ -26,8 +26,8 @@ const DEFAULT_BYTES: u64 = 1 << 30;
 /// The memory of a short stream, and how it grows until the tables are full.
 const LEAST_MEMORY: u64 = 20 << 20;
 const MEMORY_PER_BYTE: u64 = 32;
-/// The peak measured on 64 GiB with two threads, rounded up.
-const MOST_MEMORY: u64 = 300_000_000;
+/// 265 MB were measured on 4 GiB with two threads. The rest is for the longest samples and a save.
+const MOST_MEMORY: u64 = 500_000_000;
 
 static DEFINITION: Definition = Definition {
     title: "randlab deep",

@@ -38,11 +38,15 @@ pub fn choose(head: &[u8], bit_width: u32, strongest: TestId, found: &[Cause]) -
     }
     let is_biased = found.iter().any(|cause| cause.test == TestId::Bias);
     let bits_cycle = matches!(gross, Some(Fault::BitCycles { .. }));
+    // Two bytes are equal one time in 256. Far more often, and they crowd onto any grid.
+    let shares = (survey.byte_counts.iter()).map(|&count| count as f64 / head.len() as f64);
+    let is_lopsided = shares.map(|share| share * share).sum::<f64>() > 1.25 / 256.0;
+    let seems_ruled = gross.is_some_and(|fault| is_lopsided || explains_structure(fault));
     let precedence = |cause: &Cause| match cause.finding.kind {
         Kind::Value => Some(0),
         Kind::Local => Some(1),
         Kind::Brief if gross.is_none() => Some(1),
-        Kind::Rule if !gross.is_some_and(explains_structure) => Some(2),
+        Kind::Rule if !seems_ruled => Some(2),
         Kind::Frame if !bits_cycle => Some(3),
         // A biased position is a line too.
         Kind::Line { .. } if !is_biased && !bits_cycle => Some(4),

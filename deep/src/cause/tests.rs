@@ -310,6 +310,20 @@ fn low_entropy_is_not_mistaken_for_structure() {
     }
 }
 
+#[test]
+fn bell_shaped_samples_over_a_hum_obey_no_rule() {
+    let noise = TestSource::Chacha20.bytes(4 * BYTES, 11);
+    let samples = noise.chunks(4).enumerate().map(|(at, four)| {
+        let hum = 10.0 * (at as f64 * std::f64::consts::TAU / 160.0).sin();
+        (64.0 + hum) as u8 + four.iter().map(|byte| byte / 8).sum::<u8>()
+    });
+    let found = findings(&samples.collect::<Vec<u8>>(), 8);
+    assert!(
+        !found.is_empty() && found.iter().all(|each| each.kind != Kind::Rule),
+        "{found:?}"
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 32,
