@@ -21,7 +21,7 @@ pub const NOTE: Note = Note {
                equal bytes.",
     failure_suggests: "A word that is nearly a function of one earlier word, as in a lagged \
                        generator with one tap and a small carry.",
-    needs: "1 MiB, which has about eight such pairs. It searches samples, of up to 8 MiB.",
+    needs: "2 MiB, which has about 32 such pairs. It searches samples, of up to 8 MiB.",
 };
 
 const KEY: usize = 4;

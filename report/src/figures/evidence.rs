@@ -90,13 +90,16 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
     tests.sort_by(|a, b| peak(&b.1).total_cmp(&peak(&a.1)));
     let (first, last) = (checkpoints.first()?, checkpoints.last()?);
     let plots = tests.iter().map(|(test, points)| {
-        let beyond = points.iter().filter(|point| point.1 > CHANCE_EXPONENT);
+        let tone = match peak(points) > CHANCE_EXPONENT {
+            true => Tone::Bad,
+            false => Tone::Neutral,
+        };
         let plot = Plot::new(around([first, last].map(place)), [0.0, PANEL_EXPONENT])
             .band([0.0, CHANCE_EXPONENT])
-            .line(Tone::Neutral, points.iter().copied())
-            .dots(Tone::Neutral, points.last().copied())
-            .dots(Tone::Bad, beyond.copied());
-        (test.to_string(), plot)
+            .rule(PANEL_EXPONENT)
+            .line(tone, points.iter().copied())
+            .dots(Tone::Neutral, points.last().copied());
+        (test.replace('_', " "), plot)
     });
     let plots = Some(Vec::from_iter(plots)).filter(|plots| !plots.is_empty())?;
     let [from, to] = [first, last].map(|checkpoint| binary_size(checkpoint.bytes));
@@ -110,7 +113,7 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
         "evidence-by-test",
         "Each test's evidence against length",
         "The p-value of each test at each length, the strongest test first. The shaded band ends \
-         at 1e-4.",
+         at 1e-4, and the dashed line is at 1e-10.",
     ).hint("A line that keeps climbing may be a fault that a longer stream will show; a lone peak in the band is chance."))
 }
 
