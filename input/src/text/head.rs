@@ -127,8 +127,8 @@ impl Head {
         if let Some(name) = column.filter(|_| !head.lines.is_empty()) {
             let is_cut = length >= LONGEST_HEAD && reader.buffer.len() >= LONGEST_HEAD;
             ensure!(
-                !is_cut || head.lines.len() > 2 || name.eq_ignore_ascii_case(EVERY_COLUMN),
-                "its rows are too long to pick a column from: the first two must fit in 1 MiB; \
+                !is_cut || head.lines.len() > 1 || name.eq_ignore_ascii_case(EVERY_COLUMN),
+                "its rows are too long to pick a column from: a row may be up to 1 MiB; \
                  save the column by itself, or the table as a `.npy` file"
             );
             head.choose_column(name, reader.has_ended_cleanly())?;
