@@ -43,6 +43,7 @@ mod library {
     pub mod request;
     pub mod run;
     pub mod source;
+    pub mod values;
     pub mod worker;
 }
 mod reports;
@@ -67,6 +68,7 @@ pub use library::outcome::{Metric, Outcome, paper, table};
 pub use library::request::Request;
 pub use library::run::{run, run_with};
 pub use library::source::Source;
+pub use library::values::Value;
 pub use library::worker::Cancel;
 /// The version of `rand_core` whose generators [`Source::rng`] takes.
 pub use rand_core;

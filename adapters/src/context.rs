@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use fs_err::File;
 use randlab_batteries::{Control, Stopped};
 use randlab_schema::text::{counted, roughly, rounded_time};
-use randlab_schema::{Block, CommandRecord, SuiteResult};
+use randlab_schema::{Block, CommandRecord, SuiteResult, ValueModel};
 use randlab_system::{Cancel, ExitReason, Job, READ_BYTES, Stdin, words};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,9 @@ pub enum Data<'a> {
 pub trait Stream: Sync {
     /// A suite calls this once, or once for each of its [`Parts`].
     fn start(&self) -> io::Result<Blocks>;
+
+    /// What the words of its blocks were made from, if they have any.
+    fn values(&self) -> Option<ValueModel>;
 
     /// What an earlier attempt saved. The blocks end before its length unless they are the same.
     fn saved(&self) -> Option<(Reached, Vec<u8>)>;
@@ -208,7 +211,13 @@ impl<'a> EngineContext<'a> {
             Data::Stream(stream) => Ok(stream.start()?),
             Data::File(path) => {
                 let bytes = fs_err::read(path)?.into();
-                Ok(Box::new([Ok(Block { offset: 0, bytes })].into_iter()))
+                Ok(Box::new(
+                    [Ok(Block {
+                        bytes,
+                        ..Block::default()
+                    })]
+                    .into_iter(),
+                ))
             }
         }
     }

@@ -28,6 +28,9 @@ pub struct SuiteRequest {
     /// How the source's words lie in the packed stream, if the user said that it has words.
     #[serde(default)]
     pub word: Option<Word>,
+    /// Whether the input's values are also made into words, for `deep`.
+    #[serde(default)]
+    pub has_values: bool,
     /// Whether the input is a command, of which several copies may run at once.
     #[serde(default)]
     pub from_generator: bool,
@@ -117,6 +120,7 @@ impl SuiteRequest {
             settings: Settings::default(),
             limits: StreamLimits::default(),
             word: None,
+            has_values: false,
             from_generator: false,
             budgeted: false,
         }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use randlab_batteries::Control;
 use randlab_deep::stats::{Checkpoint, Stats};
-use randlab_deep::{Deep, End, Options};
+use randlab_deep::{Battery, End, Options};
 use randlab_schema::text::{counted, roughly};
 
 use crate::context::{EngineContext, Failure, Reached};
@@ -59,10 +59,10 @@ pub(crate) fn run(
     let stream = context.stream();
     let restored = stream.and_then(|stream| {
         let (reached, state) = stream.saved()?;
-        Some((Deep::restore(options.clone(), &state).ok()?, reached))
+        Some((Battery::restore(options.clone(), &state).ok()?, reached))
     });
     let (mut deep, from) =
-        restored.unwrap_or_else(|| (Deep::new(options.clone()), Reached::default()));
+        restored.unwrap_or_else(|| (Battery::new(options.clone()), Reached::default()));
     if from.bytes > 0 {
         let tested = counted(from.bytes, "byte");
         context.checkpoint(&format!(
@@ -86,11 +86,11 @@ pub(crate) fn run(
         if read <= from.bytes {
             (pace.started, saved_at) = (Instant::now(), Instant::now());
         } else {
-            deep.feed(&block[(pace.done - block.offset) as usize..(read - block.offset) as usize]);
             pace.done = read;
         }
+        deep.feed(&block, read);
         let (stats, is_over) = (deep.stats(), read == bytes || deep.has_seen_enough());
-        let checkpoints = &stats.checkpoints[reported..];
+        let checkpoints = stats.checkpoints.get(reported..).unwrap_or_default();
         // A live source need not show its fault again, so a failure is saved at once.
         let is_new_failure = stats.failed_at_bytes.is_some() && !has_saved_failure;
         let is_due = saved_at.elapsed() >= LONGEST_UNSAVED

@@ -26,6 +26,8 @@ pub struct Deep {
     held: Held,
     runners: Vec<Runner>,
     ledger: Ledger,
+    /// Its part of the error budget, which is less than all where an input gives two streams.
+    pub(crate) share: f64,
 }
 
 /// The bytes that are still needed.
@@ -60,6 +62,7 @@ impl Deep {
         Self {
             options,
             held: Held::default(),
+            share: 1.0,
             ledger: Ledger::new(runners.iter().map(|runner| runner.id)),
             runners,
         }
@@ -192,6 +195,7 @@ impl Deep {
     }
 
     fn checkpoint(&mut self, share: f64) {
+        let share = share * self.share;
         let bytes = self.held.offset;
         let runners = self.runners.par_iter_mut().with_max_len(1);
         let shown = runners.map(|runner| Shown {

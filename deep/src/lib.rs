@@ -5,6 +5,7 @@
 //! and `searches` examine one sample at a time. `schedule` lists them all. At each doubling of the
 //! length, and at the end, each test gives a p-value that is exact or an upper bound, however small.
 
+mod battery;
 mod block;
 mod cause;
 mod counts;
@@ -31,8 +32,10 @@ mod test;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod values;
 pub mod word;
 
+pub use battery::Battery;
 pub use cause::describe;
 pub use engine::Deep;
 pub use ledger::End;

@@ -1,5 +1,6 @@
 //! What the battery is asked to do.
 
+use randlab_schema::ValueModel;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
@@ -12,6 +13,8 @@ pub struct Options {
     pub word_size: Option<WordSize>,
     /// Where each little-endian word was made from a value: how many top bits are the value's own.
     pub value_bits: Option<u32>,
+    /// What the words were made from, for the tests of values.
+    pub values: Option<ValueModel>,
     /// The width of one sample, by which findings name bits.
     pub bit_width: u32,
     /// Whether to go on after a failure.
@@ -26,6 +29,7 @@ impl Default for Options {
         Self {
             word_size: None,
             value_bits: None,
+            values: None,
             bit_width: 8,
             keep_going: false,
             effort: Effort::Standard,

@@ -90,7 +90,7 @@ impl Round {
 
     fn spots(row: &Row) -> impl Iterator<Item = Spot> {
         Spot::ALL.into_iter().filter(|&spot| match row.work {
-            Work::Parts(_) => row.spots != Spots::None,
+            Work::Parts(_) | Work::Values(_) => row.spots != Spots::None,
             Work::Search(_) => !row.levels[spot as usize].is_empty(),
         })
     }
@@ -116,7 +116,7 @@ impl Round {
                     false => (sample.range(), look),
                 })
             }
-            (_, Work::Parts(_)) => None,
+            (_, Work::Parts(_) | Work::Values(_)) => None,
         }
     }
 }
@@ -138,6 +138,7 @@ fn check(spot: Spot, row: &Row, window: &Sample, words: &Words) -> Option<(Range
             });
             looks.collect::<Vec<_>>()
         }
+        Work::Values(_) => Vec::new(),
         Work::Parts(parts) => {
             let block = Block::new(window.bytes, spot.history() as usize, spot.history());
             let blocks = [block.denser(u64::MAX)];

@@ -68,6 +68,9 @@ impl Runner {
         let words = options.words();
         let parts = match id.row().work {
             Work::Parts(parts) => Some(parts(&words)).filter(|parts| !parts.is_empty())?,
+            Work::Values(parts) => {
+                Some(parts(options.values.clone()?.into())).filter(|parts| !parts.is_empty())?
+            }
             Work::Search(_) => Vec::new(),
         };
         Some(Self {

@@ -18,6 +18,7 @@ use crate::searches::{
     carry, collisions, frames, lagged, lattice, matched, rank, recurrence, shuffles, spacings,
 };
 use crate::test::{Note, Search};
+use crate::values::{self, Values};
 use crate::word::{Field, View, WordSize, Words};
 
 /// The tests. Among findings of one kind, that of the first test is taken to be the cause.
@@ -25,6 +26,22 @@ use crate::word::{Field, View, WordSize, Words};
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray, Serialize, Deserialize,
 )]
 pub enum TestId {
+    // The values that the words were made from
+    Resolution,
+    ValueRuns,
+    ValueCopies,
+    RepeatedRows,
+    Remainders,
+    Scaling,
+    ValueCounts,
+    Tails,
+    Fit,
+    Places,
+    Orders,
+    ValueLags,
+    ValueRepeats,
+    Tuples,
+    // Local faults
     Stalls,
     Copies,
     BlankWords,
@@ -67,6 +84,45 @@ impl TestId {
     pub(crate) const fn row(self) -> Row {
         use Spots::{Aligned, Shifted};
         match self {
+            Self::Resolution => Row::values(values::resolution::NOTE, |all| {
+                values::one(values::resolution::Resolution::new(all))
+            }),
+            Self::ValueRuns => Row::values(values::runs::NOTE, |all| {
+                values::one(values::runs::Runs::new(all))
+            }),
+            Self::ValueCopies => Row::values(values::copies::NOTE, |all| {
+                values::one(values::copies::Copies::new(all))
+            }),
+            Self::RepeatedRows => Row::values(values::rows::NOTE, |all| {
+                values::one(values::rows::RepeatedRows::new(all))
+            }),
+            Self::Remainders => Row::values(values::remainders::NOTE, |all| {
+                values::one(values::remainders::Remainders::new(all))
+            }),
+            Self::Scaling => Row::values(values::scaling::NOTE, |all| {
+                values::one(values::scaling::Scaling::new(all))
+            }),
+            Self::ValueCounts => Row::values(values::counts::NOTE, |all| {
+                values::one(values::counts::Counts::new(all))
+            }),
+            Self::Tails => Row::values(values::tails::NOTE, |all| {
+                values::one(values::tails::Tails::new(all))
+            }),
+            Self::Fit => Row::values(values::fit::NOTE, |all| {
+                values::one(values::fit::Fit::new(all))
+            }),
+            Self::Places => Row::values(values::places::NOTE, values::places::parts),
+            Self::Orders => Row::values(values::orders::NOTE, |all| {
+                values::one(values::orders::Orders::new(all))
+            }),
+            Self::ValueLags => Row::values(values::lags::NOTE, |all| {
+                values::one(values::lags::Lags::new(all))
+            }),
+            Self::ValueRepeats => Row::values(values::repeats::NOTE, |all| {
+                values::one(values::repeats::Repeats::new(all))
+            }),
+            Self::Tuples => Row::values(values::tuples::NOTE, values::tuples::parts),
+
             Self::Stalls => Row::parts(stalls::NOTE, 1.5, |_| one::<stalls::Stalls>()),
             Self::Copies => Row::parts(copies::NOTE, 4.0, |_| one::<copies::Copies>()),
             Self::BlankWords => {
@@ -193,6 +249,11 @@ impl TestId {
         self.row().note
     }
 
+    /// Whether it runs only on the words of values.
+    pub const fn is_of_values(self) -> bool {
+        matches!(self.row().work, Work::Values(_))
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         (Self::ALL.iter().copied()).find(|test| test.note().name == name)
     }
@@ -244,6 +305,8 @@ pub(crate) struct Row {
 pub(crate) enum Work {
     /// A scan or a count. With no parts it does not apply to these words, and is left out.
     Parts(fn(&Words) -> Vec<Box<dyn Part>>),
+    /// The same for values. It costs nothing on other input.
+    Values(fn(Values) -> Vec<Box<dyn Part>>),
     Search(&'static dyn Search),
 }
 
@@ -261,6 +324,10 @@ pub(crate) enum Spots {
 impl Row {
     const fn parts(note: Note, cost: f64, parts: fn(&Words) -> Vec<Box<dyn Part>>) -> Self {
         Self::new(note, cost, Work::Parts(parts))
+    }
+
+    const fn values(note: Note, parts: fn(Values) -> Vec<Box<dyn Part>>) -> Self {
+        Self::new(note, 0.0, Work::Values(parts))
     }
 
     const fn search(note: Note, cost: f64, search: &'static dyn Search) -> Self {

@@ -83,8 +83,10 @@ fn sound_data_of_any_length_passes_and_every_test_runs() {
     assert_eq!((stats.failed_at_bytes, stats.checkpoints.len()), (None, 12));
     let ran = stats.tests.iter().filter(|result| result.log10_p.is_some());
     assert!(
-        ran.map(|result| result.test)
-            .eq(TestId::ALL.iter().copied())
+        ran.map(|result| result.test).eq(TestId::ALL
+            .iter()
+            .copied()
+            .filter(|test| !test.is_of_values()))
     );
 }
 

@@ -1,7 +1,7 @@
 //! What every format implements.
 
 use anyhow::Result;
-use randlab_schema::DecodingStep;
+use randlab_schema::{DecodingStep, ValueKind, ValueModel};
 
 use crate::packer::Packer;
 use crate::reader::Reader;
@@ -17,6 +17,16 @@ pub struct Log {
     pub columns: u64,
     /// Known once the input has ended.
     pub shortfall: Option<Shortfall>,
+    /// How many values have been made into words.
+    pub values: u64,
+}
+
+impl Log {
+    pub fn add_model(&mut self, kind: ValueKind, values: u64) {
+        let model = ValueModel { kind, lines: None };
+        self.steps.push(DecodingStep::Model { model });
+        self.values = values;
+    }
 }
 
 /// A file holds fewer values than its header promises.

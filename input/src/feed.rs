@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -17,6 +18,7 @@ use crate::ending::fault;
 use crate::input::Input;
 use crate::live::lock;
 use crate::recorded::Recorded;
+use crate::words::StoredWords;
 
 /// Two of `deep`'s batches, so that the reader does not stand still while one is worked on.
 const BLOCKS_AHEAD: usize = 32;
@@ -34,6 +36,7 @@ pub type Stored = io::Take<fs_err::File>;
 #[derive(Default)]
 pub struct Reading {
     pub stored: Option<Stored>,
+    pub stored_words: Option<StoredWords>,
     pub rest: Option<Input>,
     /// Where it stops at the latest.
     pub bytes: u64,
@@ -72,8 +75,12 @@ impl Feed {
     /// inputs open and only those being tested should fill memory.
     pub fn start(reading: Reading, timed: &[bool]) -> (Self, Vec<Listener>) {
         let (begin, begun) = mpsc::channel();
+        // The words of a block may be 64 times as long as its bytes.
+        let has_words =
+            reading.stored_words.is_some() || reading.rest.as_ref().is_some_and(Input::has_values);
+        let ahead = if has_words { 1 } else { BLOCKS_AHEAD };
         let connect = |&is_timed: &bool| {
-            let (sender, messages) = mpsc::sync_channel(BLOCKS_AHEAD);
+            let (sender, messages) = mpsc::sync_channel(ahead);
             let listener = Listener {
                 messages,
                 begin: Some(begin.clone()),
@@ -119,6 +126,7 @@ impl Reading {
         let are_all_timed = listeners.iter().all(|&(_, is_timed)| is_timed);
         let (mut deadline, mut has_started) = (None, false);
         let (mut offset, mut after_stored, mut hashing) = (0, Vec::new(), None);
+        let mut words_offset = 0;
         let mut sent = VecDeque::<Arc<Vec<u8>>>::new();
         let end = loop {
             let reached = SourceEnd {
@@ -147,19 +155,23 @@ impl Reading {
             let unused = sent.pop_front_if(|oldest| Arc::get_mut(oldest).is_some());
             let mut bytes = unused.and_then(Arc::into_inner).unwrap_or_default();
             let until = Block::end_after(offset).min(self.bytes);
-            let end = self.fill(&mut bytes, offset, until);
+            let mut words = Vec::new();
+            let end = self.fill(&mut bytes, &mut words, offset..until, stored_bytes);
             let block = Block {
                 offset,
                 bytes: Arc::new(bytes),
+                words: Arc::new(words),
+                words_offset,
             };
-            offset = block.end();
+            (offset, words_offset) = (block.end(), words_offset + block.words.len() as u64);
             if block.offset < PICTURED_BYTES && offset > stored_bytes {
                 after_stored.extend(&block[stored_bytes.saturating_sub(block.offset) as usize..]);
             }
             let rest = self.rest.as_ref().filter(|_| offset > stored_bytes);
             let record = rest.map(|input| Arc::new(input.record_so_far()));
             let message = || Message::Block(block.clone(), record.clone());
-            listeners.retain(|(listener, _)| block.is_empty() || listener.send(message()).is_ok());
+            let is_empty = block.is_empty() && block.words.is_empty();
+            listeners.retain(|(listener, _)| is_empty || listener.send(message()).is_ok());
             sent.push_back(block.bytes);
             if let Some(end) = end {
                 break end;
@@ -190,13 +202,24 @@ impl Reading {
         are_new.then(|| input.start_clock(ends_source))?
     }
 
-    /// Puts the bytes from `offset` to `until` in `block`. If none follow, it says why.
-    fn fill(&mut self, block: &mut Vec<u8>, offset: u64, until: u64) -> Option<SourceEnd> {
+    /// Puts these bytes in `block`, and the words of their values in `words`. If none follow, it
+    /// says why.
+    fn fill(
+        &mut self,
+        block: &mut Vec<u8>,
+        words: &mut Vec<u8>,
+        bytes: Range<u64>,
+        stored_bytes: u64,
+    ) -> Option<SourceEnd> {
+        let (offset, until) = (bytes.start, bytes.end);
         let wanted = until - offset;
         block.clear();
         block.reserve_exact(wanted as usize);
         let stored = self.stored.as_mut().map(|file| file.take(wanted));
         let read = stored.map_or(Ok(0), |mut stored| stored.read_to_end(block));
+        let stored_words = self.stored_words.as_mut();
+        let read =
+            read.and(stored_words.map_or(Ok(()), |all| all.read_to(until, stored_bytes, words)));
         let ending = match (read, &mut self.rest) {
             (Err(error), _) => Ending::Unreadable {
                 error: error.to_string(),
@@ -204,7 +227,7 @@ impl Reading {
             _ if self.cancel.is_requested() => Ending::Interrupted,
             (Ok(_), Some(input)) => {
                 // The input keeps any error as its ending.
-                let _ = input.read(until, |bytes, bits| {
+                let _ = input.read_with_words(until, words, |bytes, bits| {
                     block.extend_from_slice(&bytes[..bits / 8]);
                     Ok(())
                 });

@@ -21,6 +21,7 @@ use crate::reader::{Kind, Reader};
 use crate::recorded::Recorded;
 use crate::store::{DECODED_FILE, Store};
 use crate::stream::Stream;
+use crate::words;
 
 /// An input that is open, and whose format is settled.
 pub struct Input {
@@ -162,7 +163,7 @@ impl Input {
     /// Reads as far as anything is expected.
     pub fn check_expected(&mut self) -> Result<SourceEnd> {
         if let Some((&bytes, _)) = self.expected.last_key_value() {
-            self.copy(bytes, &mut io::sink())?;
+            self.copy(bytes, &mut io::sink(), &mut io::sink())?;
         }
         Ok(self.end())
     }
@@ -228,6 +229,13 @@ impl Input {
         self.is_remainder_expected = true;
     }
 
+    /// Whether its values are also made into words, for `deep`.
+    pub fn has_values(&self) -> bool {
+        let stored = self.store.as_ref().map(|store| store.input().steps.clone());
+        let steps = stored.unwrap_or_else(|| self.stream.steps());
+        steps.iter().any(|step| matches!(step, Step::Model { .. }))
+    }
+
     /// A way to start the source again, if it is a generator or a named device.
     pub fn restart(&self) -> Option<Restart> {
         let restarts = self.is_device() || self.is_generator();
@@ -244,10 +252,10 @@ impl Input {
             (Some(store), _) => store.input().bits,
             (None, &Kind::File { length, .. }) if self.stream.is_verbatim() => {
                 // Hints need only the start.
-                self.copy(READ_BYTES as u64, &mut io::sink())?;
+                self.copy(READ_BYTES as u64, &mut io::sink(), &mut io::sink())?;
                 length * 8
             }
-            (None, Kind::File { .. }) => self.copy(u64::MAX, &mut io::sink())?,
+            (None, Kind::File { .. }) => self.copy(u64::MAX, &mut io::sink(), &mut io::sink())?,
             (None, _) => return Ok(None),
         };
         for warning in self.describe().warnings {
@@ -302,7 +310,14 @@ impl Input {
     }
 
     fn write(&mut self, limit: u64, path: PathBuf, file: &mut dyn Write) -> Result<Prepared> {
-        self.copy(limit, file)?;
+        match self.has_values() && self.store.is_none() {
+            true => self.copy(
+                limit,
+                file,
+                &mut fs_err::File::create(words::beside(&path))?,
+            )?,
+            false => self.copy(limit, file, &mut io::sink())?,
+        };
         let recorded = self.record()?;
         Ok(Prepared {
             path,
@@ -314,14 +329,14 @@ impl Input {
     }
 
     /// Decodes up to `limit` bytes into `file`, and returns the number of bits so far.
-    fn copy(&mut self, limit: u64, file: &mut dyn Write) -> Result<u64> {
+    fn copy(&mut self, limit: u64, file: &mut dyn Write, words: &mut dyn Write) -> Result<u64> {
         let total = match self.kind() {
             &Kind::File { length, .. } => Some(length),
             _ => (limit < u64::MAX).then_some(limit),
         };
         let progress = self.monitor.step("reading", Unit::Bytes, total);
         let (is_live, watch) = (self.is_live(), self.stream.reader.watch.clone());
-        self.read(limit, |bytes, _| {
+        self.read_with_words(limit, words, |bytes, _| {
             match is_live {
                 true => progress.add(bytes.len() as u64),
                 false => progress.set(lock(&watch).bytes_read),
@@ -340,6 +355,16 @@ impl Input {
     pub fn read(
         &mut self,
         until: u64,
+        take: impl FnMut(&[u8], usize) -> io::Result<()>,
+    ) -> Result<()> {
+        self.read_with_words(until, &mut io::sink(), take)
+    }
+
+    /// The same, which also writes the words of the values to `words`.
+    pub(crate) fn read_with_words(
+        &mut self,
+        until: u64,
+        words: &mut dyn Write,
         mut take: impl FnMut(&[u8], usize) -> io::Result<()>,
     ) -> Result<()> {
         while !self.stream.is_exhausted
@@ -359,6 +384,7 @@ impl Input {
                 true => self.failure = Some(Ending::Changed),
                 false => take(bytes, bits)?,
             }
+            words.write_all(self.stream.take_words())?;
         }
         Ok(())
     }

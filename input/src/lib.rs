@@ -30,6 +30,7 @@ mod stream;
 mod tests;
 mod text;
 mod values;
+mod words;
 
 pub use ending::fault;
 pub use feed::{Fed, Feed, Heard, Listener, Reading, Stored};
@@ -37,7 +38,9 @@ pub use input::{Input, Prepared, Restart};
 pub use live::{Asked, lock};
 pub use options::{BitMask, BitOrder, Decoding};
 pub use origin::Origin;
+pub use randlab_values::Unpacker;
 pub use recorded::Recorded;
-pub use select::{Unpacker, first_samples};
+pub use select::first_samples;
 pub use step_words::step_in_words;
 pub use store::DECODED_FILE;
+pub use words::StoredWords;

@@ -9,6 +9,9 @@ use crate::options::Decoding;
 use crate::reader::Reader;
 use crate::{array, binary, text};
 
+const BINARY_FLOATS: &str =
+    "it is not text; for binary floats give `--word-size 64` or `--word-size 32`";
+
 /// Adds to `log` what was done to get at the data.
 pub fn decoder(
     reader: &mut Reader,
@@ -35,13 +38,17 @@ pub fn decoder(
         Some(Format::Floats) if decoding.word_size.is_some() => Format::Floats,
         Some(Format::Floats) if !decoding.needs_text() && !text::starts_with_text(reader)? => {
             ensure!(!reader.peek(1)?.is_empty(), "it is empty");
-            bail!("it is not text; for binary floats give `--word-size 64` or `--word-size 32`")
+            bail!(BINARY_FLOATS)
         }
         Some(
             format @ (Format::Raw | Format::BitBytes | Format::Samples | Format::Npy | Format::Wav),
         ) => format,
         None if !decoding.needs_text() && !text::starts_with_text(reader)? => {
             match decoding.converts_values() {
+                true if decoding.is_continuous() => {
+                    ensure!(decoding.word_size.is_some(), BINARY_FLOATS);
+                    Format::Floats
+                }
                 true => Format::Samples,
                 false => Format::Raw,
             }

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use randlab_options::Command::*;
 use randlab_options::options;
 use randlab_options::parse::{by, one_of, switch, text, within};
-use randlab_schema::{ByteOrder, DecodingStep, Format, Hertz, InputRecord, ValueRange};
+use randlab_schema::{
+    ByteOrder, DecodingStep, Draws, Format, Hertz, InputRecord, Law, ValueKind, ValueModel,
+    ValueRange,
+};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -49,12 +52,28 @@ options! {
         /// Test the differences of successive values, such as time stamps
         #[option(deltas(), "", switch(), resume: same)]
         deltas: bool,
+        /// Take X from each value before `--step` divides it, for volts that are no multiples of their step
+        #[option(offset(f64), "X", text::<f64>(), resume: same, hyphen: true)]
+        offset: Option<f64>,
         /// The values are multiples of X, such as a converter's volts or a clock's ticks: divide by it
         #[option(step(f64), "X", text::<f64>(), resume: same)]
         step: Option<f64>,
         /// The values are integers that should be uniform on this range, ends included, such as `1..6`
         #[option(range(text), "LOW..HIGH", text::<ValueRange>(), resume: same, hyphen: true)]
         range: Option<ValueRange>,
+        /// The values should follow this law: uniform(a,b), normal(mean,sd), lognormal(mu,sigma),
+        /// exponential(rate), gamma(shape,scale), beta(a,b), bernoulli(p), binomial(n,p),
+        /// poisson(mean), geometric(p) or weights(w1,w2,...)
+        #[option(distribution(text), "LAW", text::<Law>(), resume: same, commands: &[Run, Plan, Load])]
+        distribution: Option<Law>,
+        /// With `--range`: each row is drawn without replacement. A shuffle is `ordered`, and a hand
+        /// or a lottery's result whose order says nothing is `sorted`
+        #[option(draws(text), "ORDER", one_of::<Draws>(), resume: same, commands: &[Run, Plan, Load])]
+        draws: Option<Draws>,
+        /// The characters of `tokens`: a name such as `base62`, or a list such as `a-z0-9`
+        /// [default: the smallest usual one that holds them]
+        #[option(alphabet(text), "NAME|CHARACTERS", text::<String>(), resume: same, hyphen: true, commands: &[Run, Plan, Load])]
+        alphabet: Option<String>,
         /// Test only these bits of each sample, such as `0-3` or `0,2`; 0 is the lowest
         #[option(keep_bits(text), "BITS", text::<BitMask>(), resume: same)]
         keep_bits: Option<BitMask>,
@@ -140,12 +159,17 @@ impl Decoding {
                 DecodingStep::Range {
                     bit_width: None,
                     ..
+                } | DecodingStep::Model {
+                    model: ValueModel {
+                        kind: ValueKind::Law { .. } | ValueKind::Draws { .. },
+                        ..
+                    }
                 }
             )
         };
         ensure!(
             !keeps_values || !record.steps.iter().any(is_mixed),
-            "store `{name}` holds the unbiased bits of a `--range`, not its values; name the file itself"
+            "store `{name}` holds the unbiased bits of a range or a law, not its values; name the file itself"
         );
         Ok(Self {
             format: Some(Format::Raw),
@@ -157,12 +181,24 @@ impl Decoding {
 
     /// Whether an option is given that works on numbers.
     pub(crate) fn converts_values(&self) -> bool {
-        self.deltas || self.step.is_some() || self.range.is_some()
+        let has_law = self.range.is_some() || self.distribution.is_some();
+        self.deltas || self.offset.is_some() || self.step.is_some() || has_law
+    }
+
+    /// Whether the values should be real numbers that fill an interval.
+    pub(crate) fn is_continuous(&self) -> bool {
+        (self.distribution.as_ref()).is_some_and(|law| !law.is_discrete())
+    }
+
+    /// Whether values that have a range or a law are also made into words.
+    pub(crate) fn makes_words(&self) -> bool {
+        !(self.keeps_values || self.selects_bits() || self.drops_bits())
     }
 
     /// Whether an option is given that only text has a use for.
     pub(crate) fn needs_text(&self) -> bool {
-        self.column.is_some() || self.skip_lines.is_some() || self.line_prefix.is_some()
+        let has_lines = self.skip_lines.is_some() || self.line_prefix.is_some();
+        self.column.is_some() || self.alphabet.is_some() || has_lines
     }
 
     /// Whether the bits of each sample are picked or reordered.
@@ -173,8 +209,8 @@ impl Decoding {
     /// Refuses a flag that would have no effect on `format`.
     pub(crate) fn check(&self, format: Format) -> Result<()> {
         use Format::*;
-        let text = &[Ints, Floats, Symbols, Bits, Hex, Base64];
-        let tables = &[Ints, Floats, Symbols, Bits, Hex, Base64, Npy, Wav];
+        let text = &[Ints, Floats, Symbols, Bits, Hex, Base64, Tokens];
+        let tables = &[Ints, Floats, Symbols, Bits, Hex, Base64, Tokens, Npy, Wav];
         let numbers = &[Ints, Samples, Floats, Hex, Npy, Wav];
         let words = &[Samples, Raw, Floats];
         let flags: [(&str, bool, &[Format]); _] = [
@@ -187,7 +223,11 @@ impl Decoding {
             ("--signed", self.signed, &[Ints, Samples, Floats, Npy, Wav]),
             ("--deltas", self.deltas, numbers),
             ("--step", self.step.is_some(), numbers),
+            ("--offset", self.offset.is_some(), numbers),
             ("--range", self.range.is_some(), numbers),
+            ("--distribution", self.distribution.is_some(), numbers),
+            ("--draws", self.draws.is_some(), numbers),
+            ("--alphabet", self.alphabet.is_some(), &[Tokens]),
         ];
         for (flag, given, formats) in flags {
             let names: Vec<String> = formats
@@ -200,6 +240,22 @@ impl Decoding {
                 names.join(", ")
             );
         }
+        ensure!(
+            self.offset.is_none_or(|offset| offset.abs() < 1e30),
+            "`--offset` must be a number below 1e30"
+        );
+        ensure!(
+            self.draws.is_none()
+                || (self.range.is_some() && self.distribution.is_none() && !self.deltas),
+            "`--draws` needs the `--range` that the rows are drawn from, and goes with neither \
+             `--distribution` nor `--deltas`"
+        );
+        ensure!(
+            self.makes_words()
+                || (self.draws.is_none() && self.distribution.is_none() && format != Tokens),
+            "tokens, `--draws` and `--distribution` are tested whole, by `randlab run`, without \
+             `--keep-bits` or `--bit-order`"
+        );
         ensure!(
             self.step.is_none_or(|step| step > 0.0 && step.is_finite()),
             "`--step` must be a number above zero"

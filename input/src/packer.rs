@@ -1,5 +1,7 @@
 //! Bits into bytes, top bit first.
 
+use crate::words::Words;
+
 /// A number whose lowest `width` bits are set, for a width of 1 to 64.
 pub fn low_bits(width: u32) -> u64 {
     u64::MAX >> (64 - width)
@@ -11,6 +13,7 @@ pub struct Packer {
     /// The lowest `held` bits, fewer than 64, follow `bytes`.
     word: u64,
     held: u32,
+    pub words: Words,
 }
 
 impl Packer {
@@ -27,6 +30,13 @@ impl Packer {
             self.bytes.extend_from_slice(&full.to_be_bytes());
             (self.word, self.held) = (value, over);
         }
+    }
+
+    /// As [`Self::push`], for the bits of values that have words.
+    #[inline]
+    pub fn push_counted(&mut self, bits: u64, width: u32) {
+        self.words.packed_bits += u64::from(width);
+        self.push(bits, width);
     }
 
     /// The whole bytes so far, to be taken or added to.

@@ -3,67 +3,11 @@
 use anyhow::{Result, ensure};
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, InputRecord};
+use randlab_values::{Unpacker, reverse_if};
 
 use crate::decoder::{Log, Samples};
 use crate::options::{BitOrder, Decoding};
 use crate::packer::{Packer, low_bits};
-
-/// Cuts a packed stream into samples.
-pub struct Unpacker {
-    width: u32,
-    /// The lowest `held` bits are the start of the next sample. Below zero, bits are to be skipped.
-    bits: u128,
-    held: i64,
-    /// Whether bytes and samples are both filled from their lowest bit.
-    low_first: bool,
-}
-
-impl Unpacker {
-    /// For samples of 1 to 64 bits, top bit first, of which the first starts after `skipped_bits`.
-    pub fn new(width: u32, skipped_bits: u64) -> Self {
-        Self {
-            width,
-            bits: 0,
-            held: -skipped_bits.cast_signed(),
-            low_first: false,
-        }
-    }
-
-    /// The samples that `packed` completes.
-    pub fn unpack(&mut self, packed: &[u8]) -> Vec<u64> {
-        if (self.width, self.held, self.low_first) == (8, 0, false) {
-            return packed.iter().map(|&byte| byte.into()).collect();
-        }
-        let mut samples = Vec::with_capacity(8 * packed.len() / self.width as usize + 1);
-        self.each(packed, 0, |sample| samples.push(sample));
-        samples
-    }
-
-    /// The last `padding` bits of `bytes` are no part of any sample.
-    fn each(&mut self, bytes: &[u8], padding: u32, mut take: impl FnMut(u64)) {
-        for (index, &byte) in bytes.iter().enumerate() {
-            let unused = if index + 1 == bytes.len() { padding } else { 0 };
-            let byte = match self.low_first {
-                true => (byte >> unused).reverse_bits(),
-                false => byte,
-            };
-            self.bits = ((self.bits << 8) | u128::from(byte)) >> unused;
-            self.held += i64::from(8 - unused);
-            while self.held >= self.width.into() {
-                self.held -= i64::from(self.width);
-                let sample = (self.bits >> self.held) as u64 & low_bits(self.width);
-                take(reverse_if(self.low_first, sample, self.width));
-            }
-        }
-    }
-}
-
-fn reverse_if(condition: bool, value: u64, width: u32) -> u64 {
-    match condition {
-        true => value.reverse_bits() >> (64 - width),
-        false => value,
-    }
-}
 
 /// The samples at the `start` of a packed stream, with their signs if they had any. None if they
 /// are wider than 64 bits.
@@ -128,10 +72,7 @@ impl BitSelection {
         Ok(Some(Self {
             input: Packer::default(),
             width: mask.count_ones(),
-            unpacker: Unpacker {
-                low_first: reversed && samples.are_packed,
-                ..Unpacker::new(sample_width, 0)
-            },
+            unpacker: Unpacker::new(sample_width, 0).low_first(reversed && samples.are_packed),
             runs,
             reversed,
             steps,
@@ -152,8 +93,8 @@ impl BitSelection {
 
     pub fn describe(&self, has_ended: bool, log: &mut Log) {
         log.steps.extend_from_slice(&self.steps);
-        if has_ended && self.unpacker.held > 0 {
-            let bits = counted(self.unpacker.held.unsigned_abs(), "bit");
+        if has_ended && self.unpacker.held() > 0 {
+            let bits = counted(self.unpacker.held(), "bit");
             (log.warnings).push(format!("left out {bits} at the end, less than a sample"));
         }
     }

@@ -1,6 +1,7 @@
 //! What was done to an input, in words.
 
 use randlab_schema::DecodingStep::{self, *};
+use randlab_schema::ValueKind;
 use randlab_schema::text::{counted, hertz};
 
 pub fn step_in_words(step: &DecodingStep) -> String {
@@ -67,6 +68,17 @@ pub fn step_in_words(step: &DecodingStep) -> String {
             format!("read a sound of {hertz} Hz, less the {bits} of each sample")
         }
         SampleRate { rate } => format!("took the sample rate to be {}", hertz(rate.0)),
+        Subtract { offset } => format!("took {offset} from each value"),
+        TokenPrefix { text } => format!("left out the prefix `{text}`"),
+        Model { model } => match &model.kind {
+            ValueKind::Law { law, .. } => format!("made each value a word by the law {law}"),
+            ValueKind::Draws {
+                range,
+                count,
+                order,
+            } => format!("read {order} draws of {count} from {range}"),
+            _ => "made each value one word for `deep`".to_owned(),
+        },
         Key { path } => format!("read the key `{path}`"),
         Deltas {
             wraps,

@@ -108,6 +108,16 @@ impl Stream {
         Ok((bytes, bits))
     }
 
+    /// The words of the values that have begun since the last call.
+    pub fn take_words(&mut self) -> &[u8] {
+        let before = if self.is_exhausted {
+            u64::MAX
+        } else {
+            self.bits / 8
+        };
+        self.packed.words.take(before)
+    }
+
     fn refill(&mut self, length: usize) {
         self.packed.bytes().clear();
         self.taken = 0;

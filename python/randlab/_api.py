@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _flags, _folder, _native, _sources
+from . import _flags, _folder, _laws, _native, _sources
 from ._errors import ArgumentError, RequestError
 from ._progress import Display, Event, Step
 from ._results import Assessment, Extraction, Result
@@ -84,6 +84,7 @@ def _call(
     verbose: bool = False,
 ) -> tuple[_folder.Files, str]:
     options = _flags.given(command, keywords)
+    data = _laws.resolve(data, options)
     paths = [] if data is None else _sources.paths(data)
     stream = _sources.stream(data, options) if paths is None else None
     if stream and stream.word_size and "keep_bits" in options:

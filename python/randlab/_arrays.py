@@ -6,7 +6,7 @@ import array
 import itertools
 import numbers
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any, NamedTuple
 
 from ._errors import ArgumentError, InputError, RequestError
@@ -15,7 +15,7 @@ from ._stream import PIECE, Options, Stream, is_numpy, of_pieces, slices
 _NATIVE = "<" if sys.byteorder == "little" else ">"
 
 # With any of these, the options say how an integer becomes bits.
-_WIDTH_OPTIONS = ("bit_width", "range", "keep_bits")
+_WIDTH_OPTIONS = ("bit_width", "range", "keep_bits", "distribution")
 
 
 class Array(NamedTuple):
@@ -100,7 +100,8 @@ def type_code(values: Sequence[Any], options: Options, name: str) -> str:
     if not all(isinstance(value, numbers.Integral) for value in kinds):
         return "d"
     # Only the options decide, since a callable's later values must be of the same type.
-    return "q" if options.get("signed") or "-" in str(options.get("range")) else "Q"
+    may_be_negative = "-" in str(options.get("range")) or "distribution" in options
+    return "q" if options.get("signed") or may_be_negative else "Q"
 
 
 def of_numbers(values: Sequence[Any], code: str, name: str) -> Array:
@@ -119,6 +120,8 @@ def of_list(values: Sequence[Any], options: Options) -> Stream:
     """0s and 1s are bits. Other integers have no width of their own, so they need an option."""
     if not is_npy(options):
         raise RequestError("a list holds numbers, not a file's bytes, so leave out `format`")
+    if "draws" in options and values and isinstance(values[0], Sized):
+        return _of_rows(values, options)
     code = type_code(values, options, "list")
     if code in "qQ" and not has_width(options):
         if not set(values) <= {0, 1}:
@@ -128,3 +131,13 @@ def of_list(values: Sequence[Any], options: Options) -> Stream:
             )
         code = "?"
     return of_numbers(values, code, "list").stream("list", options)
+
+
+def _of_rows(rows: Sequence[Any], options: Options) -> Stream:
+    shape = (len(rows), len(rows[0]))
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Sized) or len(row) != shape[1]:
+            raise InputError(f"row {number:,} does not have {shape[1]} values, as the first has")
+    values = list(itertools.chain.from_iterable(rows))
+    flat = of_numbers(values, type_code(values, options, "list"), "list")
+    return flat._replace(shape=shape).stream("list", options)

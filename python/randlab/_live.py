@@ -144,6 +144,8 @@ class _Calls:
         return self._of_array(values)
 
     def _numbers(self, first: object, wanted: int) -> _arrays.Array:
+        if "draws" in self._options:
+            raise ArgumentError("with `draws`, the callable must return a whole row, or rows")
         if self._takes_size:
             raise ArgumentError(
                 "a callable that takes an argument is told how much to return, and this one "
@@ -168,15 +170,23 @@ class _Calls:
         return _arrays.of_numbers(values, code, "callable")
 
     def _of_array(self, values: _arrays.Array) -> bytes:
-        if sum(length != 1 for length in values.shape) > 1:
+        # The last axis of draws is one row, which must keep its length.
+        row = values.shape[-1:] if "draws" in self._options else ()
+        if sum(length != 1 for length in values.shape) > 1 + len(row):
             raise InputError(
                 f"the callable returned an array of shape {values.shape}; return its `ravel()` "
                 "or one of its columns"
             )
         if 0 in values.shape:
             return self._end()
-        is_first = self._settle(values.descr) and _arrays.is_npy(self._options)
-        header = values._replace(shape=(_ENDLESS,)).header() if is_first else b""
+        is_first = self._settle((values.descr, *row) if row else values.descr) and _arrays.is_npy(
+            self._options
+        )
+        header = (
+            values._replace(shape=(_ENDLESS // max(sum(row), 1), *row)).header()
+            if is_first
+            else b""
+        )
         return b"".join([header, *values.pieces]) or self._end()
 
     def _settle(self, kind: object) -> bool:

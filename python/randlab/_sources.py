@@ -41,6 +41,7 @@ Data = Union[
     "Buffer",
     _Readable,
     Sequence[float],
+    Sequence[Sequence[int]],
     _ArrayLike,
     _NumpyGenerator,
     _NumpyBitGenerator,
@@ -70,7 +71,9 @@ def stream(data: Any, options: Options) -> Stream:
     if "seeds" in options and callable(data):
         seeds: Any = options["seeds"]
         # With `keep_bits`, the size of a word must be known before any stream is read.
-        word_size = _one(data(_any_seed(seeds)), options).word_size if "keep_bits" in options else None
+        word_size = (
+            _one(data(_any_seed(seeds)), options).word_size if "keep_bits" in options else None
+        )
         return Stream("seeds", None, bytes, word_size, make=lambda seed: _one(data(seed), options))
     if options.get("streams") and len(getattr(data, "shape", ())) == 2:
         data = list(data.__array__().T)

@@ -12,6 +12,10 @@ pub struct Block {
     /// The number of bytes before it.
     pub offset: u64,
     pub bytes: Arc<Vec<u8>>,
+    /// Where the input has a [model](crate::ValueModel): the words of the values that begin in this
+    /// block, and the length of all words before them.
+    pub words: Arc<Vec<u8>>,
+    pub words_offset: u64,
 }
 
 impl Block {

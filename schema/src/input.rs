@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::range::{RangeCounts, ValueRange};
+use crate::values::ValueModel;
 
 /// How an input is written down.
 #[derive(
@@ -35,6 +36,7 @@ pub enum Format {
     Floats,
     Npy,
     Wav,
+    Tokens,
 }
 
 /// An input, as the packed bit stream that it was decoded to.
@@ -63,6 +65,14 @@ impl InputRecord {
             self.steps.last(),
             Some(DecodingStep::Values { signed: true, .. })
         )
+    }
+
+    /// What its values should be, if each was also made into a word.
+    pub fn model(&self) -> Option<&ValueModel> {
+        self.steps.iter().find_map(|step| match step {
+            DecodingStep::Model { model } => Some(model),
+            _ => None,
+        })
     }
 
     /// The samples a second, as the user or else a sound's header gave them.
@@ -215,6 +225,18 @@ pub enum DecodingStep {
     Deltas {
         wraps: u64,
         counter_bits: Option<u32>,
+    },
+    /// This decimal number was taken from each value.
+    Subtract {
+        offset: String,
+    },
+    /// This start of every token was left out.
+    TokenPrefix {
+        text: String,
+    },
+    /// Each value was also made into one word, for `deep`.
+    Model {
+        model: ValueModel,
     },
     /// Each value was divided by this decimal number, and rounded to the nearest integer.
     Divide {

@@ -36,6 +36,10 @@ impl ValueRange {
     pub fn class_of(self, offset: u64, classes: usize) -> usize {
         match self.size() == classes as u128 {
             true => offset as usize,
+            // Dividing 128 bits is slow.
+            false if self.size() < 1 << 54 => {
+                (offset * classes as u64 / self.size() as u64) as usize
+            }
             false => (u128::from(offset) * classes as u128 / self.size()) as usize,
         }
     }

@@ -10,6 +10,8 @@ use randlab_input::Origin;
 use randlab_options::Given;
 use randlab_schema::Format;
 
+use super::values::{Array, Value};
+
 /// The data to test. It is only used on the thread that calls [`run`](crate::run), so it may be
 /// borrowed and need not be `Send`.
 #[derive(Default)]
@@ -96,6 +98,22 @@ impl<'a> Source<'a> {
             })),
             ..Self::default()
         }
+    }
+
+    /// Numbers, or arrays of them that are draws. Say what they should be with
+    /// [`Request::range`](crate::Request::range) or [`distribution`](crate::Request::distribution).
+    /// Floats without either should be uniform from 0 to 1.
+    pub fn values(values: impl IntoIterator<Item: Value, IntoIter: 'a>) -> Self {
+        let array = Array::new(values.into_iter().fuse());
+        Self {
+            length: array.length,
+            ..Self::reader(array).named("values")
+        }
+    }
+
+    /// The [values](Self::values) of so many calls.
+    pub fn calls<T: Value>(count: usize, sample: impl FnMut() -> T + 'a) -> Self {
+        Self::values(std::iter::repeat_with(sample).take(count))
     }
 
     /// What messages and reports call a stream.

@@ -54,6 +54,7 @@ mod streaming;
 #[cfg(unix)]
 mod sts;
 mod study;
+mod values;
 #[cfg(unix)]
 mod vary;
 mod verdict;

@@ -56,6 +56,12 @@ pub(super) fn tests(request: &SuiteRequest) -> Result<Vec<TestId>, Refusal> {
     let mut tests = list(request, "tests")?.unwrap_or(TestId::ALL.to_vec());
     let skip = list(request, "skip")?.unwrap_or_default();
     tests.retain(|test| !skip.contains(test));
+    if !request.has_values && !tests.is_empty() && tests.iter().all(|test| test.is_of_values()) {
+        return Err(request.invalid(
+            "tests",
+            "these need a `--range`, a `--distribution`, floats or tokens",
+        ));
+    }
     match (tests.is_empty(), skip.is_empty()) {
         (false, _) => Ok(tests),
         (true, true) => Err(request.invalid("tests", "it names no test")),

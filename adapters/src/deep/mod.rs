@@ -19,8 +19,6 @@ use crate::{Definition, Demand, Headline, StreamLimits, SuiteRequest};
 /// Its part of the run's error budget. At a tenth, its own failure and the run's `fail` coincide.
 pub(crate) const SHARE: f64 = 0.1;
 
-/// Fewer bytes could not fail even if all were zeros.
-const LEAST_BYTES: u64 = 16;
 /// What it reads of a live source when it runs alone.
 const DEFAULT_BYTES: u64 = 1 << 30;
 /// The memory of a short stream, and how it grows until the tables are full.
@@ -51,6 +49,11 @@ static DEFINITION: Definition = Definition {
     ..Definition::DEFAULT
 };
 
+/// Fewer packed bytes could not fail even if all bits, or all values, were the same.
+fn least_bytes(has_values: bool) -> u64 {
+    if has_values { 5 } else { 16 }
+}
+
 pub(crate) struct DeepSuite;
 
 #[derive(Serialize)]
@@ -67,6 +70,9 @@ pub(crate) struct Params {
     skip: Vec<String>,
     #[serde(skip)]
     options: Options,
+    /// The bits of a file of values. Those that fill no byte are tested too, as words.
+    #[serde(skip)]
+    value_bits: Option<u64>,
 }
 
 impl Adapter for DeepSuite {
@@ -78,20 +84,21 @@ impl Adapter for DeepSuite {
     }
 
     fn plan(&self, request: &SuiteRequest, _engine: EngineKind) -> Planned<Params> {
-        request.require_bytes(LEAST_BYTES)?;
+        request.require_bytes(least_bytes(request.has_values))?;
         let word_size = request.word.map(|word| word.bits);
         let options = Options {
             word_size: word_size.and_then(WordSize::from_bits),
             value_bits: None,
+            values: None,
             bit_width: request.bit_width,
             keep_going: request.limits.keep_going,
             effort: choice::effort(request)?,
             tests: choice::tests(request)?,
         };
         let demand = streaming::demand(request, DEFAULT_BYTES, |bytes| options.seconds(bytes));
-        let skip = TestId::ALL
-            .iter()
-            .filter(|test| !options.tests.contains(test));
+        let skip = TestId::ALL.iter().filter(|test| {
+            !options.tests.contains(test) && (request.has_values || !test.is_of_values())
+        });
         let growth = demand.bytes.saturating_mul(MEMORY_PER_BYTE);
         let params = Params {
             bytes: Some(demand.bytes).filter(|&bytes| bytes != StreamLimits::ALL),
@@ -100,6 +107,7 @@ impl Adapter for DeepSuite {
             effort: options.effort,
             skip: skip.map(TestId::to_string).collect(),
             options,
+            value_bits: request.has_values.then_some(request.supply.bits()),
         };
         let demand = Demand {
             parallel: true,
@@ -111,12 +119,19 @@ impl Adapter for DeepSuite {
     }
 
     fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Stats, Failure> {
-        let bytes = params.bytes.unwrap_or(StreamLimits::ALL);
-        let stats = streaming::run(&params.options, bytes, checkpoint_line, context)?;
+        let options = Options {
+            values: context.stream().and_then(|stream| stream.values()),
+            ..params.options.clone()
+        };
+        let (bytes, least) = (
+            params.bytes.unwrap_or(StreamLimits::ALL),
+            least_bytes(options.values.is_some()),
+        );
+        let stats = streaming::run(&options, bytes, checkpoint_line, context)?;
         // The plan cannot refuse a live source, whose length it does not know.
-        if stats.tested_bytes < LEAST_BYTES {
+        if stats.tested_bytes < least {
             let got = counted(stats.tested_bytes, "byte");
-            context.fall_short(format!("it got {got}, and needs at least {LEAST_BYTES}"));
+            context.fall_short(format!("it got {got}, and needs at least {least}"));
         }
         Ok(stats)
     }
@@ -147,7 +162,11 @@ impl Adapter for DeepSuite {
                 }
             });
         }
-        let mut assessment = Judged::of(metrics, stats.tested_bytes.saturating_mul(8));
+        let all = params
+            .value_bits
+            .filter(|bits| bits / 8 == stats.tested_bytes);
+        let mut assessment =
+            Judged::of(metrics, all.unwrap_or(stats.tested_bytes.saturating_mul(8)));
         assessment.findings = findings(stats);
         assessment.left_out = params.skip.clone();
         if !params.skip.is_empty() {

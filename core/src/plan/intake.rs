@@ -20,6 +20,7 @@ pub struct Extent {
     pub word: Option<Word>,
     /// Whether its format spells out one bit at a time, so that each may be a sample.
     pub has_single_bits: bool,
+    pub has_values: bool,
     pub is_live: bool,
     /// Whether it is a generator or device, which a task on another machine can start again.
     pub can_restart: bool,
@@ -36,6 +37,7 @@ impl Extent {
         bit_width: 8,
         word: None,
         has_single_bits: false,
+        has_values: false,
         is_live: true,
         can_restart: false,
         is_generator: false,
@@ -54,6 +56,7 @@ impl Extent {
                 .word()
                 .map(|(bits, byte_order)| Word { bits, byte_order }),
             has_single_bits: matches!(input.format(), Format::Bits | Format::BitBytes),
+            has_values: input.has_values(),
             is_live: input.is_live(),
             can_restart: input.restart().is_some(),
             is_generator: input.is_generator(),

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use randlab_adapters::{Blocks, Reached, Stream, SuiteOutcome, Supply};
-use randlab_input::{Asked, Fed, Feed, Heard, Input, Listener, Reading, Stored, fault, lock};
-use randlab_schema::{Ending, InputRecord, SCHEMA_VERSION, SourceEnd};
+use randlab_input::{
+    Asked, Fed, Feed, Heard, Input, Listener, Reading, Stored, StoredWords, fault, lock,
+};
+use randlab_schema::{Ending, InputRecord, SCHEMA_VERSION, SourceEnd, ValueModel};
 use randlab_system::{Cancel, Monitor};
 
 use super::saved::{self, Header};
@@ -30,6 +32,7 @@ impl SharedFeed {
         let reading = Reading {
             resumed: resumed.unwrap_or_default(),
             stored: Some(run.stored()?),
+            stored_words: run.stored_words()?,
             bytes: limits.cap(input.verbatim_bytes().unwrap_or(wanted)),
             rest: Some(input),
             time: limits.time,
@@ -93,6 +96,7 @@ impl<'a> TaskFeed<'a> {
         anyhow::ensure!(!self.task.shared, "the input cannot be read a second time");
         let Some(source) = file.feed.as_ref().filter(|_| self.task.reads_live_source()) else {
             reading.stored = Some(self.run.stored()?);
+            reading.stored_words = self.run.stored_words()?;
             reading.resumed = saved.map_or_else(Default::default, |header| header.position());
             return Ok(reading);
         };
@@ -136,6 +140,15 @@ impl<'a> TaskFeed<'a> {
 impl Stream for TaskFeed<'_> {
     fn start(&self) -> io::Result<Blocks> {
         Ok(Box::new(self.listen().map_err(as_io)?))
+    }
+
+    fn values(&self) -> Option<ValueModel> {
+        let model = self.run.file.input.model()?.clone();
+        // Only the lines of the stored start are known to be regular.
+        let is_stored = !self.task.reads_live_source() && !self.task.shared;
+        let has_ended = self.run.file.input_end.ending != Ending::Reached;
+        let lines = model.lines.filter(|_| is_stored || has_ended);
+        Some(ValueModel { lines, ..model })
     }
 
     fn saved(&self) -> Option<(Reached, Vec<u8>)> {
@@ -206,6 +219,11 @@ impl Run {
         saved.filter(|(header, _)| {
             header.reached.bytes <= task.demand.bytes && header.input.bytes <= most
         })
+    }
+
+    fn stored_words(&self) -> io::Result<Option<StoredWords>> {
+        let open = |_| StoredWords::open(self.file.packed.path());
+        self.file.input.model().map(open).transpose()
     }
 
     /// The whole bytes that were stored when the run began.

@@ -61,9 +61,13 @@ impl Run {
             search::in_hertz(findings, figures, &input.record);
         }
         (context.search.evidence, context.search.findings) = (search.evidence, search.findings);
-        let (range_evidence, range_finding) = randlab_adapters::range::test(&input.record);
-        context.search.evidence.extend(range_evidence);
-        context.search.findings.splice(..0, range_finding);
+        // Where `deep` has seen the values, it has counted them too.
+        let has_deep = outcomes.iter().any(|each| search::is_made_by(&each.result));
+        if !(has_deep && input.record.model().is_some()) {
+            let (range_evidence, range_finding) = randlab_adapters::range::test(&input.record);
+            context.search.evidence.extend(range_evidence);
+            context.search.findings.splice(..0, range_finding);
+        }
         context.search.between_streams = between.evidence;
         context.search.findings.splice(..0, between.finding);
         let (mut fault_survey, mut fault_picture) = (None, None);

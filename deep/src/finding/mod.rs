@@ -76,6 +76,11 @@ impl Finding {
         );
     }
 
+    /// Adds a last sentence.
+    pub(crate) fn add(&mut self, remark: &str) {
+        self.meaning = format!("{} {remark}", self.meaning).trim_start().to_owned();
+    }
+
     pub fn sentence(&self) -> String {
         self.sentence.clone()
     }

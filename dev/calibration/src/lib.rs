@@ -11,6 +11,7 @@ mod markdown;
 mod session;
 mod study;
 mod table;
+pub mod values;
 
 pub use session::{Record, Session, read_log};
 pub use study::{FIRST_REPORTED_SEED, Study, Trial};

@@ -1,6 +1,6 @@
 //! Reads one column of an array, or all of it, and then whatever was joined to the file.
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{ByteOrder, DecodingStep, Format, NumberKind};
 
@@ -32,7 +32,8 @@ pub fn decoder(
         "its numbers have {} bits, which cannot be read",
         element.bits()
     );
-    let column = choose_column(&header, format, decoding.column.as_deref())?;
+    let wanted = decoding.column.as_deref().or(decoding.draws.map(|_| "all"));
+    let column = choose_column(&header, format, wanted)?;
     let mut part = Part::new(&header, column);
     // A sound whose length was never filled in says that it has none.
     let is_unfilled = form.is_some() && header.bytes == Some(0);
@@ -65,6 +66,7 @@ pub fn decoder(
         },
         is_signed: element.kind == NumberKind::Signed,
         float_precision: (element.kind == NumberKind::Float).then(|| element.precision()),
+        row: Some(header.columns).filter(|&columns| columns > 1),
         ..ValueType::default()
     };
     Ok(Box::new(Array {
@@ -342,7 +344,10 @@ impl Decoder for Array {
                 counted(held % element_bytes, "byte")
             )),
         }
-        self.converter.finish(out);
+        let finished = self.converter.finish(out);
+        if reader.has_ended_cleanly() && self.log.shortfall.is_none() {
+            finished.map_err(Error::msg)?;
+        }
         Ok(false)
     }
 

@@ -6,6 +6,7 @@ mod exports;
 mod headers;
 mod lines;
 mod numbers;
+mod words;
 
 use std::io::{self, Read};
 
@@ -38,7 +39,7 @@ fn options(flags: &str) -> Decoding {
         let value = match name {
             "keep-bits" => json!(value.parse::<BitMask>().unwrap()),
             "range" => json!(value.parse::<randlab_schema::ValueRange>().unwrap()),
-            "column" | "one" | "line-prefix" => json!(value),
+            "column" | "one" | "line-prefix" | "alphabet" => json!(value),
             _ => serde_json::from_str(value).unwrap_or(json!(value)),
         };
         (name.replace('-', "_"), value)
@@ -50,7 +51,7 @@ fn decode(bytes: &[u8], flags: &str, step: usize) -> Result<Vec<bool>, String> {
     decode_and_log(bytes, flags, step).map(|(bits, _)| bits)
 }
 
-fn decode_and_log(bytes: &[u8], flags: &str, step: usize) -> Result<(Vec<bool>, Log), String> {
+fn open(bytes: &[u8], flags: &str, step: usize) -> anyhow::Result<Stream> {
     let decoding = options(flags);
     let source = Reader::new(
         Kind::Pipe,
@@ -60,8 +61,12 @@ fn decode_and_log(bytes: &[u8], flags: &str, step: usize) -> Result<(Vec<bool>, 
         },
         &Default::default(),
     );
+    Stream::open(source, &decoding)
+}
+
+fn decode_and_log(bytes: &[u8], flags: &str, step: usize) -> Result<(Vec<bool>, Log), String> {
     let read = || {
-        let mut stream = Stream::open(source, &decoding)?;
+        let mut stream = open(bytes, flags, step)?;
         let mut bits = Vec::new();
         while let piece @ [_, ..] = stream.next(step)?.0 {
             bits.extend(bits_of_bytes(piece));
@@ -255,7 +260,8 @@ proptest! {
             "--format base64 --column 1", "--format ints", "--format ints --bit-width 64 --signed",
             "--format ints --keep-bits 0 --column 2", "--format symbols", "--format symbols --one 1 --column 1",
             "--format floats", "--format floats --step 0.5 --deltas --bit-width 9", "--range 0..9", "--line-prefix ff: --format hex",
-            "--format floats --word-size 16", "--format npy", "--deltas --keep-bits 0", "--format bit-bytes", "--format samples --word-size 64 --bit-order lsb",
+            "--format floats --word-size 16", "--format tokens", "--range 0..9 --draws ordered", "--distribution gamma(2,1)", "--offset 0.5 --format floats",
+            "--format npy", "--deltas --keep-bits 0", "--format bit-bytes", "--format samples --word-size 64 --bit-order lsb",
         ] {
             let [cut, whole] = [step, 1 << 20].map(|step| decode(&bytes, flags, step).ok());
             prop_assert_eq!(cut, whole, "{}", flags);

@@ -12,6 +12,7 @@ use super::numbers::{DieharderHeader, parse};
 use super::symbols::SymbolSet;
 use super::syntax::{Line, tokens};
 use super::table::{Column, MOST_HEADINGS};
+use super::tokens::usual_length;
 
 /// A line with this many digits in a row holds data, whatever else it holds.
 const LONG_RUN: usize = 16;
@@ -25,6 +26,8 @@ pub enum Values {
     Base64(Alphabet),
     Numbers,
     Symbols(SymbolSet),
+    /// Of this length.
+    Tokens(usize),
 }
 
 impl Values {
@@ -38,6 +41,7 @@ impl Values {
             }
             Format::Base64 => Self::Base64(Alphabet::Base64),
             Format::Symbols => Self::Symbols(SymbolSet::of(lines, one)),
+            Format::Tokens => Self::Tokens(usual_length(lines)),
             _ => Self::Numbers,
         }
     }
@@ -47,6 +51,7 @@ impl Values {
             Self::Digits(alphabet) | Self::Base64(alphabet) => alphabet.accepts(token),
             Self::Numbers => parse(token.as_bytes(), 10).is_some(),
             Self::Symbols(symbols) => symbols.accepts(token),
+            Self::Tokens(length) => token.len() == *length,
         }
     }
 
@@ -76,6 +81,12 @@ impl Values {
         }
         if text.starts_with("sep=") {
             return true;
+        }
+        if let Self::Tokens(length) = *self {
+            // One long word is more likely a token that was damaged.
+            let is_short = text.trim().len() < LONG_RUN.min(length.div_ceil(2).max(8));
+            return (is_short || line.tokens().count() > 1 || is_name(text))
+                && !line.tokens().all(|token| self.accepts(token));
         }
         if let Self::Base64(_) = self {
             // Words are base64 too, but shorter than its lines.
@@ -134,6 +145,14 @@ impl Values {
         let is_unit = !self.accepts(&line.data) && !line.data.contains(is_digit);
         is_numbering || (!has_number && (is_unit || self.is_heading(line, longest_token)))
     }
+}
+
+/// Whether it is spelled as a column's name is, such as `session_token`.
+fn is_name(text: &str) -> bool {
+    let rest = text.trim().trim_matches('"').chars().skip(1);
+    let is_plain =
+        |is_letter: fn(char) -> bool| rest.clone().all(|c| is_letter(c) || "_-".contains(c));
+    is_plain(char::is_lowercase) || is_plain(char::is_uppercase)
 }
 
 /// Whether `text` is what a program writes for a value that it does not have.

@@ -4,6 +4,7 @@ use anyhow::{Error, Result, anyhow};
 use memchr::{memchr_iter, memchr2, memrchr};
 use randlab_schema::text::grouped;
 use randlab_schema::{DecodingStep, Format};
+use randlab_values::Coding;
 
 use super::detect::detect;
 use super::empty_rows::EmptyRows;
@@ -38,6 +39,7 @@ pub fn decoder(reader: &mut Reader, decoding: &Decoding) -> Result<(Format, Box<
     let mut decoder = TextDecoder {
         position: Position { line, column: 0 },
         previous: b'\n',
+        last_data_line: 0,
         empty_rows: EmptyRows::new(
             layout
                 .head
@@ -77,14 +79,22 @@ struct TextDecoder {
     /// Where the reader's buffer starts, and the byte before it.
     position: Position,
     previous: u8,
+    last_data_line: u64,
     empty_rows: EmptyRows,
 }
 
 impl TextDecoder {
     fn consume(&mut self, buffer: &mut Vec<u8>, count: usize) {
-        self.position = self
-            .position
-            .after(&buffer[..count], self.layout.head.newline);
+        let (text, newline) = (&buffer[..count], self.layout.head.newline);
+        let data_end = text
+            .iter()
+            .rposition(|&byte| !is_separator(byte))
+            .map_or(0, |at| at + 1);
+        self.position = self.position.after(&text[..data_end], newline);
+        if data_end > 0 {
+            self.last_data_line = self.position.line + 1;
+        }
+        self.position = self.position.after(&text[data_end..], newline);
         self.previous = buffer.drain(..count).next_back().unwrap_or(self.previous);
     }
 
@@ -205,5 +215,15 @@ impl Decoder for TextDecoder {
         }
         self.empty_rows.describe(log);
         self.layout.parser.describe(log);
+        // A finding may name a value's line only if no line since the head has been different.
+        if let (Some(DecodingStep::Model { model }), Some(mut lines)) =
+            (log.steps.last_mut(), self.layout.lines)
+        {
+            let coding = Coding::of(&model.kind);
+            lines.values_each *= if coding.falls { 1 } else { coding.row };
+            let count = log.values.div_ceil(lines.values_each.max(1));
+            model.lines =
+                (count > 1 && lines.first + count - 1 == self.last_data_line).then_some(lines);
+        }
     }
 }

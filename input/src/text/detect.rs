@@ -12,13 +12,14 @@ use super::head::Head;
 use super::listing::has_offsets;
 use super::numbers::{self, DieharderHeader};
 use super::syntax::{Line, shown, split, tokens};
+use super::tokens::are_plain_tokens;
 use crate::options::Decoding;
 use crate::values::{FLOAT_ADVICE, suggest_flags};
 
 /// Fewer characters than this say little by their proportions.
 const ENOUGH: usize = 64;
 
-/// Tries bits, then hex, then base64. Any other text is an error that names the likely formats.
+/// Tries bits, then hex, then tokens, then base64. Any other text is an error that names the likely formats.
 pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     let body = |format| Body::find(head, format, None);
     let is_listing = |body: &Body| !head.is_table && has_offsets(body.lines);
@@ -27,7 +28,11 @@ pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
         Format::Ints
     } else if let Some(probe) = head.probe {
         probe.format()
-    } else if decoding.converts_values() {
+    } else if decoding.alphabet.is_some() {
+        Format::Tokens
+    } else if decoding.is_continuous() {
+        Format::Floats
+    } else if decoding.converts_values() || decoding.draws.is_some() {
         match tokens(body(Format::Ints).lines).any(is_float) {
             true => Format::Floats,
             false if is_hex(&hex) => Format::Hex,
@@ -37,6 +42,8 @@ pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
         Format::Bits
     } else if is_listing(&hex) || is_hex(&hex) {
         Format::Hex
+    } else if decoding.makes_words() && are_plain_tokens(body(Format::Tokens).lines) {
+        Format::Tokens
     } else if is_base64(&body(Format::Base64)) {
         Format::Base64
     } else if is_damaged_hex(&hex) {
@@ -132,6 +139,6 @@ fn advice(head: &Head) -> Result<String> {
     } else if let Some(float) = tokens(ints.lines).find(|token| is_float(token)) {
         bail!("it holds numbers such as {}; {FLOAT_ADVICE}", shown(float))
     } else {
-        "it is text, but not plainly bits, hex or base64; give `--format bits`, `hex`, `base64`, `ints`, `floats` or `symbols`, and `--line-prefix` for a log".into()
+        "it is text, but not plainly bits, hex or base64; give `--format bits`, `hex`, `base64`, `ints`, `floats`, `symbols` or `tokens`, and `--line-prefix` for a log".into()
     })
 }

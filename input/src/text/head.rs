@@ -107,7 +107,8 @@ impl Head {
             let seen = reader.peek(length)?.len();
             let head = Self::split(&reader.buffer[..seen], skipped, reader.has_ended_cleanly());
             let content: usize = head.lines.iter().map(|line| line.text.len() + 1).sum();
-            let has_rows = column.is_none() || head.lines.len() > ENOUGH_ROWS;
+            let has_rows =
+                (column.is_none() && decoding.draws.is_none()) || head.lines.len() > ENOUGH_ROWS;
             if (content >= HEAD_LENGTH / 8 && has_rows) || seen < length || length >= LONGEST_HEAD {
                 break head;
             }
@@ -125,6 +126,10 @@ impl Head {
         );
         head.find_extra_separator();
         if let Some(name) = column.filter(|_| !head.lines.is_empty()) {
+            ensure!(
+                decoding.draws.is_none() || name.eq_ignore_ascii_case(EVERY_COLUMN),
+                "`--draws` reads whole rows; save them without the other columns, and leave out `--column`"
+            );
             let is_cut = length >= LONGEST_HEAD && reader.buffer.len() >= LONGEST_HEAD;
             ensure!(
                 !is_cut || head.lines.len() > 1 || name.eq_ignore_ascii_case(EVERY_COLUMN),
@@ -133,7 +138,7 @@ impl Head {
             );
             head.choose_column(name, reader.has_ended_cleanly())?;
         }
-        if decoding.format == Some(Format::Floats) {
+        if decoding.format == Some(Format::Floats) || decoding.is_continuous() {
             head.find_decimal_comma()?;
         }
         Ok(head)

@@ -165,7 +165,12 @@ impl Rewrite for Json {
             if is_data {
                 self.keep()?;
             }
-            out.push(if is_data { byte } else { blank(byte) });
+            // A `]` divides values as a blank does, and also ends a draw.
+            out.push(if is_data || byte == b']' {
+                byte
+            } else {
+                blank(byte)
+            });
         }
         Ok(())
     }

@@ -1,16 +1,17 @@
 //! All that the head of a text says about how to read the rest.
 
 use anyhow::{Result, ensure};
-use randlab_schema::{DecodingStep, Format};
+use randlab_schema::{DecodingStep, Format, Lines};
 
 use super::body::{Body, Values};
 use super::head::Head;
 use super::listing::{self, Listing};
-use super::numbers::{Numbers, numbers_in, usual_decimals};
+use super::numbers::{Numbers, numbers_in, parse_double, rows, usual_decimals};
 use super::parser::Parser;
 use super::symbols::Symbols;
-use super::syntax::{Line, excerpt, tokens};
+use super::syntax::{Line, SEPARATORS, excerpt, full_lines, median, tokens};
 use super::table::ColumnParser;
+use super::tokens::Tokens;
 use super::vivado::Probe;
 use super::{ambiguity, widths};
 use crate::decoder::{Log, Samples};
@@ -29,6 +30,8 @@ pub struct Layout {
     pub comments: u64,
     /// Whether `xxd -i` wrote it.
     pub is_c_array: bool,
+    /// Where the values stand, if each line of the head has as many. A token counts as one.
+    pub lines: Option<Lines>,
     pub parser: Box<dyn Parser>,
     pub samples: Samples,
     /// The headings that are left out, and what the user should check.
@@ -64,7 +67,8 @@ impl Layout {
             );
         } else {
             log.warnings.extend(body.first_line_warning());
-            if !head.is_table {
+            // The columns of draws differ, and may rise.
+            if !head.is_table && decoding.draws.is_none() {
                 ambiguity::check(&body)?;
             }
         }
@@ -97,6 +101,7 @@ impl Layout {
                     number_type(&body, head.probe, format, decoding, warnings)?;
                 numbers(radix, value_type)?
             }
+            Values::Tokens(_) => Box::new(Tokens::new(lines, decoding.alphabet.as_deref())?),
             Values::Symbols(set) => {
                 Box::new(Symbols::new(set.joined, set.one(decoding.one.as_deref())?))
             }
@@ -108,7 +113,17 @@ impl Layout {
         let start = body.headings.last().map_or(0, |line| line.end);
         let comments = head.comments.iter().filter(|line| line.end <= start);
         let declares_array = |line: &Line| line.text.starts_with("unsigned char ");
+        let values_each = |line: &Line| line.tokens().count() as u64;
+        let is_regular = |first: &&Line| {
+            full_lines(lines)
+                .iter()
+                .all(|line| values_each(line) == values_each(first))
+        };
         Ok(Self {
+            lines: lines.first().filter(is_regular).map(|first| Lines {
+                first: first.number,
+                values_each: values_each(first),
+            }),
             start,
             comments: comments.count() as u64,
             is_c_array: body.headings.iter().any(declares_array),
@@ -162,16 +177,27 @@ fn numbers(
     let is_group =
         |token: &&str| token.len() >= GROUPED_DIGITS && token.bytes().all(|c| c.is_ascii_digit());
     let are_grouped = 2 * tokens(lines).filter(is_group).count() >= tokens(lines).count().max(1);
-    let are_digits = is_of_digits && are_grouped && !decoding.deltas && decoding.step.is_none();
-    let head = if are_digits {
-        Vec::new()
-    } else {
-        numbers_in(lines, radix)
+    let is_plain = !decoding.deltas && decoding.offset.is_none() && decoding.step.is_none();
+    let are_digits = is_of_digits && are_grouped && is_plain && decoding.draws.is_none();
+    let are_reals = decoding.is_continuous() && is_plain && radix == 10;
+    let head = match (are_digits, are_reals) {
+        (true, _) => Vec::new(),
+        (_, true) => {
+            Vec::from_iter(tokens(lines).filter_map(|token| parse_double(token.as_bytes())))
+        }
+        _ => numbers_in(lines, radix),
     };
-    let converter = Converter::new(decoding, value_type, &head)?;
+    let rows = lines.iter().flat_map(|line| rows(line.data.as_bytes()));
+    let lengths = rows.map(|(_, row)| SEPARATORS.split(row).count() as u64);
+    let row = decoding
+        .draws
+        .and_then(|_| median(lengths.filter(|&length| length > 0).collect()));
+    let converter = Converter::new(decoding, ValueType { row, ..value_type }, &head)?;
     Ok(Numbers {
         radix,
         are_digits,
+        are_reals,
+        row,
         converter,
     })
 }

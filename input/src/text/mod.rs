@@ -4,6 +4,7 @@
 //! `Layout`: where the data starts, which column holds it, and how values are written. The decoder
 //! then reads the whole text by that layout, and reports the line of anything that departs from it.
 
+mod alphabets;
 mod ambiguity;
 mod body;
 mod decoder;
@@ -27,6 +28,7 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod verilog;
 mod vivado;
 mod widths;

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 use randlab_schema::DecodingStep;
+use randlab_schema::text::counted;
 
 use super::parser::{ParseError, Parser, Unit, each_character};
-use super::syntax::{Line, SEPARATORS, median, shown, tokens};
+use super::syntax::{Line, ROW_ENDS, SEPARATORS, median, shown, tokens};
 use crate::decoder::Log;
 use crate::packer::Packer;
 use crate::values::{Converter, Number};
@@ -99,6 +100,15 @@ fn parse_real(token: &str) -> Option<Number> {
     }
 }
 
+pub fn parse_double(token: &[u8]) -> Option<Number> {
+    Number::real(str::from_utf8(token).ok()?.parse().ok()?)
+}
+
+/// The rows of `text`, each with its offset. A `]` ends one too, as in a printed list of lists.
+pub fn rows(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    ROW_ENDS.split(text)
+}
+
 /// The decimal places that a number is written to. Negative if it stops short of the units.
 fn decimals(token: &str) -> i32 {
     let (digits, exponent) = token.split_once(['e', 'E']).unwrap_or((token, "0"));
@@ -156,15 +166,30 @@ pub struct Numbers {
     pub radix: u32,
     /// Whether each digit is a value, as in `314159`.
     pub are_digits: bool,
+    /// Whether each is read as the nearest double, however few digits it has.
+    pub are_reals: bool,
+    /// How many values each row must have.
+    pub row: Option<u64>,
     pub converter: Converter,
 }
 
 impl Numbers {
+    fn push_all(&mut self, text: &[u8], out: &mut Packer) -> Result<(), ParseError> {
+        for (at, token) in SEPARATORS.split(text) {
+            (self.push(token, &text[at..], out)).map_err(|problem| ParseError(at, problem))?;
+        }
+        Ok(())
+    }
+
     /// `rest` is the text from the start of `token` on.
     #[inline(always)]
     fn push(&mut self, token: &[u8], rest: &[u8], out: &mut Packer) -> Result<(), String> {
-        let short = short_number(rest, token.len()).filter(|_| self.radix == 10);
-        let pushed = match short.or_else(|| parse_number(token, self.radix)) {
+        let number = match self.are_reals {
+            true => parse_double(token),
+            false => (short_number(rest, token.len()).filter(|_| self.radix == 10))
+                .or_else(|| parse_number(token, self.radix)),
+        };
+        let pushed = match number {
             Some(number) => self.converter.push(number, out),
             None if str::from_utf8(token).is_ok_and(is_float) && self.radix == 10 => Err(
                 "has been rounded, or is too large; save the values with all their digits".into(),
@@ -181,10 +206,10 @@ impl Numbers {
 
 impl Parser for Numbers {
     fn unit(&self) -> Unit {
-        if self.are_digits {
-            Unit::Character
-        } else {
-            Unit::Value
+        match (self.are_digits, self.row) {
+            (true, _) => Unit::Character,
+            (_, Some(_)) => Unit::Row,
+            _ => Unit::Value,
         }
     }
 
@@ -192,15 +217,25 @@ impl Parser for Numbers {
         if self.are_digits {
             return each_character(text, |digit| self.push(digit, digit, out));
         }
-        for (at, token) in SEPARATORS.split(text) {
-            (self.push(token, &text[at..], out)).map_err(|problem| ParseError(at, problem))?;
+        let Some(length) = self.row else {
+            return self.push_all(text, out).map(|()| text.len());
+        };
+        for (at, row) in rows(text) {
+            let count = SEPARATORS.split(row).count() as u64;
+            if count != 0 && count != length {
+                let count = counted(count, "value");
+                return Err(ParseError(
+                    at,
+                    format!("this row has {count}, and the others have {length}"),
+                ));
+            }
+            self.push_all(row, out).map_err(|error| error.after(at))?;
         }
         Ok(text.len())
     }
 
     fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
-        self.converter.finish(out);
-        Ok(())
+        self.converter.finish(out)
     }
 
     fn describe(&self, log: &mut Log) {

@@ -1,6 +1,6 @@
 //! What turns the characters of one notation into bits.
 
-use super::syntax::{SEPARATORS, is_continuation, is_line_end, is_separator};
+use super::syntax::{ROW_ENDS, SEPARATORS, is_continuation, is_line_end, is_separator};
 use crate::decoder::Log;
 use crate::packer::Packer;
 
@@ -27,6 +27,8 @@ pub enum Unit {
     Group,
     /// A value between separators. A table's cell must hold exactly one.
     Value,
+    /// The values of one draw.
+    Row,
     Line,
 }
 
@@ -40,6 +42,7 @@ impl Unit {
             (Self::Character, _) => last(|byte| !is_continuation(byte))
                 .map_or(0, |at| at + usize::from(text[at].is_ascii())),
             (Self::Group | Self::Value, _) => last(is_separator).map_or(0, |at| at + 1),
+            (Self::Row, _) => last(|byte| ROW_ENDS.contains(byte)).map_or(0, |at| at + 1),
             (Self::Line, _) => last(is_line_end).map_or(0, |at| at + 1),
         }
     }

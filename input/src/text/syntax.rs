@@ -48,6 +48,8 @@ pub const SEPARATORS: &ByteSet<14> = &ByteSet::new(*b" \t\n\x0c\r,;\"[]{}()");
 
 pub const LINE_ENDS: &ByteSet<2> = &ByteSet::new(*b"\n\r");
 
+pub const ROW_ENDS: &ByteSet<3> = &ByteSet::new(*b"\n\r]");
+
 pub fn is_separator(byte: u8) -> bool {
     SEPARATORS.contains(byte)
 }

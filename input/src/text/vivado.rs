@@ -17,22 +17,26 @@ pub struct Probe {
 
 impl Probe {
     pub fn find(column: &Column, rows: &[Line]) -> Option<Self> {
-        const LABEL: &str = "radix - ";
         let cells = |row: &Line| column.table.cells(&row.text.to_lowercase());
+        let cell = |row| cells(row).into_iter().nth(column.index);
+        // The first cell of the row starts with `Radix - `.
+        let radix = |cell: &String| match cell.split_whitespace().next_back()? {
+            "binary" => Some((2, false)),
+            "octal" => Some((8, false)),
+            "hex" => Some((16, false)),
+            "unsigned" => Some((10, false)),
+            "signed" => Some((10, true)),
+            _ => None,
+        };
         let mut pairs = rows.array_windows().take(MOST_HEADINGS);
         let [names, radixes] = pairs.find(|[_, row]| {
-            let first = cells(row).into_iter().next();
-            first.is_some_and(|first| first.starts_with(LABEL))
+            let cells = cells(row);
+            let named = cells.iter().filter_map(radix).count();
+            named > 1
+                && 2 * named > cells.len()
+                && cells.iter().any(|cell| cell.ends_with("unsigned"))
         })?;
-        let cell = |row| cells(row).into_iter().nth(column.index);
-        let (radix, is_signed) = match cell(radixes)?.trim_start_matches(LABEL) {
-            "binary" => (2, false),
-            "octal" => (8, false),
-            "hex" => (16, false),
-            "unsigned" => (10, false),
-            "signed" => (10, true),
-            _ => return None,
-        };
+        let (radix, is_signed) = radix(&cell(radixes)?)?;
         let span = |name: String| {
             let (high, low) = name
                 .rsplit_once('[')?

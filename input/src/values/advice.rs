@@ -1,6 +1,7 @@
 //! The flags that the first values of an input suggest.
 
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 
 use super::number::{Number, bit_length};
 
@@ -15,12 +16,22 @@ const VALUES_PER_FACE: usize = 8;
 /// The flags that would read `numbers`, and why: "the first values run from …, which suggests …".
 pub fn suggest_flags(numbers: &[Number], are_deltas: bool) -> Option<String> {
     let integers: Option<Vec<i128>> = numbers.iter().map(|number| number.integer()).collect();
-    let step = match &integers {
-        Some(integers) => common_factor(integers).map(|factor| factor as f64),
-        None => Some(real_step(numbers)?),
+    let in_steps = |step: Option<f64>, offset: f64| {
+        let offset = Number::real(offset)?;
+        let each = numbers
+            .iter()
+            .map(|&number| (number - offset).steps(step.unwrap_or(1.0)));
+        Some((each.collect::<Option<Vec<_>>>()?, step, offset))
     };
-    let in_steps = |number: &Number| number.steps(step.unwrap_or(1.0));
-    let values: Vec<i128> = numbers.iter().map(in_steps).collect::<Option<_>>()?;
+    let reals = || numbers.iter().map(|number| number.to_f64());
+    let (values, step, offset) = match &integers {
+        Some(integers) => in_steps(common_factor(integers).map(|factor| factor as f64), 0.0)?,
+        None => (real_step(reals().map(f64::abs), true).and_then(|step| in_steps(Some(step), 0.0)))
+            .or_else(|| {
+                let step = real_step(reals(), false)?;
+                in_steps(Some(step), real_offset(reals(), step)?)
+            })?,
+    };
     let (&least, &most) = (values.iter().min()?, values.iter().max()?);
     let (width, signed) = match least {
         0.. => (bit_length(most).max(1), ""),
@@ -38,6 +49,9 @@ pub fn suggest_flags(numbers: &[Number], are_deltas: bool) -> Option<String> {
         _ if is_rising => {
             "the first values only rise; if they are time stamps, give `--deltas`".into()
         }
+        Some(step) if offset.to_f64() != 0.0 => format!(
+            "the first values are {step} apart, which suggests `--offset {offset} --step {step} {flags}`"
+        ),
         Some(step) => format!(
             "the first values are multiples of {step}, which suggests `--step {step} {flags}`"
         ),
@@ -76,19 +90,35 @@ fn tally(values: &[i128]) -> BTreeMap<i128, usize> {
 }
 
 /// Starts from the least gap between two values, and refines it over ever longer distances.
-fn real_step(numbers: &[Number]) -> Option<f64> {
-    let mut sizes = Vec::from_iter(numbers.iter().map(|number| number.to_f64().abs()));
-    sizes.sort_by(f64::total_cmp);
-    let (&least, &most) = (sizes.first()?, sizes.last()?);
+/// With `includes_zero`, the values are taken to be multiples of it.
+fn real_step(values: impl Iterator<Item = f64>, includes_zero: bool) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    let (&least, &most) = (values.first()?, values.last()?);
+    let reach = if includes_zero { most } else { most - least };
     // Differences of decimals that are equal may differ in their last bits.
-    sizes.dedup_by(|a, b| *a - *b < most * 1e-9);
-    let gap = sizes
-        .windows(2)
-        .map(|pair| pair[1] - pair[0])
-        .reduce(f64::min)?;
-    let distances = sizes[1..].iter().map(|size| size - least).chain([most]);
+    values.dedup_by(|a, b| *a - *b < reach * 1e-9);
+    let gaps = values.windows(2).map(|pair| pair[1] - pair[0]);
+    let gap = gaps
+        .reduce(f64::min)
+        .filter(|_| includes_zero || values.len() > 4)?;
+    let distances = values[1..].iter().map(|value| value - least).chain([reach]);
     let step = distances.fold(gap, |step, distance| distance / (distance / step).round());
-    // The fewest digits that move the largest value by under a hundredth of a step.
-    let mut rounded = (0..17).filter_map(|digits| format!("{step:.digits$e}").parse::<f64>().ok());
-    rounded.find(|rounded| (most / rounded - most / step).abs() < 0.01)
+    // The fewest digits that move the furthest value by under a hundredth of a step.
+    shortest(step, |rounded| {
+        (reach / rounded - reach / step).abs() < 0.01
+    })
+}
+
+/// What must be taken from `values` to leave multiples of `step`: less than a step in all.
+fn real_offset(values: impl Iterator<Item = f64>, step: f64) -> Option<f64> {
+    let turns = values.map(|value| (value / step * TAU).sin_cos());
+    let (sine, cosine) = turns.fold((0.0, 0.0), |sum, each| (sum.0 + each.0, sum.1 + each.1));
+    let offset = (f64::atan2(sine, cosine) / TAU).rem_euclid(1.0) * step;
+    shortest(offset, |rounded| (rounded - offset).abs() < step / 100.0)
+}
+
+fn shortest(value: f64, will_do: impl Fn(f64) -> bool) -> Option<f64> {
+    let mut rounded = (0..17).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
+    rounded.find(|&rounded| will_do(rounded))
 }

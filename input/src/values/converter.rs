@@ -3,21 +3,18 @@
 use anyhow::{Result, bail, ensure};
 use randlab_schema::DecodingStep;
 use randlab_schema::text::{counted, grouped};
+use randlab_values::mix;
 
 use super::advice::{self, ENOUGH_VALUES, FLOAT_ADVICE};
 use super::deltas::Deltas;
+use super::draws::DrawEncoder;
+use super::fraction::FractionEncoder;
+use super::law::LawEncoder;
 use super::number::{Number, bit_length};
 use super::range::RangeEncoder;
 use crate::decoder::{Log, Samples, Shortfall};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::{Packer, low_bits};
-
-/// The bits that are taken of a fraction by default. Most generators make one from a 32-bit word.
-const USUAL_FRACTION_BITS: u32 = 32;
-
-/// Decimals do not divide evenly among binary values. With this many bits to spare, no value is
-/// more than 0.4% too common.
-const SPARE_BITS: u32 = 8;
 
 /// What a format knows about its numbers.
 #[derive(Clone, Copy, Default)]
@@ -31,25 +28,23 @@ pub struct ValueType {
     pub decimals: Option<u32>,
     /// How many values a header promised.
     pub count: Option<u64>,
+    /// How many values a row has, if the format has rows.
+    pub row: Option<u64>,
 }
 
 enum Packing {
-    Integer {
-        width: u32,
-        signed: bool,
-    },
-    /// `is_rounded` if the fractions were printed with so few decimals that some became 1.
-    Fraction {
-        width: u32,
-        is_rounded: bool,
-    },
+    Integer { width: u32, signed: bool },
+    Fraction(Box<FractionEncoder>),
+    Law(Box<LawEncoder>),
+    Draws(Box<DrawEncoder>),
     Range(Box<RangeEncoder>),
 }
 
 pub struct Converter {
     deltas: Option<Deltas>,
+    offset: Option<Number>,
     step: Option<f64>,
-    /// Whether there are neither deltas nor a step.
+    /// Whether there are no deltas, no offset and no step.
     is_plain: bool,
     packing: Packing,
     sample_width: u32,
@@ -75,18 +70,38 @@ impl Converter {
             values = Vec::from_iter(head.iter().filter_map(|&value| deltas.push(value).ok()?));
         }
         let suggestion = advice::suggest_flags(&values, decoding.deltas);
+        let offset = decoding.offset.and_then(Number::real);
+        if let Some(offset) = offset {
+            values.iter_mut().for_each(|value| *value = *value - offset);
+        }
         let in_steps = |value: &Number| value.steps(decoding.step.unwrap_or(1.0));
         let integers = Vec::from_iter(values.iter().filter_map(in_steps));
         let are_whole = values.iter().all(|value| value.integer().is_some());
         let are_zero = values.iter().all(|value| value.to_f64() == 0.0);
 
         let mut warnings = Vec::new();
+        let reals = match decoding.step {
+            Some(_) => Vec::from_iter(integers.iter().map(|&value| value as f64)),
+            None => Vec::from_iter(values.iter().map(|value| value.to_f64())),
+        };
+        // Filler that reaches the packed bits must differ between inputs, which may be compared.
+        let salt = (reals.iter()).fold(1, |hash, value| mix(hash ^ value.to_bits())) >> 2;
         let packing = match (decoding.range, value_type.float_precision) {
+            (range, _) if let Some(law) = &decoding.distribution => {
+                Packing::Law(Box::new(LawEncoder::new(law, range, &reals, salt)?))
+            }
+            (Some(range), _) if let Some(order) = decoding.draws => Packing::Draws(Box::new(
+                DrawEncoder::new(range, order, value_type.row, salt)?,
+            )),
             (Some(range), _) => {
                 let size = range.size();
                 let plain = (decoding.keeps_values || size.is_power_of_two())
                     .then(|| bit_length(size as i128 - 1));
-                Packing::Range(Box::new(RangeEncoder::new(range, plain)))
+                Packing::Range(Box::new(RangeEncoder::new(
+                    range,
+                    plain,
+                    decoding.makes_words(),
+                )))
             }
             (None, Some(precision)) if decoding.step.is_none() && (!are_whole || are_zero) => {
                 ensure!(
@@ -95,16 +110,13 @@ impl Converter {
                             .iter()
                             .all(|value| (0.0..=1.0).contains(&value.to_f64())),
                     "its values are neither whole numbers nor fractions in [0, 1), so give the \
-                     `--step` that they are multiples of{}",
+                     `--distribution` that they should follow, or the `--step` that they are multiples of{}",
                     suggestion.map_or(String::new(), |flags| format!("; {flags}"))
                 );
-                fraction(
-                    decoding.bit_width,
-                    precision,
-                    value_type.decimals,
-                    &values,
-                    &mut warnings,
-                )?
+                let decimals = value_type.decimals;
+                let encoder =
+                    FractionEncoder::new(decoding, precision, decimals, &reals, &mut warnings)?;
+                Packing::Fraction(Box::new(encoder))
             }
             (None, _) => {
                 if let Some(real) = values.iter().find(|value| value.integer().is_none())
@@ -146,7 +158,9 @@ impl Converter {
             }
         };
         let sample_width = match &packing {
-            Packing::Integer { width, .. } | Packing::Fraction { width, .. } => *width,
+            Packing::Integer { width, .. } => *width,
+            Packing::Fraction(encoder) => encoder.width,
+            Packing::Law(_) | Packing::Draws(_) => decoding.bit_width.unwrap_or(DEFAULT_WIDTH),
             Packing::Range(encoder) => {
                 (encoder.plain_width).unwrap_or(decoding.bit_width.unwrap_or(DEFAULT_WIDTH))
             }
@@ -154,8 +168,9 @@ impl Converter {
         let has_width =
             decoding.bit_width.is_some() || (value_type.width.is_some() && !decoding.drops_bits());
         Ok(Self {
-            is_plain: deltas.is_none() && decoding.step.is_none(),
+            is_plain: deltas.is_none() && offset.is_none() && decoding.step.is_none(),
             deltas,
+            offset,
             step: decoding.step,
             packing,
             sample_width,
@@ -221,11 +236,14 @@ impl Converter {
             };
             number = delta;
         }
+        if let Some(offset) = self.offset {
+            number = number - offset;
+        }
         if let Some(step) = self.step {
             let Some(steps) = number.steps(step) else {
                 return Err(self.explain(
                     number,
-                    &format!("is not a multiple of {step}; check `--step`"),
+                    &format!("is not a multiple of {step}; check `--step` and `--offset`"),
                 ));
             };
             number = steps.into();
@@ -234,20 +252,13 @@ impl Converter {
             return Ok(());
         }
         match (&mut self.packing, number.integer()) {
-            (&mut Packing::Fraction { width, .. }, _)
-                if number.whole == 0 && number.fraction >= 0.0 =>
-            {
-                // A long run of nines is rounded to 1 when it is read.
-                let bits = (number.fraction * (1u64 << width) as f64) as u64;
-                out.push(bits.min(low_bits(width)), width);
+            (Packing::Law(encoder), _) => encoder.push(number.to_f64(), out)?,
+            (Packing::Fraction(encoder), _) if (0.0..=1.0).contains(&number.to_f64()) => {
+                encoder.push(number.to_f64(), out);
             }
-            (
-                &mut Packing::Fraction {
-                    width,
-                    is_rounded: true,
-                },
-                Some(1),
-            ) => out.push(low_bits(width), width),
+            (Packing::Draws(encoder), Some(value)) if encoder.range.contains(value) => {
+                encoder.push((value - i128::from(encoder.range.low)) as u64, out)?;
+            }
             (Packing::Range(encoder), Some(value)) if encoder.range.contains(value) => {
                 encoder.push((value - i128::from(encoder.range.low)) as u64, out);
             }
@@ -259,11 +270,12 @@ impl Converter {
     #[cold]
     fn problem(&self, number: Number) -> String {
         let problem = match (&self.packing, number.integer()) {
-            (Packing::Fraction { .. }, _) => {
-                "is not a fraction in [0, 1); for other real numbers give `--step`"
+            (Packing::Fraction(_) | Packing::Law(_), _) => {
+                "is not a fraction in [0, 1); for other real numbers give `--distribution` or `--step`"
             }
             (_, None) => &format!("is not an integer; {FLOAT_ADVICE}"),
             (Packing::Range(encoder), _) => &format!("is outside `--range {}`", encoder.range),
+            (Packing::Draws(encoder), _) => &format!("is outside `--range {}`", encoder.range),
             (Packing::Integer { signed: false, .. }, Some(..0)) => {
                 "is negative; give `--signed` to pack values in two's complement"
             }
@@ -279,9 +291,9 @@ impl Converter {
     }
 
     fn explain(&self, number: Number, problem: &str) -> String {
-        let gives = match self.deltas.is_some() || self.step.is_some() {
-            true => format!("gives {number}, which "),
-            false => String::new(),
+        let gives = match self.is_plain {
+            true => String::new(),
+            false => format!("gives {number}, which "),
         };
         // The suggestion goes by the first values, so it says little about a fault far below them.
         match self
@@ -294,11 +306,14 @@ impl Converter {
         }
     }
 
-    pub fn finish(&mut self, out: &mut Packer) {
+    pub fn finish(&mut self, out: &mut Packer) -> Result<(), String> {
         self.has_finished = true;
-        if let Packing::Range(encoder) = &mut self.packing {
-            encoder.flush(out);
+        match &mut self.packing {
+            Packing::Range(encoder) => encoder.flush(out),
+            Packing::Draws(encoder) => encoder.finish(out)?,
+            _ => {}
         }
+        Ok(())
     }
 
     pub fn describe(&self, log: &mut Log) {
@@ -306,17 +321,28 @@ impl Converter {
         let divide = |step: f64| DecodingStep::Divide {
             by: step.to_string(),
         };
+        let subtract = |offset: Number| DecodingStep::Subtract {
+            offset: offset.to_string(),
+        };
+        log.steps.extend(self.offset.map(subtract));
         log.steps.extend(self.step.map(divide));
-        log.steps.push(match self.packing {
-            Packing::Integer {
+        match &self.packing {
+            &Packing::Integer {
                 width: bit_width,
                 signed,
-            } => DecodingStep::Values { bit_width, signed },
-            Packing::Fraction {
-                width: bit_width, ..
-            } => DecodingStep::Fractions { bit_width },
-            Packing::Range(ref encoder) => encoder.step(),
-        });
+            } => {
+                log.steps.push(DecodingStep::Values { bit_width, signed });
+            }
+            Packing::Fraction(encoder) => encoder.describe(self.count, log),
+            Packing::Law(encoder) => log.add_model(encoder.kind(), self.count),
+            Packing::Draws(encoder) => log.add_model(encoder.kind(), self.count),
+            Packing::Range(encoder) => {
+                log.steps.push(encoder.step());
+                if let Some(kind) = encoder.kind() {
+                    log.add_model(kind, self.count);
+                }
+            }
+        }
         log.warnings.extend_from_slice(&self.warnings);
         let (used, width) = (bit_length(self.bits_used.into()), self.sample_width);
         if self.should_fill && self.count >= ENOUGH_VALUES as u64 && (1..width).contains(&used) {
@@ -336,45 +362,4 @@ impl Converter {
             _ => {}
         }
     }
-}
-
-/// How many leading bits to take of fractions like those in `head`.
-fn fraction(
-    width: Option<u32>,
-    precision: u32,
-    decimals: Option<u32>,
-    head: &[Number],
-    warnings: &mut Vec<String>,
-) -> Result<Packing> {
-    let mut precision = precision;
-    let is_varied = head.len() >= ENOUGH_VALUES && head.iter().any(|value| *value != head[0]);
-    // Floats that were made from shorter words, or from narrower floats, end in zeros.
-    let is_multiple = |bits: u32| {
-        head.iter()
-            .all(|value| (value.fraction * 2f64.powi(bits as i32)).fract() == 0.0)
-    };
-    if let Some(bits) = (1..precision).find(|&bits| is_varied && is_multiple(bits)) {
-        precision = bits;
-    }
-    let decimal_bits = decimals.map(|decimals| (f64::from(decimals) * 10f64.log2()) as u32);
-    let decimal_bits = decimal_bits.filter(|&bits| is_varied && bits < precision);
-    let precision = decimal_bits.unwrap_or(precision).max(1);
-    let even = decimal_bits.map_or(precision, |bits| bits.saturating_sub(SPARE_BITS).max(1));
-    let width = width.unwrap_or(even.min(USUAL_FRACTION_BITS));
-    ensure!(
-        (1..=precision).contains(&width),
-        "its values have a precision of only {}, so {width} cannot be taken of each; give \
-         `--bit-width {even}`, or save them with more digits",
-        counted(precision.into(), "bit")
-    );
-    if width > even {
-        warnings.push(format!(
-            "the values have so few decimals that their first {width} bits are a little uneven, \
-             which a long input would fail for; give `--bit-width {even}`, or save more digits"
-        ));
-    }
-    Ok(Packing::Fraction {
-        width,
-        is_rounded: decimal_bits.is_some(),
-    })
 }

@@ -34,7 +34,9 @@ impl Number {
     }
 
     pub fn to_f64(self) -> f64 {
-        self.whole as f64 + self.fraction
+        // The processor converts only 64-bit integers by itself.
+        i64::try_from(self.whole).map_or_else(|_| self.whole as f64, |whole| whole as f64)
+            + self.fraction
     }
 
     /// The number of `step`s in it, if it is a multiple of that.

@@ -1,8 +1,10 @@
 //! `--range`: counts the values, and turns them into unbiased bits.
 
-use randlab_schema::{DecodingStep, RangeCounts, ValueRange};
+use randlab_schema::{DecodingStep, RangeCounts, ValueKind, ValueRange};
+use randlab_values::Coding;
 
-use crate::packer::{Packer, low_bits};
+use super::elias::Elias;
+use crate::packer::Packer;
 
 pub struct RangeEncoder {
     pub range: ValueRange,
@@ -12,21 +14,20 @@ pub struct RangeEncoder {
     counts: RangeCounts,
     /// The first value of a pair, until the second comes.
     unpaired: Option<u64>,
-    /// The latest values, as the digits of one number that is uniform below `bound`.
-    digits: u128,
-    bound: u128,
+    coding: Option<Coding>,
+    elias: Elias,
 }
 
 impl RangeEncoder {
-    pub fn new(range: ValueRange, plain_width: Option<u32>) -> Self {
+    pub fn new(range: ValueRange, plain_width: Option<u32>, makes_words: bool) -> Self {
         Self {
             range,
             plain_width,
             classes: range.classes(),
             counts: RangeCounts::empty(range),
             unpaired: None,
-            digits: 0,
-            bound: 1,
+            coding: makes_words.then(|| Coding::uniform(range.size())),
+            elias: Elias::default(),
         }
     }
 
@@ -41,27 +42,22 @@ impl RangeEncoder {
                 self.counts.pairs[row * pair_classes + column] += 1;
             }
         }
-        if let Some(width) = self.plain_width {
-            return out.push(offset, width);
+        if let Some(coding) = &self.coding {
+            out.words.push_value(offset, coding);
         }
         let size = self.range.size();
-        (self.digits, self.bound) = (self.digits * size + u128::from(offset), self.bound * size);
-        if self.bound.checked_mul(size).is_none() {
-            self.flush(out);
+        match self.plain_width {
+            Some(width) => out.push_counted(offset, width),
+            None => self.elias.push(offset, size, size, out),
         }
     }
 
-    /// Elias's method. The numbers below `bound` form one block of 2^k for each bit k that is set in
-    /// it, and the place of `digits` within its block is k uniform bits. On average, fewer than 2
-    /// bits of up to 128 are lost.
     pub fn flush(&mut self, out: &mut Packer) {
-        let mut bits = (self.digits ^ self.bound).ilog2();
-        while bits > 0 {
-            let width = bits.min(64);
-            bits -= width;
-            out.push((self.digits >> bits) as u64 & low_bits(width), width);
-        }
-        (self.digits, self.bound) = (0, 1);
+        self.elias.flush(out);
+    }
+
+    pub fn kind(&self) -> Option<ValueKind> {
+        self.coding.map(|_| ValueKind::Range(self.range))
     }
 
     pub fn step(&self) -> DecodingStep {

@@ -160,6 +160,11 @@ impl Plot {
         self.path(Pen::Area, tone, rows.map(|y| rectangle((x, y))))
     }
 
+    /// Tints each area. Where tints overlap they are darker.
+    pub fn shade(self, tone: Tone, areas: impl Iterator<Item = (Span, Span)>) -> Self {
+        self.path(Pen::Area, tone, areas.map(rectangle))
+    }
+
     /// A dashed line at an expected value.
     pub fn rule(mut self, y: f64) -> Self {
         self.rule = Some(y);

@@ -118,11 +118,42 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
 }
 
 pub fn fault(picture: &Picture) -> Chart {
-    let drawn = match picture.bars.is_empty() {
-        true => plotted(picture),
-        false => compared(picture),
+    let drawn = match (&picture.bars[..], &picture.map[..], &picture.points[..]) {
+        ([_, ..], ..) => compared(picture),
+        (_, [first, ..], &[corner]) => mapped(picture, corner, first.len()),
+        _ => plotted(picture),
     };
     drawn.chart("picture", "The fault", &picture.caption)
+}
+
+/// A cell is shaded once for each of these levels that its surplus reaches.
+const SHADES: u32 = 5;
+
+fn mapped(picture: &Picture, [left, bottom]: [f64; 2], columns: usize) -> Drawn {
+    let cells = picture.map.iter().zip(0..).flat_map(|(row, up)| {
+        let cell =
+            move |(&ratio, across)| (left + f64::from(across), bottom + f64::from(up), ratio);
+        row.iter().zip(0..).map(cell)
+    });
+    let span = |first: f64, count: usize| [first - 0.5, first + count as f64 - 0.5];
+    let most = cells.clone().map(|cell| cell.2).fold(1.0, f64::max);
+    let plot = Plot::new(span(left, columns), span(bottom, picture.map.len()))
+        .height(320.0)
+        .axes(&picture.x_label, &picture.y_label);
+    let plot = (0..SHADES).fold(plot, |plot, shade| {
+        let level = 1.0 + (most - 1.0) * (f64::from(shade) + 0.5) / f64::from(SHADES);
+        let shaded = cells.clone().filter(|cell| cell.2 > level);
+        plot.shade(Tone::Bad, shaded.map(|(x, y, _)| (span(x, 1), span(y, 1))))
+    });
+    let header = [
+        &picture.x_label[..],
+        &picture.y_label,
+        "Count over what is due",
+    ];
+    let rows = cells.map(|(x, y, ratio)| {
+        [x, y, ratio].map(|number| Cell::number(Some(significant(number, 4))))
+    });
+    plot.drawn().with_numbers(Table::new(header, rows))
 }
 
 fn compared(picture: &Picture) -> Drawn {

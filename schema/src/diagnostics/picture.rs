@@ -22,6 +22,9 @@ pub struct Picture {
     /// Named amounts of `x_label`, in place of points. The first is the fault.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bars: Vec<(String, f64)>,
+    /// Rows of cells, one unit apart from the only point on: how often each came over what is due.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub map: Vec<Vec<f64>>,
 }
 
 /// How the points are drawn.

@@ -1,0 +1,130 @@
+//! Too many or too few different values.
+
+use randlab_schema::text::grouped;
+use randlab_values::mix;
+use serde::{Deserialize, Serialize};
+
+use super::Values;
+use super::share::{about, against, ln_p_as_predicted};
+use crate::block::{Block, LONGEST_BLOCK, MIB, Thinning};
+use crate::finding::{Finding, Kind};
+use crate::tails;
+use crate::test::{Look, Note, Test};
+
+pub const NOTE: Note = Note {
+    name: "value_repeats",
+    measures: "How often a value has come before, in windows of up to 131,072 values.",
+    failure_suggests: "Too many: only some values can occur, as when a short integer is scaled to \
+                       a wide range. Too few: a draw without replacement, or a generator that \
+                       shows its whole state.",
+    needs: "A range, fractions or a continuous law, of 8 values or more.",
+};
+
+/// A window must fit in a block's history.
+const LONGEST_WINDOW: u64 = LONGEST_BLOCK as u64 / 8;
+const THINNING: Thinning = Thinning::new(2 * MIB, 32, MIB);
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tally {
+    repeats: u64,
+    /// The sum, over all values, of the different ones before each in its window, and of all of them.
+    different: f64,
+    earlier: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Repeats {
+    values: Values,
+    tally: Tally,
+}
+
+impl Repeats {
+    pub fn new(values: Values) -> Option<Self> {
+        let applies = values.is_uniform() && values.size() >= 8 && values.coding.row == 1;
+        let tally = Tally::default();
+        applies.then_some(Self { values, tally })
+    }
+}
+
+impl Test for Repeats {
+    type Summary = Tally;
+
+    fn sum_up(&self, block: &Block) -> Tally {
+        let mut tally = Tally::default();
+        let length = self.values.size().min(LONGEST_WINDOW.into()) as u64;
+        for piece in self.values.pieces(block, THINNING) {
+            let from = piece.start / length * length;
+            let classes = self.values.classes(block, from..piece.end);
+            let mut slots = vec![None; 2 * classes.len().min(length as usize).next_power_of_two()];
+            let (last_slot, mut index) = (slots.len() - 1, from);
+            for window in classes.chunks(length as usize) {
+                slots.fill(None);
+                let mut different = 0;
+                for (&class, earlier) in window.iter().zip(0u32..) {
+                    let mut slot = mix(class) as usize & last_slot;
+                    while slots[slot].is_some_and(|other| other != class) {
+                        slot = (slot + 1) & last_slot;
+                    }
+                    let is_repeat = slots[slot].replace(class).is_some();
+                    if index >= piece.start {
+                        tally.repeats += u64::from(is_repeat);
+                        tally.different += f64::from(different);
+                        tally.earlier += f64::from(earlier);
+                    }
+                    (different, index) = (different + u32::from(!is_repeat), index + 1);
+                }
+            }
+        }
+        tally
+    }
+
+    fn merge(&mut self, _: &[Block], summaries: Vec<Tally>) {
+        for more in summaries {
+            self.tally.repeats += more.repeats;
+            self.tally.different += more.different;
+            self.tally.earlier += more.earlier;
+        }
+    }
+
+    fn look(&self) -> Option<Look> {
+        let (
+            Tally {
+                repeats,
+                different,
+                earlier,
+            },
+            size,
+        ) = (self.tally, self.values.size() as f64);
+        let (due, most_due) = (different / size, earlier / size);
+        let surplus = if repeats as f64 > most_due {
+            tails::poisson(repeats as f64, most_due)
+        } else {
+            0.0
+        };
+        let ln_p = tails::least_of(ln_p_as_predicted(repeats, due).min(surplus), 2.0);
+        Some(Look::of(ln_p, || {
+            let counts = against(repeats, due);
+            match repeats as f64 > due {
+                true => Finding::new(
+                    Kind::Value,
+                    format!("Values come again too often: {counts}."),
+                    format!(
+                        "It is as if only about {} of the {} could occur. A short random integer \
+                         may be scaled up, or some values used twice.",
+                        about(different / repeats as f64),
+                        grouped(size as u64)
+                    ),
+                ),
+                false => Finding::new(
+                    Kind::Value,
+                    format!("Values come again too seldom: {counts}."),
+                    "They seem to be drawn without replacement. If each row is a draw, give `--draws`.",
+                ),
+            }
+        }))
+    }
+
+    fn thinning(&self) -> Thinning {
+        THINNING
+    }
+}

@@ -1,0 +1,64 @@
+//! `--distribution`: values of a law as words, whose top bits are also the packed bits.
+
+use anyhow::{Result, bail, ensure};
+use randlab_schema::{Family, Law, ValueKind, ValueRange};
+use randlab_values::Sampled;
+
+use crate::packer::Packer;
+
+pub struct LawEncoder {
+    law: Law,
+    sampled: Sampled,
+    width: u32,
+    salt: u64,
+}
+
+impl LawEncoder {
+    pub fn new(law: &Law, range: Option<ValueRange>, head: &[f64], salt: u64) -> Result<Self> {
+        let count = law.parameters().len();
+        let first = match (law.family(), range) {
+            (Family::Weights, Some(range)) => {
+                ensure!(
+                    range.size() == count as u128,
+                    "`--range {range}` must hold a value for each of the {count} weights"
+                );
+                range.low
+            }
+            (Family::Weights, None) => match [0, count].map(|end| head.contains(&(end as f64))) {
+                [true, _] => 0,
+                [_, true] => 1,
+                _ => bail!(
+                    "the first values do not show whether the weights are those of 0..{} or of \
+                     1..{count}; say which with `--range`",
+                    count - 1
+                ),
+            },
+            (_, Some(_)) => {
+                bail!("`--distribution {law}` says what the values are; leave out `--range`")
+            }
+            (_, None) => 0,
+        };
+        let sampled = Sampled::new(law, first, head);
+        Ok(Self {
+            law: law.clone(),
+            width: sampled.bits(),
+            sampled,
+            salt,
+        })
+    }
+
+    pub fn kind(&self) -> ValueKind {
+        self.sampled.kind()
+    }
+
+    /// An error is the rest of a sentence.
+    #[inline]
+    pub fn push(&self, value: f64, out: &mut Packer) -> Result<(), String> {
+        let word = self.sampled.word(value, self.salt + out.words.count);
+        let word =
+            word.ok_or_else(|| format!("cannot occur under `--distribution {}`", self.law))?;
+        out.words.push(word, 8);
+        out.push_counted(word >> (64 - self.width), self.width);
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! A value of a range as a word, and back.
+
+use randlab_schema::ValueKind;
+
+/// The output function of SplitMix64.
+#[inline]
+pub fn mix(number: u64) -> u64 {
+    let number = (number ^ number >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let number = (number ^ number >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    number ^ number >> 31
+}
+
+/// A fixed, sound word for each `index` of each `stream`. It is mixed twice, so that it is unrelated
+/// to SplitMix64 itself, which may be the generator under test.
+#[inline]
+pub fn filler(stream: u8, index: u64) -> u64 {
+    // The fractions of the golden ratio, of pi and of e.
+    let key = 0x243f_6a88_85a3_08d3_u64.wrapping_mul(u64::from(stream) + 1);
+    let once = mix(index.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ key);
+    mix(once.wrapping_add(0xb7e1_5162_8aed_2a6a))
+}
+
+/// A uniform number below `size`, to within 2^-64. It uses the filler's streams 1 and 2.
+#[inline]
+pub(crate) fn below(size: u64, index: u64) -> u64 {
+    let [high, low] = [1, 2].map(|stream| u128::from(filler(stream, index)) * u128::from(size));
+    ((high + (low >> 64)) >> 64) as u64
+}
+
+/// How the values of one kind lie in their little-endian words.
+#[derive(Clone, Copy, Debug)]
+pub struct Coding {
+    /// 8, 16, 32 or 64.
+    pub word_bits: u32,
+    /// How many top bits depend on the value.
+    pub value_bits: u32,
+    /// The outcomes of a value, or of the first of a draw.
+    pub size: u128,
+    /// The values in a draw or a token, and else 1.
+    pub row: u64,
+    /// Whether each value of a row has one outcome fewer than the one before.
+    pub falls: bool,
+}
+
+impl Coding {
+    pub fn uniform(size: u128) -> Self {
+        let value_bits = (size.max(2) - 1).ilog2() + 1;
+        Self {
+            word_bits: value_bits.next_power_of_two().max(8),
+            value_bits,
+            size,
+            row: 1,
+            falls: false,
+        }
+    }
+
+    pub fn of(kind: &ValueKind) -> Self {
+        let rows = |size: u128, row: u32, falls| Self {
+            row: row.into(),
+            falls,
+            ..Self::uniform(size)
+        };
+        match *kind {
+            ValueKind::Range(range) => Self::uniform(range.size()),
+            ValueKind::Fractions { cells, .. } => Self::uniform(cells.into()),
+            // A tail must be told from one that is 2^64 times too rare.
+            ValueKind::Law { bits, .. } => Self {
+                value_bits: bits,
+                ..Self::uniform(1 << 64)
+            },
+            ValueKind::Draws { range, count, .. } => rows(range.size(), count, true),
+            ValueKind::Tokens {
+                ref alphabet,
+                length,
+                ..
+            } => rows(alphabet.len() as u128, length, false),
+            ValueKind::Uuids => rows(256, 16, false),
+        }
+    }
+
+    #[inline]
+    pub fn word_bytes(&self) -> usize {
+        self.word_bits as usize / 8
+    }
+
+    /// The outcomes of the value at `index` in the stream.
+    #[inline]
+    pub fn size_at(&self, index: u64) -> u128 {
+        match self.falls {
+            true => self.size - u128::from(index % self.row),
+            false => self.size,
+        }
+    }
+
+    /// The value and its filler are one uniform number below size * 2^bits, so the quotient is uniform.
+    pub fn word(&self, value: u64, index: u64) -> u64 {
+        let (size, filler) = (self.size_at(index), self.filler(index));
+        match self.word_bits {
+            bits @ ..=32 => (value << bits | filler) / size as u64,
+            _ => ((u128::from(value) << 64 | u128::from(filler)) / size) as u64,
+        }
+    }
+
+    #[inline]
+    fn filler(&self, index: u64) -> u64 {
+        filler(0, index) >> (64 - self.word_bits)
+    }
+
+    /// The inverse of [`Self::word`]. The filler matters only to a word that two values share.
+    #[inline]
+    pub fn value(&self, word: u64, index: u64) -> u64 {
+        let size = self.size_at(index);
+        if let bits @ ..=32 = self.word_bits {
+            let (least, last) = (word * size as u64, size as u64 - 1);
+            return match (least + last) >> bits == least >> bits {
+                true => least >> bits,
+                false => (least + last - self.filler(index)) >> bits,
+            };
+        }
+        let most = u128::from(word) * size + (size - 1);
+        (most.saturating_sub(self.filler(index).into()) >> 64) as u64
+    }
+
+    /// The whole words in `bytes`.
+    pub fn words(&self, bytes: &[u8]) -> Vec<u64> {
+        fn read<const N: usize>(bytes: &[u8], each: fn([u8; N]) -> u64) -> Vec<u64> {
+            bytes.as_chunks().0.iter().map(|&word| each(word)).collect()
+        }
+        match self.word_bits {
+            8 => bytes.iter().map(|&byte| byte.into()).collect(),
+            16 => read(bytes, |word| u16::from_le_bytes(word).into()),
+            32 => read(bytes, |word| u32::from_le_bytes(word).into()),
+            _ => read(bytes, u64::from_le_bytes),
+        }
+    }
+
+    /// The values of `bytes`, of which the first is at index `first`.
+    pub fn values(&self, bytes: &[u8], first: u64) -> Vec<u64> {
+        let mut values = self.words(bytes);
+        for (value, index) in values.iter_mut().zip(first..) {
+            *value = self.value(*value, index);
+        }
+        values
+    }
+
+    /// Appends the words of `values`, of which the first is at index `first`.
+    pub fn write(&self, values: &[u64], first: u64, out: &mut Vec<u8>) {
+        for (&value, index) in values.iter().zip(first..) {
+            out.extend_from_slice(&self.word(value, index).to_le_bytes()[..self.word_bytes()]);
+        }
+    }
+}

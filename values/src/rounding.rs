@@ -1,0 +1,91 @@
+//! How real numbers were rounded on their way here, going by the first of them.
+
+/// How a format holds its numbers.
+#[derive(Clone, Copy, Debug)]
+pub enum Precision {
+    /// With this many significant bits.
+    Binary(u32),
+    /// With the usual number of decimal places, trailing zeros included.
+    Text(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Digits {
+    /// As `%.6f` writes them.
+    Places(i32),
+    /// As `%.6g` does.
+    Significant(i32),
+}
+
+/// So many values that are written finely enough are all single floats by chance once in 4,096 times.
+const ENOUGH_SINGLES: usize = 12;
+
+impl Digits {
+    /// The fewest that write all of `values`, of each of which up to `most` digits are looked at.
+    pub fn of(values: &[f64], most: Option<usize>) -> Option<Self> {
+        let count = |value: &f64| {
+            let text = match most {
+                Some(most) => format!("{:.*e}", most - 1, value.abs()),
+                None => format!("{:e}", value.abs()),
+            };
+            let (digits, exponent) = text.split_once('e')?;
+            let digits = digits.replace('.', "").trim_end_matches('0').len() as i32;
+            (digits > 0).then_some([digits - 1 - exponent.parse::<i32>().ok()?, digits])
+        };
+        let counts = Vec::from_iter(values.iter().filter_map(count));
+        // The limit that was set is the one that most values reach.
+        let limit = |which: usize| {
+            let most = counts.iter().map(|count| count[which]).max()?;
+            Some((
+                most,
+                counts.iter().filter(|count| count[which] == most).count(),
+            ))
+        };
+        let ((places, at_places), (digits, at_digits)) = (limit(0)?, limit(1)?);
+        Some(match at_places >= at_digits {
+            true => Self::Places(places.max(0)),
+            false => Self::Significant(digits),
+        })
+    }
+
+    /// The distance from `value` to the next number that can be written, away from zero.
+    pub fn step(self, value: f64) -> f64 {
+        match self {
+            Self::Places(places) => libm::exp10((-places).into()),
+            Self::Significant(_) if value == 0.0 => 0.0,
+            Self::Significant(digits) => {
+                // A power of ten may have been read as a little less.
+                let decade = (value.abs() * (1.0 + 1e-14)).log10().floor();
+                libm::exp10(decade + f64::from(1 - digits))
+            }
+        }
+    }
+
+    /// The numbers that round to `value`, unless it has more digits than these.
+    pub fn cell(self, value: f64) -> Option<[f64; 2]> {
+        let (step, size) = (self.step(value), value.abs());
+        let steps = size / step;
+        // Just below a power of ten, the steps are shorter.
+        let [low, high] = [
+            size - self.step(size - step / 100.0) / 2.0,
+            size + step / 2.0,
+        ];
+        let cell = if value < 0.0 {
+            [-high, -low]
+        } else {
+            [low, high]
+        };
+        ((steps - steps.round()).abs() < 1e-3).then_some(cell)
+    }
+}
+
+/// Whether `values` were single floats, which may have been printed since with `digits`.
+pub fn are_singles(values: &[f64], digits: Option<Digits>) -> bool {
+    let nearest = |value: f64| value as f32;
+    let is_shortest = |&value: &f64| nearest(value).to_string().parse() == Ok(value);
+    let step = |value: f64| digits.map_or(0.0, |digits| digits.step(value));
+    let is_near = |&value: &f64| (f64::from(nearest(value)) - value).abs() <= step(value) * 0.501;
+    let shows = |&&value: &&f64| 4.0 * step(value) < value.abs() * f64::from(f32::EPSILON);
+    values.iter().filter(shows).count() >= ENOUGH_SINGLES
+        && (values.iter().all(is_near) || values.iter().all(is_shortest))
+}
