@@ -60,11 +60,13 @@ fn captures(assessment: &Assessment) -> Option<Chart> {
             value: claim.to_string(),
             tone: Tone::Neutral,
         }));
-        ranking(MIN_ENTROPY, assessment.bit_width.into(), &bars).chart(
-            "captures",
-            "By capture",
-            "Bits a sample, in each capture's worst block. The worst capture counts.",
-        )
+        ranking(MIN_ENTROPY, assessment.bit_width.into(), &bars)
+            .chart(
+                "captures",
+                "By capture",
+                "The min-entropy of each capture, in bits a sample.",
+            )
+            .hint("The worst capture counts.")
     })
 }
 
@@ -94,12 +96,13 @@ fn trend(capture: &Capture, claim: Option<f64>) -> Option<Chart> {
         .dots(Tone::Neutral, points.clone())
         .dots(Tone::Bad, below);
     let caption = format!(
-        "Bits a sample in each block of 1,000,000. A slope is drift.{}",
+        "The SP 800-90B estimate of each block of 1,000,000 samples.{}",
         claim.map_or("", |_| " The dashed line is the claim.")
     );
     Some(
         plot.drawn()
-            .chart("blocks", &format!("Along {}", capture.name), &caption),
+            .chart("blocks", &format!("Along {}", capture.name), &caption)
+            .hint("Estimates differ by up to a tenth by chance. A steady slope is drift."),
     )
 }
 
@@ -113,11 +116,13 @@ fn positions(entropies: &[f64]) -> Option<Chart> {
         .x_axis("bit, where 0 is the lowest", labels);
     let plot = plot.bars(Tone::Neutral, 0.0, series(entropies, 0.0, 1.0));
     (count > 1).then(|| {
-        plot.drawn().chart(
-            "bit-positions",
-            "Entropy by bit position",
-            "Each bit's estimate when it is kept alone. A perfect bit scores about 0.85.",
-        )
+        plot.drawn()
+            .chart(
+                "bit-positions",
+                "Entropy by bit position",
+                "The SP 800-90B estimate of each bit when it is kept alone.",
+            )
+            .hint("A perfect bit scores about 0.85.")
     })
 }
 
@@ -145,15 +150,19 @@ pub fn signal(signal: &Signal, assessment: &Assessment) -> Vec<Chart> {
         series(means, stretch as f64 / 2e3, stretch as f64 / 1e3),
     );
     let drift = format!(
-        "Each point is the mean of {} samples. It wanders if the source drifts.",
+        "Each point is the mean of {} samples.",
         grouped(stretch as u64)
     );
-    let shape = "Look for a waveform, flat stretches or clipping.";
+    let start = "The start of the block with the lowest estimate.";
     let mut charts = vec![
         first
             .drawn()
-            .chart("first-values", "The first values", shape),
-        course.drawn().chart("mean", "The mean over time", &drift),
+            .chart("first-values", "The first values", start)
+            .hint("Look for a waveform, flat stretches or clipping."),
+        course
+            .drawn()
+            .chart("mean", "The mean over time", &drift)
+            .hint("It wanders if the source drifts."),
     ];
     charts.extend(histogram(&signal.histogram, signal.histogram_group));
     let rate = assessment
@@ -189,8 +198,8 @@ fn histogram(bins: &[Point], group: usize) -> Option<Chart> {
     Some(plot.drawn().with_numbers(numbers).chart(
         "histogram",
         "Histogram",
-        "Raw noise need not be flat. Gaps or spikes are codes that a converter skips or favours.",
-    ))
+        "The share of each value in the block with the lowest estimate.",
+    ).hint("Raw noise need not be flat. Gaps or spikes are codes that a converter skips or favours."))
 }
 
 /// The corner of the matrix as a picture, and the mean of each column.
@@ -215,17 +224,17 @@ pub fn restarts(picture: &RestartPicture) -> [Chart; 2] {
     let numbers = rows_of_numbers("restart", 0..width.into(), rows.map(Vec::from));
     let stripes = format!(
         "The first {width} samples of the first {height} restarts, a row for each, high values \
-         dark. Vertical stripes mean that restarts are alike."
+         dark."
     );
     let cloud = Plot::new([0.0, means.len() as f64], around(means.iter().copied()))
         .axes("sample after the restart", "mean value")
         .dots(Tone::Neutral, series(means, 1.0, 1.0));
     [
-        matrix.drawn().with_numbers(numbers).chart("restart-matrix", "The restart matrix", &stripes),
+        matrix.drawn().with_numbers(numbers).chart("restart-matrix", "The restart matrix", &stripes).hint("Vertical stripes mean that restarts are alike."),
         cloud.drawn().chart(
             "restart-means",
             "The mean over all restarts",
-            "It should be an even cloud. Points that stand apart on the left are a source that has not settled.",
-        ),
+            "Each point is the mean of one sample over 1,000 restarts.",
+        ).hint("It should be an even cloud. Points that stand apart on the left are a source that has not settled."),
     ]
 }

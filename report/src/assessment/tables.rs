@@ -114,6 +114,10 @@ pub fn csv(assessment: &Assessment) -> Result<String> {
             health.adaptive_proportion_cutoff,
         );
         add("window", health.window);
+        if let Some(lag) = &health.lag {
+            add("lag_prediction_cutoff", lag.lag_prediction_cutoff);
+            add("lag_prediction_run_cutoff", lag.lag_prediction_run_cutoff);
+        }
         (health.run.iter()).for_each(|run| add("alarms", run.alarm_count));
     }
     if let Some(found) = &assessment.conditioning {

@@ -172,14 +172,11 @@ fn steps(assessment: &Assessment, standing: Standing) -> Table {
 
 /// What was done and what came of it, from the figures alone.
 fn paragraph(it: &Assessment, caveat: &str) -> String {
-    let captures = it.captures.iter().map(|capture| {
-        let (samples, input) = (counted(capture.samples, "sample"), &capture.input);
-        format!("{samples} of {} (SHA-256 {})", capture.name, input.sha256)
-    });
+    let samples = counted(it.captures.iter().map(|it| it.samples).sum(), "raw sample");
+    let captures = counted(it.captures.len() as u64, "capture");
     let engines = Vec::from_iter(it.engines.iter().map(methods::engine)).join(" and ");
     let mut said = vec![format!(
-        "We assessed {} by the {} track of NIST SP 800-90B, using {engines}",
-        Vec::from_iter(captures).join(", "),
+        "We assessed {samples} in {captures} by the {} track of NIST SP 800-90B, using {engines}",
         track(it)
     )];
     said.extend(
@@ -194,6 +191,8 @@ fn paragraph(it: &Assessment, caveat: &str) -> String {
         let (bits, width, setter) = (entropy(bits), it.bit_width, words::setter(it));
         format!("The min-entropy was {bits} bits per {width}-bit sample{setter}")
     }));
+    let cap = it.worst().and_then(|worst| it.cap(worst));
+    said.extend(cap.map(|by| methods::plain(&predictions::sentence(by, it.bit_width))));
     said.extend(it.restart.iter().map(|tests| match tests.estimates() {
         Some((h_r, h_c)) if tests.passed => format!(
             "The restart tests passed, with {} bits by rows and {} by columns",
@@ -221,5 +220,7 @@ fn paragraph(it: &Assessment, caveat: &str) -> String {
         (Verdict::Fail, _) => "The data supports no claim".to_owned(),
         _ => "The assessment was inconclusive".to_owned(),
     });
-    sentences(said.into_iter().chain([caveat.replace('*', "")]))
+    let inputs = Vec::from_iter(it.captures.iter().map(|it| methods::input(&it.input)));
+    let data = format!("The data was {}", inputs.join("; "));
+    sentences(said.into_iter().chain([caveat.replace('*', ""), data]))
 }

@@ -50,6 +50,13 @@ fn a_shift_register_fails_with_the_standards_figure_beside_its_own() {
         json!([true, []])
     );
     lab.randlab("report out --format paper").exits(0);
+    let hint = "Look for a waveform";
+    assert!(
+        lab.read("out/report.html").contains(hint)
+            && !lab
+                .read("out/paper/figures/first-values.tex")
+                .contains(hint)
+    );
     assert!(
         lab.read("out/paper/methods.md")
             .contains("was 0.000 bits per 1-bit sample (predictor")
