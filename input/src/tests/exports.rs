@@ -95,6 +95,24 @@ fn json_gives_the_values_of_one_key() {
 }
 
 #[test]
+fn a_json_record_without_its_value_is_a_failed_read() {
+    let flags = "--format ints --bit-width 8 --column data";
+    for text in [
+        r#"[{"data": 1}, {"error": "timeout"}, {"data": 2}]"#,
+        r#"{"reads": [{"data": 1}, {}, {"data": 2}]}"#,
+        r#"{"result": {"data": [1]}} {"error": {"code": 7}} {"result": {"data": [2]}}"#,
+    ] {
+        assert_refuses(text, flags, "a record before this one");
+    }
+    for text in [
+        r#"{"device": 3} {"data": 1, "at": {"s": 0}} {"data": 2} {"reads": 2}"#,
+        r#"{"reads": [{"data": 1}], "notes": [{"a": 0}]} {"reads": [{"data": 2}]}"#,
+    ] {
+        assert_reads(text, flags, &bits_of([1, 2], 8));
+    }
+}
+
+#[test]
 fn a_logic_analysers_table_says_how_each_column_is_written() {
     let samples = values(&capture(), 10);
     let table = spell(samples.iter().enumerate(), |(index, value)| {

@@ -30,6 +30,11 @@ pub struct Json {
     levels: Vec<Level>,
     /// The depth of the object whose wanted value is being passed on, and whether any has come.
     keeping: Option<(usize, bool)>,
+    /// The depth of the objects that repeat and each hold a wanted value, and the path to them.
+    records: Option<(usize, String)>,
+    /// Whether the present record has had its value, and whether one has closed without it.
+    has_value: bool,
+    is_value_missing: bool,
     /// The start of the latest string.
     string: Vec<u8>,
     is_in_string: bool,
@@ -64,7 +69,11 @@ impl Json {
     }
 
     fn path(&self) -> String {
-        let keys = self.levels.iter().filter_map(|level| match level {
+        self.path_to(self.levels.len())
+    }
+
+    fn path_to(&self, depth: usize) -> String {
+        let keys = self.levels[..depth].iter().filter_map(|level| match level {
             Level::Object(key) => key.as_deref(),
             Level::Array => None,
         });
@@ -99,8 +108,30 @@ impl Json {
                     "both `.{first}` and `.{path}` have that name; give one of these as `--column`"
                 ));
             }
+            // Records that lack it may stand before and after the data, as a heading or a summary.
+            if self.is_value_missing {
+                return Err(format!(
+                    "a record before this one has no `{path}`, so a read has failed; mend the source, or remove it"
+                ));
+            }
+            self.has_value = true;
+            if self.records.is_none() {
+                let mut around = self.levels[..depth].iter();
+                let list = around.rposition(|level| matches!(level, Level::Array));
+                let depth = list.map_or(0, |at| at + 1);
+                self.records = Some((depth, self.path_to(depth)));
+            }
         }
         Ok(())
+    }
+
+    fn close_object(&mut self) {
+        if let Some((depth, path)) = &self.records
+            && *depth == self.levels.len()
+            && !std::mem::take(&mut self.has_value)
+        {
+            self.is_value_missing |= *path == self.path();
+        }
     }
 
     /// Returns whether `byte`, which is in no string, is data.
@@ -124,7 +155,8 @@ impl Json {
                 self.levels.push(Level::Object(None));
             }
             b']' | b'}' => match (self.levels.pop(), byte) {
-                (Some(Level::Array), b']') | (Some(Level::Object(_)), b'}') => {}
+                (Some(Level::Array), b']') => {}
+                (Some(Level::Object(_)), b'}') => self.close_object(),
                 _ => return Err("the brackets of the JSON do not match".into()),
             },
             b':' if self.keeping.is_none() => self.begin_value(),
