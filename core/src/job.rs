@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use randlab_input::store::Store;
 use randlab_input::{Input, Origin};
 use randlab_schema::StudySummary;
+use randlab_schema::text::counted;
 use randlab_system::Monitor;
 
 use crate::error::{Classify, Error};
@@ -72,6 +73,21 @@ pub fn earlier_invocation(folder: &Path) -> Result<Option<(Invocation, Selection
     earlier.context("cannot resume; to start again, give the first command with another `--out`")
 }
 
+/// The most of one input that the run or study in `out` has tested, or has set aside for a suite.
+fn bytes_taken(out: &Path) -> u64 {
+    let study = StudyFolder::at(out).runs();
+    let is_study = study.is_ok();
+    let taken = |folder: RunFolder| {
+        let run = Run::open(folder).ok()?;
+        // A mix of streams names no input, and is longer than any of them.
+        let request = run.file.invocation.request.as_ref();
+        let is_mix = is_study && request.is_some_and(|it| it.inputs.is_empty());
+        (!is_mix).then(|| run.bytes_taken())
+    };
+    let folders = study.unwrap_or_else(|_| vec![RunFolder::at(out)]);
+    folders.into_iter().filter_map(taken).max().unwrap_or(0)
+}
+
 impl Job {
     /// Tests the request's inputs. Gives the folder of the results, and how the job ended.
     pub fn run(self) -> Result<(PathBuf, Conclusion), Error> {
@@ -124,6 +140,15 @@ impl Job {
             && let Some((_, earlier)) = earlier_invocation(out)?
         {
             selection.keep_meaning_of_all(&earlier);
+            if let (None, Some(bytes)) = (earlier.limits.bytes, selection.limits.bytes) {
+                let least = bytes_taken(out);
+                ensure!(
+                    bytes >= least,
+                    "cannot resume the run in `{}`: it tests {}, and `--bytes` may only grow; ask for more, or start again with `--force`",
+                    out.display(),
+                    counted(least, "byte")
+                );
+            }
         }
         executor::check(&self.request, self.detach)?;
         Ok(Setup {

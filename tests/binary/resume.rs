@@ -165,6 +165,20 @@ fn one_more_flag_leaves_the_rest_as_it_was_saved() {
 }
 
 #[test]
+fn a_first_length_may_not_be_less_than_what_was_tested() {
+    for (inputs, result) in [("a.bin", "manifest.json"), ("a.bin b.bin", "study.json")] {
+        let (lab, result) = (lab(), format!("out/{result}"));
+        lab.randlab(&format!("run {inputs} --suite ent --out out"))
+            .exits(0);
+        let before = lab.read(&result);
+        let resume = |bytes: &str| lab.randlab(&format!("run --resume --out out --bytes {bytes}"));
+        resume("124999").exits(2).says("tests 125,000 bytes");
+        assert_eq!(lab.read(&result), before);
+        resume("125000").exits(0);
+    }
+}
+
+#[test]
 fn a_saved_request_may_spell_a_suite_as_an_earlier_release_did() {
     let lab = lab();
     lab.randlab("run a.bin --suite fips-140-2 --out out")

@@ -10,6 +10,7 @@ use randlab_schema::{Evidence, SuiteId};
 
 use super::folder::RunFolder;
 use super::records::{PlanFile, TaskFile};
+use super::saved;
 use crate::plan::Task;
 
 /// A run folder and its plan.
@@ -93,6 +94,19 @@ impl Run {
                 .is_some_and(|record| is_done(task, record))
         });
         unfinished.map(|task| Pending { run: self, task })
+    }
+
+    /// The most that a suite has tested, or will test if it cannot stop at any length.
+    pub(crate) fn bytes_taken(&self) -> u64 {
+        let of_task = |task: &Task| {
+            let outcomes = self.results_of(task).into_iter().flat_map(|it| it.outcomes);
+            let state = saved::open(&self.folder.state_path(task.suite()));
+            (outcomes.map(|outcome| outcome.result.consumed_bytes))
+                .chain(state.map(|(header, _)| header.reached.bytes))
+                .chain((!task.is_streaming_engine()).then_some(task.demand.bytes))
+        };
+        let tasks = self.file.plan.tasks.iter();
+        tasks.flat_map(of_task).max().unwrap_or(0)
     }
 
     /// Whether the task has left results that fail the source, whatever else the run finds.

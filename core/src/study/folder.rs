@@ -94,7 +94,7 @@ impl StudyFolder {
     }
 
     /// The runs that the study's plan lists.
-    fn runs(&self) -> Result<Vec<RunFolder>> {
+    pub(crate) fn runs(&self) -> Result<Vec<RunFolder>> {
         let inside = self
             .plan()?
             .runs
