@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use randlab_core::run::{IfTaken, folder};
+use randlab_core::run::{IfTaken, RunFolder, folder};
+use randlab_core::study::StudyFolder;
 use randlab_core::{Conclusion, Destination, Job, study};
 use randlab_input::Origin;
 use randlab_options::Command;
-use randlab_schema::Status;
+use randlab_schema::{Manifest, SCHEMA_VERSION, Status, StudySummary};
 use randlab_system::{Cancel, files, shell_line};
 
 use super::exit::Exit;
@@ -151,8 +152,15 @@ fn result_file(job: &mut Job) -> Result<Option<PathBuf>> {
         Destination::Folder(out) if is_json(out) && !out.is_dir() => out.clone(),
         _ => return Ok(None),
     };
+    ensure!(
+        job.if_taken != IfTaken::Resume,
+        "`--resume` needs the run's folder as `--out`, and `{}` names a file",
+        file.display()
+    );
     job.destination = Destination::Usual;
-    fs_err::create_dir_all(file.parent().unwrap_or(Path::new("")))?;
+    let parent = file.parent().filter(|it| *it != Path::new(""));
+    let parent = parent.unwrap_or(Path::new("."));
+    fs_err::create_dir_all(parent)?;
     if file.exists() {
         let is_input = |origin: &Origin| matches!(origin, Origin::Path(input) if input.canonicalize().ok() == file.canonicalize().ok());
         ensure!(
@@ -160,9 +168,17 @@ fn result_file(job: &mut Job) -> Result<Option<PathBuf>> {
             "the run would write over its input `{}`; choose another `--out`",
             file.display()
         );
+        let (run, study) = (RunFolder::at(parent), StudyFolder::at(parent));
         ensure!(
-            job.if_taken == IfTaken::Replace || files::is_versioned(&file),
-            "randlab did not write `{}`; use `--force` to replace it, or another `--out`",
+            !((run.has_plan() || study.has_plan()) && study.would_overwrite(&file)),
+            "`{}` belongs to an earlier run's folder; choose another `--out`",
+            file.display()
+        );
+        let is_result = files::read_json::<Manifest>(&file, SCHEMA_VERSION).is_ok()
+            || files::read_json::<StudySummary>(&file, SCHEMA_VERSION).is_ok();
+        ensure!(
+            job.if_taken == IfTaken::Replace || is_result,
+            "`{}` is not the result of an earlier run; use `--force` to replace it, or another `--out`",
             file.display()
         );
         // A script must not take an earlier result for that of a run which then stops.

@@ -51,3 +51,21 @@ fn a_result_file_replaces_only_an_earlier_result_and_is_never_stale() {
     run("absent.bin", "new/result.json").exits(2);
     assert!(!lab.path("new/result.json").exists());
 }
+
+#[test]
+fn a_result_file_takes_nothing_from_a_folder_and_is_not_resumed() {
+    let lab = lab();
+    let run = |flags: &str| lab.randlab(&format!("run data.bin --suite ent {flags}"));
+    run("--out out").exits(0);
+    for file in ["out/plan.json", "out/manifest.json", "out/tasks/ent.json"] {
+        let before = lab.read(file);
+        run(&format!("--out {file}")).exits(2).says(file);
+        assert_eq!(lab.read(file), before);
+    }
+    run("--out out/result.json").exits(0);
+    run("--out out/result.json").exits(0);
+    run("--out out/result.json --resume")
+        .exits(2)
+        .says("names a file");
+    assert!(lab.path("out/result.json").exists());
+}
