@@ -6,7 +6,7 @@ use crate::table::Cell;
 
 /// What a suite's own rule makes of a row, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum Ruling {
     /// The rule does not judge it.
     Figure,
     Pass,
@@ -19,7 +19,7 @@ pub enum Outcome {
     Fail,
 }
 
-impl Outcome {
+impl Ruling {
     /// `unjudged` stands for a metric that has a value and neither passed nor failed.
     pub fn of(metric: &Metric, unjudged: Self) -> Self {
         match metric.passed {
@@ -48,17 +48,17 @@ impl Standing {
         }
     }
 
-    pub fn cell(self, outcome: Outcome) -> Cell {
+    pub fn cell(self, outcome: Ruling) -> Cell {
         Cell::text(match (outcome, self) {
-            (Outcome::Figure, _) => "",
-            (Outcome::Pass, Self::Normative) => "pass",
-            (Outcome::Pass, Self::NotNormative) => "no failure*",
-            (Outcome::Pass, Self::Incomplete) => "inconclusive",
-            (Outcome::Incomplete, _) => "incomplete",
-            (Outcome::Weak, _) => "weak",
-            (Outcome::NotRun, _) => "not run",
-            (Outcome::Suspect, _) => "suspect",
-            (Outcome::Fail, _) => "fail",
+            (Ruling::Figure, _) => "",
+            (Ruling::Pass, Self::Normative) => "pass",
+            (Ruling::Pass, Self::NotNormative) => "no failure*",
+            (Ruling::Pass, Self::Incomplete) => "inconclusive",
+            (Ruling::Incomplete, _) => "incomplete",
+            (Ruling::Weak, _) => "weak",
+            (Ruling::NotRun, _) => "not run",
+            (Ruling::Suspect, _) => "suspect",
+            (Ruling::Fail, _) => "fail",
         })
     }
 

@@ -8,7 +8,7 @@ use randlab_schema::{Number, Verdict};
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, sentences};
-use super::standing::{Outcome, Standing};
+use super::standing::{Ruling, Standing};
 use crate::assessment::{charts, predictions, words};
 use crate::compare::MOST_COLUMNS;
 use crate::number::entropy;
@@ -107,12 +107,12 @@ fn estimators(assessment: &Assessment, captures: &[Capture]) -> Table {
 
 /// The figures of each step that ran and, where it is a test, its result.
 fn steps(assessment: &Assessment, standing: Standing) -> Table {
-    let judged = |passed: bool| if passed { Outcome::Pass } else { Outcome::Fail };
+    let judged = |passed: bool| if passed { Ruling::Pass } else { Ruling::Fail };
     let mut rows = Vec::new();
-    let mut add = |name: &str, value: Cell, outcome: Outcome| {
+    let mut add = |name: &str, value: Cell, outcome: Ruling| {
         rows.push([Cell::text(name), value, standing.cell(outcome)]);
     };
-    let (bits, figure, it) = (Cell::entropy, Outcome::Figure, assessment);
+    let (bits, figure, it) = (Cell::entropy, Ruling::Figure, assessment);
     add("Min-entropy estimate", bits(it.min_entropy), figure);
     if it.sp800_90b_min_entropy > it.min_entropy {
         add(
@@ -144,7 +144,7 @@ fn steps(assessment: &Assessment, standing: Standing) -> Table {
         let (h_r, h_c) = tests.estimates().unzip();
         for (name, estimate) in [("Restart rows", h_r), ("Restart columns", h_c)] {
             let outcome = estimate.map(|it| judged(tests.validates(it)));
-            add(name, bits(estimate), outcome.unwrap_or(Outcome::NotRun));
+            add(name, bits(estimate), outcome.unwrap_or(Ruling::NotRun));
         }
         let outcome = judged(tests.passed);
         add("Restart tests", bits(tests.min_entropy), outcome);
@@ -158,7 +158,7 @@ fn steps(assessment: &Assessment, standing: Standing) -> Table {
         let cutoff = Cell::count(health.adaptive_proportion_cutoff);
         add(&name, cutoff, figure);
         let outcome = match run.verdict {
-            Verdict::Inconclusive => Outcome::Incomplete,
+            Verdict::Inconclusive => Ruling::Incomplete,
             verdict => judged(verdict == Verdict::Pass),
         };
         add("Health test alarms", Cell::count(run.alarm_count), outcome);

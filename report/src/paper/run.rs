@@ -10,7 +10,7 @@ use randlab_schema::{
 
 use super::files::{Export, Files, Place};
 use super::methods::{self, listed, plain, sentences};
-use super::standing::{Outcome, Standing};
+use super::standing::{Ruling, Standing};
 use crate::suite_tables::{self, Tables, final_analysis};
 use crate::table::{Cell, Table};
 use crate::{figures, overview};
@@ -131,11 +131,11 @@ fn overview_table(manifest: &Manifest) -> (String, Table) {
     let rows = shown().map(|result| {
         let standing = Standing::of(result);
         let outcome = match result.status {
-            Status::Passed => standing.cell(Outcome::Pass),
+            Status::Passed => standing.cell(Ruling::Pass),
             Status::Warning => Cell::text("warning"),
-            Status::Failed => standing.cell(Outcome::Fail),
-            Status::Skipped => standing.cell(Outcome::NotRun),
-            Status::Error => standing.cell(Outcome::Incomplete),
+            Status::Failed => standing.cell(Ruling::Fail),
+            Status::Skipped => standing.cell(Ruling::NotRun),
+            Status::Error => standing.cell(Ruling::Incomplete),
         };
         [
             Cell::text(title(manifest, result)),

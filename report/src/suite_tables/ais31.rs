@@ -3,7 +3,7 @@
 use randlab_schema::{Metric, SuiteResult};
 
 use super::{Tables, stored};
-use crate::standing::{Outcome, Standing};
+use crate::standing::{Ruling, Standing};
 use crate::table::{Cell, Table};
 
 /// Each test's name, what it is called, and what its value must be.
@@ -34,7 +34,7 @@ fn row(metric: &Metric, standing: Standing) -> Option<[Cell; 4]> {
         Cell::text(format!("{name} {title}{repeat}")),
         value,
         Cell::text(limit.map_or((*rule).to_owned(), |limit| format!("{rule} {limit}"))),
-        standing.cell(Outcome::of(metric, Outcome::Incomplete)),
+        standing.cell(Ruling::of(metric, Ruling::Incomplete)),
     ])
 }
 
@@ -70,7 +70,7 @@ pub fn v3(result: &SuiteResult, standing: Standing) -> Tables {
                 Cell::text(format!("{title}{pass}")),
                 Cell::value(metric.value),
                 Cell::text(rule),
-                standing.cell(Outcome::of(metric, Outcome::Incomplete)),
+                standing.cell(Ruling::of(metric, Ruling::Incomplete)),
             ]
         });
     let caption = "All must pass. After a failure, one repeat on fresh bits decides.";

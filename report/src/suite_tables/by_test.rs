@@ -4,14 +4,14 @@ use randlab_schema::stats::dieharder::Grade;
 use randlab_schema::{Metric, SuiteResult};
 
 use super::{Tables, stored, worst_of};
-use crate::standing::{Outcome, Standing};
+use crate::standing::{Ruling, Standing};
 use crate::table::{Cell, Table};
 
 /// A statistic, the test that it belongs to, and what the battery's rule makes of it.
-type Judged<'a> = (&'a Metric, &'a str, Outcome);
+type Judged<'a> = (&'a Metric, &'a str, Ruling);
 
 /// The metrics that belong to a test, which leaves out the totals.
-fn judged(result: &SuiteResult, outcome: fn(&Metric) -> Outcome) -> Vec<Judged<'_>> {
+fn judged(result: &SuiteResult, outcome: fn(&Metric) -> Ruling) -> Vec<Judged<'_>> {
     let metrics = result.metrics.iter();
     let judged =
         metrics.filter_map(|it| Some((it, it.details.get("test")?.as_str()?, outcome(it))));
@@ -21,10 +21,10 @@ fn judged(result: &SuiteResult, outcome: fn(&Metric) -> Outcome) -> Vec<Judged<'
 pub fn dieharder(result: &SuiteResult, standing: Standing) -> Tables {
     let statistics = judged(result, |metric| {
         match stored::<String>(&metric.details, "assessment").and_then(|word| word.parse().ok()) {
-            Some(Grade::Passed) => Outcome::Pass,
-            Some(Grade::Weak) => Outcome::Weak,
-            Some(Grade::Failed) => Outcome::Fail,
-            None => Outcome::NotRun,
+            Some(Grade::Passed) => Ruling::Pass,
+            Some(Grade::Weak) => Ruling::Weak,
+            Some(Grade::Failed) => Ruling::Fail,
+            None => Ruling::NotRun,
         }
     });
     let rows = statistics.iter().map(|&(metric, test, outcome)| {
@@ -39,11 +39,11 @@ pub fn dieharder(result: &SuiteResult, standing: Standing) -> Tables {
 }
 
 pub fn testu01(result: &SuiteResult, standing: Standing) -> Tables {
-    let statistics = judged(result, |it| match Outcome::of(it, Outcome::NotRun) {
-        Outcome::Fail => Outcome::Suspect,
+    let statistics = judged(result, |it| match Ruling::of(it, Ruling::NotRun) {
+        Ruling::Fail => Ruling::Suspect,
         other => other,
     });
-    let suspect = statistics.iter().filter(|it| it.2 == Outcome::Suspect);
+    let suspect = statistics.iter().filter(|it| it.2 == Ruling::Suspect);
     let (suspect, all) = (suspect.count(), statistics.len());
     let rule = format!("A p-value outside [0.001, 0.999] is suspect; here {suspect} of {all}.");
     let rows = statistics.iter().map(|&(metric, _, outcome)| {
@@ -67,7 +67,7 @@ fn tables(statistics: &[Judged], rule: &str, all: Table, standing: Standing) -> 
         [
             worst_of(test, own().count()),
             Cell::p_value(worst),
-            standing.cell(own().map(|it| it.2).max().unwrap_or(Outcome::NotRun)),
+            standing.cell(own().map(|it| it.2).max().unwrap_or(Ruling::NotRun)),
         ]
     });
     let caption = format!("{rule} A test with several p-values shows the one nearest to 0 or 1.");

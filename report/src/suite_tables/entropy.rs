@@ -6,7 +6,7 @@ use randlab_schema::stats::entropy::Estimator;
 use randlab_schema::{Metric, Number, Status, SuiteId, SuiteResult};
 
 use super::{Tables, metrics, stored};
-use crate::standing::{Outcome, Standing};
+use crate::standing::{Ruling, Standing};
 use crate::table::{Cell, Table};
 
 /// Each series, its column, and the metric of its lowest estimate.
@@ -55,7 +55,7 @@ pub fn tables(result: &SuiteResult, standing: Standing) -> Tables {
     let first = result.metrics.first();
     let is_invalid = first.is_some_and(|it| stored(&it.details, "valid") == Some(false));
     let entry = |name: &str| match result.metric(name).map(|metric| metric.value) {
-        Some(None) => standing.cell(Outcome::NotRun),
+        Some(None) => standing.cell(Ruling::NotRun),
         // A table may be pasted without its caption.
         Some(Some(_)) if is_invalid => Cell::text("not valid"),
         value => Cell::entropy(value.flatten().map(Number::as_f64)),
@@ -84,8 +84,8 @@ pub fn tables(result: &SuiteResult, standing: Standing) -> Tables {
     );
     let tests = result.metrics.iter().filter(is_test);
     let unjudged = match result.suite {
-        SuiteId::EntropyIid => Outcome::Incomplete,
-        _ => Outcome::Figure,
+        SuiteId::EntropyIid => Ruling::Incomplete,
+        _ => Ruling::Figure,
     };
     Tables {
         main: (caption, Table::new(header, rows.chain([lowest]))),

@@ -11,7 +11,7 @@ mod sts;
 use randlab_schema::{Details, Metric, SuiteId, SuiteResult, TestProportion};
 use serde::de::DeserializeOwned;
 
-use crate::standing::{Outcome, Standing};
+use crate::standing::{Ruling, Standing};
 use crate::table::{Cell, Table};
 
 /// Each table comes with its caption.
@@ -35,8 +35,8 @@ pub fn tables(result: &SuiteResult) -> Tables {
         | Testu01Crush | Testu01BigCrush => by_test::testu01(result, standing),
         _ => {
             let ran = result.metrics.iter();
-            let ran = ran.filter(|it| Outcome::of(it, Outcome::Figure) != Outcome::NotRun);
-            let main = (String::new(), metrics(ran, Outcome::Figure, standing));
+            let ran = ran.filter(|it| Ruling::of(it, Ruling::Figure) != Ruling::NotRun);
+            let main = (String::new(), metrics(ran, Ruling::Figure, standing));
             Tables { main, detail: None }
         }
     }
@@ -77,7 +77,7 @@ fn worst_of(test: &str, count: usize) -> Cell {
 /// A row for each of `metrics`. One that neither passed nor failed is `unjudged`.
 fn metrics<'a>(
     metrics: impl Iterator<Item = &'a Metric>,
-    unjudged: Outcome,
+    unjudged: Ruling,
     standing: Standing,
 ) -> Table {
     let rows = metrics.map(|metric| {
@@ -89,7 +89,7 @@ fn metrics<'a>(
             Cell::value(metric.value.filter(|_| !is_p_value)),
             Cell::p_value(metric.p_value),
             Cell::text(remark.unwrap_or_default()),
-            standing.cell(Outcome::of(metric, unjudged)),
+            standing.cell(Ruling::of(metric, unjudged)),
         ]
     });
     Table::new(["Statistic", "Value", "p-value", "Remark", "Result"], rows).without_blank_columns()

@@ -6,7 +6,7 @@ use randlab_schema::{Metric, TestProportion};
 use serde::Deserialize;
 
 use super::{Tables, worst_of};
-use crate::standing::{Outcome, Standing};
+use crate::standing::{Ruling, Standing};
 use crate::table::{Cell, Table};
 
 /// A row as its metric stores it.
@@ -37,11 +37,11 @@ impl StoredRow {
         }
     }
 
-    fn outcome(&self) -> Outcome {
+    fn outcome(&self) -> Ruling {
         match self.counted {
-            0 => Outcome::NotRun,
-            _ if self.proportion_passed && self.uniformity_passed != Some(false) => Outcome::Pass,
-            _ => Outcome::Fail,
+            0 => Ruling::NotRun,
+            _ if self.proportion_passed && self.uniformity_passed != Some(false) => Ruling::Pass,
+            _ => Ruling::Fail,
         }
     }
 }
@@ -55,7 +55,7 @@ pub struct TestRows {
 impl TestRows {
     fn failures(&self) -> usize {
         let rows = self.rows.iter();
-        rows.filter(|row| row.outcome() == Outcome::Fail).count()
+        rows.filter(|row| row.outcome() == Ruling::Fail).count()
     }
 
     /// The lowest proportion, among those outside their bounds if there are any.
@@ -84,7 +84,7 @@ impl TestRows {
             worst_of(self.title, self.rows.len()),
             uniformity(rows().filter_map(|row| row.uniformity).reduce(f64::min)),
             Cell::share(worst.passed, worst.counted),
-            standing.cell(outcome.unwrap_or(Outcome::NotRun)),
+            standing.cell(outcome.unwrap_or(Ruling::NotRun)),
         ]
     }
 }
