@@ -15,6 +15,11 @@ const PIECE: usize = 2048;
 
 /// Describes the whole words of `input`, unless they fill no segment or their bits are all alike.
 pub fn of_bits(mut input: impl Read) -> io::Result<Option<Correlation>> {
+    of_any_reader(&mut input)
+}
+
+/// Not generic, so that it is compiled here, optimised in every profile.
+fn of_any_reader(mut input: &mut dyn Read) -> io::Result<Option<Correlation>> {
     let mut read = |limit: usize| {
         let mut bytes = Vec::with_capacity(limit);
         (&mut input).take(limit as u64).read_to_end(&mut bytes)?;

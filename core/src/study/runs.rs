@@ -1,5 +1,7 @@
 //! Begins the runs of a study, and finishes them.
 
+use std::ops::Range;
+
 use anyhow::{Result, bail, ensure};
 use randlab_input::Origin;
 use randlab_report::compare;
@@ -10,7 +12,7 @@ use strum::VariantNames;
 
 use super::folder::{StudyFolder, StudyPlan};
 use super::members::{self, Member};
-use super::streams::{Mix, Provided, Related, StreamSet};
+use super::streams::{Mix, Provided, Related, StreamSet, in_parallel};
 use super::summary;
 use crate::error::{Classify, Error};
 use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
@@ -19,6 +21,7 @@ use crate::run::{IfTaken, Losses, Run, RunFolder, Setup};
 pub struct Study<'a> {
     folder: StudyFolder,
     related: Option<Related<'a>>,
+    threads: usize,
     /// Each input's run, or why it has none.
     members: Vec<(Part, Member, Result<Run>)>,
 }
@@ -87,6 +90,7 @@ impl<'a> Study<'a> {
         let mut study = Self {
             folder,
             related,
+            threads: request.threads(),
             members: Vec::new(),
         };
         for (part, member) in parts.into_iter().zip(members) {
@@ -134,7 +138,12 @@ impl<'a> Study<'a> {
             .members
             .iter()
             .partition(|(part, ..)| matches!(part, Part::Mix(_)));
-        let mut rows = Vec::from_iter(others.iter().copied().map(row));
+        let rows_of = |members: &[&(Part, Member, Result<Run>)]| {
+            let some =
+                |places: Range<usize>| Vec::from_iter(members[places].iter().map(|it| row(it)));
+            in_parallel(members.len(), self.threads, some).concat()
+        };
+        let mut rows = rows_of(&others);
         let Some(related) = self.related.as_ref().filter(|_| !mixes.is_empty()) else {
             let subject = counted(rows.len() as u64, "input");
             let summary = summary::judge(rows, &subject);
@@ -162,7 +171,7 @@ impl<'a> Study<'a> {
                 run.weigh_also(between);
             }
         }
-        rows.extend(mixes.into_iter().map(row));
+        rows.extend(rows_of(&mixes));
         let subject = format!(
             "{} on {}",
             counted(rows.len() as u64, "run"),

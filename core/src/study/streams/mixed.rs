@@ -24,7 +24,7 @@ const HEADS_BYTES: usize = 96 << 20;
 const ACROSS_BYTES: usize = 256 << 10;
 
 /// `differences` and `xors` each take this much in all, but at least 128 bytes of each pair.
-const PAIRS_BYTES: usize = 4 << 20;
+const PAIRS_BYTES: usize = 2 << 20;
 
 /// With less than this, those two could show nothing that the other runs do not.
 const LEAST_PAIRS_BYTES: usize = 4096;

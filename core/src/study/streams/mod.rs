@@ -10,3 +10,4 @@ mod spool;
 
 pub use mixed::Related;
 pub use set::{Mix, Provided, StreamSet};
+pub use spool::in_parallel;
