@@ -264,7 +264,7 @@ impl Battery {
             ..
         } = self.progress;
         let made_of = format!(
-            "For this test each value was made into a {}-bit word, whose top {} it decides.",
+            "For this test each value was made into one {}-bit word, whose top {} it decides.",
             self.coding.word_bits,
             counted(self.coding.value_bits.into(), "bit")
         );

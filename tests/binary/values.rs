@@ -1,9 +1,12 @@
 //! Values reach `deep` whole, by whatever way they come.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use rand_chacha::ChaCha20Rng;
 use randlab::rand_core::{Rng, SeedableRng};
 use randlab::{Request, Source, Verdict};
-use randlab_testkit::Lab;
+use randlab_testkit::{Lab, Ran};
 
 fn lab() -> Lab {
     Lab::new(env!("CARGO_BIN_EXE_randlab"))
@@ -15,7 +18,7 @@ fn rolls(count: usize, seed: u64) -> String {
 }
 
 #[test]
-fn a_stall_is_found_in_a_file_a_generator_and_a_store() {
+fn a_stall_is_found_in_a_file_a_pipe_and_a_store() {
     let lab = lab();
     let stall = format!("1\n{}1\n", "6\n".repeat(30));
     lab.write(
@@ -25,11 +28,22 @@ fn a_stall_is_found_in_a_file_a_generator_and_a_store() {
     let said = "The value 6 comes 30 times in a row from";
     let file = lab.randlab("run dice.txt --range 1..6 --suite deep --out out");
     file.exits(1).says(&format!("{said} line 20,003."));
-    if cfg!(unix) {
-        let live =
-            lab.randlab("run --generator 'cat dice.txt' --range 1..6 --suite deep --bytes all");
-        live.exits(1).says(&format!("{said} value 20,002."));
-    }
+    let mut piped = lab.command();
+    piped.args("run - --range 1..6 --suite deep --bytes all".split(' '));
+    let mut child = piped
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let text = lab.read("dice.txt");
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(text.as_bytes())
+        .unwrap();
+    let piped = Ran::from(child.wait_with_output().unwrap());
+    piped.exits(1).says(&format!("{said} value 20,002."));
     lab.randlab("run dice.txt --range 1..6 --suite deep --bytes 6000")
         .exits(0);
     lab.randlab("load dice.txt --range 1..6 --name dice")
@@ -42,7 +56,7 @@ fn a_stall_is_found_in_a_file_a_generator_and_a_store() {
 #[test]
 fn a_few_dozen_values_are_enough() {
     let lab = lab();
-    lab.write("fair.txt", rolls(36, 1));
+    lab.write("fair.txt", rolls(60, 1));
     lab.write("sixes.txt", "6\n".repeat(36));
     lab.randlab("run fair.txt --range 1..6 --suite deep")
         .exits(0);

@@ -54,8 +54,8 @@ impl Digits {
             Self::Places(places) => libm::exp10((-places).into()),
             Self::Significant(_) if value == 0.0 => 0.0,
             Self::Significant(digits) => {
-                // A power of ten may have been read as a little less.
-                let decade = (value.abs() * (1.0 + 1e-14)).log10().floor();
+                // A power of ten may have been kept as a little less, even in a single float.
+                let decade = (value.abs() * (1.0 + 6e-8)).log10().floor();
                 libm::exp10(decade + f64::from(1 - digits))
             }
         }
@@ -65,9 +65,12 @@ impl Digits {
     pub fn cell(self, value: f64) -> Option<[f64; 2]> {
         let (step, size) = (self.step(value), value.abs());
         let steps = size / step;
+        // It may have been a single float since.
+        let is_written = (steps - steps.round()).abs() < 1e-3 + steps * f64::from(f32::EPSILON);
+        let size = steps.round() * step;
         // Just below a power of ten, the steps are shorter.
         let [low, high] = [
-            size - self.step(size - step / 100.0) / 2.0,
+            size - self.step(size - step / 20.0) / 2.0,
             size + step / 2.0,
         ];
         let cell = if value < 0.0 {
@@ -75,7 +78,7 @@ impl Digits {
         } else {
             [low, high]
         };
-        ((steps - steps.round()).abs() < 1e-3).then_some(cell)
+        is_written.then_some(cell)
     }
 }
 

@@ -41,13 +41,18 @@ impl Sampled {
     /// them. `first` is the value of the first of `weights`.
     pub fn new(law: &Law, first: i64, head: &[f64]) -> Self {
         let digits = Digits::of(head, Some(EXACT_DIGITS + 1));
-        let is_rounded = |digits: &Digits| {
-            let is_short = |&value: &f64| value.abs() < digits.step(value) * 1e12 || value == 0.0;
-            head.iter().all(is_short)
+        let have_at_most = |count: i32, digits: &Digits| {
+            let is_short = |&value: &f64| value.abs() < digits.step(value) * 10f64.powi(count);
+            head.iter().filter(|&&value| value != 0.0).all(is_short)
         };
-        let rounding = match digits.filter(is_rounded) {
+        // Decimals may have been kept as single floats, which hold seven digits.
+        let shortest = |&value: &f64| (value as f32).to_string().parse().unwrap_or(value);
+        let in_singles = || Digits::of(&Vec::from_iter(head.iter().map(shortest)), None);
+        let rounding = match digits.filter(|digits| have_at_most(EXACT_DIGITS as i32, digits)) {
             _ if law.is_discrete() => Rounding::Whole,
-            _ if are_singles(head, digits) => Rounding::Single,
+            _ if are_singles(head, digits) => in_singles()
+                .filter(|digits| have_at_most(7, digits))
+                .map_or(Rounding::Single, Rounding::Decimal),
             Some(digits) => Rounding::Decimal(digits),
             None => Rounding::Double,
         };

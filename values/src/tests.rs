@@ -169,6 +169,7 @@ fn rounded_values_of_a_law_give_uniform_words_but_a_stuck_one_does_not() {
     assert!(score(|value| (value as f32).into()) < 4.0);
     assert!(score(|value| read(format!("{value:.1}"))) < 4.0);
     assert!(score(|value| read(format!("{value:.1e}"))) < 4.0);
+    assert!(score(|value| (read(format!("{value:.2}")) as f32).into()) < 4.0);
     assert!(score(f64::round) > 100.0);
     assert!(score(|value| value * 1.1) > 6.0);
 }

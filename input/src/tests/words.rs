@@ -42,6 +42,12 @@ fn words_keep_step_with_the_packed_bytes_however_those_are_read() {
 }
 
 #[test]
+fn a_source_that_is_stuck_at_its_greatest_value_still_gives_bits() {
+    // 5^40 lies between 2^92 and 2^93.
+    assert_reads("5\n".repeat(40), "--range 1..5", &[true; 92]);
+}
+
+#[test]
 fn lines_are_named_only_where_all_are_alike() {
     let pairs = rows(|_, byte| format!("{} {}", byte % 4, byte / 64));
     let lines = |text: String| model(&text, "--range 0..3").lines;

@@ -23,6 +23,8 @@ const ENOUGH: usize = 64;
 pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     let body = |format| Body::find(head, format, None);
     let is_listing = |body: &Body| !head.is_table && has_offsets(body.lines);
+    // The two take different lines for headings.
+    let has_tokens = |format| are_plain_tokens(body(format).lines);
     let (bits, hex) = (body(Format::Bits), body(Format::Hex));
     Ok(if DieharderHeader::find(&head.lines).is_some() {
         Format::Ints
@@ -42,7 +44,8 @@ pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
         Format::Bits
     } else if is_listing(&hex) || is_hex(&hex) {
         Format::Hex
-    } else if decoding.makes_words() && are_plain_tokens(body(Format::Tokens).lines) {
+    } else if decoding.makes_words() && [Format::Tokens, Format::Base64].into_iter().any(has_tokens)
+    {
         Format::Tokens
     } else if is_base64(&body(Format::Base64)) {
         Format::Base64

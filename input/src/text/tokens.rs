@@ -57,8 +57,8 @@ pub fn are_plain_tokens(lines: &[Line]) -> bool {
     };
     let has =
         |kind: fn(&u8) -> bool| rest().filter(|byte| kind(byte)).count() * 4 >= rest().count();
-    // The head may end within a long token.
-    let is_regular = all.iter().rev().skip(1).all(|token| token.len() == length);
+    // The parser names a token of another length.
+    let is_regular = 10 * all.iter().filter(|token| token.len() == length).count() >= 8 * all.len();
     let is_base62 = is_regular
         && all.len() >= ENOUGH_TOKENS
         && rest().count() >= ENOUGH_CHARACTERS

@@ -2,6 +2,9 @@
 
 use crate::packer::{Packer, low_bits};
 
+/// To change the bits of one number among so many biases them by nothing that could be seen.
+const RAREST: u128 = 1 << 48;
+
 /// The latest values, as the digits of one number that is uniform below `bound`.
 pub struct Elias {
     digits: u128,
@@ -32,6 +35,10 @@ impl Elias {
     /// 128 are lost.
     pub fn flush(&mut self, out: &mut Packer) {
         let mut bits = (self.digits ^ self.bound).ilog2();
+        // A source that is stuck at its greatest value would give few bits or none, for ever.
+        if self.digits + 1 == self.bound && self.bound > RAREST {
+            (self.digits, bits) = (u128::MAX, self.bound.ilog2());
+        }
         while bits > 0 {
             let width = bits.min(64);
             bits -= width;

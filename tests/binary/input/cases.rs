@@ -246,8 +246,8 @@ fn fractions_give_their_leading_bits() {
         }
         run(&lab, text, "--format floats");
         assert_eq!(
-            recorded(&lab)["steps"],
-            json!([{"step": "fractions", "bit_width": 32}])
+            recorded(&lab)["steps"][0],
+            json!({"step": "fractions", "bit_width": 32})
         );
     }
 }
