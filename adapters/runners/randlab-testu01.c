@@ -12,6 +12,7 @@
  * The values are those of bbattery_RabbitFile and its two siblings. They are gathered test by test
  * because BlockAlphabitFile keeps only its last width, and because the library exits when a test
  * runs out of bits, which bad data can cause. With a process for each test, that costs one test.
+ * RANDLAB_TESTU01_JOBS of them run side by side, and their output comes in the order of the tests.
  *
  * The tests of a Crush battery are given by number, and each goes on where the last one stopped
  * reading, as in bbattery_Crush. Every REVERSED bytes (1, 2, 4 or 8) are turned around, and then
@@ -62,21 +63,61 @@ static void run_test(enum battery battery, char *file, double bits, int width, i
     ufile_DeleteReadBin(source);
 }
 
-/* Runs every test at one width, and returns how many did not finish. */
-static int run_tests(enum battery battery, char *file, double bits, int width)
+/* Appends a test's saved output to ours. */
+static void replay(FILE *saved, FILE *stream)
 {
-    int tests = battery == RABBIT ? RABBIT_TESTS : ALPHABIT_TESTS;
-    int test, status, unfinished = 0;
+    int byte;
 
-    for (test = 1; test <= tests; test++) {
-        pid_t child = fork();
-        if (child == 0) {
-            run_test(battery, file, bits, width, test);
-            exit(EXIT_SUCCESS);
+    if (saved == NULL)
+        return;
+    rewind(saved);
+    while ((byte = getc(saved)) != EOF)
+        putc(byte, stream);
+    fflush(stream);
+    fclose(saved);
+}
+
+/* Runs every test at one width, `jobs` at a time, and returns how many did not finish. */
+static int run_tests(enum battery battery, char *file, double bits, int width, int jobs)
+{
+    struct {
+        pid_t id;
+        FILE *out, *err;
+        enum { RUNNING, FINISHED, BROKEN } state;
+    } children[RABBIT_TESTS + 1];
+    int tests = battery == RABBIT ? RABBIT_TESTS : ALPHABIT_TESTS;
+    int started = 0, shown = 0, running = 0, unfinished = 0, test, status;
+
+    while (shown < tests) {
+        if (started < tests && running < jobs) {
+            test = ++started;
+            children[test].out = tmpfile();
+            children[test].err = tmpfile();
+            children[test].id = children[test].out && children[test].err ? fork() : -1;
+            if (children[test].id == 0) {
+                dup2(fileno(children[test].out), STDOUT_FILENO);
+                dup2(fileno(children[test].err), STDERR_FILENO);
+                run_test(battery, file, bits, width, test);
+                exit(EXIT_SUCCESS);
+            }
+            children[test].state = children[test].id > 0 ? RUNNING : BROKEN;
+            running += children[test].id > 0;
+        } else {
+            pid_t ended = wait(&status);
+            for (test = shown + 1; test <= started; test++)
+                if (children[test].state == RUNNING && (ended < 0 || ended == children[test].id)) {
+                    children[test].state = ended > 0 && status == 0 ? FINISHED : BROKEN;
+                    running--;
+                }
         }
-        if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0) {
-            fprintf(stderr, "test %d did not finish\n", test);
-            unfinished++;
+        while (shown < started && children[shown + 1].state != RUNNING) {
+            test = ++shown;
+            replay(children[test].out, stdout);
+            replay(children[test].err, stderr);
+            if (children[test].state == BROKEN) {
+                fprintf(stderr, "test %d did not finish\n", test);
+                unfinished++;
+            }
         }
     }
     return unfinished;
@@ -195,7 +236,8 @@ int main(int argc, char **argv)
 {
     enum battery battery = RABBIT;
     const struct crush *crush;
-    int width, unfinished = 0;
+    const char *asked_jobs = getenv("RANDLAB_TESTU01_JOBS");
+    int width, unfinished = 0, jobs = asked_jobs && atoi(asked_jobs) > 1 ? atoi(asked_jobs) : 1;
     double bits;
     char *rest;
 
@@ -218,8 +260,8 @@ int main(int argc, char **argv)
     swrite_Basic = 0;
     if (battery == BLOCK_ALPHABIT)
         for (width = 1; width <= WORD_BITS; width *= 2)
-            unfinished += run_tests(battery, argv[2], bits, width);
+            unfinished += run_tests(battery, argv[2], bits, width, jobs);
     else
-        unfinished = run_tests(battery, argv[2], bits, 0);
+        unfinished = run_tests(battery, argv[2], bits, 0, jobs);
     return unfinished ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@
 //! result depends on the size of that pool.
 
 pub mod ais31;
+pub mod alphabit;
 pub mod borel;
 pub mod carryless;
 mod control;

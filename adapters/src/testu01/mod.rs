@@ -1,16 +1,21 @@
-//! TestU01's Rabbit, Alphabit and BlockAlphabit, through `runners/randlab-testu01.c`.
+//! TestU01's Rabbit, Alphabit and BlockAlphabit, through `runners/randlab-testu01.c`. The last two
+//! are also built in.
 
 pub(crate) mod notes;
 
 use notes::RUNNER;
+use randlab_batteries::Control;
+use randlab_batteries::alphabit::{Alphabit, BLOCK_WIDTHS, STEP_BYTES};
 use randlab_parsers::testu01::parse;
 use randlab_schema::stats::testu01::{Battery, Statistic};
 use randlab_schema::text::counted;
 use randlab_schema::{EngineKind, Evidence, Metric};
 use randlab_system::Stdin;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::adapter::{Adapter, Judged, Planned};
+use crate::compare::Comparison;
 use crate::context::{EngineContext, Failure};
 use crate::external::{TailQuality, Tails, finished_rows, numbered};
 use crate::{Definition, Demand, Installed, SuiteRequest};
@@ -25,6 +30,10 @@ const LEAST_BYTES: u64 = 1 << 13;
 /// BlockAlphabit regroups 32 words at a time and reads past a size that is not whole groups.
 const GROUP_BYTES: u64 = 128;
 const WORD_BYTES: u64 = 4;
+/// Long enough that clearing a table of 2^17 patterns costs little beside filling it.
+const PIECE_BYTES: usize = STEP_BYTES << 11;
+/// How closely the two engines agree; the library's own tails are good to about 1e-10.
+const TOLERANCE: f64 = 1e-8;
 /// The library calls a p-value suspect when it is nearer than this to either end.
 const SUSPECT: f64 = 0.001;
 /// The library's own limits for printing a p-value as `eps` and as `1 - eps1`.
@@ -55,7 +64,7 @@ impl Adapter for Testu01 {
         }
     }
 
-    fn plan(&self, request: &SuiteRequest, _: EngineKind) -> Planned<Params> {
+    fn plan(&self, request: &SuiteRequest, engine: EngineKind) -> Planned<Params> {
         let unit = match self.0 {
             Battery::BlockAlphabit => GROUP_BYTES,
             Battery::Rabbit | Battery::Alphabit => WORD_BYTES,
@@ -72,6 +81,9 @@ impl Adapter for Testu01 {
                 (3.5 * mebibytes).min(9.0 + 1.4 * mebibytes),
                 (100.0 + 100.0 * mebibytes).min(450.0),
             ),
+            // From `dev/benches/whole_run.rs`.
+            Battery::Alphabit if engine == EngineKind::Builtin => (0.007 * mebibytes, 8.0),
+            Battery::BlockAlphabit if engine == EngineKind::Builtin => (0.045 * mebibytes, 40.0),
             Battery::Alphabit => (0.12 * mebibytes, 8.0),
             Battery::BlockAlphabit => (0.9 * mebibytes, 8.0),
         };
@@ -81,6 +93,7 @@ impl Adapter for Testu01 {
             normative: bytes >= PROFILE_BYTES[1],
             seconds,
             memory_bytes: (memory_mebibytes as u64) << 20,
+            parallel: engine == EngineKind::Native || self.0 == Battery::BlockAlphabit,
             ..Demand::default()
         };
         Ok((Params { bits: bytes * 8 }, demand))
@@ -97,9 +110,33 @@ impl Adapter for Testu01 {
         context.private_copy(COPY, 0, params.bits / 8)?;
         let mut command = engine.command(RUNNER);
         command.args([&self.0.to_string(), COPY, &params.bits.to_string()]);
+        command.env("RANDLAB_TESTU01_JOBS", context.threads().to_string());
         let child = context.run(command, Stdin::Empty, "")?;
         let parsed = parse(&child.stdout, &child.stderr, self.0, params.bits);
         Ok(finished_rows(parsed, &child, |error| context.error(error)))
+    }
+
+    fn builtin(&self, params: &Params, context: &EngineContext) -> Result<Self::Stats, Failure> {
+        let widths = match self.0 {
+            Battery::BlockAlphabit => &BLOCK_WIDTHS.map(Some)[..],
+            _ => &[None],
+        };
+        let (bytes, mut piece) = (params.bits / 8, Vec::new());
+        let mut runs = Vec::from_iter(widths.iter().map(|&width| Alphabit::new(bytes, width)));
+        for offset in (0..bytes).step_by(PIECE_BYTES) {
+            piece.resize(PIECE_BYTES.min((bytes - offset) as usize), 0);
+            context.read_at(offset, &mut piece)?;
+            runs.par_iter_mut().for_each(|run| run.add(&piece));
+            context.progress(offset as f64 / bytes as f64);
+        }
+        Ok(runs.into_iter().flat_map(Alphabit::finish).collect())
+    }
+
+    fn compare(&self, native: &Self::Stats, builtin: &Self::Stats, comparison: &mut Comparison) {
+        comparison.equal("the number of statistics", native.len(), builtin.len());
+        for ((name, native), builtin) in named(native).zip(builtin) {
+            comparison.close(name, native.p_value, builtin.p_value, TOLERANCE);
+        }
     }
 
     fn assess(&self, params: &Params, statistics: &Self::Stats) -> Judged {

@@ -126,6 +126,7 @@ pub(super) static ALPHABIT: Definition = Definition {
             dependence between nearby bits. It does not look for linear structure.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 4% of runs.",
+    has_builtin: true,
     tests: ALPHABIT_TESTS,
     ..SHARED
 };
@@ -137,6 +138,7 @@ pub(super) static BLOCK_ALPHABIT: Definition = Definition {
             finds a fault that lives in one bit position.",
     rule: "Failed when any p-value is outside [0.001, 0.999]. A perfect source fails that in \
             about 25% of runs.",
+    has_builtin: true,
     tests: ALPHABIT_TESTS,
     ..SHARED
 };

@@ -119,3 +119,44 @@ fn real_testu01_gives_the_recorded_values() {
         37
     );
 }
+
+#[test]
+fn alphabit_needs_nothing_installed() {
+    let lab = lab_with(TestSource::Chacha20, 1 << 17);
+    for (suite, metrics) in [("testu01-alphabit", 18), ("testu01-block-alphabit", 103)] {
+        lab.input(TestSource::Chacha20, 1 << 17);
+        assert_eq!(rows(&gives(&lab, suite, QUICK, "passed pass")), metrics);
+        lab.input(TestSource::Zeros, 1 << 17);
+        gives(&lab, suite, QUICK, "failed fail");
+    }
+}
+
+#[test]
+#[ignore = "needs cc and Debian's libtestu01-0-dev"]
+fn the_built_in_alphabit_agrees_with_the_library_at_every_length() {
+    let lab = Lab::new(env!("CARGO_BIN_EXE_randlab"));
+    build_testu01_runner(&lab);
+    let both = "testu01-alphabit,testu01-block-alphabit";
+    for (source, bytes, suites) in [
+        (TestSource::Chacha20, 8192, both),
+        (TestSource::Chacha20, 8199, both),
+        (TestSource::Zeros, 10_000, both),
+        (TestSource::Sticky, 54_321, both),
+        (TestSource::Lcg32, 300_004, both),
+        (TestSource::Chacha20, 1_400_012, both),
+        // Past 10^9 bits, the patterns are counted in two halves.
+        (TestSource::Chacha20, 125_000_012, "testu01-alphabit"),
+    ] {
+        lab.input(source, bytes);
+        lab.randlab(&format!(
+            "run input.bin --suite {suites} --engine both --out both --force"
+        ));
+        let manifest = lab.json("both/manifest.json");
+        let results = manifest["results"].as_array().unwrap();
+        assert_eq!(results.len(), 2 * suites.split(',').count());
+        for result in results {
+            assert_eq!(result["errors"], serde_json::json!([]), "{bytes}");
+            assert!(rows(result) >= 18);
+        }
+    }
+}
