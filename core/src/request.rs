@@ -235,7 +235,7 @@ fn varied(text: &str) -> Result<Varied> {
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Engine {
     /// The native engine where it is installed, can do all that is asked and cannot take ten
-    /// minutes longer than the built-in one. Otherwise the built-in one.
+    /// seconds longer than the built-in one. Otherwise the built-in one.
     #[default]
     Auto,
     /// Only randlab's own engines.

@@ -23,7 +23,7 @@ const WORTH_MENTIONING: f64 = 60.0;
 
 /// `auto` takes the built-in engine if the native one may take this many seconds longer. Both give
 /// the same numbers, so nothing is gained by the wait.
-const LONGEST_EXTRA_WAIT: f64 = 600.0;
+const LONGEST_EXTRA_WAIT: f64 = 10.0;
 
 /// A selection and the native engines that were found for it.
 pub struct Planner {
