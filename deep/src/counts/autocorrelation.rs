@@ -201,6 +201,6 @@ fn transform(mut samples: Vec<f32>) -> Vec<Complex32> {
     let plan = plan.get_or_init(|| randlab_fft::real_f32(length));
     let mut bins = plan.make_output_vec();
     let outcome = plan.process(&mut samples, &mut bins);
-    debug_assert!(outcome.is_ok());
+    assert!(outcome.is_ok(), "the plan made these buffers");
     bins
 }
