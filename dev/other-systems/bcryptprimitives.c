@@ -1,0 +1,8 @@
+/* Wine 8 lacks this library, from which Rust's standard library takes its random bytes. */
+#include <windows.h>
+
+BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) {
+    return SystemFunction036(bytes, count);
+}
