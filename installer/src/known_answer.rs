@@ -167,6 +167,6 @@ mod tests {
             assert!(check(&answer).is_err(), "{}", answer.suite);
             checked += 1;
         }
-        assert_eq!(checked, 7);
+        assert_eq!(checked, 8);
     }
 }

@@ -101,12 +101,11 @@ fn a_slow_native_engine_is_pointed_out_with_both_estimates() {
             .exits(0)
             .json()
     };
-    assert!(
-        plan("--profile nist-minimum")["advice"][0]
-            .as_str()
-            .unwrap()
-            .contains("with `--engine builtin`")
-    );
+    let engine = |streams: u32| {
+        plan(&format!("--set nist-sts.streams={streams}"))["suites"][0]["engines"][0]["kind"]
+            .clone()
+    };
+    assert_eq!([engine(5), engine(10)], ["native", "builtin"]);
     let hours = plan("");
     assert_eq!(hours["suites"][0]["engines"][0]["kind"], "builtin");
     assert!(
@@ -114,7 +113,7 @@ fn a_slow_native_engine_is_pointed_out_with_both_estimates() {
             .to_string()
             .contains("the native one about 3.6 h")
     );
-    assert_eq!(plan("--profile quick")["advice"], json!([]));
+    assert_eq!(plan("--set nist-sts.streams=5")["advice"], json!([]));
     assert_eq!(plan("--engine native")["advice"], json!([]));
 }
 

@@ -94,7 +94,7 @@ fn with_nothing_installed_every_suite_has_a_result_or_its_install_command() {
         .unwrap()
         .iter()
         .partition(|result| result["status"] == "skipped");
-    assert_eq!((ran.len(), skipped.len()), (13, 6));
+    assert_eq!((ran.len(), skipped.len()), (15, 4));
     for result in skipped {
         assert!(
             result["skip"]["message"]

@@ -160,11 +160,11 @@ fn a_study_allows_for_its_size_and_names_the_bad_input() {
     };
     let evenly_spread = |index| run(format!("{index}.bin"), f64::from(index) / 257.0);
     let mut runs: Vec<_> = (1..=256).map(evenly_spread).collect();
-    let study = judge_study(&runs, "100 inputs");
+    let study = judge_study(&runs, "256 inputs");
     assert_eq!(study.verdict, Pass);
     assert!(study.notes[0].starts_with("Taken alone, 5 "));
     runs.push(run("bad.bin".to_owned(), 1e-12));
-    let study = judge_study(&runs, "100 inputs");
+    let study = judge_study(&runs, "257 inputs");
     assert_eq!(study.verdict, Fail);
     assert!(study.headline.ends_with("in 1 of 257 inputs: bad.bin."));
     assert_eq!(judge_study(&[], "100 inputs").verdict, Inconclusive);

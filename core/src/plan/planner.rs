@@ -18,9 +18,6 @@ use super::selection::Selection;
 use super::tasks::{Plan, Task, time_range};
 use crate::request::Engine as EngineChoice;
 
-/// The saving, in seconds, above which the built-in engine is recommended.
-const WORTH_MENTIONING: f64 = 60.0;
-
 /// `auto` takes the built-in engine if the native one may take this many seconds longer. Both give
 /// the same numbers, so nothing is gained by the wait.
 const LONGEST_EXTRA_WAIT: f64 = 10.0;
@@ -104,8 +101,7 @@ impl Planner {
         Ok(plan)
     }
 
-    /// Says where an installed native engine was passed over, will leave tests out, or is much
-    /// slower than the built-in one.
+    /// Says where an installed native engine was passed over, or will leave tests out.
     pub fn advice(&self, plan: &Plan) -> Vec<String> {
         let advise = |task: &Task| {
             let (id, demand) = (task.suite(), &task.demand);
@@ -115,21 +111,11 @@ impl Planner {
                     "{id}: the native engine will leave out tests: {tests}"
                 ));
             }
-            if self.selection.engine != EngineChoice::Auto || !suite(id).definition().has_builtin {
+            if self.selection.engine != EngineChoice::Auto || task.engines != [Engine::Builtin] {
                 return None;
             }
-            if task.engines == [Engine::Builtin] {
-                let why = self.reason_to_avoid_native(&task.request)?;
-                return Some(format!("{id} uses the built-in engine, since {why}"));
-            }
-            let builtin = suite(id).demand(&task.request, EngineKind::Builtin).ok()?;
-            (demand.longest_seconds() - builtin.seconds > WORTH_MENTIONING).then(|| {
-                format!(
-                    "{id} will take {} with its native engine, and would take {} with `--engine builtin`",
-                    time_range(demand.seconds, demand.worst_seconds),
-                    roughly(builtin.seconds)
-                )
-            })
+            let why = self.reason_to_avoid_native(&task.request)?;
+            Some(format!("{id} uses the built-in engine, since {why}"))
         };
         plan.tasks.iter().filter_map(advise).collect()
     }

@@ -22,6 +22,9 @@ const BUDGET: usize = 1 << 30;
 /// Enough that the mean and the variance are known well.
 const LEAST_VALUES: usize = 100;
 
+/// The square of a deviation that sound bits never show: six standard ones.
+const STEADY: f64 = 36.0;
+
 /// However many streams there are, each is compared over this many values.
 const USUAL_VALUES: usize = 1024;
 
@@ -59,6 +62,7 @@ fn standardised(raw: Vec<f64>) -> Option<Vec<f32>> {
 
 impl Series {
     fn of(head: &[u8], layout: Layout, signal: Signal, most: usize) -> Option<Self> {
+        let width = layout.bits as usize;
         let (layout, mask) = match signal {
             Signal::Samples => (layout, u64::MAX),
             Signal::LowestBits => (layout, 1),
@@ -66,6 +70,12 @@ impl Series {
         };
         let outputs = (0..most).map_while(|index| layout.output(head, index));
         let raw = standardised(outputs.map(|output| (output & mask) as f64).collect())?;
+        // The top bits of smooth noise stay for far longer than the lags that widen the variance.
+        // Its samples are compared instead.
+        let stays = || dot(&raw, &raw[width.min(raw.len())..]).powi(2) > STEADY * raw.len() as f64;
+        if signal == Signal::Bits && stays() {
+            return None;
+        }
         // What the value before foretells is taken out, which leaves smooth noise nearly white.
         let memory = dot(&raw, &raw[1..]) / raw.len() as f64;
         let news = raw

@@ -170,7 +170,8 @@ fn independent_channels_of_smooth_noise_are_not_related() {
             Vec::from_iter(levels)
         };
         let streams = Vec::from_iter(sound(6, 30_000, 5).iter().map(smooth));
-        assert!(correlation(&streams, Layout::packed(8)).ln_p > -4.0);
+        let tested = correlation(&streams, Layout::packed(8));
+        assert!(tested.ln_p > -4.0, "{memory}: {:?}", tested.finding);
         assert!(shared(&streams, 180_000, 4096).ln_p > -4.0);
     }
 }

@@ -200,7 +200,7 @@ fn a_law_is_tested_in_its_body_and_in_each_tail() {
     );
     assert_says(
         test("normal(0,1)", &kept(|x| !(0.5..0.52).contains(x))),
-        "Values from 0.5",
+        "Values from 0.49984 to 0.51097 come too seldom",
     );
     assert_says(
         test("normal(0,1)", &[&values[..], &[-9.0]].concat()),
@@ -278,7 +278,10 @@ fn faults_of_tokens_are_named() {
         "The token at line 2,001 is the same as that at line 11.",
     );
     let by_remainder = Vec::from_iter(fair(256, 400_000).iter().map(|byte| byte % 26));
-    assert_says(test(&tokens, &by_remainder), "The character");
+    assert_says(
+        test(&tokens, &by_remainder),
+        "A character from 20 up comes too seldom",
+    );
     let mut narrow = sound;
     narrow
         .chunks_mut(20)

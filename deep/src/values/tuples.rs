@@ -1,6 +1,6 @@
 //! What follows each value, and each pair of values.
 
-use randlab_schema::text::significant;
+use randlab_schema::text::{capitalised, significant};
 use serde::{Deserialize, Serialize};
 
 use super::share::{Share, ln_p_as_predicted};
@@ -23,6 +23,9 @@ pub const NOTE: Note = Note {
 const SHAPES: [(u32, u64); 2] = [(2, 128), (3, 20)];
 /// Beyond that, so many top bits of the word are. The coarse table needs the fewest values.
 const TOP_BITS: [(u32, u32); 4] = [(2, 2), (2, 5), (3, 2), (3, 4)];
+
+/// A share that is likelier than about 1 in 1,000 is put down to chance.
+const LN_CHANCE: f64 = -7.0;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tuples {
@@ -120,6 +123,17 @@ impl Test for Tuples {
         let ln_p = tails::least_of(one.min(tails::uneven_rows(&self.counts, self.symbols)), 2.0);
         Some(Look::of(ln_p, || {
             let name = |back: u32| self.name(cell / self.symbols.pow(back) % self.symbols);
+            // A bias shows after every value, and is no dependence.
+            let last = self.counts.iter().skip(cell % self.symbols);
+            let (count, total) = (last.step_by(self.symbols).sum(), self.counts.iter().sum());
+            let row = &self.counts[cell - cell % self.symbols..][..self.symbols];
+            let as_usual = Share::new(share.count, row.iter().sum(), count as f64 / total as f64);
+            let overall = Share::new(count, total, (self.symbols as f64).recip());
+            if overall.ln_p() < share.ln_p() && as_usual.ln_p() > LN_CHANCE {
+                let sentence = format!("{} comes {}.", capitalised(&name(0)), overall.text());
+                let meaning = "They are not uniform, so some guesses are better than others.";
+                return Finding::new(Kind::Value, sentence, meaning);
+            }
             let before = Vec::from_iter((1..self.length).rev().map(name)).join(" and then ");
             let sentence = format!("After {before} comes {} {}.", name(0), share.text());
             Finding::new(

@@ -109,8 +109,9 @@ fn auto_avoids_programs_that_bad_data_can_keep_busy_for_an_hour() {
         let native = plan("--engine native --json").json();
         assert!(native["suites"][0]["worst_case_seconds"].as_f64() >= Some(3600.0));
     }
-    let few =
-        lab.randlab("plan input.bin --suite entropy-iid --set entropy-iid.samples=10000 --json");
+    let few = lab.randlab(
+        "plan input.bin --suite entropy-non-iid --set entropy-non-iid.samples=10000 --json",
+    );
     assert_eq!(few.json()["suites"][0]["engines"][0]["kind"], "native");
     lab.randlab("run input.bin --suite entropy-iid")
         .exits(1)
