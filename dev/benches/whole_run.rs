@@ -1,8 +1,9 @@
 //! The speed and memory targets, measured on the whole `randlab run` process.
 //!
 //! `cargo bench --bench whole_run [-- PART...]`, where a part is `deep`, `ent`, `fips`, `ais31`,
-//! `streams`, `entropy`, `default`, `assess`, `extract`, `paper`, `plan`, `memory` or `study`. It
-//! needs GNU `time`, Debian's `ent` and `rngtest`, and 5 GB of temporary space.
+//! `alphabit`, `streams`, `entropy`, `default`, `assess`, `extract`, `paper`, `plan`, `memory` or
+//! `study`. It needs GNU `time`, Debian's `ent` and `rngtest`, TestU01, and 5 GB of temporary
+//! space.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -28,6 +29,7 @@ fn main() {
         ("ent", ent),
         ("fips", fips),
         ("ais31", ais31),
+        ("alphabit", alphabit),
         ("streams", streams),
         ("entropy", entropy),
         ("default", default_run),
@@ -199,6 +201,23 @@ fn ais31(bench: &Bench) {
             bench.yardsticks(used),
             20.0,
         );
+    }
+}
+
+/// Against the library, which must be installed.
+fn alphabit(bench: &Bench) {
+    let input = bench.input(TestSource::Chacha20, 128 << 20, 1);
+    for suite in ["testu01-alphabit", "testu01-block-alphabit"] {
+        let ours = bench.typical(&input, &format!("--suite {suite} --jobs 1"));
+        let mut native = Command::new(env!("CARGO_BIN_EXE_randlab"));
+        native
+            .arg("run")
+            .arg(&input)
+            .current_dir(bench.folder.path());
+        let theirs = usage(native.args(["--suite", suite, "--engine", "native"]));
+        assert_eq!(theirs.exit_code, 0, "this part needs TestU01");
+        let times = theirs.cpu.div_duration_f64(ours.cpu);
+        at_least(&format!("{suite}, times as fast as TestU01"), times, 10.0);
     }
 }
 
