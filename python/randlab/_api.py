@@ -89,8 +89,10 @@ def _call(
     stream = _sources.stream(data, options) if paths is None else None
     if stream and stream.word_size and "keep_bits" in options:
         options.setdefault("word_size", stream.word_size)
-    if "out" not in options and (options.get("resume") or options.get("executor") == "slurm"):
-        raise RequestError("`resume` and Slurm need an `out` folder, which outlasts the call")
+    if "out" not in options and options.get("resume"):
+        raise RequestError("`resume` needs an `out` folder, which outlasts the call")
+    if "out" not in options and options.get("executor") == "slurm":
+        raise RequestError("Slurm needs an `out` folder on a shared file system")
     display = Display()
 
     def listen(fields: list[_EventFields]) -> None:

@@ -17,7 +17,7 @@ Files = dict[str, bytes]
 _MARKERS = ("manifest.json", "study.json", "assessment.json")
 
 _STUDY = ("study-plan.json", "study.json", "study.csv", "study.html")
-_SUBMISSION = ("SHA256SUMS", "registration.json", "results.csv")
+_SUBMISSION = ("SHA256SUMS", "registration.json", "results.csv", "uploads.json")
 _ASSESSMENT = ("assessment.json", "report.html", "pictures.json")
 
 

@@ -77,7 +77,8 @@ def stream(data: Any, options: Options) -> Stream:
         return Stream("seeds", None, bytes, word_size, make=lambda seed: _one(data(seed), options))
     if options.get("streams") and len(getattr(data, "shape", ())) == 2:
         data = list(data.__array__().T)
-    if isinstance(data, (list, tuple)) and data and _is_source(data[0]):
+    has_rows = "draws" in options and not options.get("streams")
+    if isinstance(data, (list, tuple)) and data and _is_source(data[0]) and not has_rows:
         members = [_one(member, options) for member in data]
         return Stream("streams", None, bytes, members[0].word_size, members)
     return _one(data, options)

@@ -26,21 +26,25 @@ impl Default for Weights {
 
 impl Weights {
     pub fn add(&mut self, bytes: &[u8]) {
-        vectorized!(|| {
-            for &word in bytes.as_chunks().0 {
-                let word = u32::from_be_bytes(word);
-                let (first, second) = ((word >> 16).count_ones(), (word & 0xffff).count_ones());
-                self.of_halves[(17 * first + second) as usize] += 1;
-            }
-            // The correlation too leaves out an odd last word.
-            for &pair in bytes.as_chunks().0 {
-                let pair = u64::from_be_bytes(pair);
-                let (first, second) = ((pair >> 32).count_ones(), (pair as u32).count_ones());
-                self.of_words[(33 * first + second) as usize] += 1;
+        let (of_halves, of_words) = (
+            &mut self.of_halves[..17 * 17],
+            &mut self.of_words[..33 * 33],
+        );
+        (self.products, self.last) = vectorized!(|| {
+            let (mut products, mut last) = (self.products, self.last);
+            let (pairs, odd) = bytes.as_chunks().0.as_chunks();
+            for &[first, second] in pairs {
+                let (first, second) = (weigh(first, of_halves), weigh(second, of_halves));
+                of_words[(33 * first + second) as usize] += 1;
                 let (first, second) = (i64::from(first) - 16, i64::from(second) - 16);
-                self.products += (self.last + second) * first;
-                self.last = second;
+                products += (last + second) * first;
+                last = second;
             }
+            // Only the blocks of 16 bits take in an odd last word.
+            if let &[word] = odd {
+                weigh(word, of_halves);
+            }
+            (products, last)
         });
     }
 
@@ -64,4 +68,13 @@ impl Weights {
             ("HammingCorr, L = 32".to_owned(), normal_cdf(-z)),
         ]
     }
+}
+
+/// Gives the weight of a word, and counts those of its halves.
+#[inline(always)]
+fn weigh(word: [u8; 4], of_halves: &mut [u64]) -> u32 {
+    let word = u32::from_le_bytes(word);
+    let (first, second) = ((word & 0xffff).count_ones(), (word >> 16).count_ones());
+    of_halves[(17 * first + second) as usize] += 1;
+    first + second
 }

@@ -70,7 +70,13 @@ fn packed(plain: &[bool]) -> Vec<u8> {
 #[test]
 fn a_walk_is_measured_as_it_is_step_by_step() {
     twin::compare(3000, |plain, _, pick| {
-        for walk in plain.chunks_exact([64, 320][pick % 2]) {
+        let steps = [64, 320][pick % 2];
+        let measured = walks::measure(&packed(plain), steps / 8);
+        for (lane, walk) in plain
+            .chunks_exact(steps)
+            .take(measured[0].len())
+            .enumerate()
+        {
             let mut heights = vec![0];
             for &bit in walk {
                 heights.push(heights.last().unwrap() + if bit { 1 } else { -1 });
@@ -89,7 +95,7 @@ fn a_walk_is_measured_as_it_is_step_by_step() {
                     .filter(|three| three[0] * three[2] < 0i32)
                     .count(),
             ];
-            assert_eq!(walks::measure(&packed(walk)).map(|n| n as usize), expected);
+            assert_eq!(measured.map(|values| values[lane] as usize), expected);
         }
     });
 }

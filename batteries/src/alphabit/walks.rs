@@ -9,46 +9,8 @@ use crate::simd::vectorized;
 /// Ones, maximum, time above zero, returns to zero, and changes of sign.
 const STATISTICS: [char; 5] = ['H', 'M', 'J', 'R', 'C'];
 
-/// From this far out, the steps of a byte do not reach zero.
-const FAR: i32 = 10;
-
-/// What the steps of a byte do from one height.
-#[derive(Clone, Copy)]
-struct Steps {
-    /// A bit for each pair of steps that lies above zero, the first highest.
-    above: u8,
-    returns: u8,
-    /// The greatest height and the last, from the start.
-    peak: i8,
-    rise: i8,
-}
-
-/// For each even height from `-FAR` to `FAR`, and each byte.
-static STEPS: [[Steps; 256]; FAR as usize + 1] = {
-    let none = Steps {
-        above: 0,
-        returns: 0,
-        peak: 0,
-        rise: 0,
-    };
-    let mut table = [[none; 256]; FAR as usize + 1];
-    let mut index = 0;
-    while index < 8 * 256 * table.len() {
-        let (row, byte, step) = (index / 8 / 256, index / 8 % 256, index % 8);
-        let steps = &mut table[row][byte];
-        steps.rise += if byte << step & 0x80 != 0 { 1 } else { -1 };
-        if steps.rise > steps.peak {
-            steps.peak = steps.rise;
-        }
-        let height = 2 * row as i32 - FAR + steps.rise as i32;
-        steps.returns += (height == 0) as u8;
-        if step % 2 == 0 {
-            steps.above = steps.above << 1 | (height > 0) as u8;
-        }
-        index += 1;
-    }
-    table
-};
+/// The walks that are taken side by side: 16-bit numbers that fill two vectors.
+const LANES: usize = 32;
 
 pub(super) struct Walks {
     steps: usize,
@@ -65,9 +27,12 @@ impl Walks {
 
     pub fn add(&mut self, bytes: &[u8]) {
         vectorized!(|| {
-            for walk in bytes.chunks_exact(self.steps / 8) {
-                for (counts, value) in self.counts.iter_mut().zip(measure(walk)) {
-                    counts[value as usize] += 1;
+            let length = self.steps / 8;
+            for walks in bytes.chunks(LANES * length) {
+                for (counts, values) in self.counts.iter_mut().zip(measure(walks, length)) {
+                    for &value in &values[..walks.len() / length] {
+                        counts[value as usize] += 1;
+                    }
                 }
             }
         });
@@ -93,25 +58,34 @@ impl Walks {
     }
 }
 
-/// The [`STATISTICS`] of one walk.
+/// Each of the [`STATISTICS`], for up to [`LANES`] walks of `length` bytes.
 #[inline(always)]
-pub(super) fn measure(walk: &[u8]) -> [u32; 5] {
-    let (mut height, mut maximum, mut above, mut returns, mut changes) = (0, 0, 0, 0, 0);
-    // The sides of the last 33 pairs. The first pair counts as no change.
-    let mut sides = walk.first().map_or(0, |first| u64::from(first >> 7));
-    for word in walk.as_chunks::<8>().0 {
-        for &byte in word {
-            let row = (i32::clamp(height, -FAR, FAR) + FAR) as usize / 2;
-            let steps = STEPS[row][usize::from(byte)];
-            maximum = maximum.max(height + i32::from(steps.peak));
-            returns += u32::from(steps.returns);
-            sides = sides << 4 | u64::from(steps.above);
-            // Not `steps.rise`, for which the next byte would have to wait on this lookup.
-            height += 2 * byte.count_ones() as i32 - 8;
+pub(super) fn measure(walks: &[u8], length: usize) -> [[i16; LANES]; 5] {
+    let [mut height, mut maximum, mut above, mut returns, mut changes] = [[0i16; LANES]; 5];
+    let (mut bits, mut side) = ([0i16; LANES], [0i16; LANES]);
+    for at in (0..length).step_by(2) {
+        for (bits, walk) in bits.iter_mut().zip(walks.chunks_exact(length)) {
+            *bits = i16::from_be_bytes([walk[at], walk[at + 1]]);
         }
-        above += (sides as u32).count_ones();
-        changes += ((sides ^ sides >> 1) as u32).count_ones();
+        if at == 0 {
+            // The first pair is no change of side.
+            side = bits.map(|bits| i16::from(bits < 0));
+        }
+        for _ in 0..8 {
+            for lane in 0..LANES {
+                // The sign bit gives -1 for a one and 1 for a zero.
+                let odd = height[lane].wrapping_sub(bits[lane] >> 15 | 1);
+                height[lane] = odd.wrapping_sub(bits[lane] << 1 >> 15 | 1);
+                bits[lane] <<= 2;
+                maximum[lane] = maximum[lane].max(odd).max(height[lane]);
+                returns[lane] = returns[lane].wrapping_add(i16::from(height[lane] == 0));
+                let is_above = i16::from(odd > 0);
+                above[lane] = above[lane].wrapping_add(is_above);
+                changes[lane] = changes[lane].wrapping_add(is_above ^ side[lane]);
+                side[lane] = is_above;
+            }
+        }
     }
-    let ones = (4 * walk.len() as i32 + height / 2) as u32;
-    [ones, maximum as u32, above, returns, changes]
+    let ones = height.map(|height| 4 * length as i16 + height / 2);
+    [ones, maximum, above, returns, changes]
 }
