@@ -231,9 +231,16 @@ impl Input {
 
     /// Whether its values are also made into words, for `deep`.
     pub fn has_values(&self) -> bool {
+        self.value_kind().is_some()
+    }
+
+    pub fn value_kind(&self) -> Option<randlab_schema::ValueKind> {
         let stored = self.store.as_ref().map(|store| store.input().steps.clone());
         let steps = stored.unwrap_or_else(|| self.stream.steps());
-        steps.iter().any(|step| matches!(step, Step::Model { .. }))
+        steps.into_iter().find_map(|step| match step {
+            Step::Model { model } => Some(model.kind),
+            _ => None,
+        })
     }
 
     /// A way to start the source again, if it is a generator or a named device.

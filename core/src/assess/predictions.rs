@@ -50,8 +50,16 @@ pub fn against_restarts(
     monitor: &Monitor,
 ) -> Result<Option<Fact>> {
     let can_be_chance = entropy * (RESTARTS as f64) < LEAST_ROW_ENTROPY;
+    // Some programs write a matrix column by column.
+    let column = |first: usize| rows.iter().copied().skip(first).step_by(RESTARTS);
+    let columns = Vec::from_iter((0..RESTARTS).flat_map(column));
     for (data, _) in captures {
-        let found = predictors::rows_found(rows, RESTARTS, &readable(data, monitor))?;
+        let find = |rows| predictors::rows_found(rows, RESTARTS, &readable(data, monitor));
+        // A column may well be constant, so only all of them together show anything.
+        let found = match find(&columns)? {
+            RESTARTS => RESTARTS,
+            _ => find(rows)?,
+        };
         if found
             >= if can_be_chance {
                 RESTARTS

@@ -25,6 +25,10 @@ const PAIR_WORDS: usize = 16;
 /// A noisy recurrence is also applied with twice and four times its lags, where the noise is another.
 const MULTIPLES: usize = 3;
 
+/// Words that are cut into 2, 4 or 8 samples multiply the degree by that. Every eighth sample has
+/// the words' own degree again.
+const STRIDE: usize = 8;
+
 /// How far a search goes.
 struct Reach {
     /// The words of the long window, which shows a degree of up to half its bits.
@@ -180,7 +184,7 @@ impl Taps {
         // The top bits of hum nearly follow recurrences too, and are better left to the plain guess.
         let plain =
             plain_errors(&Vec::from_iter(checked)).min((missed * 64.0 * words as f64) as usize);
-        let history = (reach.long_window / 2).max(current.map_or(0, Self::degree) / 64);
+        let history = (STRIDE * reach.long_window / 2).max(current.map_or(0, Self::degree) / 64);
         let lane = Lane::of(
             earlier,
             bit,
@@ -200,7 +204,19 @@ impl Taps {
             .pair_lag
             .min(64 * lane.0.len().saturating_sub(PAIR_WORDS + 2));
         let pair = (farthest > 0).then(|| lane.best_pair(farthest));
+        let from = earlier
+            .len()
+            .saturating_sub(STRIDE * 64 * reach.long_window);
+        let strided = Vec::from_iter(earlier[from..].iter().copied().step_by(STRIDE));
+        let strided = Lane::of(&strided, bit, strided.len() / 64 * 64);
+        let far = Lane::streaks(
+            Some(&strided.0[..])
+                .filter(|it| it.len() > SMALL_WINDOW)
+                .into_iter(),
+        );
+        let far = (far.into_iter()).map(|lags| Vec::from_iter(lags.iter().map(|lag| STRIDE * lag)));
         let candidates = (Lane::streaks([last(reach.long_window)].into_iter()).into_iter())
+            .chain(far)
             .chain(Lane::streaks(
                 last(reach.small_windows).windows(SMALL_WINDOW),
             ))

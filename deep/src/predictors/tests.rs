@@ -157,6 +157,12 @@ fn a_register_in_one_bit_takes_away_that_bit_and_no_more() {
 }
 
 #[test]
+fn a_long_register_is_predicted_when_its_words_are_cut_into_samples() {
+    let four_to_a_word = register(&[4 * 9842, 4 * 19_937], 1_000_000);
+    bounds(&four_to_a_word, 1, Predictor::Recurrence, [0.0, 0.01]);
+}
+
+#[test]
 fn lagged_and_congruential_generators_are_predicted_from_their_top_bits() {
     let start = Vec::from_iter(uniform(607, 1).iter().map(|it| (it * 2f64.powi(32)) as u64));
     let top = |words: &[u64], shift: u32| Vec::from_iter(words.iter().map(|word| word >> shift));

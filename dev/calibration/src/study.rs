@@ -12,8 +12,8 @@ pub const FIRST_REPORTED_SEED: u64 = 1_000_000;
 
 const QUICK_BYTES: u64 = 1_250_000;
 
-const FAST_SUITES: &str =
-    "deep,nist-sts,gmt-sts,ent,borel,fips-140-2,ais31-p1-t0,ais31-p1-t1-t5,ais31-p2";
+const FAST_SUITES: &str = "deep,nist-sts,gmt-sts,ent,borel,fips-140-2,ais31-p1-t0,ais31-p1-t1-t5,\
+                           ais31-p2,ais31-v3,testu01-alphabit,testu01-block-alphabit";
 const ENTROPY_SUITES: &str = "entropy-iid,entropy-non-iid,entropy-restart";
 
 /// One question that the calibration answers.

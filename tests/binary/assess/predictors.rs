@@ -95,10 +95,14 @@ fn honest_noise_keeps_its_figure_and_its_own_samples_are_no_restarts() {
         }
         bits
     };
-    lab.write("raw.bin", sticky());
+    let raw = sticky();
+    let by_column = (0..BLOCK).map(|at| raw[at % 1000 * 1000 + at / 1000]);
+    lab.write("turned.bin", Vec::from_iter(by_column));
+    lab.write("raw.bin", raw);
     lab.write("more.bin", sticky());
     for (restarts, why) in [
         ("raw.bin", "1,000 of its rows"),
+        ("turned.bin", "1,000 of its rows"),
         ("more.bin", "one continuous capture"),
     ] {
         let found = assess(

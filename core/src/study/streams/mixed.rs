@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use randlab_deep::streams::{self as between, Layout, Sketch, Spacing, Tested};
 use randlab_input::{Asked, Decoding, Input, Origin};
-use randlab_schema::{ByteOrder, Evidence, Format, Log10P, Purpose, StreamsTested, SuiteId};
+use randlab_schema::{
+    ByteOrder, Evidence, Format, Log10P, Purpose, StreamsTested, SuiteId, ValueKind,
+};
 use randlab_system::{Monitor, Unit};
 
 use super::interleaved;
@@ -35,6 +37,9 @@ const SHARE: f64 = 0.25;
 /// A test's finding is told from here down, which is where its run becomes suspect.
 const NAMED_BELOW: f64 = 0.01;
 
+const NOT_COMPARABLE: &str = "streams of these values are compared by their packed bits, which \
+    can hide an overlap or a correlation; test the generator's own words or floats as streams";
+
 /// How the streams' bytes divide into outputs, as the first that opened tells.
 #[derive(Clone, Debug)]
 struct Shape {
@@ -44,6 +49,8 @@ struct Shape {
     word: Option<Layout>,
     /// The width of a sample, which is 1 where the format spells out bits.
     sample_bits: u32,
+    /// Whether a value's bits depend on it alone. If not, a copy need not have the same bits.
+    is_comparable: bool,
 }
 
 impl Shape {
@@ -65,6 +72,10 @@ impl Shape {
             },
             word: word.or((16..=64).contains(&width).then(|| Layout::packed(width))),
             sample_bits: if is_of_bits { 1 } else { width.min(64) },
+            is_comparable: input.value_kind().is_none_or(|kind| match kind {
+                ValueKind::Range(range) => range.size().is_power_of_two(),
+                kind => matches!(kind, ValueKind::Fractions { .. }),
+            }),
         }
     }
 
@@ -108,6 +119,7 @@ impl<'a> Related<'a> {
                 decoding: decoded(8),
                 word: None,
                 sample_bits: 8,
+                is_comparable: true,
             },
             indices: Vec::new(),
             heads: Vec::new(),
@@ -379,6 +391,7 @@ impl<'a> Related<'a> {
         }
         monitor.cancel.check()?;
         let (heads, shape) = (&self.heads[..], &self.shape);
+        errors.extend((!shape.is_comparable).then(|| NOT_COMPARABLE.to_owned()));
         let samples = shape.word.unwrap_or(Layout::packed(shape.sample_bits));
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(request.threads())
