@@ -5,6 +5,7 @@ use randlab_schema::{DecodingStep, ValueKind, ValueModel};
 
 use crate::packer::Packer;
 use crate::reader::Reader;
+use crate::values::ValueType;
 
 /// What was done to an input, and what the user should check.
 #[derive(Clone, Default)]
@@ -19,6 +20,9 @@ pub struct Log {
     pub shortfall: Option<Shortfall>,
     /// How many values have been made into words.
     pub values: u64,
+    /// What the format knows of its numbers, and whether they were enough to show their rounding.
+    pub value_type: ValueType,
+    pub is_rounding_known: bool,
 }
 
 impl Log {
@@ -27,6 +31,14 @@ impl Log {
         self.steps.push(DecodingStep::Model { model });
         self.values = values;
     }
+}
+
+/// What the values should be, if these steps made them into words.
+pub fn value_kind(steps: Vec<DecodingStep>) -> Option<ValueKind> {
+    steps.into_iter().find_map(|step| match step {
+        DecodingStep::Model { model } => Some(model.kind),
+        _ => None,
+    })
 }
 
 /// A file holds fewer values than its header promises.

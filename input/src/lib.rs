@@ -43,4 +43,5 @@ pub use recorded::Recorded;
 pub use select::first_samples;
 pub use step_words::step_in_words;
 pub use store::DECODED_FILE;
+pub use values::Replay;
 pub use words::StoredWords;

@@ -4,12 +4,14 @@ use anyhow::{Error, Result, anyhow};
 use randlab_schema::text::counted;
 use randlab_schema::{DecodingStep, Format};
 use randlab_system::READ_BYTES;
+use randlab_values::Plain;
 
 use crate::decoder::{Decoder, Log};
 use crate::options::Decoding;
 use crate::packer::Packer;
 use crate::reader::Reader;
 use crate::select::BitSelection;
+use crate::values::Replay;
 use crate::{ending, open};
 
 pub struct Stream {
@@ -45,6 +47,21 @@ impl Stream {
     pub fn open(mut reader: Reader, decoding: &Decoding) -> Result<Self> {
         let mut opening = Log::default();
         let opened = open::decoder(&mut reader, decoding, &mut opening);
+        Self::new(reader, decoding, opened, opening)
+    }
+
+    /// Of values that have been decoded before.
+    pub fn of_plain(mut reader: Reader, replay: &Replay) -> Result<Self> {
+        let opened = replay.open(&mut reader).map(|it| (replay.format, it));
+        Self::new(reader, &Decoding::default(), opened, Log::default())
+    }
+
+    fn new(
+        reader: Reader,
+        decoding: &Decoding,
+        opened: Result<(Format, Box<dyn Decoder>)>,
+        opening: Log,
+    ) -> Result<Self> {
         let (format, decoder) = opened.map_err(|error| explain(error, &reader, &opening))?;
         Ok(Self {
             format,
@@ -106,6 +123,11 @@ impl Stream {
         self.bits += bits as u64;
         self.is_exhausted |= padding > 0;
         Ok((bytes, bits))
+    }
+
+    /// Has [`Self::take_words`] give the values themselves.
+    pub fn keep_plain(&mut self, plain: Plain) {
+        self.packed.words.plain = Some(plain);
     }
 
     /// The words of the values that have begun since the last call.

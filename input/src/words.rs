@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use randlab_values::Coding;
+use randlab_values::{Coding, Plain};
 
 /// Words wait here until the first packed bit of their values is handed out, so that a limit on the
 /// bytes limits both alike.
@@ -19,6 +19,8 @@ pub struct Words {
     pub count: u64,
     /// Offsets in the packed stream, each with that of the first word whose value begins there.
     marks: VecDeque<(u64, u64)>,
+    /// If set, each value stands in place of its word.
+    pub plain: Option<Plain>,
 }
 
 impl Words {
@@ -37,7 +39,14 @@ impl Words {
     /// The same for a value that should be uniform.
     #[inline]
     pub fn push_value(&mut self, value: u64, coding: &Coding) {
-        self.push(coding.word(value, self.count), coding.word_bytes());
+        let word = (self.plain).map_or_else(|| coding.word(value, self.count), |_| value);
+        self.push(word, coding.word_bytes());
+    }
+
+    /// What to push for a real number, if that is not its word.
+    #[inline]
+    pub fn plain_double(&self, value: f64) -> Option<u64> {
+        self.plain.map(|_| value.to_bits())
     }
 
     /// The words of all values that begin before this offset in the packed stream.
@@ -50,6 +59,7 @@ impl Words {
             .drain(..self.marks.partition_point(|mark| mark.0 < before));
         let end =
             (self.marks.front()).map_or(self.bytes.len(), |mark| (mark.1 - self.dropped) as usize);
+        let end = (self.plain).map_or(end, |plain| end - (end - self.taken) % plain.row_bytes());
         &self.bytes[std::mem::replace(&mut self.taken, end)..end]
     }
 }

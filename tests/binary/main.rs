@@ -39,6 +39,7 @@ mod native_suites;
 mod paper;
 #[cfg(unix)]
 mod related;
+mod related_values;
 mod report;
 mod requests;
 #[cfg(unix)]

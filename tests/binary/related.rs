@@ -207,13 +207,3 @@ fn slow_generators_that_last_for_the_time_are_compared_in_full() {
     });
     assert!(study["streams"]["bytes"].as_u64() >= Some(read[0] + read[1]));
 }
-
-#[test]
-fn the_same_rolls_one_line_later_do_not_pass() {
-    let bytes = sound(8000, 1).into_iter().filter(|&byte| byte < 252);
-    let rolls = Vec::from_iter(bytes.map(|byte| format!("{}\n", 1 + byte % 6)));
-    let lab = lab([0, 1].map(|first| rolls[first..][..7000].concat().into_bytes()));
-    lab.randlab("run s --streams --range 1..6 --suite deep")
-        .exits(3)
-        .says("can hide an overlap");
-}

@@ -157,9 +157,12 @@ impl<'a> Study<'a> {
             at.and_then(|at| rows[at].alone.as_ref())
                 .map_or(0, |run| run.input.bytes)
         };
-        let (weighed, streams) = related.test(tested)?;
+        let compared = related.compare(tested)?;
         let mut findings = Vec::new();
-        for (mix, between) in [Mix::Interleaved, Mix::Across].into_iter().zip(weighed) {
+        for (mix, between) in [Mix::Interleaved, Mix::Across]
+            .into_iter()
+            .zip(compared.weighed)
+        {
             findings.extend(
                 between
                     .finding
@@ -175,7 +178,7 @@ impl<'a> Study<'a> {
         let subject = format!(
             "{} on {}",
             counted(rows.len() as u64, "run"),
-            counted(streams.count, "stream")
+            counted(compared.extent.count, "stream")
         );
         let mut summary = summary::judge(rows, &subject);
         let is_off = |name: &String| {
@@ -199,7 +202,8 @@ impl<'a> Study<'a> {
         {
             summary.notes.push("No stream fails alone, yet they fail together. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
         }
-        summary.streams = Some(streams);
+        summary.notes.extend(compared.note);
+        summary.streams = Some(compared.extent);
         summary::write(&summary, &self.folder).map(|()| summary)
     }
 }

@@ -20,11 +20,12 @@ pub struct Tested {
 /// Streams go by their numbers, from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Finding {
-    Overlaps(Vec<Shared>),
+    Overlaps(Vec<Shared>, Option<Unit>),
     /// The first output that is off, and how many `others` are, `of` those that were tested.
     Output {
         index: usize,
-        bits: u32,
+        /// None for the words of values.
+        bits: Option<u32>,
         pattern: Pattern,
         others: usize,
         of: usize,
@@ -34,8 +35,8 @@ pub(super) enum Finding {
         streams: [usize; 2],
         signal: Signal,
         lag: isize,
-        /// Or else in bits.
-        in_samples: bool,
+        /// What the lag is counted in.
+        unit: &'static str,
         correlation: f64,
     },
 }
@@ -50,6 +51,13 @@ pub(super) struct Shared {
     pub is_whole: bool,
 }
 
+/// A value, a draw or a token, and the bits that a [`Shared`] stretch counts for each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Unit {
+    pub bits: u64,
+    pub noun: &'static str,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Pattern {
     Differences,
@@ -61,6 +69,7 @@ pub(super) enum Pattern {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Signal {
     Samples,
+    RowSums,
     LowestBits,
     Bits,
 }
@@ -70,7 +79,7 @@ impl Tested {
     /// apart, such as "the seed".
     pub fn describe(&self, name: &dyn Fn(usize) -> String, origin: &str) -> Option<String> {
         Some(match self.finding.as_ref()? {
-            Finding::Overlaps(shared) => overlaps(shared, name),
+            Finding::Overlaps(shared, unit) => overlaps(shared, *unit, name),
             &Finding::Output {
                 index,
                 bits,
@@ -101,24 +110,27 @@ impl Tested {
                     0 => "No later one was seen to be off".to_owned(),
                     _ => format!("Of the first {of} outputs, {} are off", others + 1),
                 };
+                let words = bits.map_or(String::new(), |bits| {
+                    format!(", counting in {bits}-bit words")
+                });
                 format!(
-                    "The {place} output {what}. {how}. {others}, counting in {bits}-bit words. A seed should be hashed into the whole of a generator's state."
+                    "The {place} output {what}. {how}. {others}{words}. A seed should be hashed into the whole of a generator's state."
                 )
             }
             &Finding::Correlated {
                 streams,
                 signal,
                 lag,
-                in_samples,
+                unit,
                 correlation,
             } => {
                 let [a, b] = streams.map(name);
                 let what = match signal {
                     Signal::Samples => "values",
+                    Signal::RowSums => "rows' sums",
                     Signal::LowestBits => "lowest bits",
                     Signal::Bits => "bits",
                 };
-                let unit = if in_samples { "sample" } else { "bit" };
                 let by = counted(lag.unsigned_abs() as u64, unit);
                 let when = match lag {
                     0 => "with no lag".to_owned(),
@@ -134,7 +146,29 @@ impl Tested {
     }
 }
 
-fn overlaps(shared: &[Shared], name: &dyn Fn(usize) -> String) -> String {
+impl Unit {
+    /// Places count from 1, as lines do.
+    fn describe(self, shared: &Shared, [a, b]: [String; 2]) -> String {
+        let (noun, before) = (self.noun, shared.starts.map(|it| it.div_ceil(self.bits)));
+        let count = ((shared.starts[0] + shared.bits) / self.bits).saturating_sub(before[0]);
+        let [in_a, in_b] = before.map(|before| format!("{noun} {}", grouped(before + 1)));
+        let later = |late: &str, early: &str, by: u64| match by {
+            1 => format!("{late} is {early} without its first {noun}."),
+            _ => format!("{late} is {early} after its first {}.", counted(by, noun)),
+        };
+        match before {
+            _ if count <= 1 => format!("{in_a} of {a} is {in_b} of {b}."),
+            [by, 0] if shared.is_whole => later(&b, &a, by),
+            [0, by] if shared.is_whole => later(&a, &b, by),
+            _ => format!(
+                "{a} from {in_a} and {b} from {in_b} share at least {}.",
+                counted(count, noun)
+            ),
+        }
+    }
+}
+
+fn overlaps(shared: &[Shared], unit: Option<Unit>, name: &dyn Fn(usize) -> String) -> String {
     let (same, shifted): (Vec<&Shared>, Vec<&Shared>) = shared
         .iter()
         .partition(|it| it.is_whole && it.starts == [0, 0]);
@@ -159,6 +193,10 @@ fn overlaps(shared: &[Shared], name: &dyn Fn(usize) -> String) -> String {
     };
     let of_pair = |it: &&Shared| {
         let [a, b] = it.streams.map(name);
+        if let Some(unit) = unit.filter(|unit| it.starts[0] % unit.bits == it.starts[1] % unit.bits)
+        {
+            return unit.describe(it, [a, b]);
+        }
         let (unit, size) = if (it.starts[0] ^ it.starts[1]).is_multiple_of(8) {
             ("byte", 8)
         } else {

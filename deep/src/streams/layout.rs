@@ -24,6 +24,18 @@ pub(super) fn bits_at(bytes: &[u8], at: usize) -> u128 {
     u128::from_be_bytes(high) << shift | u128::from(low) >> (8 - shift)
 }
 
+/// The first `unit` bytes of every stream, then the next, and so on for `count` of them.
+pub fn interleave(streams: &[Vec<u8>], unit: usize, count: usize) -> Vec<u8> {
+    let whole = |stream: &Vec<u8>| (stream.len() / unit).min(count);
+    let mut mixed = Vec::with_capacity(unit * streams.iter().map(whole).sum::<usize>());
+    for index in 0..streams.iter().map(whole).max().unwrap_or(0) {
+        let units = streams.iter();
+        let units = units.filter_map(|stream| stream.get(index * unit..(index + 1) * unit));
+        units.for_each(|unit| mixed.extend_from_slice(unit));
+    }
+    mixed
+}
+
 impl Layout {
     /// Fields that are packed top bit first, as decoded samples are.
     pub fn packed(bits: u32) -> Self {
@@ -76,6 +88,9 @@ impl Layout {
 
     /// The first output of every stream, then the second, and so on for `outputs` of them.
     pub fn across(self, streams: &[Vec<u8>], outputs: usize) -> Vec<u8> {
+        if self.bits.is_multiple_of(8) {
+            return interleave(streams, self.bits as usize / 8, outputs);
+        }
         let longest = streams.iter().map(|stream| self.count(stream)).max();
         let row = |index| streams.iter().filter_map(move |it| self.output(it, index));
         self.stream((0..outputs.min(longest.unwrap_or(0))).flat_map(row))

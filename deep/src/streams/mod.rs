@@ -3,7 +3,7 @@
 //! [`overlaps`] looks at every byte, through the anchors that a [`Sketch`] keeps of each stream.
 //! [`outputs`] and [`correlation`] look at the streams' heads, and a [`Layout`] rearranges those into
 //! single streams for the battery. No test's time grows with the number of pairs beyond
-//! [`FEW`] streams.
+//! [`FEW`] streams. Streams of [`Values`] are compared by those, and not by their packed bits.
 
 mod correlation;
 mod finding;
@@ -12,12 +12,15 @@ mod outputs;
 mod overlaps;
 #[cfg(test)]
 mod tests;
+mod values;
+mod windows;
 
-pub use correlation::correlation;
+pub use correlation::{Samples, correlation};
 pub use finding::Tested;
-pub use layout::Layout;
-pub use outputs::outputs;
+pub use layout::{Layout, interleave};
+pub use outputs::{Outputs, outputs};
 pub use overlaps::{Anchor, Sketch, Spacing, overlaps};
+pub use values::Values;
 
 /// Up to this many streams, every pair is compared. Beyond it, each stream is with the next.
 pub const FEW: usize = 64;

@@ -16,8 +16,18 @@ const TESTED_BITS: u32 = 64 * 64;
 /// An output is named if its own p-value, adjusted for all of them, is below this.
 const NAMED_BELOW: f64 = 1e-4;
 
-/// Tests the first outputs of `heads`. Unless `is_known`, the byte order may be the other one.
-pub fn outputs(heads: &[Vec<u8>], layout: Layout, is_known: bool) -> Tested {
+/// What the outputs are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outputs {
+    /// Words whose byte order may be the other one.
+    Guessed,
+    Known,
+    /// The words that values have become.
+    Values,
+}
+
+/// Tests the first outputs of `heads`.
+pub fn outputs(heads: &[Vec<u8>], layout: Layout, outputs: Outputs) -> Tested {
     let longest = heads.iter().map(|head| layout.count(head)).max();
     let count = longest
         .unwrap_or(0)
@@ -27,7 +37,7 @@ pub fn outputs(heads: &[Vec<u8>], layout: Layout, is_known: bool) -> Tested {
         let mut found = Vec::new();
         for (tried, layout) in layouts
             .iter()
-            .take(if is_known { 1 } else { 2 })
+            .take(if outputs == Outputs::Guessed { 2 } else { 1 })
             .enumerate()
         {
             let values = Vec::from_iter(heads.iter().filter_map(|head| layout.output(head, index)));
@@ -61,7 +71,7 @@ pub fn outputs(heads: &[Vec<u8>], layout: Layout, is_known: bool) -> Tested {
         ln_p: strongest.map_or(0.0, |it| it.1),
         finding: first.map(|&(index, _, pattern)| Finding::Output {
             index,
-            bits: layout.bits,
+            bits: (outputs != Outputs::Values).then_some(layout.bits),
             pattern,
             others: named.count(),
             of: count,

@@ -9,8 +9,10 @@ use std::f64::consts::LN_2;
 
 use rayon::slice::ParallelSliceMut;
 
-use super::finding::{Finding, Shared, Tested};
+use super::finding::{Finding, Shared, Tested, Unit};
 use super::layout::bits_at;
+use super::values::Values;
+use super::windows::{Digester, Windows};
 use crate::tails;
 
 /// The bits that an anchor keeps. Chance matches that many nowhere in any data that can be read.
@@ -21,6 +23,9 @@ const MOST_ANCHORS: u64 = 10_000_000;
 
 /// Closer anchors would find little more, since no stretch is shorter than a window.
 const LEAST_RUN_BYTES: u64 = 16;
+
+/// Up to this many rows of values, every one gets an anchor, which takes a tenth of a second.
+const MOST_ROWS_ALL_KEPT: u64 = 1 << 20;
 
 /// Trying every bit costs eight times as much as trying every byte: about a second for this much.
 const MOST_BYTES_BY_BIT: u64 = 16 << 20;
@@ -34,10 +39,14 @@ const OFFSET_BITS: u32 = 47;
 /// How the streams of one set are winnowed.
 #[derive(Clone, Copy, Debug)]
 pub struct Spacing {
-    /// The bits from one place to the next: 1 or 8.
+    /// The bits from one place to the next: 1, 8, or a window's digest.
     step: u64,
     /// The bits in a run of places.
     run: u64,
+    /// What a finding counts in where it can, in place of bytes.
+    unit: Option<Unit>,
+    /// For values, whose digests are winnowed in their place.
+    windows: Option<Windows>,
 }
 
 impl Spacing {
@@ -52,12 +61,51 @@ impl Spacing {
             },
             // A run of n places leaves two anchors for each n + 1.
             run: 8 * total.div_ceil(MOST_ANCHORS / 2).max(LEAST_RUN_BYTES),
+            unit: None,
+            windows: None,
+        }
+    }
+
+    /// For streams that were given as numbers of so many `bits`.
+    pub fn of_numbers(total: u64, bits: u32) -> Self {
+        Self {
+            unit: Some(Unit {
+                bits: bits.into(),
+                noun: "value",
+            }),
+            ..Self::new(total, bits.is_multiple_of(8))
+        }
+    }
+
+    /// For `total` bytes of plain values, which begin with `heads`.
+    pub fn of_values(total: u64, values: &Values, heads: &[Vec<u8>]) -> Self {
+        let rows = total / values.plain.row_bytes() as u64;
+        let windows = Windows::new(values, rows, heads);
+        let least = rows.div_ceil(MOST_ROWS_ALL_KEPT).clamp(1, windows.rows);
+        Self {
+            step: WINDOW,
+            run: WINDOW * rows.div_ceil(MOST_ANCHORS / 2).max(least),
+            unit: Some(Unit {
+                bits: WINDOW,
+                noun: values.row_noun(),
+            }),
+            windows: Some(windows),
         }
     }
 
     /// Any shared stretch of this length is found. Shorter ones may be.
     pub fn certain_bytes(self) -> u64 {
-        (self.run + WINDOW) / 8
+        match self.windows {
+            None => (self.run + WINDOW) / 8,
+            // The anchors may miss nearly a run at each end.
+            Some(it) => (it.telling_rows + 2 * (self.run / WINDOW - 1)) * it.row_bytes as u64,
+        }
+    }
+
+    /// The bits that are winnowed for a stream of this length.
+    fn bits(self, bytes: u64) -> u64 {
+        self.windows
+            .map_or(8 * bytes, |it| WINDOW * it.count(bytes))
     }
 }
 
@@ -72,6 +120,7 @@ pub struct Anchor {
 pub struct Sketch {
     spacing: Spacing,
     stream: u64,
+    digester: Option<Digester>,
     /// The bytes from the latest anchor on, and the bit of the stream at which they start.
     held: Vec<u8>,
     start: u64,
@@ -86,6 +135,7 @@ impl Sketch {
         Self {
             spacing,
             stream: stream as u64,
+            digester: spacing.windows.map(Digester::new),
             held: Vec::new(),
             start: 0,
             next: 0,
@@ -95,8 +145,18 @@ impl Sketch {
 
     /// Adds the anchors in the next bytes of the stream to `anchors`.
     pub fn feed(&mut self, bytes: &[u8], anchors: &mut Vec<Anchor>) {
-        self.held.extend_from_slice(bytes);
-        let (Spacing { step, run }, held, start) = (self.spacing, &self.held[..], self.start);
+        // Digests are far longer than their values, and should stay in the cache.
+        for piece in bytes.chunks(8 << 10) {
+            match &mut self.digester {
+                Some(digester) => digester.feed(piece, &mut self.held),
+                None => self.held.extend_from_slice(piece),
+            }
+            self.winnow(anchors);
+        }
+    }
+
+    fn winnow(&mut self, anchors: &mut Vec<Anchor>) {
+        let (Spacing { step, run, .. }, held, start) = (self.spacing, &self.held[..], self.start);
         let hash = |place: u64| {
             let word = held[((place - start) / 8) as usize..].first_chunk();
             // The 56 bits from `place` on, times 2^64 over the golden ratio.
@@ -174,14 +234,17 @@ pub fn overlaps(
             found.count += 1;
         }
     }
+    // The digest of a window stands for its first row, so a stretch has its other rows too.
+    let rest = spacing.windows.map_or(0, |it| WINDOW * (it.rows - 1));
+    let slack = spacing.run - spacing.step;
     let stretch = |((a, b, offset), found): ((usize, usize, i64), Matched)| {
         // A shared stretch has an anchor in every run. Fewer are separate matches.
         let is_unbroken = (found.count - 1) * spacing.run >= found.last - found.first;
-        let [bits_a, bits_b] = [a, b].map(|stream| 8 * lengths[stream] as i64);
+        let [bits_a, bits_b] = [a, b].map(|stream| spacing.bits(lengths[stream]) as i64);
         let (from, to) = ((-offset).max(0), bits_b.min(bits_a - offset));
         let is_whole = is_unbroken
-            && found.first <= from as u64 + spacing.run
-            && found.last + spacing.run + WINDOW >= to as u64;
+            && found.first <= from as u64 + slack
+            && found.last + slack + WINDOW >= to as u64;
         let seen = WINDOW
             + if is_unbroken {
                 found.last - found.first
@@ -194,18 +257,22 @@ pub fn overlaps(
         };
         let starts = [start.saturating_add_signed(offset), start];
         (
-            seen,
+            seen + rest,
             Shared {
                 streams: [a, b],
                 starts,
-                bits,
+                bits: bits + rest,
                 is_whole,
             },
         )
     };
-    let places = 8.0 * lengths.iter().sum::<u64>() as f64;
-    let ln_agreement = ln_agreement(heads);
-    let ln_p = |bits: u64| tails::least_of((bits / 8) as f64 * ln_agreement, places * places);
+    let total = lengths.iter().sum::<u64>();
+    let (places, unit, ln_agreement) = match spacing.windows {
+        Some(it) => (total / it.row_bytes as u64, WINDOW, it.ln_agreement),
+        None => (8 * total, 8, ln_agreement(heads)),
+    };
+    let tries = (places as f64).powi(2);
+    let ln_p = |bits: u64| tails::least_of((bits / unit) as f64 * ln_agreement, tries);
     let mut found = Vec::from_iter(matches.into_iter().map(stretch));
     let longest = found.iter().map(|&(seen, _)| seen).max();
     // Uneven data has short matches by chance, which are not worth naming.
@@ -215,7 +282,7 @@ pub fn overlaps(
     Tested {
         test: "overlap",
         ln_p: longest.map_or(0.0, ln_p),
-        finding: longest.map(|_| Finding::Overlaps(shared)),
+        finding: longest.map(|_| Finding::Overlaps(shared, spacing.unit)),
     }
 }
 

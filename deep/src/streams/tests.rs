@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use randlab_schema::{ValueKind, ValueRange};
 use randlab_sources::TestSource;
 
 use super::finding::{Finding, Pattern, Signal};
@@ -9,6 +10,11 @@ const WORDS: Layout = Layout {
     is_little_endian: true,
 };
 
+const BYTES: Samples<'_> = Samples::Unsigned(Layout {
+    bits: 8,
+    is_little_endian: false,
+});
+
 fn sound(streams: usize, bytes: usize, seed: u64) -> Vec<Vec<u8>> {
     let all = TestSource::Chacha20.bytes(streams * bytes, seed);
     all.chunks(bytes).map(<[u8]>::to_vec).collect()
@@ -16,7 +22,11 @@ fn sound(streams: usize, bytes: usize, seed: u64) -> Vec<Vec<u8>> {
 
 /// As if the set had `total` bytes, and they came in pieces of `piece`.
 fn shared(streams: &[Vec<u8>], total: u64, piece: usize) -> Tested {
-    let (spacing, mut anchors) = (Spacing::new(total, true), Vec::new());
+    shared_by(Spacing::new(total, true), streams, piece)
+}
+
+fn shared_by(spacing: Spacing, streams: &[Vec<u8>], piece: usize) -> Tested {
+    let mut anchors = Vec::new();
     for (index, stream) in streams.iter().enumerate() {
         let mut sketch = Sketch::new(spacing, index);
         stream
@@ -46,11 +56,32 @@ proptest! {
         prop_assert!(shared(&streams, total, piece).finding.is_none());
         let stretch = streams[0][from..][..length].to_vec();
         streams[2][to..][..length].copy_from_slice(&stretch);
-        let Some(Finding::Overlaps(found)) = shared(&streams, total, piece).finding else {
+        let Some(Finding::Overlaps(found, _)) = shared(&streams, total, piece).finding else {
             panic!("not found");
         };
         let [a, b] = found[0].starts.map(|start| start as i64);
         prop_assert_eq!((found[0].streams, a - b), ([0, 2], 8 * (from as i64 - to as i64)));
+    }
+
+    #[test]
+    fn so_is_that_of_values(
+        seed: u64, from in 0..3000usize, to in 0..3000usize, piece in 1..5000usize, total in 0..500_000_000u64, is_small: bool, high in 1..200u8,
+    ) {
+        let values = Values::new(ValueKind::Range(ValueRange { low: 0, high: high.into() }));
+        let mut streams = sound(3, 4000, seed);
+        streams.iter_mut().flatten().for_each(|byte| *byte %= high + 1);
+        let spacing = Spacing::of_values(if is_small { 12_000 } else { total }, &values, &streams);
+        prop_assert!(shared_by(spacing, &streams, piece).ln_p > -7.0);
+        let length = spacing.certain_bytes() as usize;
+        let stretch = streams[0][from..][..length].to_vec();
+        streams[2][to..][..length].copy_from_slice(&stretch);
+        let tested = shared_by(spacing, &streams, piece);
+        prop_assert!(tested.ln_p < -16.0, "{tested:?}");
+        let Some(Finding::Overlaps(found, Some(unit))) = tested.finding else {
+            panic!("not found");
+        };
+        let [a, b] = found[0].starts.map(|start| (start / unit.bits) as i64);
+        prop_assert_eq!((found[0].streams, a - b), ([0, 2], from as i64 - to as i64));
     }
 
     #[test]
@@ -123,7 +154,7 @@ fn the_output_that_follows_the_seed_is_named() {
         for (seed, stream) in (1..).zip(&mut streams) {
             stream[4 * at..][..4].copy_from_slice(&output(seed));
         }
-        let tested = outputs(&streams, WORDS, false);
+        let tested = outputs(&streams, WORDS, Outputs::Guessed);
         assert!(words(&tested).contains("output follows the seed"));
         assert!(
             matches!(tested.finding, Some(Finding::Output { index, pattern, others: 0, .. }) if (index, pattern) == (at, expected)),
@@ -138,7 +169,7 @@ fn correlated_channels_are_named_with_their_lag() {
     for at in (7..20_000).step_by(10) {
         streams[1][at] = streams[4][at - 7];
     }
-    let tested = correlation(&streams, Layout::packed(8));
+    let tested = correlation(&streams, BYTES);
     assert!(
         words(&tested).contains("where seed 2 lags by 7 samples"),
         "{tested:?}"
@@ -148,7 +179,7 @@ fn correlated_channels_are_named_with_their_lag() {
     for at in (0..20_000).step_by(3) {
         streams[1][at] = streams[1][at] & 0xfe | streams[0][at] & 1;
     }
-    let found = correlation(&streams, Layout::packed(8)).finding;
+    let found = correlation(&streams, BYTES).finding;
     assert!(matches!(
         found,
         Some(Finding::Correlated {
@@ -170,7 +201,7 @@ fn independent_channels_of_smooth_noise_are_not_related() {
             Vec::from_iter(levels)
         };
         let streams = Vec::from_iter(sound(6, 30_000, 5).iter().map(smooth));
-        let tested = correlation(&streams, Layout::packed(8));
+        let tested = correlation(&streams, BYTES);
         assert!(tested.ln_p > -4.0, "{memory}: {:?}", tested.finding);
         assert!(shared(&streams, 180_000, 4096).ln_p > -4.0);
     }
@@ -182,10 +213,48 @@ fn sound_streams_raise_no_more_alarms_than_the_p_values_allow() {
     for seed in 0..120 {
         let streams = sound([2, 9, 70][seed as usize % 3], 256, seed);
         let tested = [
-            outputs(&streams, WORDS, false),
-            correlation(&streams, Layout::packed(8)),
+            outputs(&streams, WORDS, Outputs::Guessed),
+            correlation(&streams, BYTES),
         ];
         alarms += tested.iter().filter(|it| it.ln_p < 0.05f64.ln()).count();
     }
     assert!(alarms <= 12, "{alarms} of 240");
+}
+
+#[test]
+fn signed_samples_have_the_correlation_of_their_numbers() {
+    let noise = sound(2, 20_000, 6);
+    let small = |byte: &u8| (byte % 32) as i8 - 16;
+    let first = Vec::from_iter(noise[0].iter().map(|byte| small(byte) as u8));
+    let sums = noise[0].iter().zip(&noise[1]);
+    let second = Vec::from_iter(sums.map(|(a, b)| (small(b) - small(a)) as u8));
+    let found = correlation(&[first, second], Samples::Signed(Layout::packed(8))).finding;
+    assert!(
+        matches!(found, Some(Finding::Correlated { correlation, .. }) if (correlation + 0.5f64.sqrt()).abs() < 0.02),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn rare_events_that_meet_by_chance_are_no_relation() {
+    let law = "bernoulli(0.004)".parse().unwrap();
+    let values = Values::new(ValueKind::Law {
+        law,
+        first: 0,
+        bits: 1,
+    });
+    let events = |stream: &Vec<u8>| {
+        let doubles = stream.iter().map(|&byte| f64::from(byte == 0));
+        Vec::from_iter(doubles.flat_map(f64::to_le_bytes))
+    };
+    for seed in 0..10 {
+        let streams = Vec::from_iter(sound(6, 1000, seed).iter().map(events));
+        let spacing = Spacing::of_values(48_000, &values, &streams);
+        for tested in [
+            correlation(&streams, Samples::Values(&values)),
+            shared_by(spacing, &streams, 999),
+        ] {
+            assert!(tested.ln_p > -5.0, "{tested:?}");
+        }
+    }
 }

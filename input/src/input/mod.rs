@@ -1,5 +1,6 @@
 //! An open input: decoded and hashed once.
 
+mod plain;
 mod spool;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use ring::digest;
 use serde::{Deserialize, Serialize};
 
 pub use self::spool::Prepared;
-use crate::decoder::{Log, Shortfall};
+use crate::decoder::{Log, Shortfall, value_kind};
 use crate::ending;
 use crate::live::{Asked, Bytes, lock};
 use crate::options::Decoding;
@@ -90,9 +91,7 @@ impl Input {
         monitor: &Monitor,
     ) -> Result<Self> {
         let (origin, monitor) = (Origin::Reader(name.to_owned()), monitor.child());
-        let kind = length.map_or(Kind::Pipe, |length| Kind::File { length, path: None });
-        let bytes = Bytes::Caller(Box::new(reader.take(length.unwrap_or(u64::MAX))));
-        let reader = Reader::watching(kind, bytes, asked, &monitor);
+        let reader = callers(reader, length, asked, &monitor);
         let mut input = Self::new(origin, decoding.clone(), reader, asked, monitor)?;
         input.expect_remainder();
         Ok(input)
@@ -100,12 +99,23 @@ impl Input {
 
     fn new(
         origin: Origin,
-        mut decoding: Decoding,
+        decoding: Decoding,
         reader: Reader,
         asked: Asked,
         monitor: Monitor,
     ) -> Result<Self> {
-        let stream = Stream::open(reader, &decoding).with_context(|| origin.unreadable())?;
+        let stream = Stream::open(reader, &decoding);
+        Self::of_stream(origin, decoding, stream, asked, monitor)
+    }
+
+    fn of_stream(
+        origin: Origin,
+        mut decoding: Decoding,
+        stream: Result<Stream>,
+        asked: Asked,
+        monitor: Monitor,
+    ) -> Result<Self> {
+        let stream = stream.with_context(|| origin.unreadable())?;
         let (label, format) = (origin.label(), stream.format);
         if let Kind::File { length: 0, .. } = stream.reader.kind {
             bail!("{label} is empty");
@@ -225,11 +235,7 @@ impl Input {
 
     pub fn value_kind(&self) -> Option<randlab_schema::ValueKind> {
         let stored = self.store.as_ref().map(|store| store.input().steps.clone());
-        let steps = stored.unwrap_or_else(|| self.stream.steps());
-        steps.into_iter().find_map(|step| match step {
-            Step::Model { model } => Some(model.kind),
-            _ => None,
-        })
+        value_kind(stored.unwrap_or_else(|| self.stream.steps()))
     }
 
     /// A way to start the source again, if it is a generator or a named device.
@@ -434,6 +440,18 @@ impl Input {
         }
         log
     }
+}
+
+/// With a `length`, the reader is treated as a file, and otherwise as a pipe.
+fn callers(
+    reader: Box<dyn Read + Send>,
+    length: Option<u64>,
+    asked: Asked,
+    monitor: &Monitor,
+) -> Reader {
+    let kind = length.map_or(Kind::Pipe, |length| Kind::File { length, path: None });
+    let bytes = Bytes::Caller(Box::new(reader.take(length.unwrap_or(u64::MAX))));
+    Reader::watching(kind, bytes, asked, monitor)
 }
 
 fn digest_of(hash: &Option<digest::Context>) -> String {

@@ -56,7 +56,8 @@ pub struct Converter {
     /// The bits that are set in any integer so far.
     bits_used: u64,
     count: u64,
-    promised: Option<u64>,
+    value_type: ValueType,
+    is_rounding_known: bool,
     has_finished: bool,
 }
 
@@ -179,7 +180,8 @@ impl Converter {
             warnings,
             bits_used: 0,
             count: 0,
-            promised: value_type.count,
+            value_type,
+            is_rounding_known: head.len() >= ENOUGH_VALUES,
             has_finished: false,
         })
     }
@@ -343,6 +345,7 @@ impl Converter {
                 }
             }
         }
+        (log.value_type, log.is_rounding_known) = (self.value_type, self.is_rounding_known);
         log.warnings.extend_from_slice(&self.warnings);
         let (used, width) = (bit_length(self.bits_used.into()), self.sample_width);
         if self.should_fill && self.count >= ENOUGH_VALUES as u64 && (1..width).contains(&used) {
@@ -350,7 +353,10 @@ impl Converter {
                 "no value needs more than {used} of its {width} bits; unless the others are stuck, give `--bit-width {used}`"
             ));
         }
-        match (self.promised.filter(|_| self.has_finished), self.count) {
+        match (
+            self.value_type.count.filter(|_| self.has_finished),
+            self.count,
+        ) {
             (Some(promised), found) if found < promised => {
                 log.shortfall = Some(Shortfall { promised, found });
             }

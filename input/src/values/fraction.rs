@@ -59,7 +59,9 @@ impl FractionEncoder {
 
     #[inline]
     pub fn push(&self, value: f64, out: &mut Packer) {
-        if let Some(coding) = &self.coding {
+        if let Some(bits) = out.words.plain_double(value) {
+            out.words.push(bits, 8);
+        } else if let Some(coding) = &self.coding {
             let cell = self.fractions.cell(value, out.words.count);
             out.words.push_value(cell, coding);
         }

@@ -57,7 +57,8 @@ impl LawEncoder {
         let word = self.sampled.word(value, self.salt + out.words.count);
         let word =
             word.ok_or_else(|| format!("cannot occur under `--distribution {}`", self.law))?;
-        out.words.push(word, 8);
+        out.words
+            .push(out.words.plain_double(value).unwrap_or(word), 8);
         out.push_counted(word >> (64 - self.width), self.width);
         Ok(())
     }

@@ -13,8 +13,10 @@ mod fraction;
 mod law;
 mod number;
 mod range;
+mod replay;
 
 pub use advice::{FLOAT_ADVICE, suggest_flags};
 pub use converter::{Converter, ValueType};
 pub use elias::Elias;
 pub use number::Number;
+pub use replay::Replay;

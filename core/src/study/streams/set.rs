@@ -1,17 +1,17 @@
 //! What the streams of a set are, and how each is opened.
 
 use std::collections::BTreeSet;
-use std::io::{Cursor, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_deep::streams::{FEW, Layout};
 use randlab_input::{Asked, Decoding, Input, Origin};
-use randlab_schema::Format;
 use randlab_schema::text::{counted, grouped};
 use randlab_system::{Monitor, shell};
 use strum::VariantNames;
 
+use super::shape::{Length, Shape, in_memory};
 use crate::request::{MOST_STREAMS, Request, SEED};
 use crate::study::members::{self, Member};
 
@@ -46,7 +46,7 @@ enum Kind<'a> {
     Seeds(&'a str),
     Files(Vec<Member>),
     /// By their names or numbers, and all their samples row by row if those have been decoded.
-    Columns(Member, Vec<String>, Option<(Vec<u8>, u32)>),
+    Columns(Member, Vec<String>, Option<Box<(Vec<u8>, Shape)>>),
     Provided(&'a Provided),
 }
 
@@ -179,6 +179,14 @@ impl<'a> StreamSet<'a> {
         }
     }
 
+    /// That of a table which has been decoded, and whose columns no longer show it.
+    pub fn shape(&self) -> Option<&Shape> {
+        match &self.kind {
+            Kind::Columns(.., Some(table)) => Some(&table.1),
+            _ => None,
+        }
+    }
+
     pub fn open(&self, index: usize, asked: Asked, monitor: &Monitor) -> Result<Input> {
         let decoding = &self.request.decoding;
         let input = match &self.kind {
@@ -190,17 +198,12 @@ impl<'a> StreamSet<'a> {
                 asked,
                 monitor,
             ),
-            Kind::Columns(_, names, Some((table, width))) => {
-                let column = Layout::packed(*width).column(table, index, names.len());
-                let (length, decoded) = (Some(column.len() as u64), decoded(*width));
-                Input::from_reader(
-                    &self.label(index),
-                    Box::new(Cursor::new(column)),
-                    length,
-                    &decoded,
-                    asked,
-                    monitor,
-                )
+            Kind::Columns(_, names, Some(table)) => {
+                let (table, shape) = &**table;
+                let bits = shape.row_bytes().map(|bytes| 8 * bytes as u32);
+                let cells = Layout::packed(bits.or(shape.decoding.bit_width).unwrap_or(8));
+                let column = in_memory(cells.column(table, index, names.len()));
+                shape.open(&self.label(index), column, asked, monitor)
             }
             _ => {
                 let member = self.member(index);
@@ -213,15 +216,6 @@ impl<'a> StreamSet<'a> {
             }
         };
         input.map(Input::unhashed)
-    }
-}
-
-/// How to read samples of `width` bits that have been decoded already.
-pub fn decoded(width: u32) -> Decoding {
-    Decoding {
-        format: Some(Format::Raw),
-        bit_width: Some(width),
-        ..Decoding::default()
     }
 }
 
@@ -268,18 +262,27 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
         skip_lines: decoding.skip_lines,
         keep_bits: decoding.keep_bits,
         column: decoding.column.clone(),
+        offset: decoding.offset,
+        step: decoding.step,
+        range: decoding.range,
+        distribution: decoding.distribution.clone(),
         ..Decoding::default()
     };
     let is_worth_it = (FEW + 1..=MOST_STREAMS).contains(&count) && *decoding == by_value;
     let whole = is_worth_it.then(|| open("all").ok()).flatten();
     let Some(mut input) = whole
         .filter(|input| input.bit_width() <= 64)
+        .filter(|input| input.replay().is_none_or(|it| it.plain().row() == 1))
         .map(Input::unhashed)
     else {
         return Ok(Kind::Columns(file, names, None));
     };
-    let mut table = Vec::new();
-    input.read(MOST_TABLE_BYTES + 1, |bytes, _| table.write_all(bytes))?;
+    let (mut table, shape) = (Vec::new(), Shape::of(&input));
+    let limit = Length {
+        packed: u64::MAX,
+        kept: MOST_TABLE_BYTES + 8,
+    };
+    shape.read(&mut input, limit, &mut |bytes| table.write_all(bytes))?;
     ensure!(
         table.len() as u64 <= MOST_TABLE_BYTES,
         "`{}` holds over 512 MiB in over {FEW} columns; test fewer rows, or a file for each stream",
@@ -288,5 +291,5 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
     if let Some(error) = input.record()?.errors.pop() {
         bail!(error);
     }
-    Ok(Kind::Columns(file, names, Some((table, input.bit_width()))))
+    Ok(Kind::Columns(file, names, Some(Box::new((table, shape)))))
 }

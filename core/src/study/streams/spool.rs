@@ -3,15 +3,17 @@
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Result, anyhow, ensure};
-use randlab_input::{Asked, Input};
+use randlab_input::Asked;
 use randlab_schema::text::counted;
 use randlab_system::{Monitor, Unit, files};
 
 use super::set::StreamSet;
+use super::shape::{Length, Shape};
 use crate::error::Error;
 use crate::request::Request;
 
@@ -27,11 +29,21 @@ pub struct Spool {
     pub streams: Vec<(usize, Result<Kept>)>,
 }
 
-/// Where a stream's decoded bytes are.
+/// Where a stream is, in its set's shape.
 pub struct Kept {
     /// Its file goes by the number of the first stream in it.
     file: usize,
-    pub bytes: Range<u64>,
+    bytes: Range<u64>,
+    packed: u64,
+}
+
+impl Kept {
+    pub fn length(&self) -> Length {
+        Length {
+            packed: self.packed,
+            kept: self.bytes.end - self.bytes.start,
+        }
+    }
 }
 
 /// Gives each of `threads` its own stretch of `0..count`, and returns their results in order.
@@ -54,13 +66,13 @@ pub fn in_parallel<T: Send>(
 }
 
 impl Spool {
-    /// Reads every stream into `scratch`. `on_open` is shown each before it is read.
+    /// Reads every stream into `scratch`. The first settles the `shape`.
     pub fn fill(
         set: &StreamSet<'_>,
         request: &Request,
         scratch: &Path,
         monitor: &Monitor,
-        on_open: impl Fn(&Input) + Sync,
+        shape: &OnceLock<Shape>,
     ) -> Result<Self> {
         let (limits, count) = (request.choices.limits, set.len() as u64);
         let refuse = |why: String| anyhow!(Error::Request(why));
@@ -105,17 +117,19 @@ impl Spool {
                 let read = set
                     .open(index, asked, if index == 0 { monitor } else { &quiet })
                     .and_then(|mut input| {
-                        on_open(&input);
+                        let shape = Shape::of_set(shape, &input, &set.label(index))?;
                         let unasked = if input.is_live() { usual } else { u64::MAX };
-                        input.read(limits.bytes.unwrap_or(unasked), |bytes, bits| {
-                            end += (bits / 8) as u64;
-                            writer.write_all(&bytes[..bits / 8])
+                        let limit = Length::of_packed(limits.bytes.unwrap_or(unasked));
+                        let packed = shape.read(&mut input, limit, &mut |bytes| {
+                            end += bytes.len() as u64;
+                            writer.write_all(bytes)
                         })?;
                         let fault = input.record()?.errors.pop();
                         fault.map_or(
                             Ok(Kept {
                                 file,
                                 bytes: start..end,
+                                packed,
                             }),
                             |fault| Err(anyhow!(fault)),
                         )
