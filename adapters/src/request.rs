@@ -37,6 +37,9 @@ pub struct SuiteRequest {
     /// Whether a suite that [has a budget](crate::Definition::has_budget) must keep to it.
     #[serde(default)]
     pub budgeted: bool,
+    /// Whether randlab put the input together from whole words of other streams.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_aligned: bool,
 }
 
 options! {
@@ -123,6 +126,7 @@ impl SuiteRequest {
             has_values: false,
             from_generator: false,
             budgeted: false,
+            is_aligned: false,
         }
     }
 

@@ -22,6 +22,9 @@ pub struct Options {
     pub effort: Effort,
     /// The tests to run, which share the whole error budget.
     pub tests: Vec<TestId>,
+    /// Whether the stream was put together from whole words, so that no other start need be tried.
+    #[serde(default)]
+    pub is_aligned: bool,
 }
 
 impl Default for Options {
@@ -34,13 +37,16 @@ impl Default for Options {
             keep_going: false,
             effort: Effort::Standard,
             tests: TestId::ALL.to_vec(),
+            is_aligned: false,
         }
     }
 }
 
 impl Options {
     pub(crate) fn words(&self) -> Words {
-        Words::new(self.word_size, self.value_bits)
+        let mut words = Words::new(self.word_size, self.value_bits);
+        words.are_aligned |= self.is_aligned;
+        words
     }
 
     /// A rough figure for the CPU time.

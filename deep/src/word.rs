@@ -49,6 +49,8 @@ pub struct Words {
     /// Whether these bytes are also tried from an earlier start, which is enough for whatever does
     /// not depend on where words begin.
     pub is_shifted: bool,
+    /// Whether they are known to begin with the stream, and never to slip.
+    pub are_aligned: bool,
 }
 
 impl Words {
@@ -57,6 +59,7 @@ impl Words {
             sizes: size.map_or(WordSize::ALL.to_vec(), |size| vec![size]),
             value_bits,
             is_shifted: false,
+            are_aligned: value_bits.is_some(),
         }
     }
 
@@ -76,8 +79,7 @@ impl Words {
         let mut words = self.clone();
         words.sizes.retain(|size| size.bytes() > shift);
         words.is_shifted = shift > 0;
-        let are_aligned = self.value_bits.is_some();
-        (!words.sizes.is_empty() && (shift == 0 || !are_aligned)).then_some(words)
+        (!words.sizes.is_empty() && (shift == 0 || !self.are_aligned)).then_some(words)
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use maud::html;
-use randlab_schema::text::{binary_size, counted};
+use randlab_schema::text::counted;
 use randlab_schema::{SkipCause, StudyRun, StudySummary, SuiteId, Verdict};
 
 use crate::compare::{self, Plotted, Quantity, Reader, Wording, p_value_cell};
+pub use crate::ranking::longest_lasting;
 use crate::style;
 use crate::table::{Cell, Table, Tone};
 use crate::{page, ranking, text};
@@ -51,27 +52,43 @@ pub(crate) fn plotted(study: &StudySummary) -> Vec<Plotted<'_>> {
 
 pub fn html(study: &StudySummary) -> String {
     let figures = full_table(study, Reader::Person);
+    let is_search = !study.varied.is_empty();
+    let (title, count, noun) = match &study.streams {
+        _ if is_search => ("Ranking", study.runs.len() as u64, "combination"),
+        Some(streams) => ("Runs", streams.count, "stream"),
+        None => ("Inputs", study.runs.len() as u64, "input"),
+    };
     let body = html! {
         (page::verdict_panel(study.verdict, html! {
-            h1 { (study.headline) }
+            (page::headline(&study.headline))
             @for finding in &study.findings { p { (page::prose(finding)) } }
             @for note in notes(study) { p.soft { (page::prose(&note)) } }
         }))
         (page::all(ranking::shaded_map(study)))
-        (page::section("runs", if study.varied.is_empty() { "Inputs" } else { "Ranking" }, html! { .card {
-            .stacked.runs { (overview(study).html()) }
-            p.soft.small { "These verdicts allow for the number of inputs. Each run's own report judges it alone." }
+        (page::section("runs", title, html! { .card {
+            .stacked.runs.ranking[is_search] { (overview(&with_short_reasons(study)).html()) }
+            p.soft.small { "These verdicts allow for the number of runs. Each run's own report judges it alone." }
             (page::list("Not tested", &study.not_tested))
         } }))
-        (compare::plots(&plotted(study)))
+        @if !is_search { (compare::plots(&plotted(study))) }
         (page::section("figures", "Every headline figure", html! { .card { (figures.without_column(REASON).without_blank_columns().html()) } }))
     };
-    let subject = format!("study of {}", counted(study.runs.len() as u64, "input"));
+    let subject = format!("study of {}", counted(count, noun));
     page::page(
         &format!("{}: {subject} · randlab", study.verdict),
         &subject,
         body,
     )
+}
+
+/// A table is to be taken in at a glance, and each row links to the rest of its reason.
+fn with_short_reasons(study: &StudySummary) -> StudySummary {
+    let mut study = study.clone();
+    let alone = study.runs.iter_mut().flat_map(|run| &mut run.alone);
+    for reason in alone.flat_map(|it| &mut it.reason) {
+        reason.truncate(reason.find(". ").map_or(reason.len(), |stop| stop + 1));
+    }
+    study
 }
 
 /// Narrow enough for a terminal, however many suites ran.
@@ -165,25 +182,15 @@ pub(crate) fn findings(study: &StudySummary) -> Vec<String> {
         format!("These captures are identical, which no sound source gives twice: {names}.")
     }));
     notes.extend_from_slice(&study.notes);
-    notes.extend(study.streams.as_ref().map(|streams| {
-        format!(
-            "All {} of the {} were searched for stretches of {} or more that two of them share. {} tested for correlation, within the first {}.",
-            counted(streams.bytes, "byte"),
-            counted(streams.count, "stream"),
-            counted(streams.shortest_overlap_bytes, "byte"),
-            if streams.every_pair { "Every pair was" } else { "Neighbours were" },
-            binary_size(streams.head_bytes)
-        )
-    }));
     notes
 }
 
 pub(crate) fn differences(study: &StudySummary) -> Vec<String> {
-    // Mixes, and the runs of a search, are meant to differ.
+    // The runs of a search are meant to differ, and streams are not there to be ranked.
     let alike = study
         .runs
         .iter()
-        .filter(|run| !run.is_mix && study.varied.is_empty());
+        .filter(|run| !run.is_mix && study.varied.is_empty() && study.streams.is_none());
     let digests = alike.filter_map(|run| Some((&*run.judged.name, run.alone.as_ref()?)));
     compare::differences(&Vec::from_iter(digests))
 }

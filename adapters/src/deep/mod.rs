@@ -94,6 +94,7 @@ impl Adapter for DeepSuite {
             keep_going: request.limits.keep_going,
             effort: choice::effort(request)?,
             tests: choice::tests(request)?,
+            is_aligned: request.is_aligned,
         };
         let demand = streaming::demand(request, DEFAULT_BYTES, |bytes| options.seconds(bytes));
         let skip = TestId::ALL.iter().filter(|test| {

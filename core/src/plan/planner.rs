@@ -151,6 +151,7 @@ impl Planner {
             limits: self.selection.limits,
             word: extent.word.or(self.selection.word_for(id)),
             has_values: extent.has_values,
+            is_aligned: self.selection.is_aligned,
             from_generator: extent.is_generator && extent.supply == Supply::Endless,
             bit_width: extent.bit_width,
             restart_data: self.selection.restart_data,

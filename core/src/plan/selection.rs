@@ -30,6 +30,9 @@ pub struct Selection {
     /// The words of a generator that the library was given, if its bytes are tested as they are.
     #[serde(default)]
     pub own_word: Option<Word>,
+    /// Whether randlab put the input together from whole words of other streams.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_aligned: bool,
 }
 
 impl Selection {
@@ -108,6 +111,7 @@ impl Selection {
             settings,
             restart_data: choices.restart_data,
             limits: choices.limits,
+            is_aligned: false,
         })
     }
 

@@ -202,7 +202,7 @@ impl<'a> Study<'a> {
         {
             summary.notes.push("No stream fails alone, yet they fail together. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
         }
-        summary.notes.extend(compared.note);
+        summary.notes.push(compared.note);
         summary.streams = Some(compared.extent);
         summary::write(&summary, &self.folder).map(|()| summary)
     }

@@ -237,8 +237,24 @@ fn ranked(
         Reverse(lasted)
     });
     let subject = counted(rows.len() as u64, "combination");
-    StudySummary {
+    let mut study = StudySummary {
         varied: varied.to_vec(),
         ..summary::judge(rows, &subject)
+    };
+    // A run that fails stops there. Among many, chance may excuse it, but it has not lasted.
+    for row in study
+        .runs
+        .iter_mut()
+        .filter(|row| row.failed_at_bytes.is_some())
+    {
+        for verdict in [&mut row.judged.verdict, &mut study.verdict] {
+            if *verdict == Verdict::Pass {
+                *verdict = Verdict::Suspect;
+            }
+        }
     }
+    if matches!(study.verdict, Verdict::Fail | Verdict::Suspect) {
+        study.headline = randlab_report::study::longest_lasting(&study).unwrap_or(study.headline);
+    }
+    study
 }

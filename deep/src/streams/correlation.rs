@@ -60,6 +60,22 @@ impl Samples<'_> {
         }
     }
 
+    fn count(self, head: &[u8]) -> usize {
+        match self {
+            Self::Unsigned(layout) | Self::Signed(layout) => layout.count(head),
+            Self::Values(values) if values.are_sorted() => head.len() / values.plain.row_bytes(),
+            Self::Values(values) => head.len() / values.plain.value_bytes(),
+        }
+    }
+
+    /// What one of them is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Values(values) => values.noun(),
+            _ => "sample",
+        }
+    }
+
     /// The first `most` numbers of a signal.
     fn numbers(self, head: &[u8], signal: Signal, most: usize) -> Vec<f64> {
         let fields = |layout: Layout, flipped: u64, mask: u64| {
@@ -83,10 +99,10 @@ impl Samples<'_> {
     /// A lag of a signal, in whole samples if it can be.
     fn lag(self, signal: Signal, lag: isize) -> (isize, &'static str) {
         match self {
-            Self::Values(values) => (lag, values.noun()),
+            Self::Values(_) => (lag, self.noun()),
             Self::Unsigned(layout) | Self::Signed(layout) => match layout.bits as isize {
-                _ if signal != Signal::Bits => (lag, "sample"),
-                width if lag % width == 0 => (lag / width, "sample"),
+                _ if signal != Signal::Bits => (lag, self.noun()),
+                width if lag % width == 0 => (lag / width, self.noun()),
                 _ => (lag, "bit"),
             },
         }
@@ -265,9 +281,11 @@ pub fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> Tested {
             correlation: coefficient(heads, samples, found).unwrap_or(0.0),
         }
     });
+    let longest = heads.iter().map(|head| samples.count(head)).max();
     Tested {
         test: "correlation",
         ln_p: strongest.map_or(0.0, |found| found.ln_p),
+        samples: Some(longest.filter(|_| finding.is_some()).unwrap_or(0).min(most)),
         finding,
     }
 }

@@ -13,6 +13,8 @@ pub struct Tested {
     pub test: &'static str,
     /// The natural logarithm of a bound on its p-value, which may exceed 1.
     pub ln_p: f64,
+    /// The most samples that it took of a stream, if it takes only their starts.
+    pub samples: Option<usize>,
     /// The strongest thing that it saw, which means nothing unless `ln_p` says so.
     pub(super) finding: Option<Finding>,
 }
@@ -95,6 +97,11 @@ impl Tested {
                     Pattern::Differences => (
                         &*follows,
                         "From one stream to the next it changes by nearly the same amounts, as a congruential generator's does",
+                    ),
+                    // Values keep too few of a word's bits to show what kind of generator it is.
+                    Pattern::Xors if bits.is_none() => (
+                        &*follows,
+                        "Each stream's value there says something about the next one's",
                     ),
                     Pattern::Xors => (
                         &*follows,

@@ -282,6 +282,7 @@ pub fn overlaps(
     Tested {
         test: "overlap",
         ln_p: longest.map_or(0.0, ln_p),
+        samples: None,
         finding: longest.map(|_| Finding::Overlaps(shared, spacing.unit)),
     }
 }

@@ -26,8 +26,8 @@ pub struct Compared {
     /// What `interleaved` and what `across` are to weigh.
     pub weighed: [Between; 2],
     pub extent: StreamsTested,
-    /// How far values were compared, in their own terms.
-    pub note: Option<String>,
+    /// The extent in words, and in the streams' own units.
+    pub note: String,
 }
 
 /// The anchors of all the streams, the bytes that each had in their shape, and which fell short.
@@ -85,14 +85,29 @@ impl Related<'_> {
         });
         let in_packed = |bytes: u64| values.map_or(bytes, |_| rate.packed_for(bytes));
         let longest = heads.iter().map(Vec::len).max().unwrap_or(0) as u64;
-        let note = values.zip(shape.row_bytes()).map(|(values, row)| {
-            let rows = |bytes: u64| counted(bytes / row as u64, values.row_noun());
-            format!(
-                "The streams were compared by their values: for shared stretches of {} or more, and for correlation within the first {}.",
-                rows(spacing.certain_bytes()),
-                rows(longest)
-            )
-        });
+        let size = |bytes: u64| match values.zip(shape.row_bytes()) {
+            Some((values, row)) => counted(bytes / row as u64, values.row_noun()),
+            None => counted(bytes, "byte"),
+        };
+        let every_pair = heads.len() <= between::FEW;
+        let note = format!(
+            "All {} of the {} were searched for stretches of {} or more that two of them share. {}",
+            size(sketches.lengths.iter().sum()),
+            counted(heads.len() as u64, "stream"),
+            size(spacing.certain_bytes()),
+            match of_whole[1]
+                .samples
+                .map(|it| (it, counted(it as u64, samples.noun())))
+            {
+                None | Some((0, _)) =>
+                    "They are too short, or vary too little, to be tested for correlation."
+                        .to_owned(),
+                Some((_, first)) if every_pair =>
+                    format!("Every pair was tested for correlation, within the first {first}."),
+                Some((_, first)) =>
+                    format!("Neighbours were tested for correlation, within the first {first}."),
+            }
+        );
         let of_whole = Between {
             errors: sketches.errors,
             ..self.weighed(&of_whole)
@@ -104,7 +119,7 @@ impl Related<'_> {
                 bytes: total,
                 head_bytes: in_packed(longest),
                 shortest_overlap_bytes: in_packed(spacing.certain_bytes()),
-                every_pair: heads.len() <= between::FEW,
+                every_pair,
             },
             note,
         })

@@ -14,7 +14,7 @@ use crate::request::{Choices, Engine, Request};
 use crate::run::{Run, RunFolder};
 use crate::study::members::Member;
 
-/// `across` takes 64 words of the widest from each stream, and of few streams this much in all.
+/// `across` takes 64 words, and at least 256 bytes, from each stream, and of few streams this much in all.
 const ACROSS_BYTES: usize = 256 << 10;
 
 /// `differences` and `xors` each take this much in all, but at least 128 bytes of each pair.
@@ -22,6 +22,9 @@ const PAIRS_BYTES: usize = 2 << 20;
 
 /// With less than this, those two could show nothing that the other runs do not.
 const LEAST_PAIRS_BYTES: usize = 4096;
+
+/// The shortest window in which `deep` looks for words that have slipped.
+const SHORT_BYTES: u64 = 16 << 10;
 
 impl Related<'_> {
     /// The runs on the streams together.
@@ -83,8 +86,16 @@ impl Related<'_> {
             };
             selection = crate::plan::Selection::of(&request, &Monitor::default())?;
         }
+        selection.is_aligned = mix != Mix::Joined || self.are_short_and_whole();
         let own = setup.for_request(&request, selection)?;
         own.begin_on(self.open_mix(mix)?, folder)
+    }
+
+    /// Whether the streams are whole words, and too short for a slip within one to be found.
+    fn are_short_and_whole(&self) -> bool {
+        let is_so = |bytes: u64| bytes.is_multiple_of(8) && bytes <= SHORT_BYTES;
+        let mut kept = self.spool.iter().flat_map(|spool| &spool.streams);
+        kept.all(|(_, kept)| kept.iter().all(|kept| is_so(kept.length().kept)))
     }
 
     fn open_mix(&self, mix: Mix) -> Result<Input> {
@@ -113,7 +124,7 @@ impl Related<'_> {
             (Mix::Across, _) => {
                 let is_too_wide = longest * 8 < self.outputs().bits as usize;
                 let layout = if is_too_wide { wide } else { self.outputs() };
-                across(layout, each(ACROSS_BYTES, 512))
+                across(layout, each(ACROSS_BYTES, 8 * layout.bits.max(32) as usize))
             }
             (Mix::Differences, _) => neighbours(u64::wrapping_sub),
             (Mix::Xors, _) => neighbours(|a, b| a ^ b),
@@ -125,7 +136,8 @@ impl Related<'_> {
             shape.decoding.word_size = Some(wide.bits);
             shape.decoding.byte_order = Some(ByteOrder::Little);
         }
-        let (name, monitor) = (mix.to_string(), self.setup.monitor);
-        shape.open(&name, bytes, Asked::default(), monitor)
+        // The streams themselves have said how they are read.
+        let quiet = Monitor::new(self.setup.monitor.cancel.clone(), drop);
+        shape.open(&mix.to_string(), bytes, Asked::default(), &quiet)
     }
 }

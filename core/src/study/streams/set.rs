@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use randlab_deep::streams::{FEW, Layout};
 use randlab_input::{Asked, Decoding, Input, Origin};
 use randlab_schema::text::{counted, grouped};
@@ -237,9 +237,9 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
         );
         return Ok(Kind::Columns(file, names, None));
     }
-    let open = |column: &str| {
+    let open = |column: Option<&str>| {
         let decoding = Decoding {
-            column: Some(column.to_owned()),
+            column: column.map(str::to_owned),
             ..decoding.clone()
         };
         Input::open(
@@ -251,7 +251,12 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
     };
     let advice =
         "`--streams` needs several files, or the columns of one; `--column a,b` chooses some";
-    let count = open("1").context(advice)?.columns() as usize;
+    // The advice would only hide what is wrong with a file that cannot be read at all.
+    let first = open(Some("1")).map_err(|error| match open(None) {
+        Ok(_) => error.context(advice),
+        Err(unreadable) => unreadable,
+    });
+    let count = first?.columns() as usize;
     ensure!(count > 1, "`{}` has one column, and {advice}", file.shown);
     let names = Vec::from_iter((1..=count).map(|number| number.to_string()));
     // Options that relate a value to its neighbours must see each column alone.
@@ -269,7 +274,7 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
         ..Decoding::default()
     };
     let is_worth_it = (FEW + 1..=MOST_STREAMS).contains(&count) && *decoding == by_value;
-    let whole = is_worth_it.then(|| open("all").ok()).flatten();
+    let whole = is_worth_it.then(|| open(Some("all")).ok()).flatten();
     let Some(mut input) = whole
         .filter(|input| input.bit_width() <= 64)
         .filter(|input| input.replay().is_none_or(|it| it.plain().row() == 1))
