@@ -41,7 +41,7 @@ pub use origin::Origin;
 pub use randlab_values::Unpacker;
 pub use recorded::Recorded;
 pub use select::first_samples;
-pub use step_words::step_in_words;
+pub use step_words::{step_as_note, step_in_words};
 pub use store::DECODED_FILE;
 pub use values::Replay;
 pub use words::StoredWords;

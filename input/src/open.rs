@@ -28,6 +28,12 @@ pub fn decoder(
             "it looks like {kind}, whose bytes say nothing about the source; extract the data to \
              a file and test that, or give `--format raw` to test these bytes as they are"
         ),
+        // An array says itself which numbers it holds.
+        (Some(Format::Ints | Format::Floats), Some(Container::Readable(format)))
+            if decoding.word_size.is_none() =>
+        {
+            Some(format)
+        }
         (Some(format), Some(other)) if other != Container::Readable(format) => {
             log.warnings.push(other.warning());
             Some(format)

@@ -1,8 +1,57 @@
 //! What was done to an input, in words.
 
 use randlab_schema::DecodingStep::{self, *};
-use randlab_schema::ValueKind;
-use randlab_schema::text::{counted, hertz};
+use randlab_schema::text::{counted, grouped, hertz, significant};
+use randlab_schema::{Grid, ValueKind};
+
+use crate::text::alphabet_name;
+
+pub fn grid_in_words(grid: Grid) -> String {
+    let bits = counted((grid.points as f64).log2().round() as u64, "bit");
+    format!(
+        "a grid of {} points, a resolution of {bits}",
+        grouped(grid.points)
+    )
+}
+
+/// What a step shows of the values, where a verdict would mislead without it.
+pub fn step_as_note(step: &DecodingStep) -> Option<String> {
+    let kind = match step {
+        TokenPrefix { text } => {
+            return Some(format!(
+                "All tokens begin with `{text}`, which was not tested."
+            ));
+        }
+        Model { model } => &model.kind,
+        _ => return None,
+    };
+    Some(match *kind {
+        ValueKind::Fractions { grid, .. } => format!("The values lie on {}.", grid_in_words(grid?)),
+        ValueKind::Law { grid, .. } => {
+            format!(
+                "The values were made from uniform numbers on {}.",
+                grid_in_words(grid?)
+            )
+        }
+        ValueKind::Tokens {
+            ref alphabet,
+            length,
+            spare_bits,
+        } => {
+            let bits = f64::from(length) * (alphabet.len() as f64).log2() - f64::from(spare_bits);
+            format!(
+                "Each token has {} of {}, and can hold {} bits.",
+                counted(length.into(), "character"),
+                alphabet_name(alphabet),
+                significant(bits, 4)
+            )
+        }
+        ValueKind::Uuids => {
+            "Each UUID can hold 122 bits. The 6 that give its version were left out.".to_owned()
+        }
+        ValueKind::Range(_) | ValueKind::Draws { .. } => return None,
+    })
+}
 
 pub fn step_in_words(step: &DecodingStep) -> String {
     match step {

@@ -30,11 +30,14 @@ pub enum ValueKind {
         cells: u64,
         grid: Option<Grid>,
     },
-    /// `first` is the value of the first of `weights`. The top `bits` of a word follow from its value.
+    /// `first` is the value of the first of `weights`. The top `bits` of a word follow from its value,
+    /// and equal values nearly always agree in the top `class_bits`. `grid` is that of F(x).
     Law {
         law: Law,
         first: i64,
         bits: u32,
+        class_bits: u32,
+        grid: Option<Grid>,
     },
     /// Rows of `count` different items.
     Draws {

@@ -32,7 +32,7 @@ impl Curve {
     }
 
     /// The least and greatest value of a law that has no table.
-    pub(crate) fn support(&self) -> [f64; 2] {
+    pub fn support(&self) -> [f64; 2] {
         match (self.law.family(), self.law.parameters()) {
             (Family::Uniform, &[a, b]) => [a, b],
             (Family::Normal, _) => [f64::NEG_INFINITY, f64::INFINITY],

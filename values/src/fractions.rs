@@ -7,9 +7,6 @@ use crate::grid::{self, Points};
 use crate::rounding::{Digits, Precision, are_singles};
 use crate::table::ALL_WORDS;
 
-/// A sound generator of single floats fills their 23 bits of fraction at least.
-pub const LEAST_RESOLUTION: u32 = 23;
-
 /// Where no grid shows, one of 2^40 points may still lie beneath, and must not be taken for a fault.
 const MOST_BITS_OFF_GRID: u32 = 32;
 
@@ -64,15 +61,12 @@ impl Fractions {
         let step = |value: f64| digits.map_or(0.0, |digits| digits.step(value));
         let last_bit = 0.5f64.powi(bits as i32 - 1);
         let most = (2.0 / last_bit).min(0.5 / step(0.5));
-        let points = grid::find(head, most, |value| 0.5001 * step(value) + last_bit * value);
+        let with_slack = |&value: &f64| (value, 0.5001 * step(value) + last_bit * value);
+        let points = grid::find(head.iter().map(with_slack).collect(), most);
 
         let places = digits.map(|(Digits::Places(places) | Digits::Significant(places))| places);
         let (cells, size) = match (points, digits.zip(places)) {
-            // Where the divisor is the greatest integer, 1 is a point of its own.
-            (Some(points @ Points { steps, offset, .. }), _) => {
-                let is_closed = offset == 0.0 && steps > 3 && (steps + 1).is_power_of_two();
-                (Cells::Points(points), steps + u64::from(is_closed))
-            }
+            (Some(points), _) => (Cells::Points(points), points.size()),
             (None, Some((digits, places @ 1..=MOST_DECIMALS))) if !are_singles => {
                 let kept = places.min(EVEN_DECIMALS).max(places - SPARE_DECIMALS);
                 let [size, merged] = [kept, places - kept].map(|power| 10u64.pow(power as u32));
@@ -89,16 +83,12 @@ impl Fractions {
             _ => (Cells::Binary, 1 << (bits - 1).min(MOST_BITS_OFF_GRID)),
         };
         let resolution = (size as f64).log2();
-        let is_coarse = resolution + 0.01 < width.unwrap_or(64).min(LEAST_RESOLUTION).into();
         Self {
             cells,
             size,
             are_singles,
             narrowed: width.filter(|&width| f64::from(width) + 0.01 < resolution),
-            grid: points.map(|points| Grid {
-                points: size,
-                surprise: is_coarse.then_some(points.surprise.min(1e4) as u32),
-            }),
+            grid: points.map(|points| points.judged(width)),
         }
     }
 
@@ -121,15 +111,7 @@ impl Fractions {
             value
         };
         let cell = match self.cells {
-            // Adding a half would itself be rounded, near 2^53.
-            Cells::Points(Points { steps, offset, .. }) => {
-                let place = value * steps as f64 - offset;
-                let whole = place as u64;
-                match place < -0.5 {
-                    true => self.size - 1,
-                    false => whole + u64::from(place - whole as f64 > 0.5),
-                }
-            }
+            Cells::Points(points) => points.nearest(value),
             Cells::Decimal {
                 digits,
                 places,

@@ -2,6 +2,11 @@
 
 use std::f64::consts::LN_2;
 
+use randlab_schema::Grid;
+
+/// A sound generator of single floats fills their 23 bits of fraction at least.
+pub const LEAST_RESOLUTION: u32 = 23;
+
 /// A grid is believed if chance would put the values on it less than once in e to this power.
 const CONVINCING: f64 = 20.0;
 
@@ -12,14 +17,43 @@ const ODD_DIVISOR_BITS: u32 = 48;
 #[derive(Clone, Copy, Debug)]
 pub struct Points {
     pub steps: u64,
-    pub offset: f64,
+    offset: f64,
     /// -log2 of a p-value for lying on any grid this coarse.
-    pub surprise: f64,
+    surprise: f64,
 }
 
-/// The coarsest grid of up to `most` steps. Each value may be off its point by `slack` of it.
-pub fn find(head: &[f64], most: f64, slack: impl Fn(f64) -> f64) -> Option<Points> {
-    let mut values = Vec::from_iter(head.iter().map(|&value| (value, slack(value))));
+impl Points {
+    /// Their number. Where the divisor is the greatest integer, 1 is a point of its own.
+    pub fn size(&self) -> u64 {
+        let is_closed = self.offset == 0.0 && self.steps > 3 && (self.steps + 1).is_power_of_two();
+        self.steps + u64::from(is_closed)
+    }
+
+    /// The nearest to `value`, which may be the one after the last.
+    #[inline]
+    pub fn nearest(&self, value: f64) -> u64 {
+        // Adding a half would itself be rounded, near 2^53.
+        let place = value * self.steps as f64 - self.offset;
+        let whole = place as u64;
+        match place < -0.5 {
+            true => self.size() - 1,
+            false => whole + u64::from(place - whole as f64 > 0.5),
+        }
+    }
+
+    /// `width` is the `--bit-width`, which may account for so few points.
+    pub fn judged(&self, width: Option<u32>) -> Grid {
+        let least = width.unwrap_or(64).min(LEAST_RESOLUTION);
+        let is_coarse = (self.size() as f64).log2() + 0.01 < least.into();
+        Grid {
+            points: self.size(),
+            surprise: is_coarse.then_some(self.surprise.min(1e4) as u32),
+        }
+    }
+}
+
+/// The coarsest grid of up to `most` steps. Each value comes with how far it may be off its point.
+pub fn find(mut values: Vec<(f64, f64)>, most: f64) -> Option<Points> {
     values.sort_by(|a, b| a.0.total_cmp(&b.0));
     let &(least, least_slack) = values
         .first()

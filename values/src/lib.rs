@@ -20,7 +20,8 @@ mod unpacker;
 
 pub use coding::{Coding, filler, mix};
 pub use curve::Curve;
-pub use fractions::{Fractions, LEAST_RESOLUTION};
+pub use fractions::Fractions;
+pub use grid::LEAST_RESOLUTION;
 pub use plain::Plain;
 pub use rounding::Precision;
 pub use sampled::Sampled;

@@ -1,9 +1,10 @@
 //! The values of a law as words.
 
-use randlab_schema::{Law, ValueKind};
+use randlab_schema::{Grid, Law, ValueKind};
 
-use crate::coding::{below, filler};
+use crate::coding::{Coding, below, filler};
 use crate::curve::Curve;
+use crate::grid::{self, Points};
 use crate::rounding::{Digits, are_singles};
 use crate::table::ALL_WORDS;
 
@@ -11,6 +12,16 @@ use crate::table::ALL_WORDS;
 /// from 32 random bits for a double and 24 for anything shorter, and each cell needs many of those.
 const DOUBLE_BITS: u32 = 28;
 const ROUNDED_BITS: u32 = 18;
+
+/// A cell that is this many bits narrower than a class lies in one class 98 times in 100. A source
+/// that has this many bits more than are kept fills the classes evenly enough.
+const SPARE_BITS: u32 = 6;
+
+/// F(x) is known to this: its own error, and that of a text with more than [`EXACT_DIGITS`].
+const SHARE_ERROR: f64 = 2e-13;
+/// The finest grid of F(x) that is looked for, and the most bits that are taken of its points.
+const GRID_BITS: u32 = 36;
+const POINT_BITS: u32 = 32;
 
 /// The last bits of a float are the noise of its arithmetic, so floats that differ in no others
 /// share a cell.
@@ -34,12 +45,17 @@ pub struct Sampled {
     rounding: Rounding,
     /// -log2 of the chance of the commonest value.
     resolution: f64,
+    kept_bits: u32,
+    /// A sampler that scales or inverts one uniform number shows that number's grid in F(x).
+    grid: Option<Grid>,
+    /// Its points, if each value tells which one it came from.
+    points: Option<Points>,
 }
 
 impl Sampled {
     /// `head` holds the first values, which show how all were rounded. Nothing else is taken from
-    /// them. `first` is the value of the first of `weights`.
-    pub fn new(law: &Law, first: i64, head: &[f64]) -> Self {
+    /// them. `first` is the value of the first of `weights`, and `width` is the `--bit-width`.
+    pub fn new(law: &Law, first: i64, head: &[f64], width: Option<u32>) -> Self {
         let digits = Digits::of(head, Some(EXACT_DIGITS + 1));
         let have_at_most = |count: i32, digits: &Digits| {
             let is_short = |&value: &f64| value.abs() < digits.step(value) * 10f64.powi(count);
@@ -61,6 +77,9 @@ impl Sampled {
             first,
             rounding,
             resolution: 0.0,
+            kept_bits: ROUNDED_BITS,
+            grid: None,
+            points: None,
         };
         // Values that are too coarse to show the law's shape would pass whatever they were.
         let [lower, upper] = [1, 3].map(|quarter| sampled.curve.quantile(quarter << 62));
@@ -69,8 +88,33 @@ impl Sampled {
         {
             sampled.rounding = Rounding::Double;
         }
+        if let Rounding::Double | Rounding::Whole = sampled.rounding {
+            sampled.kept_bits = DOUBLE_BITS;
+        }
+        if let Some(width) = width {
+            sampled.kept_bits = (width.saturating_sub(SPARE_BITS)).clamp(1, sampled.kept_bits);
+        }
         sampled.resolution = sampled.find_resolution();
+        if !law.is_discrete() {
+            sampled.find_grid(head, width);
+        }
         sampled
+    }
+
+    fn find_grid(&mut self, head: &[f64], width: Option<u32>) {
+        let share = |value: f64| self.curve.position(value) as f64 / ALL_WORDS;
+        let with_slack = |&value: &f64| {
+            let ([low, high], at) = (self.cell(value).map(share), share(value));
+            (at, (at - low).max(high - at) + SHARE_ERROR)
+        };
+        // Values of another law may all lie at the ends, which are on any grid.
+        let is_inside = |&(at, _): &(f64, f64)| at.min(1.0 - at) > 1e-9;
+        let shares = Vec::from_iter(head.iter().map(with_slack).filter(is_inside));
+        let slack = shares.iter().map(|share| share.1).fold(0.0, f64::max);
+        let points = grid::find(shares, 2f64.powi(GRID_BITS as i32));
+        self.grid = points.map(|points| points.judged(width));
+        // Later values may be a little less sharp than these.
+        self.points = points.filter(|points| slack * points.steps as f64 <= 0.125);
     }
 
     fn find_resolution(&self) -> f64 {
@@ -94,16 +138,17 @@ impl Sampled {
         (ALL_WORDS / widest.unwrap_or(1) as f64).log2()
     }
 
-    fn kept_bits(&self) -> u32 {
-        match self.rounding {
-            Rounding::Double | Rounding::Whole => DOUBLE_BITS,
-            _ => ROUNDED_BITS,
+    /// How many top bits of a word follow from its value, but for `spare` of them.
+    fn known_bits(&self, spare: u32) -> u32 {
+        match self.points {
+            Some(points) => points.size().ilog2().min(POINT_BITS),
+            None => ((self.resolution as u32).saturating_sub(spare)).min(self.kept_bits),
         }
     }
 
     /// How many top bits of a word follow from its value, and at least one.
     pub fn bits(&self) -> u32 {
-        (self.resolution as u32).clamp(1, self.kept_bits())
+        self.known_bits(0).max(1)
     }
 
     pub fn kind(&self) -> ValueKind {
@@ -111,7 +156,22 @@ impl Sampled {
             law: self.curve.law.clone(),
             first: self.first,
             bits: self.bits(),
+            class_bits: self.known_bits(SPARE_BITS).max(2),
+            grid: self.grid,
         }
+    }
+
+    /// The word of the point that `value` came from. An endless tail keeps its own last words, so
+    /// that it shows where it is cut off.
+    fn word_on(&self, points: Points, value: f64, index: u64) -> Option<u64> {
+        let ([least, most], size) = (self.curve.support(), points.size());
+        let point = points.nearest(self.curve.position(value) as f64 / ALL_WORDS);
+        let is_far = point == 0 && least.is_infinite() || point >= size - 1 && most.is_infinite();
+        let coding = Coding {
+            word_bits: 64,
+            ..Coding::uniform(size.into())
+        };
+        (!is_far && (least..=most).contains(&value)).then(|| coding.word(point % size, index))
     }
 
     /// The numbers that are not told from `value`.
@@ -163,7 +223,10 @@ impl Sampled {
                     .map(within),
             };
         }
-        let ([least, most], spare) = (self.curve.support(), 64 - self.kept_bits());
+        if let Some(word) = (self.points).and_then(|points| self.word_on(points, value, index)) {
+            return Some(word);
+        }
+        let ([least, most], spare) = (self.curve.support(), 64 - self.kept_bits);
         // A cell this narrow is one word's worth, except where a density may have no bound.
         let is_point = self.resolution > 40.0 && value.abs() > 1e-290 && most - value > 1e-3;
         let word = match is_point && value != least {
@@ -181,7 +244,7 @@ impl Sampled {
         };
         // Far in a tail, the first digits of the distance from the end are kept.
         let depth = word.leading_zeros().max(word.leading_ones());
-        let filled = u64::MAX.unbounded_shr(self.kept_bits().max(depth + 2));
+        let filled = u64::MAX.unbounded_shr(self.kept_bits.max(depth + 2));
         Some(word & !filled | filler(0, index) & filled)
     }
 }

@@ -158,7 +158,7 @@ fn rounded_values_of_a_law_give_uniform_words_but_a_stuck_one_does_not() {
     let law = "exponential(1)".parse().unwrap();
     let score = |form: fn(f64) -> f64| {
         let values = Vec::from_iter((0..50_000).map(|index| form(-uniform(index).ln())));
-        let sampled = Sampled::new(&law, 0, &values[..2000]);
+        let sampled = Sampled::new(&law, 0, &values[..2000], None);
         let words = values
             .iter()
             .zip(0..)

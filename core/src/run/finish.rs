@@ -11,6 +11,7 @@ use randlab_report as report;
 use randlab_schema::diagnostics::{Correlation, Diagnostics, SuiteDiagnostics};
 use randlab_schema::{
     Coverage, Ending, EngineKind, InputRecord, Manifest, SCHEMA_VERSION, SuiteResult, Summary,
+    ValueKind,
 };
 use randlab_system::files;
 use randlab_verdict::{self as verdict, Context, SearchOutcome};
@@ -78,7 +79,12 @@ impl Run {
         }
         let survey = fault_survey.unwrap_or(survey);
         let (verdict, mut judgement) = verdict::judge(&mut outcomes, &context);
-        if let Some(request) = &file.invocation.request {
+        let steps = input.record.steps.iter();
+        (judgement.notes).splice(..0, steps.filter_map(randlab_input::step_as_note));
+        // Of all values, only those of a range can be assessed.
+        let kind = input.record.model().map(|model| &model.kind);
+        if let (Some(request), None | Some(ValueKind::Range(_))) = (&file.invocation.request, kind)
+        {
             point_to_assess(verdict, &mut judgement, &survey, request);
         }
 

@@ -175,41 +175,97 @@ fn fractions_must_be_fine_and_seldom_at_an_end() {
     );
 }
 
+fn test_law(law: &str, values: &[f64]) -> Stats {
+    let sampled = Sampled::new(&law.parse().unwrap(), 0, &values[..500], None);
+    let word = |(&value, index)| sampled.word(value, index).unwrap().to_le_bytes();
+    let words = Vec::from_iter(values.iter().zip(0..).flat_map(word));
+    test_words(options(&sampled.kind()), &words)
+}
+
+fn uniform(index: u64) -> f64 {
+    (filler(7, index) >> 11) as f64 / (1u64 << 53) as f64
+}
+
+#[test]
+fn a_law_needs_the_resolution_of_single_floats_and_no_more() {
+    let on_grid = |size: u64, each: fn(f64) -> f64| {
+        Vec::from_iter(
+            fair(size, 100_000)
+                .iter()
+                .map(|&point| each(point as f64 / size as f64)),
+        )
+    };
+    let wait = |share: f64| -(1.0 - share).ln();
+    for size in [1 << 23, 1 << 24, 30_000_001, (1 << 31) - 1, 4_294_967_088] {
+        assert_passes(test_law(
+            "uniform(0,100)",
+            &on_grid(size, |share| 100.0 * share),
+        ));
+        assert_passes(test_law("exponential(1)", &on_grid(size, wait)));
+    }
+    assert_says(
+        test_law("uniform(0,1)", &on_grid(1 << 18, |share| share)),
+        "only 18 bits",
+    );
+    assert_says(
+        test_law("exponential(1)", &on_grid(1 << 22, wait)),
+        "only 22 bits",
+    );
+    let singles = on_grid(1 << 20, |share| (share as f32).into());
+    assert_says(test_law("uniform(0,1)", &singles), "only 20 bits");
+    let wild = [on_grid(1 << 24, wait), vec![50.0]].concat();
+    assert_says(test_law("exponential(1)", &wild), "lies too far out");
+}
+
+#[test]
+fn a_few_equal_values_of_a_law_are_found() {
+    let with = |change: fn(&mut [f64], usize)| {
+        let mut values = Vec::from_iter((0..10_000).map(|index| 2.0 * uniform(index) - 1.0));
+        (1..20).for_each(|step| change(&mut values, 500 * step));
+        test_law("uniform(-1,1)", &values)
+    };
+    assert_says(
+        with(|values, at| values[at] = 0.0),
+        "The value 0 comes too often: 19 times",
+    );
+    assert_says(
+        with(|values, at| values[at] = 0.25),
+        "near 0.25 comes too often",
+    );
+    assert_says(
+        with(|values, at| values[at] = values[at / 7]),
+        "Values come again too often",
+    );
+}
+
 #[test]
 fn a_law_is_tested_in_its_body_and_in_each_tail() {
-    let test = |law: &str, values: &[f64]| {
-        let sampled = Sampled::new(&law.parse().unwrap(), 0, &values[..500]);
-        let word = |(&value, index)| sampled.word(value, index).unwrap().to_le_bytes();
-        let words = Vec::from_iter(values.iter().zip(0..).flat_map(word));
-        test_words(options(&sampled.kind()), &words)
-    };
-    let uniform = |index| (filler(7, index) >> 11) as f64 / (1u64 << 53) as f64;
     let normal = |at: u64| {
         (-2.0 * uniform(2 * at).ln()).sqrt() * (uniform(2 * at + 1) * std::f64::consts::TAU).cos()
     };
     let values = Vec::from_iter((0..30_000).map(normal));
     let kept = |is_kept: fn(&f64) -> bool| Vec::from_iter(values.iter().copied().filter(is_kept));
-    assert_passes(test("normal(0,1)", &values));
+    assert_passes(test_law("normal(0,1)", &values));
     assert_says(
-        test("normal(0,1)", &kept(|x| x.abs() < 3.0)),
+        test_law("normal(0,1)", &kept(|x| x.abs() < 3.0)),
         "the tails are cut off",
     );
     assert_says(
-        test("normal(0,1)", &kept(|&x| x < 2.9)),
+        test_law("normal(0,1)", &kept(|&x| x < 2.9)),
         "the upper tail is cut off",
     );
     assert_says(
-        test("normal(0,1)", &kept(|x| !(0.5..0.52).contains(x))),
+        test_law("normal(0,1)", &kept(|x| !(0.5..0.52).contains(x))),
         "Values from 0.49984 to 0.51097 come too seldom",
     );
     assert_says(
-        test("normal(0,1)", &[&values[..], &[-9.0]].concat()),
+        test_law("normal(0,1)", &[&values[..], &[-9.0]].concat()),
         "line 30,001 lies too far out",
     );
     let curve = Curve::new(&"poisson(3)".parse().unwrap(), 0);
     let counts = Vec::from_iter((0..30_000).map(|index| curve.quantile(filler(7, index))));
-    assert_passes(test("poisson(3)", &counts));
-    assert_says(test("poisson(3.3)", &counts), "follows another law");
+    assert_passes(test_law("poisson(3)", &counts));
+    assert_says(test_law("poisson(3.3)", &counts), "follows another law");
 }
 
 /// Each row of ten is made from the one before, or at first from the sorted one.
@@ -278,9 +334,10 @@ fn faults_of_tokens_are_named() {
         "The token at line 2,001 is the same as that at line 11.",
     );
     let by_remainder = Vec::from_iter(fair(256, 400_000).iter().map(|byte| byte % 26));
+    assert_says(test(&tokens, &by_remainder), "The character `");
     assert_says(
-        test(&tokens, &by_remainder),
-        "A character from 20 up comes too seldom",
+        test(&tokens, &fair(25, 40_000)),
+        "The character `z` comes too seldom",
     );
     let mut narrow = sound;
     narrow

@@ -4,7 +4,7 @@ use randlab_schema::text::{capitalised, significant};
 use serde::{Deserialize, Serialize};
 
 use super::share::{Share, ln_p_as_predicted};
-use super::{THINNING, Values, add};
+use super::{THINNING, Values, add, kind};
 use crate::block::{Block, Thinning};
 use crate::finding::{Finding, Kind};
 use crate::part::{Part, part};
@@ -129,10 +129,10 @@ impl Test for Tuples {
             let row = &self.counts[cell - cell % self.symbols..][..self.symbols];
             let as_usual = Share::new(share.count, row.iter().sum(), count as f64 / total as f64);
             let overall = Share::new(count, total, (self.symbols as f64).recip());
-            if overall.ln_p() < share.ln_p() && as_usual.ln_p() > LN_CHANCE {
+            if count == 0 || overall.ln_p() < share.ln_p() && as_usual.ln_p() > LN_CHANCE {
                 let sentence = format!("{} comes {}.", capitalised(&name(0)), overall.text());
                 let meaning = "They are not uniform, so some guesses are better than others.";
-                return Finding::new(Kind::Value, sentence, meaning);
+                return Finding::new(kind(false), sentence, meaning);
             }
             let before = Vec::from_iter((1..self.length).rev().map(name)).join(" and then ");
             let sentence = format!("After {before} comes {} {}.", name(0), share.text());

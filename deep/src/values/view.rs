@@ -10,9 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, Thinning};
 
-/// Equal values of a rounded law have the same word but for about this many of its `value_bits`.
-const LOOSE_BITS: u32 = 6;
-
 /// Each value has a class: its place in a range, alphabet or table, its rank in a draw, or for a
 /// continuous law the top bits of its word.
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,7 +56,10 @@ impl Values {
     }
 
     fn law_bits(&self) -> u32 {
-        self.coding.value_bits.saturating_sub(LOOSE_BITS).max(2)
+        match *self.kind() {
+            ValueKind::Law { class_bits, .. } => class_bits.clamp(1, 63),
+            _ => self.coding.value_bits,
+        }
     }
 
     /// The number of classes.
@@ -183,7 +183,9 @@ impl Values {
             (ValueKind::Uuids, _) => format!("0x{class:02x}"),
             (_, Some(_)) => self.number(class).to_string(),
             _ => {
-                let middle = self.quantile((class as f64 + 0.5) / self.size() as f64);
+                let end = |more: f64| self.quantile((class as f64 + more) / self.size() as f64);
+                let is_zero = end(-0.5) <= 0.0 && end(1.5) >= 0.0;
+                let middle = if is_zero { 0.0 } else { end(0.5) };
                 format!("near {}", significant(middle, 4))
             }
         }

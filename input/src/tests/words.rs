@@ -171,6 +171,8 @@ fn uuids_give_their_random_bits_unless_their_version_has_none() {
     let bits = Vec::from_iter(bits.map(|(_, bit)| bit));
     assert_reads(uuids(4), "", &bits);
     assert_reads(format!("id\n{}", uuids(4).to_uppercase()), "", &bits);
+    assert_reads(uuids(4).replace('-', ""), "", &bits);
+    assert_refuses(uuids(7).replace('-', ""), "--format tokens", "version 7");
     assert_refuses(uuids(7), "", "version 7, which hold a time");
     assert_refuses(uuids(4) + &uuids(1)[..37], "", "line 251");
 }

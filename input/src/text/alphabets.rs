@@ -46,20 +46,25 @@ fn spelled_out(alphabet: &str) -> String {
     all
 }
 
-/// The name and the characters of the alphabet that is given, or else of the smallest usual one
-/// that holds all that are used. So a character that never comes is a fault.
-pub fn choose_alphabet(given: Option<&str>, is_used: &[bool; 256]) -> Result<(String, String)> {
+pub fn alphabet_name(characters: &str) -> String {
+    let usual = (ALPHABETS.iter()).find(|(_, all)| spelled_out(all) == characters);
+    usual.map_or_else(|| shown(characters), |&(name, _)| name.to_owned())
+}
+
+/// The characters of the alphabet that is given, or else of the smallest usual one that holds all
+/// that are used. So a character that never comes is a fault.
+pub fn choose_alphabet(given: Option<&str>, is_used: &[bool; 256]) -> Result<String> {
     let holds_all = |all: &String| {
         (0..=255).all(|byte| !is_used[usize::from(byte)] || all.as_bytes().contains(&byte))
     };
     let mut usual = ALPHABETS
         .iter()
-        .map(|&(name, all)| (name.to_owned(), spelled_out(all)));
+        .map(|&(name, all)| (name, spelled_out(all)));
     let found = usual.find(|(name, all)| {
         given.map_or_else(|| holds_all(all), |given| given.eq_ignore_ascii_case(name))
     });
     let Some(given) = given.filter(|_| found.is_none()) else {
-        return found
+        return (found.map(|(_, all)| all))
             .context("its characters are in no usual alphabet; give them all with `--alphabet`");
     };
     let all = spelled_out(given);
@@ -75,5 +80,5 @@ pub fn choose_alphabet(given: Option<&str>, is_used: &[bool; 256]) -> Result<(St
          comma, semicolon or `#`; or else one of {}",
         ALPHABETS.map(|(name, _)| name).join(", ")
     );
-    Ok((shown(given), all))
+    Ok(all)
 }

@@ -19,7 +19,7 @@ use crate::values::{FLOAT_ADVICE, suggest_flags};
 /// Fewer characters than this say little by their proportions.
 const ENOUGH: usize = 64;
 
-/// Tries bits, then hex, then tokens, then base64. Any other text is an error that names the likely formats.
+/// Tries bits, then tokens, then hex, then base64. Any other text is an error that names the likely formats.
 pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
     let body = |format| Body::find(head, format, None);
     let is_listing = |body: &Body| !head.is_table && has_offsets(body.lines);
@@ -42,11 +42,13 @@ pub fn detect(head: &Head, decoding: &Decoding) -> Result<Format> {
         }
     } else if head.lines.is_empty() || (is_bits(&bits) && !is_listing(&bits)) {
         Format::Bits
-    } else if is_listing(&hex) || is_hex(&hex) {
+    } else if is_listing(&hex) {
         Format::Hex
     } else if decoding.makes_words() && [Format::Tokens, Format::Base64].into_iter().any(has_tokens)
     {
         Format::Tokens
+    } else if is_hex(&hex) {
+        Format::Hex
     } else if is_base64(&body(Format::Base64)) {
         Format::Base64
     } else if is_damaged_hex(&hex) {

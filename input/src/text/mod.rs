@@ -29,10 +29,12 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod uuids;
 mod verilog;
 mod vivado;
 mod widths;
 
+pub use alphabets::alphabet_name;
 pub use decoder::decoder;
 pub use head::{HEAD_LENGTH, is_text, starts_with_text};
 pub use syntax::{describe_invisible, is_printable};

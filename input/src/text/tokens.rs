@@ -1,13 +1,13 @@
 //! `tokens`: identifiers of one length, such as session keys and UUIDs.
 
 use anyhow::{Result, bail, ensure};
-use randlab_schema::text::{counted, significant};
 use randlab_schema::{DecodingStep, ValueKind};
 use randlab_values::{Coding, filler, mix};
 
-use super::alphabets::choose_alphabet;
+use super::alphabets::{alphabet_name, choose_alphabet};
 use super::parser::{ParseError, Parser, Unit, each_token};
 use super::syntax::{Line, median, shown, tokens};
+use super::uuids::{self, FIXED_BITS};
 use crate::decoder::Log;
 use crate::packer::{Packer, low_bits};
 use crate::values::Elias;
@@ -18,26 +18,9 @@ const ENOUGH_CHARACTERS: usize = 400;
 /// With so many tokens, the last character of all ends in two zero bits once in 2^16 times.
 const ENOUGH_TOKENS: usize = 8;
 
-/// Where a UUID has its version and its variant (RFC 9562, section 4).
-const UUID: &str = "xxxxxxxx-xxxx-Mxxx-Nxxx-xxxxxxxxxxxx";
-const FIXED_BITS: u128 = 0xf << 76 | 0b11 << 62;
-const VERSION_4: u128 = 4 << 76 | 0b10 << 62;
-
 /// The usual length of the tokens in `lines`. The later ones decide, since a title may hold anything.
 pub fn usual_length(lines: &[Line]) -> usize {
     median(tokens(&lines[lines.len() / 2..]).map(str::len).collect()).unwrap_or(0)
-}
-
-/// The last 36 characters of `token`, if they have the shape of a UUID.
-fn uuid(token: &[u8]) -> Option<u128> {
-    let mut pairs = token
-        .last_chunk::<{ UUID.len() }>()?
-        .iter()
-        .zip(UUID.bytes());
-    pairs.try_fold(0, |bits, (&byte, shape)| match shape {
-        b'-' => (byte == b'-').then_some(bits),
-        _ => Some(bits << 4 | u128::from(char::from(byte).to_digit(16)?)),
-    })
 }
 
 /// The length of the start that all of `all` share, unless they are all the same.
@@ -66,7 +49,7 @@ pub fn are_plain_tokens(lines: &[Line]) -> bool {
         && has(u8::is_ascii_lowercase)
         && has(u8::is_ascii_uppercase)
         && rest().filter(|byte| byte.is_ascii_hexdigit()).count() * 2 < rest().count();
-    is_base62 || 2 * all.iter().filter_map(|token| uuid(token)).count() > all.len()
+    is_base62 || uuids::are_most(&all)
 }
 
 pub struct Tokens {
@@ -77,7 +60,7 @@ pub struct Tokens {
     prefix: String,
     /// The value of each byte, if it is in the alphabet.
     values: [Option<u8>; 256],
-    alphabet_name: String,
+    alphabet: String,
     row: Vec<u64>,
     elias: Elias,
     count: u64,
@@ -95,12 +78,12 @@ impl Tokens {
                 .map(str::as_bytes)
                 .filter(|token| token.len() == length),
         );
-        let is_uuid = alphabet.is_none() && are_uuids(&all)?;
-        let prefix = if is_uuid {
-            length - UUID.len()
-        } else {
-            prefix_length(&all)
+        let uuid_length = match alphabet {
+            None => uuids::length_in(&all)?,
+            Some(_) => None,
         };
+        let is_uuid = uuid_length.is_some();
+        let prefix = uuid_length.map_or_else(|| prefix_length(&all), |own| length - own);
         // A constant letter further on is a fault, and a constant mark is punctuation.
         let fixed = Vec::from_iter((0..length).map(|at| {
             let byte = all[0][at];
@@ -114,7 +97,7 @@ impl Tokens {
             free.iter()
                 .for_each(|&at| is_used[usize::from(token[at])] = true);
         }
-        let (alphabet_name, alphabet) = match is_uuid {
+        let alphabet = match is_uuid {
             true => Default::default(),
             false => choose_alphabet(alphabet, &is_used)?,
         };
@@ -137,7 +120,7 @@ impl Tokens {
         let kind = match is_uuid {
             true => ValueKind::Uuids,
             false => ValueKind::Tokens {
-                alphabet,
+                alphabet: alphabet.clone(),
                 length: free.len() as u32,
                 spare_bits: if spells_bytes { spare } else { 0 },
             },
@@ -148,7 +131,7 @@ impl Tokens {
             fixed,
             prefix: String::from_utf8_lossy(&all[0][..prefix]).into_owned(),
             values,
-            alphabet_name,
+            alphabet,
             row: Vec::new(),
             elias: Elias::default(),
             count: 0,
@@ -174,8 +157,7 @@ impl Tokens {
     }
 
     fn push_uuid(&self, token: &[u8], out: &mut Packer) -> Result<(), String> {
-        let bits = uuid(token).filter(|bits| bits & FIXED_BITS == VERSION_4);
-        let bits = bits.ok_or("is no UUID of version 4, as the others are")?;
+        let bits = uuids::random(token).ok_or("is no UUID of version 4, as the others are")?;
         let filler = u128::from(filler(1, mix((bits >> 64) as u64) ^ bits as u64)) << 32;
         for byte in (bits & !FIXED_BITS | filler & FIXED_BITS).to_be_bytes() {
             out.words.push_value(byte.into(), &self.coding);
@@ -199,11 +181,8 @@ impl Tokens {
             .filter(|(_, fixed)| fixed.is_none())
         {
             let value = self.values[usize::from(byte)].ok_or_else(|| {
-                format!(
-                    "has {}, which is not in {}; give the `--alphabet`",
-                    shown([byte]),
-                    self.alphabet_name
-                )
+                let (byte, name) = (shown([byte]), alphabet_name(&self.alphabet));
+                format!("has {byte}, which is not in {name}; give the `--alphabet`")
             })?;
             self.row.push(value.into());
         }
@@ -231,30 +210,6 @@ impl Tokens {
     }
 }
 
-/// Whether most are UUIDs of version 4. Those of another version are refused.
-fn are_uuids(all: &[&[u8]]) -> Result<bool> {
-    let has_version = |version: &u128| {
-        let is_it = |bits: &u128| bits & FIXED_BITS == version << 76 | 0b10 << 62;
-        2 * all
-            .iter()
-            .filter_map(|token| uuid(token))
-            .filter(is_it)
-            .count()
-            > all.len()
-    };
-    let (version, what) = match (1..=8).find(has_version) {
-        None => return Ok(false),
-        Some(4) => return Ok(true),
-        Some(version @ (1 | 2 | 6 | 7)) => (version, "a time, and often a counter"),
-        Some(version @ (3 | 5)) => (version, "the hash of a name"),
-        Some(version) => (version, "whatever their maker chose"),
-    };
-    bail!(
-        "these UUIDs are of version {version}, which hold {what}, and so are not meant to be \
-         random; only version 4 is"
-    )
-}
-
 impl Parser for Tokens {
     fn unit(&self) -> Unit {
         Unit::Value
@@ -274,28 +229,8 @@ impl Parser for Tokens {
     fn describe(&self, log: &mut Log) {
         if !self.prefix.is_empty() {
             let text = self.prefix.clone();
-            log.notes.push(format!(
-                "left out the prefix {}, which all tokens share",
-                shown(&text)
-            ));
             log.steps.push(DecodingStep::TokenPrefix { text });
         }
-        log.notes.push(match self.kind {
-            ValueKind::Tokens {
-                length, spare_bits, ..
-            } => {
-                let bits =
-                    f64::from(length) * (self.coding.size as f64).log2() - f64::from(spare_bits);
-                let (characters, name) = (counted(length.into(), "character"), &self.alphabet_name);
-                format!(
-                    "each token has {characters} of {name}, and can hold {} bits",
-                    significant(bits, 4)
-                )
-            }
-            _ => {
-                "each UUID can hold 122 bits; the 6 that give its version were left out".to_owned()
-            }
-        });
         log.add_model(self.kind.clone(), self.count);
     }
 }

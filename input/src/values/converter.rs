@@ -88,8 +88,8 @@ impl Converter {
         // Filler that reaches the packed bits must differ between inputs, which may be compared.
         let salt = (reals.iter()).fold(1, |hash, value| mix(hash ^ value.to_bits())) >> 2;
         let packing = match (decoding.range, value_type.float_precision) {
-            (range, _) if let Some(law) = &decoding.distribution => {
-                Packing::Law(Box::new(LawEncoder::new(law, range, &reals, salt)?))
+            _ if let Some(law) = &decoding.distribution => {
+                Packing::Law(Box::new(LawEncoder::new(law, decoding, &reals, salt)?))
             }
             (Some(range), _) if let Some(order) = decoding.draws => Packing::Draws(Box::new(
                 DrawEncoder::new(range, order, value_type.row, salt)?,

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use randlab_schema::DecodingStep;
-use randlab_schema::text::{counted, grouped};
+use randlab_schema::text::counted;
 use randlab_values::{Coding, Fractions, Precision};
 
 use super::advice::ENOUGH_VALUES;
 use crate::decoder::Log;
 use crate::options::Decoding;
 use crate::packer::{Packer, low_bits};
+use crate::step_words::grid_in_words;
 
 /// The bits that are taken of a fraction by default. Most generators make one from a 32-bit word.
 const USUAL_FRACTION_BITS: u32 = 32;
@@ -72,17 +73,10 @@ impl FractionEncoder {
     pub fn describe(&self, count: u64, log: &mut Log) {
         let bit_width = self.width;
         log.steps.push(DecodingStep::Fractions { bit_width });
-        if let Some(grid) = self.fractions.grid() {
-            let bits = counted((grid.points as f64).log2().round() as u64, "bit");
-            let said = format!(
-                "the values lie on a grid of {} points, a resolution of {bits}",
-                grouped(grid.points)
-            );
-            // A run without `deep` would not fail for it.
-            match grid.surprise {
-                Some(_) => log.warnings.push(said + "; a sound generator has more"),
-                None => log.notes.push(said),
-            }
+        // A run without `deep` would not fail for it.
+        if let Some(grid) = self.fractions.grid().filter(|grid| grid.surprise.is_some()) {
+            let said = format!("the values lie on {}", grid_in_words(grid));
+            log.warnings.push(said + "; a sound generator has more");
         }
         if self.coding.is_some() {
             log.add_model(self.fractions.kind(), count);

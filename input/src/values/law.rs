@@ -1,9 +1,10 @@
 //! `--distribution`: values of a law as words, whose top bits are also the packed bits.
 
 use anyhow::{Result, bail, ensure};
-use randlab_schema::{Family, Law, ValueKind, ValueRange};
+use randlab_schema::{Family, Law, ValueKind};
 use randlab_values::Sampled;
 
+use crate::options::Decoding;
 use crate::packer::Packer;
 
 pub struct LawEncoder {
@@ -14,9 +15,9 @@ pub struct LawEncoder {
 }
 
 impl LawEncoder {
-    pub fn new(law: &Law, range: Option<ValueRange>, head: &[f64], salt: u64) -> Result<Self> {
+    pub fn new(law: &Law, decoding: &Decoding, head: &[f64], salt: u64) -> Result<Self> {
         let count = law.parameters().len();
-        let first = match (law.family(), range) {
+        let first = match (law.family(), decoding.range) {
             (Family::Weights, Some(range)) => {
                 ensure!(
                     range.size() == count as u128,
@@ -38,7 +39,7 @@ impl LawEncoder {
             }
             (_, None) => 0,
         };
-        let sampled = Sampled::new(law, first, head);
+        let sampled = Sampled::new(law, first, head, decoding.bit_width);
         Ok(Self {
             law: law.clone(),
             width: sampled.bits(),
