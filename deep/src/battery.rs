@@ -332,6 +332,7 @@ impl Battery {
             tests,
             checkpoints,
             causes,
+            pictures: [first.pictures, second.pictures].concat(),
         }
     }
 }

@@ -109,7 +109,15 @@ impl Deep {
     pub fn finish(mut self) -> Stats {
         let share = self.ledger.spend(End::Planned);
         self.last_look(share);
-        self.ledger.into_stats(self.options.keep_going)
+        self.into_stats()
+    }
+
+    fn into_stats(self) -> Stats {
+        let runners = self.runners.iter().filter(|_| self.held.offset > 0);
+        Stats {
+            pictures: runners.flat_map(Runner::portraits).collect(),
+            ..self.ledger.into_stats(self.options.keep_going)
+        }
     }
 
     /// Its state, from which [`Self::restore`] goes on after [`Self::fed_bytes`]. It holds some of
@@ -126,7 +134,7 @@ impl Deep {
         self.last_look(share);
         let failed_here = before.stats.failed_at_bytes != self.stats().failed_at_bytes;
         let state = seal(tests, if failed_here { &self.ledger } else { &before });
-        (self.ledger.into_stats(self.options.keep_going), state)
+        (self.into_stats(), state)
     }
 
     pub fn restore(options: Options, state: &[u8]) -> Result<Self, Unusable> {

@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use randlab_schema::diagnostics::Picture;
+
 use crate::block::{Block, Thinning};
 use crate::state::{self, Unusable};
 use crate::test::{Look, Test};
@@ -14,6 +16,7 @@ pub trait Part: Send + Sync {
     fn sum_up(&self, block: &Block) -> Summary;
     fn merge(&mut self, blocks: &[Block], summaries: Vec<Summary>);
     fn look(&self) -> Option<Look>;
+    fn portrait(&self) -> Option<(&'static str, Picture)>;
     fn thinning(&self) -> Thinning;
     fn read_bytes(&self) -> Option<u64>;
     fn follow_up(&self) -> Option<Box<dyn Part>>;
@@ -44,6 +47,10 @@ impl<T: Test> Part for Erased<T> {
 
     fn look(&self) -> Option<Look> {
         self.0.look()
+    }
+
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        self.0.portrait()
     }
 
     fn thinning(&self) -> Thinning {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use randlab_schema::diagnostics::Picture;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +87,11 @@ impl Runner {
     pub fn read_bytes(&self) -> u64 {
         let told = self.parts.iter().filter_map(|part| part.read_bytes());
         told.max().unwrap_or(self.progress.read_bytes)
+    }
+
+    pub fn portraits(&self) -> impl Iterator<Item = (String, Picture)> {
+        let portraits = self.own_parts().iter().filter_map(|part| part.portrait());
+        portraits.map(|(title, picture)| (title.to_owned(), picture))
     }
 
     fn own_parts(&self) -> &[Box<dyn Part>] {

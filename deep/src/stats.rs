@@ -21,6 +21,9 @@ pub struct Stats {
     pub checkpoints: Vec<Checkpoint>,
     /// What is wrong, without its consequences. Empty unless a test failed, and never then.
     pub causes: Vec<Cause>,
+    /// What the values look like, sound or not, each with its title.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<(String, Picture)>,
 }
 
 impl Stats {

@@ -40,6 +40,11 @@ pub trait Test: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The evidence in all blocks so far, or nothing if they are too few.
     fn look(&self) -> Option<Look>;
 
+    /// What it has seen, with a title, if that is worth drawing though nothing is wrong.
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        None
+    }
+
     /// What it reads.
     fn thinning(&self) -> Thinning {
         Thinning::NONE

@@ -27,7 +27,7 @@ options! {
         /// The width of the source's samples [default: 8, or the word size]
         #[option(bit_width(u32), "N", within(1..=256), resume: same)]
         bit_width: Option<u32>,
-        /// The column of a table or array, or the channel of a sound: its name, its number from 1, or `all`
+        /// The column of a table or array, or the channel of a sound: its name, its number from 1, a span such as `2-7`, or `all`
         #[option(column(text), "NAME|N", text::<String>(), resume: same)]
         column: Option<String>,
         /// Leave out this many lines at the top of a text

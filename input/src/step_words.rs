@@ -67,6 +67,7 @@ pub fn step_in_words(step: &DecodingStep) -> String {
             number,
             name: Some(name),
         } => format!("read column {number}, `{name}`"),
+        Columns { first, last } => format!("read columns {first} to {last}"),
         Words { bits, byte_order } => {
             format!("read {bits}-bit {byte_order}-endian words")
         }

@@ -164,6 +164,11 @@ pub enum DecodingStep {
         number: u64,
         name: Option<String>,
     },
+    /// Neighbouring columns were read, row by row.
+    Columns {
+        first: u64,
+        last: u64,
+    },
     Words {
         bits: u32,
         byte_order: ByteOrder,

@@ -242,6 +242,7 @@ pub(crate) fn figures(stats: &Stats) -> Figures {
     Figures {
         evidence_by_length: points.collect(),
         fault_picture: cause.and_then(|cause| cause.picture.clone()),
+        value_pictures: stats.pictures.clone(),
         fault_survey: cause.and_then(|cause| match &cause.finding.kind {
             Kind::Gross { survey, .. } => Some(survey.as_ref().clone()),
             _ => None,

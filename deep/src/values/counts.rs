@@ -3,10 +3,11 @@
 use std::f64::consts::PI;
 
 use randlab_schema::ValueKind;
-use randlab_schema::text::{capitalised, counted, grouped};
+use randlab_schema::diagnostics::Picture;
+use randlab_schema::text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::share::{Share, furthest, histogram_of_shares};
+use super::share::{MOST_BARS, Share, furthest, histogram_of_shares};
 use super::{Values, add, kind};
 use crate::block::Block;
 use crate::finding::Finding;
@@ -38,6 +39,23 @@ impl Counts {
         let counts = (is_discrete && values.size() <= MOST_VALUES)
             .then(|| vec![0; values.size() as usize])?;
         Some(Self { values, counts })
+    }
+
+    fn shares(&self) -> Vec<Share> {
+        let total = self.counts.iter().sum();
+        let share = |(&count, class)| Share::new(count, total, self.values.chance(class, 0));
+        self.counts.iter().zip(0..).map(share).collect()
+    }
+
+    fn picture(&self, shares: &[Share], class: usize) -> Picture {
+        let values = &self.values;
+        let (label, first) = match values.kind() {
+            ValueKind::Range(_) | ValueKind::Law { .. } => ("Value", values.number(0)),
+            ValueKind::Tokens { .. } => ("Character, by its place in the alphabet", 1.0),
+            ValueKind::Uuids => ("Byte", 0.0),
+            _ => ("Step from 0 to 1", 0.0),
+        };
+        histogram_of_shares(label, shares, first, class)
     }
 
     fn cause(&self, shares: &[Share]) -> String {
@@ -94,20 +112,20 @@ impl Test for Counts {
             .for_each(|counts| add(&mut self.counts, counts));
     }
 
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        let picture = || ("How often each comes", self.picture(&self.shares(), 0));
+        (self.counts.len() <= MOST_BARS).then(picture)
+    }
+
     fn look(&self) -> Option<Look> {
         let (values, total) = (&self.values, self.counts.iter().sum());
-        let share = |(&count, class)| Share::new(count, total, values.chance(class, 0));
-        let shares = Vec::from_iter(self.counts.iter().zip(0..).map(share));
+        let shares = self.shares();
         let (ln_p, (worst, class)) = furthest(shares.iter().copied().zip(0..))?;
         let noun = values.noun();
         let look = |ln_p, finding: &dyn Fn() -> (String, String)| {
             Look::new(ln_p, || {
                 let (sentence, meaning) = finding();
-                let first =
-                    values.table().is_some() || matches!(values.kind(), ValueKind::Range(_));
-                let first = if first { values.number(0) } else { 0.0 };
-                let picture =
-                    histogram_of_shares(&capitalised(noun), &shares, first, class as usize);
+                let picture = self.picture(&shares, class as usize);
                 (
                     Some(Finding::new(
                         kind(values.coding.row == 1),

@@ -5,7 +5,7 @@ use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::significant;
 use serde::{Deserialize, Serialize};
 
-use super::share::{Share, furthest, histogram};
+use super::share::{MOST_BARS, Share, furthest, histogram};
 use super::{Values, add};
 use crate::block::Block;
 use crate::finding::{Finding, Kind};
@@ -77,6 +77,12 @@ impl Test for Fit {
         summaries
             .iter()
             .for_each(|counts| add(&mut self.counts, counts));
+    }
+
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        let total = Some(self.counts.iter().sum()).filter(|&total| total > 0)?;
+        let is_wide = self.values.size() > MOST_BARS as u128;
+        is_wide.then(|| ("The histogram of the values", self.picture(total)))
     }
 
     fn look(&self) -> Option<Look> {

@@ -198,6 +198,16 @@ impl Test for Places {
         }
     }
 
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        let title = match self.by {
+            By::Nothing => "How often each item is drawn",
+            By::Place => "What comes at each place",
+            By::ItemBefore => return None,
+        };
+        let fits = self.values.size().max(self.values.coding.row.into()) <= MOST_PICTURED as u128;
+        (fits && self.rows > 0).then(|| (title, self.picture(0)))
+    }
+
     fn look(&self) -> Option<Look> {
         let (mut ln_p, (_, cell)) =
             furthest((0..self.counts.len()).map(|cell| (self.share(cell), cell)))?;

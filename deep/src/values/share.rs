@@ -118,9 +118,10 @@ pub fn histogram(
     }
 }
 
+pub const MOST_BARS: usize = 128;
+
 /// The same for the shares of whole numbers, around `centre` if there are many.
 pub fn histogram_of_shares(x_label: &str, shares: &[Share], first: f64, centre: usize) -> Picture {
-    const MOST_BARS: usize = 128;
     let shows = |share: &Share| share.count > 0 || share.due() > 0.05;
     let start = shares
         .iter()

@@ -116,6 +116,12 @@ impl Test for Tails {
         }
     }
 
+    fn portrait(&self) -> Option<(&'static str, Picture)> {
+        let total = Some(self.beyond(0, 0)).filter(|&total| total > 0)?;
+        let curve = (self.values.curve.as_ref()).filter(|curve| curve.table.is_none())?;
+        Some(("The tails", self.picture(curve, total)))
+    }
+
     fn look(&self) -> Option<Look> {
         let (curve, total) = (self.values.curve.as_deref()?, self.beyond(0, 0));
         let at = |side, distance| significant(value(curve, side, distance), 3);

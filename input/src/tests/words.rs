@@ -81,6 +81,12 @@ fn a_row_that_is_no_draw_is_an_error_with_its_line() {
         "line 5, column 5: `50` is outside",
     );
     assert_refuses(hands, "--draws sorted", "needs the `--range`");
+    let dated =
+        "Date;A;B;C;Prize\r\n2024-01-03;1;20;49;1000\r\n2024-01-06;3;4;5;0\r\n2024-01-10;7;8;9;50";
+    let middle = format!("{flags} --column 2-4");
+    assert_eq!(values(dated, &middle, 99, 3), values(hands, flags, 99, 3));
+    assert_refuses(dated, &format!("{flags} --column A"), "`--column 2-7`");
+    assert_refuses(dated, &format!("{flags} --column 2-6"), "no column 6");
     let listed = "[[1, 20, 49], [3, 4, 5], [7, 8, 9]]";
     assert_eq!(values(listed, flags, 99, 3), values(hands, flags, 99, 3));
     assert_eq!(

@@ -126,10 +126,6 @@ impl Head {
         );
         head.find_extra_separator();
         if let Some(name) = column.filter(|_| !head.lines.is_empty()) {
-            ensure!(
-                decoding.draws.is_none() || name.eq_ignore_ascii_case(EVERY_COLUMN),
-                "`--draws` reads whole rows; save them without the other columns, and leave out `--column`"
-            );
             let is_cut = length >= LONGEST_HEAD && reader.buffer.len() >= LONGEST_HEAD;
             ensure!(
                 !is_cut || head.lines.len() > 1 || name.eq_ignore_ascii_case(EVERY_COLUMN),
@@ -137,6 +133,11 @@ impl Head {
                  save the column by itself, or the table as a `.npy` file"
             );
             head.choose_column(name, reader.has_ended_cleanly())?;
+            let is_one = |column: &Column| column.indexes.start() == column.indexes.end();
+            ensure!(
+                decoding.draws.is_none() || !head.column.as_ref().is_some_and(is_one),
+                "a draw has several values; name all of their columns, as in `--column 2-7`"
+            );
         }
         if decoding.format == Some(Format::Floats) || decoding.is_continuous() {
             head.find_decimal_comma()?;

@@ -1,4 +1,6 @@
-//! `--column`: one cell of each row of a table.
+//! `--column`: one cell of each row of a table, or several that are neighbours.
+
+use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail, ensure};
 use randlab_schema::DecodingStep;
@@ -139,21 +141,24 @@ impl Table {
             .collect()
     }
 
-    /// `wanted` is a name or a number from 1.
+    /// `wanted` is a name, a number from 1, or two numbers as in `2-7`.
     pub fn column(self, wanted: &str, rows: &[Line], comments: &[Line]) -> Result<Column> {
         let wanted = wanted.trim().trim_matches('"');
-        let column = |index, header| Column {
+        let column = |indexes, header| Column {
             table: self,
-            index,
+            indexes,
             header,
         };
-        if let Ok(number) = wanted.parse::<usize>() {
+        let index = |number: usize| {
             ensure!(
                 (1..=self.length).contains(&number),
                 "there is no column {number}: its rows have {}, counted from 1",
                 counted(self.length as u64, "column")
             );
-            return Ok(column(number - 1, None));
+            Ok(number - 1)
+        };
+        if let Ok(number) = wanted.parse() {
+            return Ok(column(index(number)?..=index(number)?, None));
         }
         // NumPy writes the header as a comment.
         let first_row = rows.first().map_or(0, |row| row.number);
@@ -168,8 +173,14 @@ impl Table {
                     found.next().is_none(),
                     "line {line} has two columns called `{wanted}`; give a number, from 1"
                 );
-                return Ok(column(index, Some((names[index].clone(), *line))));
+                return Ok(column(index..=index, Some((names[index].clone(), *line))));
             }
+        }
+        if let Some((first, last)) = wanted.split_once('-').or(wanted.split_once(".."))
+            && let [Ok(first), Ok(last)] = [first, last].map(|end| end.trim().parse())
+            && first <= last
+        {
+            return Ok(column(index(first)?..=index(last)?, None));
         }
         let is_name = |name: &String| name.parse::<f64>().is_err();
         let header = headers.iter().find(|(_, names)| names.iter().all(is_name));
@@ -185,21 +196,18 @@ impl Table {
 pub struct Column {
     pub table: Table,
     /// From 0.
-    pub index: usize,
+    pub indexes: RangeInclusive<usize>,
     /// Its name, and the number of the line that gives it.
     pub header: Option<(String, u64)>,
 }
 
 impl Column {
-    /// Makes its cell the data of each row. A row of another length has none.
+    /// Makes its cells the data of each row. A row of another length has none.
     pub fn select_cells(&self, rows: &mut [Line]) {
         let mut reader = RowReader::new(self.table.delimiter);
         for row in rows {
-            let cell = self
-                .table
-                .read(&mut reader, &row.text)
-                .into_iter()
-                .nth(self.index);
+            let cells = self.table.read(&mut reader, &row.text);
+            let cell = cells.get(self.indexes.clone()).map(|cells| cells.join(" "));
             let cell = cell.filter(|_| reader.has_length(row.text.as_bytes(), self.table.length));
             row.data = cell.unwrap_or_default();
         }
@@ -247,16 +255,27 @@ impl ColumnParser {
                 return Ok(start);
             };
             let row = &text[start..start + row_length];
-            self.copy_cell(row, start, unit)
-                .map_err(|error| error.after(start))?;
+            for index in self.column.indexes.clone() {
+                (self.copy_cell(row, index, start, unit)).map_err(|error| error.after(start))?;
+            }
+            // A draw ends with its row.
+            if let Some(end) = self.blanked.get_mut(start + row_length) {
+                *end = b'\n';
+            }
             start = text.len().min(start + row_length + 1);
         }
         Ok(text.len())
     }
 
     /// `row` has just been read, at offset `start`.
-    fn copy_cell(&mut self, row: &[u8], start: usize, unit: Unit) -> Result<(), ParseError> {
-        let (index, length) = (self.column.index, self.column.table.length);
+    fn copy_cell(
+        &mut self,
+        row: &[u8],
+        index: usize,
+        start: usize,
+        unit: Unit,
+    ) -> Result<(), ParseError> {
+        let length = self.column.table.length;
         let place = self
             .row
             .has_length(row, length)
@@ -319,9 +338,16 @@ impl Parser for ColumnParser {
     }
 
     fn describe(&self, log: &mut Log) {
-        let number = self.column.index as u64 + 1;
+        let (first, last) = self.column.indexes.clone().into_inner();
+        let [first, last] = [first, last].map(|index| index as u64 + 1);
         let name = self.column.header.as_ref().map(|(name, _)| name.clone());
-        log.steps.push(DecodingStep::Column { number, name });
+        log.steps.push(match first == last {
+            true => DecodingStep::Column {
+                number: first,
+                name,
+            },
+            false => DecodingStep::Columns { first, last },
+        });
         log.columns = self.column.table.filled as u64;
         self.cells.describe(log);
     }

@@ -18,7 +18,7 @@ pub struct Probe {
 impl Probe {
     pub fn find(column: &Column, rows: &[Line]) -> Option<Self> {
         let cells = |row: &Line| column.table.cells(&row.text.to_lowercase());
-        let cell = |row| cells(row).into_iter().nth(column.index);
+        let cell = |row| cells(row).into_iter().nth(*column.indexes.start());
         // The first cell of the row starts with `Radix - `.
         let radix = |cell: &String| match cell.split_whitespace().next_back()? {
             "binary" => Some((2, false)),

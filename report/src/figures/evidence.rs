@@ -118,12 +118,19 @@ pub fn by_test(checkpoints: &[Checkpoint]) -> Option<Chart> {
 }
 
 pub fn fault(picture: &Picture) -> Chart {
-    let drawn = match (&picture.bars[..], &picture.map[..], &picture.points[..]) {
+    drawn(picture).chart("picture", "The fault", &picture.caption)
+}
+
+pub fn of_values((number, (title, picture)): (u32, &(String, Picture))) -> Chart {
+    drawn(picture).chart(&format!("values-{number}"), title, &picture.caption)
+}
+
+fn drawn(picture: &Picture) -> Drawn {
+    match (&picture.bars[..], &picture.map[..], &picture.points[..]) {
         ([_, ..], ..) => compared(picture),
         (_, [first, ..], &[corner]) => mapped(picture, corner, first.len()),
         _ => plotted(picture),
-    };
-    drawn.chart("picture", "The fault", &picture.caption)
+    }
 }
 
 /// A cell is shaded once for each of these levels that its surplus reaches.

@@ -18,7 +18,12 @@ const OUTSIDE_BAND: f64 = 0.001;
 
 /// The pictures that every input gets.
 pub fn of_input(diagnostics: &Diagnostics, input: &InputRecord) -> Vec<Chart> {
-    let mut charts = input::overview(&diagnostics.survey);
+    let pictures = (diagnostics.suites.iter()).flat_map(|suite| &suite.figures.value_pictures);
+    // The fault has a place of its own.
+    let pictures =
+        pictures.filter(|(_, picture)| Some(picture) != diagnostics.fault_picture.as_ref());
+    let mut charts = Vec::from_iter((1..).zip(pictures).map(evidence::of_values));
+    charts.extend(input::overview(&diagnostics.survey));
     let found = diagnostics.correlation.iter();
     let rate = |found: &Correlation| input.sample_rate().filter(|_| found.spectrum_is_of_samples);
     charts.extend(found.flat_map(|found| correlation::charts(found, "bit", rate(found))));

@@ -63,6 +63,9 @@ pub struct Figures {
     pub fault_picture: Option<Picture>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault_survey: Option<Survey>,
+    /// What the values of the input look like, each with its title.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub value_pictures: Vec<(String, Picture)>,
     /// If that fault is a line in the spectrum.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line_period_bytes: Option<f64>,

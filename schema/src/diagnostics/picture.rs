@@ -1,4 +1,4 @@
-//! A fault as something to draw.
+//! A fault, or the values of an input, as something to draw.
 
 use serde::{Deserialize, Serialize};
 
