@@ -113,8 +113,9 @@ impl Battery {
             ..options.clone()
         };
         let of_bits = match streams {
+            // Bits of so many different values make no wider word.
             Streams::WordsAndLowest => Options {
-                word_size: None,
+                word_size: Some(WordSize::Bits8),
                 bit_width: 1,
                 values: None,
                 ..options

@@ -34,6 +34,9 @@ pub struct Block<'a> {
     /// Thinned tests read this many times as much of it as they otherwise would.
     density: u64,
     ones: Arc<OnceLock<(Vec<i32>, Scales)>>,
+    /// The classes of its values, which several tests need and the first one works out. They are
+    /// large, so [`Self::denser`] does not share them.
+    pub classes: OnceLock<Vec<u64>>,
 }
 
 impl<'a> Block<'a> {
@@ -45,6 +48,7 @@ impl<'a> Block<'a> {
             window,
             density: 1,
             ones: Arc::default(),
+            classes: OnceLock::new(),
         }
     }
 
@@ -52,7 +56,9 @@ impl<'a> Block<'a> {
     pub fn denser(&self, factor: u64) -> Self {
         Self {
             density: self.density.saturating_mul(factor),
-            ..self.clone()
+            ones: Arc::clone(&self.ones),
+            classes: OnceLock::new(),
+            ..*self
         }
     }
 

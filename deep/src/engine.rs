@@ -174,6 +174,7 @@ impl Deep {
         }
         // Every test reads a block while it is in the cache.
         let summed = blocks.par_iter().with_max_len(1).map(|block| {
+            let block = &block.denser(1);
             let summaries = self.runners.iter().map(|runner| runner.sum_up(block));
             summaries.collect::<Vec<_>>().into_iter()
         });

@@ -64,9 +64,11 @@ impl Round {
                 }
             }
         }
-        for spot in Self::spots(row) {
+        for (spot, window) in Self::spots(row) {
             let occasion = Occasion::Spot(spot);
-            rounds.extend((spot.windows(bytes.clone())).map(|bytes| Self { bytes, occasion }));
+            rounds.extend(
+                (spot.windows(window, bytes.clone())).map(|bytes| Self { bytes, occasion }),
+            );
         }
         rounds
     }
@@ -81,17 +83,30 @@ impl Round {
             let level = doubling.ilog2();
             rounds.extend(Self::search(search, level, length, Occasion::Doubling));
         }
-        for spot in Self::spots(row) {
+        for (spot, window) in Self::spots(row) {
             let occasion = Occasion::Spot(spot);
-            rounds.extend(spot.ending_at(length).map(|bytes| Self { bytes, occasion }));
+            rounds.extend(
+                spot.ending_at(window, length)
+                    .map(|bytes| Self { bytes, occasion }),
+            );
         }
         rounds
     }
 
-    fn spots(row: &Row) -> impl Iterator<Item = Spot> {
-        Spot::ALL.into_iter().filter(|&spot| match row.work {
-            Work::Parts(_) | Work::Values(_) => row.spots != Spots::None,
-            Work::Search(_) => !row.levels[spot as usize].is_empty(),
+    /// Each with the length of its windows. The shorter those are, the fewer are needed.
+    fn spots(row: &Row) -> impl Iterator<Item = (Spot, u64)> {
+        Spot::ALL.into_iter().filter_map(|spot| match row.work {
+            Work::Parts(_) | Work::Values(_) => {
+                (row.spots != Spots::None).then(|| (spot, spot.bytes()))
+            }
+            Work::Search(search) => {
+                let samples = row.levels[spot as usize]
+                    .iter()
+                    .map(|&level| search.sample_bytes(level));
+                // Room for each shift, and for a sample to start with a word.
+                let length = (samples.max()? as u64 + 16).next_multiple_of(8);
+                Some((spot, length.min(spot.bytes())))
+            }
         })
     }
 

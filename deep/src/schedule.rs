@@ -206,10 +206,14 @@ impl TestId {
                 vec![part(autocorrelation::Autocorrelation::new(frames, counts))]
             })
             .spots(Aligned),
-            Self::BitPairs => Row::parts(bit_pairs::NOTE, 4.0, |_| {
+            Self::BitPairs => Row::parts(bit_pairs::NOTE, 4.0, |words| {
                 let thinning = Thinning::new(128 * KIB, 512, 512);
                 let at = |lag| part(bit_pairs::BitPairs::new(lag, thinning));
-                bit_pairs::LAGS.map(at).into()
+                let lags = bit_pairs::LAGS.into_iter();
+                Vec::from_iter(
+                    lags.filter(|lag| lag.is_multiple_of(words.value_bytes()))
+                        .map(at),
+                )
             })
             .spots(Aligned),
             Self::WordPairs => Row::parts(word_pairs::NOTE, 1.0, |_| {

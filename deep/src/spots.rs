@@ -32,7 +32,7 @@ impl Spot {
     }
 
     /// Longer than a source needs alone, to make up for the number of windows.
-    fn bytes(self) -> u64 {
+    pub fn bytes(self) -> u64 {
         3 * self.history()
     }
 
@@ -43,21 +43,21 @@ impl Spot {
         })
     }
 
-    /// The window that ends at `end`, if there is room for one.
-    pub fn ending_at(self, end: u64) -> Option<Range<u64>> {
-        Some(end.checked_sub(self.bytes())? / 8 * 8..end)
+    /// The window of `length` bytes that ends at `end`, if there is room for a whole one.
+    pub fn ending_at(self, length: u64, end: u64) -> Option<Range<u64>> {
+        (end >= self.bytes()).then(|| (end - length) / 8 * 8..end)
     }
 
-    /// The windows whose last byte is in `bytes`. A stretch that begins just too late for one
-    /// window holds the next.
-    pub fn windows(self, bytes: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    /// The windows of `length` bytes, a multiple of 8, whose last byte is in `bytes`. A stretch that
+    /// begins just too late for one window holds the next.
+    pub fn windows(self, length: u64, bytes: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         let ends = std::iter::successors(Some(LEAST_STRETCH), move |end| {
-            let start = end - self.bytes();
+            let start = end - length;
             Some(start.checked_add(self.least_stretch(start))? / 8 * 8)
         });
         ends.skip_while(move |&end| end <= bytes.start)
             .take_while(move |&end| end <= bytes.end)
-            .map(move |end| end - self.bytes()..end)
+            .map(move |end| end - length..end)
     }
 }
 
@@ -67,8 +67,12 @@ mod tests {
 
     #[test]
     fn every_stretch_that_is_long_enough_holds_a_window() {
-        for (spot, part) in [(Spot::Short, 32), (Spot::Long, 8)] {
-            let windows: Vec<_> = spot.windows(0..1 << 62).collect();
+        for (spot, length, part) in [
+            (Spot::Short, 48 * KIB, 32),
+            (Spot::Long, 768 * KIB, 8),
+            (Spot::Long, 3000, 8),
+        ] {
+            let windows: Vec<_> = spot.windows(length, 0..1 << 62).collect();
             assert!(windows[0].end <= 2 * MIB && windows[windows.len() - 1].end > 1 << 61);
             for [missed, next] in windows.array_windows() {
                 let start = missed.start + 1;

@@ -74,6 +74,11 @@ impl Words {
         (self.value_bits).map(|bits| size.bits() - bits.clamp(1, size.bits()))
     }
 
+    /// The bytes of each word if the words were made from values, and else 1.
+    pub fn value_bytes(&self) -> usize {
+        self.value_bits.map_or(1, |_| self.sizes[0].bytes())
+    }
+
     /// Those that may start `shift` bytes further on, and that no smaller shift has tried.
     pub fn shifted(&self, shift: usize) -> Option<Self> {
         let mut words = self.clone();

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use randlab_values::{Coding, Plain};
 
+/// So many values fit the nearest cache.
+const MOST_WAITING: usize = 1024;
+
 /// Words wait here until the first packed bit of their values is handed out, so that a limit on the
 /// bytes limits both alike.
 #[derive(Default)]
@@ -21,26 +24,53 @@ pub struct Words {
     marks: VecDeque<(u64, u64)>,
     /// If set, each value stands in place of its word.
     pub plain: Option<Plain>,
+    /// The least number of packed bits that makes a new mark.
+    next_mark: u64,
+    /// The latest values, whose words are made many at a time.
+    waiting: Vec<u64>,
+    coding: Option<Coding>,
 }
 
 impl Words {
-    /// Adds the word of a value whose bits are yet to be packed.
+    /// Counts values whose bits are yet to be packed.
+    #[inline]
+    fn mark(&mut self, values: usize, word_bytes: usize) {
+        if self.packed_bits >= self.next_mark {
+            let start = self.packed_bits / 8;
+            self.marks
+                .push_back((start, self.count * word_bytes as u64));
+            self.next_mark = 8 * (start + 1);
+        }
+        self.count += values as u64;
+    }
+
+    /// Adds the word of one such value.
     #[inline]
     pub fn push(&mut self, word: u64, bytes: usize) {
-        let (start, length) = (self.packed_bits / 8, self.bytes.len());
-        if self.marks.back().is_none_or(|mark| mark.0 < start) {
-            self.marks.push_back((start, self.dropped + length as u64));
-        }
+        self.mark(1, bytes);
+        let length = self.bytes.len();
         self.bytes.extend_from_slice(&word.to_le_bytes());
         self.bytes.truncate(length + bytes);
-        self.count += 1;
     }
 
     /// The same for a value that should be uniform.
     #[inline]
     pub fn push_value(&mut self, value: u64, coding: &Coding) {
-        let word = (self.plain).map_or_else(|| coding.word(value, self.count), |_| value);
-        self.push(word, coding.word_bytes());
+        self.push_values(&[value], coding);
+    }
+
+    /// The same for values whose bits are to be packed together.
+    #[inline(always)]
+    pub fn push_values(&mut self, values: &[u64], coding: &Coding) {
+        if self.plain.is_some() {
+            return (values.iter()).for_each(|&value| self.push(value, coding.word_bytes()));
+        }
+        self.mark(values.len(), coding.word_bytes());
+        self.waiting.extend_from_slice(values);
+        self.coding.get_or_insert(*coding);
+        if self.waiting.len() >= MOST_WAITING {
+            self.write_waiting();
+        }
     }
 
     /// What to push for a real number, if that is not its word.
@@ -49,8 +79,17 @@ impl Words {
         self.plain.map(|_| value.to_bits())
     }
 
+    fn write_waiting(&mut self) {
+        if let Some(coding) = self.coding {
+            let first = self.count - self.waiting.len() as u64;
+            coding.write(&self.waiting, first, &mut self.bytes);
+            self.waiting.clear();
+        }
+    }
+
     /// The words of all values that begin before this offset in the packed stream.
     pub fn take(&mut self, before: u64) -> &[u8] {
+        self.write_waiting();
         if 2 * self.taken >= self.bytes.len() {
             self.bytes.drain(..self.taken);
             self.dropped += std::mem::take(&mut self.taken) as u64;

@@ -93,32 +93,54 @@ impl Coding {
     }
 
     /// The value and its filler are one uniform number below size * 2^bits, so the quotient is uniform.
-    pub fn word(&self, value: u64, index: u64) -> u64 {
-        let (size, filler) = (self.size_at(index), self.filler(index));
+    #[inline(always)]
+    fn word_with(&self, value: u64, index: u64, filler: u64) -> u64 {
+        let size = self.size_at(index);
         match self.word_bits {
             bits @ ..=32 => (value << bits | filler) / size as u64,
             _ => ((u128::from(value) << 64 | u128::from(filler)) / size) as u64,
         }
     }
 
-    #[inline]
-    fn filler(&self, index: u64) -> u64 {
-        filler(0, index) >> (64 - self.word_bits)
-    }
-
-    /// The inverse of [`Self::word`]. The filler matters only to a word that two values share.
-    #[inline]
-    pub fn value(&self, word: u64, index: u64) -> u64 {
+    /// The inverse of [`Self::word_with`]. The filler matters only to a word that two values share.
+    #[inline(always)]
+    fn value_with(&self, word: u64, index: u64, filler: u64) -> u64 {
         let size = self.size_at(index);
         if let bits @ ..=32 = self.word_bits {
             let (least, last) = (word * size as u64, size as u64 - 1);
-            return match (least + last) >> bits == least >> bits {
-                true => least >> bits,
-                false => (least + last - self.filler(index)) >> bits,
-            };
+            return (least + last.saturating_sub(filler)) >> bits;
         }
         let most = u128::from(word) * size + (size - 1);
-        (most.saturating_sub(self.filler(index).into()) >> 64) as u64
+        (most.saturating_sub(filler.into()) >> 64) as u64
+    }
+
+    /// The filler of each value from `first` on. Short words share one word of it.
+    #[inline(always)]
+    fn fillers(&self, first: u64) -> impl Iterator<Item = (u64, u64)> + use<> {
+        let (bits, mut held) = (self.word_bits, 0);
+        let (log_sharing, mask) = (6 - bits.trailing_zeros(), u64::MAX >> (64 - bits));
+        (first..).map(move |index| {
+            let shift = (index as u32).wrapping_mul(bits) % 64;
+            if shift == 0 || index == first {
+                held = filler(0, index >> log_sharing);
+            }
+            (index, held >> shift & mask)
+        })
+    }
+
+    #[inline]
+    fn filler(&self, index: u64) -> u64 {
+        self.fillers(index).next().map_or(0, |(_, filler)| filler)
+    }
+
+    #[inline]
+    pub fn word(&self, value: u64, index: u64) -> u64 {
+        self.word_with(value, index, self.filler(index))
+    }
+
+    #[inline]
+    pub fn value(&self, word: u64, index: u64) -> u64 {
+        self.value_with(word, index, self.filler(index))
     }
 
     /// The whole words in `bytes`.
@@ -137,16 +159,29 @@ impl Coding {
     /// The values of `bytes`, of which the first is at index `first`.
     pub fn values(&self, bytes: &[u8], first: u64) -> Vec<u64> {
         let mut values = self.words(bytes);
-        for (value, index) in values.iter_mut().zip(first..) {
-            *value = self.value(*value, index);
+        for (value, (index, filler)) in values.iter_mut().zip(self.fillers(first)) {
+            *value = self.value_with(*value, index, filler);
         }
         values
     }
 
     /// Appends the words of `values`, of which the first is at index `first`.
     pub fn write(&self, values: &[u64], first: u64, out: &mut Vec<u8>) {
-        for (&value, index) in values.iter().zip(first..) {
-            out.extend_from_slice(&self.word(value, index).to_le_bytes()[..self.word_bytes()]);
+        fn write<const N: usize>(out: &mut [u8], words: impl Iterator<Item = u64>) {
+            for (place, word) in out.as_chunks_mut::<N>().0.iter_mut().zip(words) {
+                place.copy_from_slice(&word.to_le_bytes()[..N]);
+            }
+        }
+        let (coding, start) = (*self, out.len());
+        let words = values.iter().zip(self.fillers(first));
+        let words =
+            words.map(move |(&value, (index, filler))| coding.word_with(value, index, filler));
+        out.resize(start + values.len() * self.word_bytes(), 0);
+        match self.word_bits {
+            8 => write::<1>(&mut out[start..], words),
+            16 => write::<2>(&mut out[start..], words),
+            32 => write::<4>(&mut out[start..], words),
+            _ => write::<8>(&mut out[start..], words),
         }
     }
 }

@@ -96,15 +96,19 @@ impl Sampled {
         }
         sampled.resolution = sampled.find_resolution();
         if !law.is_discrete() {
-            sampled.find_grid(head, width);
+            // Single floats may have been printed with too few places for the smallest.
+            let printed = digits.filter(|_| sampled.rounding == Rounding::Single);
+            sampled.find_grid(head, printed, width);
         }
         sampled
     }
 
-    fn find_grid(&mut self, head: &[f64], width: Option<u32>) {
+    fn find_grid(&mut self, head: &[f64], printed: Option<Digits>, width: Option<u32>) {
         let share = |value: f64| self.curve.position(value) as f64 / ALL_WORDS;
         let with_slack = |&value: &f64| {
-            let ([low, high], at) = (self.cell(value).map(share), share(value));
+            let [low, high] = self.cell(value);
+            let more = printed.map_or(0.0, |digits| digits.step(value) / 2.0);
+            let [low, at, high] = [low - more, value, high + more].map(share);
             (at, (at - low).max(high - at) + SHARE_ERROR)
         };
         // Values of another law may all lie at the ends, which are on any grid.

@@ -89,12 +89,15 @@ impl Search for Frames {
         RULES.iter().map(bytes).fold(0, usize::max) + SPARE
     }
 
-    fn examine(&self, sample: &Sample, level: u32, _: &Words) -> Option<Look> {
+    fn examine(&self, sample: &Sample, level: u32, words: &Words) -> Option<Look> {
+        // A frame of values is a whole number of their words.
+        let unit = words.value_bytes();
         let length = sample.bytes.len().saturating_sub(SPARE);
         let tries = RULES.iter().flat_map(|rule| {
             let frames = rule
                 .frames(level)
                 .take_while(|frame| frame * rule.rows <= length);
+            let frames = frames.filter(move |frame| frame.is_multiple_of(unit));
             frames.map(move |frame| (rule, frame))
         });
         let tries: Vec<_> = tries.collect();

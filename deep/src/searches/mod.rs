@@ -2,6 +2,7 @@
 //!
 //! They cost too much to read every byte. The longer the stream is, the further they reach.
 
+mod buckets;
 pub mod carry;
 pub mod carryless;
 pub mod closeness;

@@ -77,6 +77,9 @@ impl Matrix {
     }
 }
 
+/// Bytes that are worked on together.
+type Piece = [u8; 64];
+
 /// Gaussian elimination over GF(2), a byte of columns at a time.
 struct Rank(Vec<Vec<u8>>);
 
@@ -85,45 +88,56 @@ impl WithSimd for Rank {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> usize {
-        let mut rows = self.0;
-        let (count, width) = (rows.len(), rows.first().map_or(0, Vec::len));
+        const PIECE: usize = size_of::<Piece>();
+        let (count, width) = (self.0.len(), self.0.first().map_or(0, Vec::len));
+        let mut length = width.div_ceil(PIECE);
+        let mut rows = vec![[0; PIECE]; count * length];
+        for (row, bytes) in rows.chunks_mut(length.max(1)).zip(&self.0) {
+            row.as_flattened_mut()[..width].copy_from_slice(bytes);
+        }
         // For each value of the byte that the pivots so far can make, the sum of them that has it.
-        let mut sums = vec![vec![0; width]; 256];
+        let (mut sums, mut rank) = (vec![[0; PIECE]; 256 * length], 0);
         for column in 0..width {
-            // Starting at a whole vector is faster, and the bytes before the column are zero.
-            let start = column / 64 * 64;
-            let mut known = [false; 256];
-            known[0] = true;
-            let mut index = 0;
-            while let Some(row) = rows.get_mut(index) {
-                let value = usize::from(row[column]);
-                if known[value] {
-                    xor(&mut row[start..], &sums[value][start..]);
-                    index += 1;
+            if column > 0 && column % PIECE == 0 {
+                // The first piece of each row is now zero.
+                rows = Vec::from_iter(rows.chunks(length).flat_map(|row| &row[1..]).copied());
+                length -= 1;
+            }
+            let (mut is_known, mut known, mut at) = ([false; 256], vec![0], 0);
+            is_known[0] = true;
+            while let Some(row) = rows.get_mut(at..at + length) {
+                let value = usize::from(row[0][column % PIECE]);
+                if is_known[value] {
+                    for (piece, sum) in row.iter_mut().zip(&sums[value * length..]) {
+                        *piece = xor(*piece, *sum);
+                    }
+                    at += length;
                     continue;
                 }
-                let pivot = rows.swap_remove(index);
-                for (old, _) in { known }
-                    .into_iter()
-                    .enumerate()
-                    .filter(|&(_, known)| known)
-                {
-                    let mut sum = std::mem::take(&mut sums[old ^ value]);
-                    sum[start..].copy_from_slice(&pivot[start..]);
-                    xor(&mut sum[start..], &sums[old][start..]);
-                    (sums[old ^ value], known[old ^ value]) = (sum, true);
+                for index in 0..known.len() {
+                    let (old, new) = (known[index], known[index] ^ value);
+                    for (place, &pivot) in row.iter().enumerate() {
+                        sums[new * length + place] = xor(pivot, sums[old * length + place]);
+                    }
+                    is_known[new] = true;
+                    known.push(new);
                 }
+                let last = rows.len() - length;
+                rows.copy_within(last.., at);
+                rows.truncate(last);
+                rank += 1;
             }
         }
-        count - rows.len()
+        rank
     }
 }
 
 #[inline(always)]
-fn xor(target: &mut [u8], source: &[u8]) {
+fn xor(mut target: Piece, source: Piece) -> Piece {
     for (target, source) in target.iter_mut().zip(source) {
         *target ^= source;
     }
+    target
 }
 
 pub struct Ranks;
@@ -194,7 +208,7 @@ mod tests {
                 let pivot = rows.remove(index);
                 rows.iter_mut()
                     .filter(|row| has(row))
-                    .for_each(|row| xor(row, &pivot));
+                    .for_each(|row| row.iter_mut().zip(&pivot).for_each(|(a, b)| *a ^= b));
                 rank += 1;
             }
         }
@@ -204,7 +218,7 @@ mod tests {
     #[test]
     fn ranks_match_the_plain_ones() {
         for seed in 1..40 {
-            let (width, count) = (1 + 7 * seed % 80, 1 + 53 * seed % 300);
+            let (width, count) = (1 + 7 * seed % 150, 1 + 53 * seed % 600);
             // A bit in 256, in 8 or in 2 is set.
             let noise = TestSource::Chacha20.bytes(8 * width * count, seed as u64);
             let byte = |noise: &[u8]| {

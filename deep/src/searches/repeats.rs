@@ -1,10 +1,40 @@
 //! Counts the values that equal an earlier one.
 
+use super::buckets;
+
 /// Bits of filter for each value. About one value in this many is then sorted.
 const FILTER_BITS: usize = 16;
 
 /// The number of `items` less the number of different values among them.
-pub fn count<I: Copy, T: Copy + Ord + Into<u64>>(items: &[I], value_of: impl Fn(I) -> T) -> u64 {
+pub fn count<I: Copy, T>(items: &[I], value_of: impl Fn(I) -> T + Copy) -> u64
+where
+    T: Copy + Default + Ord + Into<u64>,
+{
+    if items.len() <= 8 * buckets::CACHED {
+        return count_in_cache(items, value_of);
+    }
+    let (bits, mut dealt) = (
+        buckets::bits_for(items.len()),
+        vec![T::default(); items.len()],
+    );
+    // The filter's multiplier must be another.
+    let bucket =
+        |value: T| (value.into().wrapping_mul(0xbf58_476d_1ce4_e5b9) >> (64 - bits)) as usize;
+    let ends = buckets::deal(
+        items.iter().copied().map(value_of),
+        bits,
+        bucket,
+        &mut dealt,
+    );
+    let each = [0].iter().chain(&ends).zip(&ends);
+    each.map(|(&start, &end)| count_in_cache(&dealt[start..end], |value| value))
+        .sum()
+}
+
+fn count_in_cache<I: Copy, T>(items: &[I], value_of: impl Fn(I) -> T) -> u64
+where
+    T: Copy + Ord + Into<u64>,
+{
     // Sorting everything is six times slower than first dropping the values alone in their slot.
     let slots = (FILTER_BITS * items.len()).next_power_of_two().max(64);
     let shift = 64 - slots.ilog2();
@@ -62,7 +92,14 @@ mod tests {
     #[test]
     fn counts_match_those_of_a_set() {
         for bits in 1..=32 {
-            let bytes = TestSource::Chacha20.bytes(1_000 * (bits - 1), bits as u64);
+            let bytes = TestSource::Chacha20.bytes(
+                if bits == 30 {
+                    1_200_000
+                } else {
+                    1_000 * (bits - 1)
+                },
+                bits as u64,
+            );
             let values: Vec<_> = bytes
                 .as_chunks()
                 .0

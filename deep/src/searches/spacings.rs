@@ -6,7 +6,7 @@ use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::grouped;
 use rayon::prelude::*;
 
-use super::{FULL_REACH, PIECE, closeness, repeats};
+use super::{FULL_REACH, PIECE, buckets, closeness, repeats};
 use crate::block::read_words;
 use crate::finding::{Finding, Kind};
 use crate::pictures;
@@ -52,8 +52,8 @@ impl Repeats {
     /// With k different points left in the m cells after the last, no value of the next spacing has
     /// a chance over k / m. So while that is at most `density`, a spacing equals one of the j before
     /// it with chance at most j × `density`, whatever they were, and Poisson's bound holds.
-    pub fn among(mut points: Vec<u64>, bits: u32) -> Self {
-        points.sort_unstable();
+    pub fn among(points: Vec<u64>, bits: u32) -> Self {
+        let mut points = buckets::sorted(points, bits);
         points.dedup();
         let (count, last_cell) = (points.len(), u64::MAX >> (64 - bits));
         let density = DENSITY_MARGIN * count as f64 / f64::from(bits).exp2();

@@ -158,8 +158,8 @@ impl Test for Copies {
         );
         let from = span.start.saturating_sub(length - 1);
         let (mask, mut key) = (u128::MAX >> (128 - bits * length as u32), 0);
-        let classes = self.values.classes(block, from..span.end).into_iter();
-        let keys = classes.zip(from + 1..).map(|(class, end)| {
+        let classes = self.values.classes(block, from..span.end);
+        let keys = classes.iter().zip(from + 1..).map(|(&class, end)| {
             key = (key << bits | u128::from(class)) & mask;
             ([(key >> 64) as u64, key as u64], end)
         });
@@ -174,7 +174,7 @@ impl Test for Copies {
             if block.offset == 0 {
                 let first = self
                     .values
-                    .classes(block, 0..self.count.min(FIRST_VALUES as u64));
+                    .decode(block, 0..self.count.min(FIRST_VALUES as u64));
                 self.search_start(&first);
             }
             for (key, end) in keys {

@@ -100,7 +100,7 @@ impl Test for Counts {
 
     fn sum_up(&self, block: &Block) -> Vec<u64> {
         let mut counts = vec![0; self.counts.len()];
-        for class in self.values.classes(block, self.values.span(block)) {
+        for &class in self.values.classes(block, self.values.span(block)).iter() {
             counts[class as usize] += 1;
         }
         counts

@@ -60,7 +60,7 @@ impl Test for Remainders {
     fn sum_up(&self, block: &Block) -> Self::Summary {
         let mut counts = MODULI.map(|modulus| vec![0; modulus]);
         for piece in self.values.pieces(block, THINNING) {
-            for class in self.values.classes(block, piece) {
+            for class in self.values.classes(block, piece).iter() {
                 for (counts, modulus) in counts.iter_mut().zip(MODULI) {
                     counts[(class % modulus as u64) as usize] += 1;
                 }

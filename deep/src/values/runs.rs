@@ -119,7 +119,14 @@ impl Test for Runs {
                 let stands_out =
                     (run.length as f64 - 1.0) * equal.ln() + others.ln() < Look::LN_NOTABLE;
                 let meaning = "The source stalls there, or hands out a value again.";
-                Finding::new(kind(stands_out || self.runs < 32), sentence, meaning)
+                // All values beyond the end of a law have one class, though they differ.
+                let is_end = run.class == 0 || u128::from(run.class) + 1 == values.size();
+                let may_differ = is_end && values.curve.is_some() && values.table().is_none();
+                Finding::new(
+                    kind((stands_out || self.runs < 32) && !may_differ),
+                    sentence,
+                    meaning,
+                )
             },
         ))
     }

@@ -61,7 +61,7 @@ impl Test for Scaling {
                 // r / m to 128 binary places. A value is favoured if ceil(v r / m) rises after it.
                 let (high, rest) = ((favoured << 64) / size, (favoured << 64) % size);
                 let step = high << 64 | ((rest << 64) / size);
-                for &class in &classes {
+                for &class in classes.iter() {
                     let before = step.wrapping_mul(class.into()).wrapping_sub(1);
                     counts[0] += u64::from(class < favoured as u64);
                     counts[1] += u64::from(before.overflowing_add(step).1);

@@ -97,13 +97,17 @@ impl Test for Tails {
     fn sum_up(&self, block: &Block) -> [Side; 2] {
         let (mut sides, words) = (sides(), self.values.coding.words(block.bytes));
         for (word, index) in words.into_iter().zip(self.values.span(block)) {
+            let (side, distance) = (&mut sides[(word >> 63) as usize], word.min(!word));
+            side.counts[distance.leading_zeros() as usize] += 1;
             for (side, distance) in sides.iter_mut().zip([word, !word]) {
-                side.counts[distance.leading_zeros() as usize] += 1;
                 if distance < side.extreme.0 {
                     side.extreme = (distance, index);
                 }
             }
         }
+        // What lies on one side has no leading zero on the other.
+        let [lower, upper] = sides.each_ref().map(|side| side.counts.iter().sum());
+        (sides[0].counts[0], sides[1].counts[0]) = (upper, lower);
         sides
     }
 
@@ -160,11 +164,14 @@ impl Test for Tails {
                 || (is_plain(wild) && wild <= uneven / 2.0)
             {
                 let place = self.values.place(self.sides[outer].extreme.1);
-                let limit = at(outer, distances[outer].max(1));
-                let sentence = format!(
-                    "The value at {place} lies too far out for {law}: at or {} {limit}.",
-                    BEYOND[outer]
-                );
+                let end = curve.support()[outer];
+                let limit = match distances[outer] {
+                    0 if end.is_finite() && curve.table.is_none() => {
+                        format!("{} {end}", BEYOND[outer])
+                    }
+                    distance => format!("at or {} {}", BEYOND[outer], at(outer, distance.max(1))),
+                };
+                let sentence = format!("The value at {place} lies too far out for {law}: {limit}.");
                 (
                     sentence,
                     "A rare branch of the sampler may be wrong, or it may follow another law.",

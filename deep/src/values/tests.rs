@@ -213,6 +213,13 @@ fn a_law_needs_the_resolution_of_single_floats_and_no_more() {
     );
     let singles = on_grid(1 << 20, |share| (share as f32).into());
     assert_says(test_law("uniform(0,1)", &singles), "only 20 bits");
+    let printed = on_grid(1 << 20, |share| format!("{share:.8}").parse().unwrap());
+    assert_says(test_law("uniform(0,1)", &printed), "only 20 bits");
+    let signed = on_grid(1 << 53, |share| share - 0.5);
+    assert_says(
+        test_law("exponential(1)", &signed),
+        "too far out for exponential(1): below 0.",
+    );
     let wild = [on_grid(1 << 24, wait), vec![50.0]].concat();
     assert_says(test_law("exponential(1)", &wild), "lies too far out");
 }

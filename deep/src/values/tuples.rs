@@ -86,7 +86,9 @@ impl Test for Tuples {
             let (symbols, spare) = match self.is_exact {
                 true => (self.values.classes(block, from..piece.end), 0),
                 false => (
-                    coding.words(self.values.bytes(block, from..piece.end)),
+                    coding
+                        .words(self.values.bytes(block, from..piece.end))
+                        .into(),
                     coding.word_bits - self.symbols.ilog2(),
                 ),
             };

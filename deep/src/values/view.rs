@@ -1,5 +1,6 @@
 //! The values behind a stream of words, and their names.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +10,9 @@ use randlab_values::{Coding, Curve, Table, draws};
 use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, Thinning};
+
+/// The values before a block that most tests look back at: a key of `value_copies`, at most.
+const HISTORY: u64 = 128;
 
 /// Each value has a class: its place in a range, alphabet or table, its rank in a draw, or for a
 /// continuous law the top bits of its word.
@@ -108,7 +112,20 @@ impl Values {
         &block.window[at(indexes.start)..at(indexes.end)]
     }
 
-    pub fn classes(&self, block: &Block, indexes: Range<u64>) -> Vec<u64> {
+    pub fn classes<'a>(&self, block: &'a Block, indexes: Range<u64>) -> Cow<'a, [u64]> {
+        let span = self.span(block);
+        let first = span.start.saturating_sub(HISTORY).max(self.index(block, 0));
+        let is_whole = indexes.start <= span.start && indexes.end == span.end;
+        if indexes.start < first || !(is_whole || block.classes.get().is_some()) {
+            return self.decode(block, indexes).into();
+        }
+        let all = block
+            .classes
+            .get_or_init(|| self.decode(block, first..span.end));
+        all[(indexes.start - first) as usize..(indexes.end - first) as usize].into()
+    }
+
+    pub fn decode(&self, block: &Block, indexes: Range<u64>) -> Vec<u64> {
         let bytes = self.bytes(block, indexes.clone());
         if self.curve.is_none() {
             return self.coding.values(bytes, indexes.start);
@@ -126,7 +143,7 @@ impl Values {
     pub fn rows(&self, block: &Block, earlier: u64) -> (u64, Vec<u64>) {
         let (span, length) = (self.span(block), self.coding.row);
         let first = (span.start / length).saturating_sub(earlier);
-        let mut items = self.classes(block, first * length..span.end / length * length);
+        let mut items = self.decode(block, first * length..span.end / length * length);
         if self.coding.falls {
             (items.chunks_mut(length as usize)).for_each(draws::to_items);
         }
@@ -197,7 +214,7 @@ impl Values {
             (Some(Lines { first, values_each }), _) => {
                 format!("line {}", grouped(first + index / values_each.max(1)))
             }
-            (None, 1) => format!("value {}", grouped(index + 1)),
+            (None, 1) => format!("position {}", grouped(index + 1)),
             (None, row) => format!("{} {}", self.row_noun(), grouped(index / row + 1)),
         }
     }

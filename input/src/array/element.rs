@@ -33,11 +33,15 @@ impl Element {
     }
 
     /// The number that `bytes` start with, unless it is infinite or not a number.
+    #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<Number> {
         let append = |word: u128, &byte: &u8| word << 8 | u128::from(byte);
-        let word = match self.byte_order {
-            ByteOrder::Big => bytes[..self.bytes].iter().fold(0, append),
-            ByteOrder::Little => bytes[..self.bytes].iter().rev().fold(0, append),
+        let word = match (self.byte_order, bytes.first_chunk()) {
+            (ByteOrder::Little, Some(&eight)) if self.bytes <= 8 => {
+                (u64::from_le_bytes(eight) & u64::MAX >> (64 - self.bits())).into()
+            }
+            (ByteOrder::Little, _) => bytes[..self.bytes].iter().rev().fold(0, append),
+            (ByteOrder::Big, _) => bytes[..self.bytes].iter().fold(0, append),
         };
         let unused = 128 - self.bits();
         match (self.kind, self.bytes) {

@@ -206,9 +206,13 @@ impl Converter {
     /// The usual case, kept small so that it is inlined. False unless the number was packed.
     #[inline(always)]
     fn pack_integer(&mut self, number: Number, out: &mut Packer) -> bool {
-        let (&Packing::Integer { width, signed }, Some(value)) = (&self.packing, number.integer())
-        else {
-            return false;
+        let (value, width, signed) = match (number.integer(), &mut self.packing) {
+            (Some(value), &mut Packing::Integer { width, signed }) => (value, width, signed),
+            (Some(value), Packing::Range(encoder)) if encoder.range.contains(value) => {
+                encoder.push((value - i128::from(encoder.range.low)) as u64, out);
+                return true;
+            }
+            _ => return false,
         };
         let above_least = value + i128::from(u64::from(signed) << (width - 1));
         let fits = u64::try_from(above_least).is_ok_and(|above| above <= low_bits(width));
@@ -260,9 +264,6 @@ impl Converter {
             }
             (Packing::Draws(encoder), Some(value)) if encoder.range.contains(value) => {
                 encoder.push((value - i128::from(encoder.range.low)) as u64, out)?;
-            }
-            (Packing::Range(encoder), Some(value)) if encoder.range.contains(value) => {
-                encoder.push((value - i128::from(encoder.range.low)) as u64, out);
             }
             _ => return Err(self.problem(number)),
         }

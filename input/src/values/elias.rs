@@ -25,7 +25,10 @@ impl Elias {
     #[inline]
     pub fn push(&mut self, value: u64, size: u128, most: u128, out: &mut Packer) {
         (self.digits, self.bound) = (self.digits * size + u128::from(value), self.bound * size);
-        if self.bound.checked_mul(most).is_none() {
+        // Counting bits is quicker than multiplying, and nearly always enough.
+        if self.bound.leading_zeros() + most.leading_zeros() < 128
+            && self.bound.checked_mul(most).is_none()
+        {
             self.flush(out);
         }
     }
