@@ -18,10 +18,12 @@ pub struct ValueRange {
 }
 
 impl ValueRange {
+    #[inline]
     pub fn size(self) -> u128 {
         u128::from(self.high.abs_diff(self.low)) + 1
     }
 
+    #[inline]
     pub fn contains(self, value: i128) -> bool {
         (self.low.into()..=self.high.into()).contains(&value)
     }
@@ -33,6 +35,7 @@ impl ValueRange {
     }
 
     /// The class of the value `low + offset`.
+    #[inline]
     pub fn class_of(self, offset: u64, classes: usize) -> usize {
         match self.size() == classes as u128 {
             true => offset as usize,

@@ -158,11 +158,38 @@ impl Coding {
 
     /// The values of `bytes`, of which the first is at index `first`.
     pub fn values(&self, bytes: &[u8], first: u64) -> Vec<u64> {
+        match (self.word_bits, self.falls) {
+            (8, false) => return self.short_values::<1>(bytes, first),
+            (16, false) => return self.short_values::<2>(bytes, first),
+            (32, false) => return self.short_values::<4>(bytes, first),
+            _ => {}
+        }
         let mut values = self.words(bytes);
         for (value, (index, filler)) in values.iter_mut().zip(self.fillers(first)) {
             *value = self.value_with(*value, index, filler);
         }
         values
+    }
+
+    /// The same with all filler made beforehand, so that the loop is vectorised.
+    fn short_values<const N: usize>(&self, bytes: &[u8], first: u64) -> Vec<u64> {
+        let (start, last) = (first * N as u64, (self.size - 1) as u32);
+        let shared = start / 8..(start + bytes.len() as u64).div_ceil(8);
+        let fillers = Vec::from_iter(shared.map(|index| filler(0, index).to_le_bytes()));
+        let fillers = fillers
+            .as_flattened()
+            .get(start as usize % 8..)
+            .unwrap_or_default();
+        let number = |word: &[u8; N]| {
+            let mut padded = [0; 4];
+            padded[..N].copy_from_slice(word);
+            u32::from_le_bytes(padded)
+        };
+        let pairs = bytes.as_chunks().0.iter().zip(fillers.as_chunks().0);
+        Vec::from_iter(pairs.map(|(word, filler)| {
+            let (word, more) = (u64::from(number(word)), last.saturating_sub(number(filler)));
+            (word * u64::from(last) + word + u64::from(more)) >> (8 * N)
+        }))
     }
 
     /// Appends the words of `values`, of which the first is at index `first`.

@@ -83,6 +83,12 @@ fn every_value_comes_back_from_its_word() {
         let mut words = Vec::new();
         coding.write(&values, 7, &mut words);
         assert_eq!(coding.values(&words, 7), values);
+        for ((word, &value), index) in coding.words(&words).into_iter().zip(&values).zip(7..) {
+            assert_eq!(
+                (coding.word(value, index), coding.value(word, index)),
+                (word, value)
+            );
+        }
     }
 }
 

@@ -242,6 +242,8 @@ fn rare_events_that_meet_by_chance_are_no_relation() {
         law,
         first: 0,
         bits: 1,
+        class_bits: 1,
+        grid: None,
     });
     let events = |stream: &Vec<u8>| {
         let doubles = stream.iter().map(|&byte| f64::from(byte == 0));

@@ -218,6 +218,30 @@ impl Array {
         }
     }
 
+    /// Takes the usual integers of a range without making a [`Number`] of each.
+    fn take_in_range(&mut self, bytes: &[u8], out: &mut Packer) {
+        let (element, stride) = (self.header.element, self.part.stride);
+        let is_signed = element.kind == NumberKind::Signed;
+        // 64 bits without a sign may not fit.
+        let is_usual = (is_signed || element.kind == NumberKind::Unsigned && element.bytes < 8)
+            && (element.byte_order, self.spare_bits) == (ByteOrder::Little, 0);
+        let (Ok(step @ 1..), true) = (usize::try_from(stride), is_usual) else {
+            return;
+        };
+        let unused = 64 - element.bits();
+        let integers = bytes.array_windows().step_by(step).map(|&eight| {
+            let top = u64::from_le_bytes(eight) << unused;
+            if is_signed {
+                top.cast_signed() >> unused
+            } else {
+                (top >> unused).cast_signed()
+            }
+        });
+        let count = self.converter.push_in_range(integers, out);
+        self.index += count;
+        self.part.next = self.part.next.saturating_add(count.saturating_mul(stride));
+    }
+
     /// Reads the whole values in `bytes`, which start where the reader's buffer does.
     fn read_values(&mut self, bytes: &[u8], out: &mut Packer) -> Result<()> {
         let element = self.header.element;
@@ -227,6 +251,9 @@ impl Array {
         };
         if let Some(rest) = rest(&self.part) {
             self.copy_whole(rest, out);
+        }
+        if let Some(rest) = rest(&self.part) {
+            self.take_in_range(rest, out);
         }
         while let Some(rest) = rest(&self.part) {
             self.index += 1;

@@ -5,6 +5,7 @@ use randlab_schema::{DecodingStep, Lines, ValueKind, ValueModel};
 use randlab_values::Coding;
 
 use super::cases::{assert_reads, assert_refuses, capture, rows, spell};
+use super::containers::npy;
 use super::{bits_of, bits_of_bytes, decode_and_log, open};
 
 fn model(text: &str, flags: &str) -> ValueModel {
@@ -39,6 +40,42 @@ fn words_keep_step_with_the_packed_bytes_however_those_are_read() {
     let [cut, whole] = [1, 9999].map(|step| values(&text, "--range 1..6", 500, step));
     // A roll gives 2.55 bits, and 49 rolls are packed together.
     assert!(cut == whole && (1540..1640).contains(&cut.len()) && rolls.starts_with(&cut));
+}
+
+#[test]
+fn an_array_of_a_range_gives_what_its_text_gives() {
+    let numbers = Vec::from_iter(capture().iter().map(|&byte| i16::from(byte) - 100));
+    let (text, shape) = (
+        spell(&numbers, |it| format!("{it}\n")),
+        format!("({},)", numbers.len()),
+    );
+    let body = Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let array = npy("<i2", "False", &shape, &body);
+    let read = |file: &[u8], flags| {
+        let (mut stream, mut all) = (open(file, flags, 3001).unwrap(), [vec![], vec![]]);
+        while !stream.is_exhausted {
+            all[0].extend_from_slice(stream.next(3001).unwrap().0);
+            all[1].extend_from_slice(stream.take_words());
+        }
+        let is_range = |step: &DecodingStep| matches!(step, DecodingStep::Range { .. });
+        (all, stream.steps().into_iter().find(is_range).unwrap())
+    };
+    for flags in [
+        "--range -100..155",
+        "--range -100..156",
+        "--range -5000..70000 --format ints",
+    ] {
+        assert!(
+            read(&array, flags) == read(text.as_bytes(), flags),
+            "{flags}"
+        );
+    }
+    let first = 1 + numbers.iter().position(|&number| number == 155).unwrap();
+    assert_refuses(
+        array,
+        "--range -100..154",
+        &format!("value {first}: `155` is outside"),
+    );
 }
 
 #[test]

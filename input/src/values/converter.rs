@@ -1,8 +1,8 @@
 //! From one number to its bits.
 
 use anyhow::{Result, bail, ensure};
-use randlab_schema::DecodingStep;
 use randlab_schema::text::{counted, grouped};
+use randlab_schema::{DecodingStep, ValueRange};
 use randlab_values::mix;
 
 use super::advice::{self, ENOUGH_VALUES, FLOAT_ADVICE};
@@ -209,7 +209,7 @@ impl Converter {
         let (value, width, signed) = match (number.integer(), &mut self.packing) {
             (Some(value), &mut Packing::Integer { width, signed }) => (value, width, signed),
             (Some(value), Packing::Range(encoder)) if encoder.range.contains(value) => {
-                encoder.push((value - i128::from(encoder.range.low)) as u64, out);
+                encoder.push(&[(value - i128::from(encoder.range.low)) as u64], out);
                 return true;
             }
             _ => return false,
@@ -232,6 +232,34 @@ impl Converter {
             && self.bits_used >> (bits - 1) == 1;
         self.count += if is_whole { count } else { 0 };
         is_whole
+    }
+
+    /// Takes the first of `integers` that are in a `--range`, many at a time, and counts them.
+    #[inline(always)]
+    pub fn push_in_range(
+        &mut self,
+        mut integers: impl Iterator<Item = i64>,
+        out: &mut Packer,
+    ) -> u64 {
+        /// So many fit the nearest cache.
+        const AT_ONCE: usize = 1024;
+        let (Packing::Range(encoder), true) = (&mut self.packing, self.is_plain) else {
+            return 0;
+        };
+        let (ValueRange { low, high }, before) = (encoder.range, self.count);
+        let mut offsets = Vec::with_capacity(AT_ONCE);
+        loop {
+            let next = integers.by_ref().take(AT_ONCE);
+            offsets.extend(next.map(|value| value.wrapping_sub(low).cast_unsigned()));
+            let is_inside = |offset: &&u64| **offset <= high.abs_diff(low);
+            let inside = offsets.iter().take_while(is_inside).count();
+            encoder.push(&offsets[..inside], out);
+            self.count += inside as u64;
+            if inside < AT_ONCE {
+                return self.count - before;
+            }
+            offsets.clear();
+        }
     }
 
     #[inline(never)]

@@ -24,13 +24,18 @@ impl Elias {
     /// `value` is one of `size`, and no later value is one of more than `most`.
     #[inline]
     pub fn push(&mut self, value: u64, size: u128, most: u128, out: &mut Packer) {
-        (self.digits, self.bound) = (self.digits * size + u128::from(value), self.bound * size);
-        // Counting bits is quicker than multiplying, and nearly always enough.
-        if self.bound.leading_zeros() + most.leading_zeros() < 128
-            && self.bound.checked_mul(most).is_none()
-        {
+        self.extend(&[value], size);
+        if self.bound.checked_mul(most).is_none() {
             self.flush(out);
         }
+    }
+
+    /// Takes values of one `size`, and leaves it to the caller to flush before they overflow.
+    #[inline]
+    pub fn extend(&mut self, values: &[u64], size: u128) {
+        let append =
+            |(digits, bound), &value: &u64| (digits * size + u128::from(value), bound * size);
+        (self.digits, self.bound) = values.iter().fold((self.digits, self.bound), append);
     }
 
     /// The numbers below `bound` form one block of 2^k for each bit k that is set in it, and the

@@ -12,17 +12,23 @@ pub struct RangeEncoder {
     pub plain_width: Option<u32>,
     classes: [usize; 2],
     counts: RangeCounts,
-    /// The first value of a pair, until the second comes.
-    unpaired: Option<u64>,
+    /// The class of the first value of a pair, until the second comes.
+    unpaired: Option<usize>,
     coding: Option<Coding>,
     elias: Elias,
+    /// How many values are packed together, and how many of those are yet to come.
+    group: usize,
+    room: usize,
 }
 
 impl RangeEncoder {
     pub fn new(range: ValueRange, plain_width: Option<u32>, makes_words: bool) -> Self {
+        let group = plain_width.map_or(u128::MAX.ilog(range.size()) as usize, |_| 1);
         Self {
             range,
             plain_width,
+            group,
+            room: group,
             classes: range.classes(),
             counts: RangeCounts::empty(range),
             unpaired: None,
@@ -31,29 +37,47 @@ impl RangeEncoder {
         }
     }
 
-    /// `offset` is a value less the low end of the range.
-    pub fn push(&mut self, offset: u64, out: &mut Packer) {
-        let [classes, pair_classes] = self.classes;
-        self.counts.values[self.range.class_of(offset, classes)] += 1;
-        match self.unpaired.take() {
-            None => self.unpaired = Some(offset),
-            Some(first) => {
-                let [row, column] = [first, offset].map(|v| self.range.class_of(v, pair_classes));
-                self.counts.pairs[row * pair_classes + column] += 1;
+    /// Each of `offsets` is a value less the low end of the range.
+    #[inline(always)]
+    pub fn push(&mut self, mut offsets: &[u64], out: &mut Packer) {
+        self.count(offsets);
+        while !offsets.is_empty() {
+            let together;
+            (together, offsets) = offsets.split_at(self.room.min(offsets.len()));
+            if let Some(coding) = &self.coding {
+                out.words.push_values(together, coding);
+            }
+            if let Some(width) = self.plain_width {
+                out.push_counted(together[0], width);
+                continue;
+            }
+            self.elias.extend(together, self.range.size());
+            self.room -= together.len();
+            if self.room == 0 {
+                self.flush(out);
             }
         }
-        if let Some(coding) = &self.coding {
-            out.words.push_value(offset, coding);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, offsets: &[u64]) {
+        let (range, [classes, pair_classes]) = (self.range, self.classes);
+        let (values, pairs) = (&mut self.counts.values[..], &mut self.counts.pairs[..]);
+        let mut unpaired = self.unpaired;
+        for &offset in offsets {
+            values[range.class_of(offset, classes)] += 1;
+            let class = range.class_of(offset, pair_classes);
+            match unpaired.take() {
+                None => unpaired = Some(class),
+                Some(first) => pairs[first * pair_classes + class] += 1,
+            }
         }
-        let size = self.range.size();
-        match self.plain_width {
-            Some(width) => out.push_counted(offset, width),
-            None => self.elias.push(offset, size, size, out),
-        }
+        self.unpaired = unpaired;
     }
 
     pub fn flush(&mut self, out: &mut Packer) {
         self.elias.flush(out);
+        self.room = self.group;
     }
 
     pub fn kind(&self) -> Option<ValueKind> {
