@@ -8,7 +8,7 @@ use randlab_schema::text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
 use super::share::{MOST_BARS, Share, furthest, histogram_of_shares};
-use super::{Values, add, kind};
+use super::{Values, add_all, kind};
 use crate::block::Block;
 use crate::finding::Finding;
 use crate::tails;
@@ -107,13 +107,11 @@ impl Test for Counts {
     }
 
     fn merge(&mut self, _: &[Block], summaries: Vec<Vec<u64>>) {
-        summaries
-            .iter()
-            .for_each(|counts| add(&mut self.counts, counts));
+        add_all(&mut self.counts, &summaries);
     }
 
     fn portrait(&self) -> Option<(&'static str, Picture)> {
-        let picture = || ("How often each comes", self.picture(&self.shares(), 0));
+        let picture = || ("The count of each value", self.picture(&self.shares(), 0));
         (self.counts.len() <= MOST_BARS).then(picture)
     }
 

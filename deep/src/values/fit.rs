@@ -6,7 +6,7 @@ use randlab_schema::text::significant;
 use serde::{Deserialize, Serialize};
 
 use super::share::{MOST_BARS, Share, furthest, histogram};
-use super::{Values, add};
+use super::{Values, add_all};
 use crate::block::Block;
 use crate::finding::{Finding, Kind};
 use crate::tails;
@@ -57,7 +57,12 @@ impl Fit {
             .enumerate()
             .take(BARS - outer)
             .skip(outer);
-        histogram("Value", "Density", bars.map(bar))
+        let level = self
+            .values
+            .curve
+            .is_none()
+            .then_some(total as f64 / BARS as f64);
+        histogram("Value", "Density", level, bars.map(bar))
     }
 }
 
@@ -74,9 +79,7 @@ impl Test for Fit {
     }
 
     fn merge(&mut self, _: &[Block], summaries: Vec<Vec<u64>>) {
-        summaries
-            .iter()
-            .for_each(|counts| add(&mut self.counts, counts));
+        add_all(&mut self.counts, &summaries);
     }
 
     fn portrait(&self) -> Option<(&'static str, Picture)> {

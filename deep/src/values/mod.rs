@@ -45,3 +45,7 @@ fn kind(stands_out: bool) -> Kind {
 fn add(totals: &mut [u64], counts: &[u64]) {
     (totals.iter_mut().zip(counts)).for_each(|(total, count)| *total += count);
 }
+
+fn add_all(totals: &mut [u64], summaries: &[Vec<u64>]) {
+    summaries.iter().for_each(|counts| add(totals, counts));
+}

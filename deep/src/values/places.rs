@@ -160,8 +160,11 @@ impl Places {
             _ => ("Place", 1.0),
         };
         Picture {
-            caption: "Shaded cells came more often than is due, and the darkest most. A sound source leaves no pattern."
-                .to_owned(),
+            caption:
+                "Shaded cells came too often by over three standard deviations, and the darkest \
+                      most. A sound source has about one in 500, and no pattern."
+                    .to_owned(),
+            band: Some([0.0, 1.0 + 3.0 / self.share(1).due().max(1.0).sqrt()]),
             x_label: noun,
             y_label: y_label.to_owned(),
             points: vec![[first, top]],

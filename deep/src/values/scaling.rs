@@ -8,7 +8,7 @@ use randlab_schema::text::grouped;
 use serde::{Deserialize, Serialize};
 
 use super::share::Share;
-use super::{THINNING, Values, add, kind};
+use super::{THINNING, Values, add_all, kind};
 use crate::block::{Block, Thinning};
 use crate::finding::Finding;
 use crate::test::{Look, Note, Test, strongest};
@@ -73,9 +73,7 @@ impl Test for Scaling {
     }
 
     fn merge(&mut self, _: &[Block], summaries: Vec<Vec<u64>>) {
-        summaries
-            .iter()
-            .for_each(|counts| add(&mut self.counts, counts));
+        add_all(&mut self.counts, &summaries);
     }
 
     fn look(&self) -> Option<Look> {

@@ -91,10 +91,12 @@ pub fn ln_p_as_predicted(count: u64, due: f64) -> f64 {
     strongest(slopes.flat_map(|slope| [slope, -slope]).map(bound)).map_or(0.0, |best| best.0)
 }
 
-/// Bars of the given edges, with the heights that were seen and that are due.
+/// Bars of the given edges, with the heights that were seen and that are due. If the same count is
+/// due in each, that is `level`.
 pub fn histogram(
     x_label: &str,
     y_label: &str,
+    level: Option<f64>,
     bars: impl Iterator<Item = ([f64; 2], [f64; 2])>,
 ) -> Picture {
     let is_finite = |(edges, heights): &([f64; 2], [f64; 2])| {
@@ -107,8 +109,16 @@ pub fn histogram(
             .flat_map(|(edges, heights)| edges.map(|x| [x, heights[which]]));
         Vec::from_iter(tops)
     };
+    // Four standard deviations, and room for the skew of a small count.
+    let band = level.zip(bars.first()).map(|(count, &(_, [_, height]))| {
+        let margin = 4.0 * count.sqrt();
+        [(count - margin).max(0.0), count + margin + 2.0].map(|end| height * end / count)
+    });
+    let band = band.filter(|band| band.iter().all(|end| end.is_finite()));
+    let more = band.map_or("", |_| " A sound source stays in the band.");
     Picture {
-        caption: "The steps are what came, and the dashed line is what is due.".to_owned(),
+        caption: format!("The steps are what came, and the dashed line is what is due.{more}"),
+        band,
         x_label: x_label.to_owned(),
         y_label: y_label.to_owned(),
         marks: Marks::Line,
@@ -133,5 +143,12 @@ pub fn histogram_of_shares(x_label: &str, shares: &[Share], first: f64, centre: 
         let (x, share) = (first + index as f64, shares[index]);
         ([x - 0.5, x + 0.5], [share.count as f64, share.due()])
     };
-    histogram(x_label, "Count", (start..end).take(MOST_BARS).map(bar))
+    let is_level = shares.iter().all(|share| share.due() == shares[0].due());
+    let level = shares.first().filter(|_| is_level).map(|share| share.due());
+    histogram(
+        x_label,
+        "Count",
+        level,
+        (start..end).take(MOST_BARS).map(bar),
+    )
 }

@@ -4,7 +4,7 @@ use randlab_schema::text::{capitalised, significant};
 use serde::{Deserialize, Serialize};
 
 use super::share::{Share, ln_p_as_predicted};
-use super::{THINNING, Values, add, kind};
+use super::{THINNING, Values, add_all, kind};
 use crate::block::{Block, Thinning};
 use crate::finding::{Finding, Kind};
 use crate::part::{Part, part};
@@ -102,9 +102,7 @@ impl Test for Tuples {
     }
 
     fn merge(&mut self, _: &[Block], summaries: Vec<Vec<u64>>) {
-        summaries
-            .iter()
-            .for_each(|counts| add(&mut self.counts, counts));
+        add_all(&mut self.counts, &summaries);
     }
 
     fn look(&self) -> Option<Look> {

@@ -143,12 +143,13 @@ fn mapped(picture: &Picture, [left, bottom]: [f64; 2], columns: usize) -> Drawn 
         row.iter().zip(0..).map(cell)
     });
     let span = |first: f64, count: usize| [first - 0.5, first + count as f64 - 0.5];
-    let most = cells.clone().map(|cell| cell.2).fold(1.0, f64::max);
+    let least = picture.band.map_or(1.0, |[_, usual]| usual);
+    let most = cells.clone().map(|cell| cell.2).fold(least, f64::max);
     let plot = Plot::new(span(left, columns), span(bottom, picture.map.len()))
         .height(320.0)
         .axes(&picture.x_label, &picture.y_label);
     let plot = (0..SHADES).fold(plot, |plot, shade| {
-        let level = 1.0 + (most - 1.0) * (f64::from(shade) + 0.5) / f64::from(SHADES);
+        let level = least + (most - least) * f64::from(shade) / f64::from(SHADES);
         let shaded = cells.clone().filter(|cell| cell.2 > level);
         plot.shade(Tone::Bad, shaded.map(|(x, y, _)| (span(x, 1), span(y, 1))))
     });
