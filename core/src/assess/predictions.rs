@@ -1,6 +1,7 @@
 //! Hands the data sets to the predictors of `deep`.
 
 use anyhow::{Error, Result};
+use randlab_adapters::Assessor;
 use randlab_deep::predictors::{self, Capture};
 use randlab_schema::assessment::{Fact, Prediction};
 use randlab_schema::stats::entropy::RESTARTS;
@@ -27,9 +28,11 @@ fn readable<'a>(data: &'a DataSet, monitor: &'a Monitor) -> Capture<'a, Error> {
 }
 
 /// By every predictor that looks within one capture.
-pub fn within(data: &DataSet, bits: Bits, monitor: &Monitor) -> Result<Vec<Prediction>> {
+pub fn within(data: &DataSet, bits: Bits, assessor: Assessor<'_>) -> Result<Vec<Prediction>> {
+    let monitor = assessor.monitor;
     let _step = monitor.step(format!("predicting {}", data.name), Unit::Items, None);
-    predictors::predict(&readable(data, monitor), bits.0)
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(assessor.threads);
+    (pool.build()?).install(|| predictors::predict(&readable(data, monitor), bits.0))
 }
 
 pub fn across(

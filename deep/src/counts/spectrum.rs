@@ -201,7 +201,7 @@ impl Band {
             caption: "The spectrum of the share of ones. A sound source stays in the band."
                 .to_owned(),
             x_label: "Cycles in a million bytes".to_owned(),
-            y_label: "Power, where 1 is due".to_owned(),
+            y_label: "Power, relative to noise".to_owned(),
             marks: Marks::Line,
             points: points.collect(),
             band: Some([0.0, 1.0 + 4.0 / frames.sqrt() + 6.0 / frames]),

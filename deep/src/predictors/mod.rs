@@ -4,8 +4,13 @@
 //! A capture is read once, in stretches. Every predictor learns from what came before a stretch,
 //! and is then scored on it, so no guess has seen its own sample or a later one. `tally` turns the
 //! hits into a bound, on the whole capture and on windows of every length.
+//!
+//! A generator's rule may show long before it gives good guesses. `congruences` and `generators`
+//! look for such rules, and the bits that obey one count for nothing.
 
+mod congruences;
 mod copies;
+mod generators;
 mod hints;
 mod linear;
 mod recent;
@@ -20,7 +25,7 @@ mod transforms;
 
 use std::ops::Range;
 
-use randlab_schema::assessment::{Prediction, Predictor, Rule};
+use randlab_schema::assessment::{NO_ENTROPY, Prediction, Predictor, Rule};
 
 pub use copies::{copies, rows_found};
 use linear::{Linear, Orders};
@@ -57,6 +62,10 @@ const FAR: Orders = Orders {
 /// A rule is credited only if its bound is lower than those of the plain predictors by this many
 /// bits, or by half. It leans on their guesses, so a smaller gain may be theirs.
 const LEAST_GAIN: f64 = 0.02;
+
+/// Where the plain predictors leave less than this share of the width, they have found what makes the
+/// samples obey a rule. Strong hum does that to low bits which look uniform by themselves.
+const NEARLY_FULL: f64 = 0.97;
 
 type Reader<'a, E> = Box<dyn Fn(Range<u64>) -> Result<Vec<u64>, E> + 'a>;
 
@@ -97,7 +106,7 @@ pub fn positions(mask: u64) -> impl DoubleEndedIterator<Item = u32> {
 }
 
 /// The bound of each predictor that guesses the bits in `mask` of this capture's samples. That of
-/// [`copies`] is apart, since it looks across captures.
+/// [`copies`] is apart, since it looks across captures. It works on the current rayon pool.
 pub fn predict<E>(capture: &Capture<'_, E>, mask: u64) -> Result<Vec<Prediction>, E> {
     let (count, width) = (capture.samples, mask.count_ones());
     let mut recent = Recent::all(width);
@@ -177,7 +186,47 @@ pub fn predict<E>(capture: &Capture<'_, E>, mask: u64) -> Result<Vec<Prediction>
     let plain = Prediction::lowest(&found).map_or(f64::MAX, |it| it.min_entropy);
     let of_rules = followers.iter().filter_map(|it| bound(&it.tallies));
     found.extend(of_rules.filter(|it| it.min_entropy < plain - LEAST_GAIN.min(plain / 2.0)));
+    discount_generators(capture, mask, plain, &mut found)?;
     Ok(found)
+}
+
+/// Adds to what was `found` the rules that betray a generator. `plain` is the bound without rules.
+fn discount_generators<E>(
+    capture: &Capture<'_, E>,
+    mask: u64,
+    plain: f64,
+    found: &mut Vec<Prediction>,
+) -> Result<(), E> {
+    let left = |found: &[Prediction]| {
+        let lowest =
+            Prediction::lowest(found).map_or(mask.count_ones().into(), |it| it.min_entropy);
+        Some(lowest).filter(|&entropy| entropy >= NO_ENTROPY)
+    };
+    if let Some(entropy) = left(found) {
+        found.extend(congruences::congruence(capture, mask, entropy)?);
+    }
+    // Bits whose own rule has taken them away say nothing of the others.
+    let is_taken = |it: &&Prediction| it.min_entropy < plain - 0.25 * it.rule.bits.len() as f64;
+    let taken = found.iter().filter(is_taken).flat_map(|it| &it.rule.bits);
+    let others = taken.fold(mask, |others, bit| others & !(1 << bit));
+    if left(found).is_some()
+        && plain >= NEARLY_FULL * f64::from(mask.count_ones())
+        && let Some((test, samples)) = generators::rule(capture, others, others == mask)?
+    {
+        found.push(Prediction {
+            name: Predictor::Generator,
+            capture: capture.name.to_owned(),
+            hit_rate: found.iter().map(|it| it.hit_rate).fold(0.0, f64::max),
+            min_entropy: 0.0,
+            first_sample: 0,
+            samples,
+            rule: Rule {
+                test: Some(test.to_string()),
+                ..Rule::default()
+            },
+        });
+    }
+    Ok(())
 }
 
 /// How often the plainest guesses of `values` are wrong: always the commonest, or always the last.

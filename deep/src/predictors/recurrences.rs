@@ -53,11 +53,11 @@ impl Reach {
 }
 
 /// One bit of each sample, packed lowest first. The last sample is the top bit of the last word.
-struct Lane(Vec<u64>);
+pub struct Lane(Vec<u64>);
 
 impl Lane {
     /// At most `count` of the last samples, after zeros that fill the first word.
-    fn of(samples: &[u8], bit: u32, count: usize) -> Self {
+    pub fn of(samples: &[u8], bit: u32, count: usize) -> Self {
         let samples = &samples[samples.len().saturating_sub(count)..];
         let word = |samples: &[u8]| {
             let bits = samples
@@ -77,7 +77,7 @@ impl Lane {
     }
 
     /// For each bit of the last `words` words, the sum of those at the `lags` before it.
-    fn sums(&self, words: usize, lags: impl Iterator<Item = usize>) -> Vec<u64> {
+    pub fn sums(&self, words: usize, lags: impl Iterator<Item = usize>) -> Vec<u64> {
         let mut sums = vec![0; words];
         for lag in lags {
             sums.iter_mut()

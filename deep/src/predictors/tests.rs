@@ -162,25 +162,96 @@ fn a_long_register_is_predicted_when_its_words_are_cut_into_samples() {
     bounds(&four_to_a_word, 1, Predictor::Recurrence, [0.0, 0.01]);
 }
 
+/// The top bits of a generator modulo 2^64, whose multiplier and increment lie in its top bits if
+/// it has fewer.
+fn congruential(multiplier: u64, increment: u64, count: usize, width: u32) -> Vec<u64> {
+    let step = |x: &dyn Fn(usize) -> u64| x(1).wrapping_mul(multiplier).wrapping_add(increment);
+    top(&extended(vec![increment], count, step), 64 - width)
+}
+
+const MULTIPLIER: u64 = 6_364_136_223_846_793_005;
+
+fn top(words: &[u64], shift: u32) -> Vec<u64> {
+    words.iter().map(|word| word >> shift).collect()
+}
+
+fn minstd() -> Vec<u64> {
+    extended(vec![7], COUNT, |x| x(1) * 48_271 % 0x7fff_ffff)
+}
+
 #[test]
 fn lagged_and_congruential_generators_are_predicted_from_their_top_bits() {
+    let guesses = |samples: &[u64], width: u32, name: Predictor, most: f64| {
+        let Ok(found) = predict(&capture("a", samples, width), (1 << width) - 1);
+        let is_it = |it: &Prediction| it.name == name && it.min_entropy < most;
+        assert!(found.iter().any(is_it), "{found:?}");
+    };
     let start = Vec::from_iter(uniform(607, 1).iter().map(|it| (it * 2f64.powi(32)) as u64));
-    let top = |words: &[u64], shift: u32| Vec::from_iter(words.iter().map(|word| word >> shift));
     for (near, far) in [(24, 55), (273, 607)] {
         let lagged = extended(start.clone(), COUNT, |x| (x(near) + x(far)) % (1 << 32));
-        bounds(&top(&lagged, 24), 8, Predictor::LaggedRelation, [0.0, 1.1]);
+        guesses(&top(&lagged, 24), 8, Predictor::LaggedRelation, 1.1);
     }
     let lagged = extended(start, COUNT, |x| (x(37) + (1 << 32) - x(100)) % (1 << 32));
-    bounds(&top(&lagged, 29), 3, Predictor::LaggedRelation, [0.0, 1.1]);
-    let minstd = extended(vec![7], COUNT, |x| x(1) * 48_271 % 0x7fff_ffff);
-    bounds(&top(&minstd, 23), 8, Predictor::Lattice, [0.0, 0.5]);
-    bounds(&top(&minstd, 27), 4, Predictor::Lattice, [0.0, 3.0]);
-    let wide = extended(vec![7], COUNT, |x| {
-        x(1).wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(11)
-    });
+    guesses(&top(&lagged, 29), 3, Predictor::LaggedRelation, 1.1);
+    guesses(&top(&minstd(), 23), 8, Predictor::Lattice, 0.5);
+    guesses(&top(&minstd(), 27), 4, Predictor::Lattice, 3.0);
     // A relation among 21 truncated words is off by a few units, so it leaves some doubt.
-    bounds(&top(&wide, 56), 8, Predictor::Lattice, [0.0, 3.0]);
+    guesses(
+        &congruential(MULTIPLIER, 11, COUNT, 8),
+        8,
+        Predictor::Lattice,
+        3.0,
+    );
+}
+
+#[test]
+fn a_congruential_generators_bits_count_for_nothing_however_few_are_kept() {
+    let ansi = |width| congruential(1_103_515_245, 12_345 << 33, COUNT, width);
+    bounds(&ansi(1), 1, Predictor::Congruence, [0.0, 0.001]);
+    let found = bounds(
+        &congruential(MULTIPLIER, 11, 600_000, 2),
+        2,
+        Predictor::Congruence,
+        [0.0, 0.001],
+    );
+    assert!(
+        found.hit_rate < 0.54 && found.rule.bits == [0, 1],
+        "{found:?}"
+    );
+
+    let among_noise = zipped(bytes(COUNT, 1), ansi(1), |a, b| a & 0b1011 | b << 2);
+    let found = bounds(&among_noise, 4, Predictor::Congruence, [2.99, 3.001]);
+    assert_eq!(found.rule.bits, [2]);
+    let late = [coin(0.5, COUNT, 2), ansi(1)].concat();
+    bounds(&late, 1, Predictor::Congruence, [0.0, 0.001]);
+}
+
+#[test]
+fn noise_that_is_locked_to_a_power_of_two_is_no_congruence() {
+    // Every fourth sample is forced to a value that its place in a buffer gives.
+    let forced = coin(0.5, 1024, 1).into_iter().cycle().enumerate();
+    let locked = forced.zip(coin(0.5, COUNT, 2));
+    let locked = Vec::from_iter(locked.map(|((at, a), b)| if at % 4 == 0 { a } else { b }));
+    let found = congruences::congruence(&capture("a", &locked, 1), 1, 1.0);
+    assert_eq!(found, Ok(None));
+}
+
+#[test]
+fn a_rule_that_the_battery_confirms_leaves_nothing() {
+    let found = bounds(&top(&minstd(), 23), 8, Predictor::Generator, [0.0, 0.001]);
+    assert_eq!(found.rule.test.as_deref(), Some("lattice"));
+    // Two bits of each word show no rule, and the whole words do.
+    let found = lowest_of(&minstd(), 31, 0b11 << 12);
+    assert!(found.name == Predictor::Generator, "{found:?}");
+
+    // The low bits under strong tones lie on a lattice too, but hold the noise.
+    let over_tones = |(at, noise): (usize, f64)| {
+        let tone = |step: f64| 3000.0 * (step * at as f64).sin();
+        (8192.0 + tone(0.7312) + tone(2.1173) + noise).round() as u64
+    };
+    let samples = Vec::from_iter(normal(COUNT, 1).into_iter().enumerate().map(over_tones));
+    let found = lowest_of(&samples, 14, 255);
+    assert!((1.385..2.0).contains(&found.min_entropy), "{found:?}");
 }
 
 #[test]

@@ -30,6 +30,8 @@ pub enum Kind {
     Hum,
     /// The same on white noise and flicker, from eight filters an octave and a half apart.
     Flicker,
+    /// As hum, but only the kept bits were stored, so the tones hide in what looks uniform.
+    Wrapped,
 }
 
 /// What came of one source. Entropy is in bits a sample.
@@ -90,7 +92,7 @@ fn simulate(kind: Kind, count: usize, seed: u64) -> (Vec<(u64, f64)>, u32) {
 
     let (sigma, kept) = (
         2f64.powf(draw.between(-1.0, 3.0)),
-        draw.between(1.0, 5.0) as u32,
+        draw.between(1.0, if kind == Kind::Wrapped { 7.0 } else { 5.0 }) as u32,
     );
     let tone = |_| {
         [
@@ -109,7 +111,7 @@ fn simulate(kind: Kind, count: usize, seed: u64) -> (Vec<(u64, f64)>, u32) {
                 filtered = 0.98 * strength * (filtered + noise);
                 filtered
             }
-            Kind::Hum => tones
+            Kind::Hum | Kind::Wrapped => tones
                 .iter()
                 .map(|[size, step]| size * (step * at as f64).sin())
                 .sum(),
@@ -123,7 +125,8 @@ fn simulate(kind: Kind, count: usize, seed: u64) -> (Vec<(u64, f64)>, u32) {
         noise = sigma * draw.normal();
         let level = 2048.5 + level;
         let place = (level.fract() * PLACES as f64).round() as usize;
-        ((level + noise) as u64, chances[place])
+        let stored = if kind == Kind::Wrapped { kept } else { 16 };
+        ((level + noise) as u64 % (1 << stored), chances[place])
     };
     ((0..count).map(code).collect(), kept)
 }

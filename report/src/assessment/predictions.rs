@@ -15,6 +15,8 @@ pub fn name(predictor: Predictor) -> &'static str {
         Predictor::LaggedRelation => "lagged relation",
         Predictor::Lattice => "lattice",
         Predictor::Copy => "copy",
+        Predictor::Congruence => "congruence",
+        Predictor::Generator => "generator's rule",
     }
 }
 
@@ -38,7 +40,28 @@ pub fn sentence(found: &Prediction, width: u32) -> String {
         [bit] => format!("bit {bit}"),
         bits => format!("bits {}", bits.join(", ")),
     };
+    let place = format!("In samples {} of `{}`", stretch(found), found.capture);
+    let bound = format!(
+        "a sample there holds at most {} bits",
+        entropy(found.min_entropy)
+    );
     let how = match (found.name, &rule.original) {
+        (Predictor::Congruence, _) => {
+            let what = if rule.bits.len() == width as usize {
+                "the samples"
+            } else {
+                &bits
+            };
+            return format!(
+                "{place}, sums of {what} at strides of a power of two are those of a congruential generator, and not of noise. What a generator gives counts for nothing, so {bound}."
+            );
+        }
+        (Predictor::Generator, _) => {
+            return format!(
+                "{place}, the test `{}` of `deep` confirms a rule that generators obey, and noise does not. What a generator gives counts for nothing, so assess the raw noise that seeds it.",
+                rule.test.as_deref().unwrap_or_default()
+            );
+        }
         (Predictor::RecentValues, _) => "the value that was lately commonest".to_owned(),
         (Predictor::Linear, _) => {
             "a weighted sum of earlier samples, which follows bias, drift, hum and tones,"
@@ -70,11 +93,8 @@ pub fn sentence(found: &Prediction, width: u32) -> String {
         "the next sample"
     };
     format!(
-        "In samples {} of `{}`, {how} guesses {what} {} of the time. So a sample there holds at most {} bits.",
-        stretch(found),
-        found.capture,
-        percent(found.hit_rate),
-        entropy(found.min_entropy)
+        "{place}, {how} guesses {what} {} of the time. So {bound}.",
+        percent(found.hit_rate)
     )
 }
 
@@ -98,7 +118,10 @@ pub fn table<'a>(all: impl IntoIterator<Item = &'a Prediction>) -> Table {
             Cell::text(name(found.name)),
             Cell::text(&found.capture),
             Cell::text(stretch(found)),
-            Cell::real(Some(found.hit_rate), percent),
+            Cell::real(
+                (found.name != Predictor::Generator).then_some(found.hit_rate),
+                percent,
+            ),
             Cell::entropy(Some(found.min_entropy)),
         ]
     };

@@ -21,6 +21,12 @@ pub enum Predictor {
     Lattice,
     /// The samples of an earlier stretch, of this capture or another.
     Copy,
+    /// Bits whose sums at strides of a power of two are those of a congruential generator. They
+    /// count for nothing, however few of them that guesses.
+    Congruence,
+    /// A rule that a search of `deep` has confirmed. The samples count for nothing. It makes no
+    /// guesses of its own, so its hit rate is the best of the others.
+    Generator,
 }
 
 /// One predictor on one capture, in the stretch where it shows the least entropy.
@@ -44,12 +50,15 @@ pub struct Prediction {
 pub struct Rule {
     /// How many samples back it looks: the degree of a recurrence, or the distance of a copy.
     pub reach: Option<u64>,
-    /// The bits that follow a recurrence. Bit 0 is the lowest of a whole sample.
+    /// The bits that follow a recurrence or a congruence. Bit 0 is the lowest of a whole sample.
     pub bits: Vec<u32>,
     /// Whether only those bits were guessed, so that the others count in full.
     pub bits_alone: bool,
     /// The capture that was copied, if it is another.
     pub original: Option<String>,
+    /// The test of `deep` that confirmed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
 }
 
 impl Prediction {
