@@ -1,6 +1,6 @@
 //! The autocorrelation and the spectrum of single bits, cheaply enough for every run.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read, Write};
 
 use randlab_schema::diagnostics::Correlation;
 
@@ -13,61 +13,98 @@ const REACH: usize = LAGS / 64 + 1;
 /// Each lag goes over this many words while they are in the nearest cache.
 const PIECE: usize = 2048;
 
-/// Describes the whole words of `input`, unless they fill no segment or their bits are all alike.
-pub fn of_bits(mut input: impl Read) -> io::Result<Option<Correlation>> {
-    of_any_reader(&mut input)
+/// Takes a stream of bits in pieces of any size.
+pub struct Correlator {
+    /// What the spectrum is taken of.
+    start: Vec<u8>,
+    /// The bytes that are not yet counted.
+    pending: Vec<u8>,
+    bits: usize,
+    ones: u64,
+    /// For each lag, the bits that differ from the one so far behind them.
+    differing: [u64; LAGS],
 }
 
-/// Not generic, so that it is compiled here, optimised in every profile.
-fn of_any_reader(mut input: &mut dyn Read) -> io::Result<Option<Correlation>> {
-    let mut read = |limit: usize| {
-        let mut bytes = Vec::with_capacity(limit);
-        (&mut input).take(limit as u64).read_to_end(&mut bytes)?;
-        io::Result::Ok(bytes)
-    };
-    let start = read(MOST_SEGMENTS * SEGMENT / 8)?;
-    let (mut window, segments) = (words(&start), start.len() / (SEGMENT / 8));
-    if segments == 0 {
-        return Ok(None);
-    }
-    let (first, mut samples, mut ones) = (window[..REACH].to_vec(), 0, 0);
-    let (mut differing, mut has_ended) = ([0; LAGS], false);
-    while !has_ended {
-        let more = words(&read(64 * PIECE)?);
-        has_ended = more.is_empty();
-        // The series is taken as a circle, so that every lag has the same pairs and the same mean.
-        window.extend(if has_ended { &first } else { &more });
-        let whole = window.len() - REACH;
-        for at in (0..whole).step_by(PIECE) {
-            let piece = &window[at..whole.min(at + PIECE)];
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || {
-                    ones += piece
-                        .iter()
-                        .map(|it| u64::from(it.count_ones()))
-                        .sum::<u64>();
-                    for (lag, sum) in (1..).zip(&mut differing) {
-                        *sum += differences(piece, &window[at + lag / 64..], lag % 64);
-                    }
-                },
-            );
+impl Default for Correlator {
+    fn default() -> Self {
+        Self {
+            start: Vec::new(),
+            pending: Vec::new(),
+            bits: 0,
+            ones: 0,
+            differing: [0; LAGS],
         }
-        samples += 64 * whole;
-        window.drain(..whole);
     }
-    let correlation = |differing: u64| {
-        let variance = variance(ones, samples)?;
-        Some((variance - 2.0 * differing as f64 / samples as f64) / variance)
-    };
-    let by_lag: Option<_> = differing.into_iter().map(correlation).collect();
-    Ok(by_lag.map(|by_lag| Correlation {
-        samples,
-        by_lag,
-        spectrum: spectrum(&start[..segments * SEGMENT / 8]).unwrap_or_default(),
-        segments,
-        spectrum_is_of_samples: false,
-    }))
+}
+
+impl Correlator {
+    pub fn feed(&mut self, bytes: &[u8]) {
+        let room = MOST_SEGMENTS * SEGMENT / 8 - self.start.len();
+        self.start.extend(&bytes[..room.min(bytes.len())]);
+        for piece in bytes.chunks(8 * PIECE) {
+            self.pending.extend_from_slice(piece);
+            self.count();
+        }
+    }
+
+    fn count(&mut self) {
+        let window = words(&self.pending);
+        let piece = &window[..window.len().saturating_sub(REACH)];
+        if piece.is_empty() {
+            return;
+        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let ones = piece.iter().map(|it| u64::from(it.count_ones()));
+                self.ones += ones.sum::<u64>();
+                for (lag, sum) in (1..).zip(&mut self.differing) {
+                    *sum += differences(piece, &window[lag / 64..], lag % 64);
+                }
+            },
+        );
+        self.bits += 64 * piece.len();
+        self.pending.drain(..8 * piece.len());
+    }
+
+    /// Describes the whole words, unless they fill no segment or their bits are all alike.
+    pub fn finish(mut self) -> Option<Correlation> {
+        let segments = Some(self.start.len() / (SEGMENT / 8)).filter(|&count| count > 0)?;
+        // The series is taken as a circle, so that every lag has the same pairs and the same mean.
+        self.pending.truncate(self.pending.len() / 8 * 8);
+        self.pending.extend(&self.start[..8 * REACH]);
+        self.count();
+        let variance = variance(self.ones, self.bits)?;
+        let correlation = |differing| 1.0 - 2.0 * differing as f64 / self.bits as f64 / variance;
+        Some(Correlation {
+            samples: self.bits,
+            by_lag: self.differing.map(correlation).into(),
+            spectrum: spectrum(&self.start[..segments * SEGMENT / 8]).unwrap_or_default(),
+            segments,
+            spectrum_is_of_samples: false,
+        })
+    }
+}
+
+impl Write for Correlator {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.feed(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// What a [`Correlator`] makes of all of `input`.
+pub fn of_bits(input: impl Read) -> io::Result<Option<Correlation>> {
+    let mut correlator = Correlator::default();
+    io::copy(
+        &mut BufReader::with_capacity(32 * PIECE, input),
+        &mut correlator,
+    )?;
+    Ok(correlator.finish())
 }
 
 fn words(bytes: &[u8]) -> Vec<u64> {

@@ -1,13 +1,16 @@
 //! Toeplitz hashing. Output bit i is the XOR, over every input bit j, of that bit AND seed bit
 //! i − j + n − 1, for a block of n bits. That is the middle of the carry-less product of the two.
+//!
+//! Winograd's identity halves the products of words: a c + b d is (a + d)(b + c) + a b + c d. Where a
+//! and b are the seed's, and c and d the block's, a b serves every block and c d every sum.
 
 use crate::carryless::{product_by_table, small_multiples};
 
 /// The words that the widest kernel takes at once.
-const LANES: usize = 4;
+const LANES: usize = 8;
 
-/// Adds to `sums[d]` the product of `seed[d + r]` and `block[r]`, for every r. The block has whole
-/// [`LANES`], and the seed is long enough.
+/// Adds to `sums[d]` the product of `seed[d + r] + block[r]` and `seed[d + r + 1] + block[r + 1]`, for
+/// every even r. The block has whole [`LANES`], and the seed is long enough.
 #[derive(Clone, Copy, Debug)]
 enum Kernel {
     Portable,
@@ -15,6 +18,8 @@ enum Kernel {
     Pclmul,
     #[cfg(target_arch = "x86_64")]
     Vpclmul,
+    #[cfg(target_arch = "x86_64")]
+    Vpclmul512,
     #[cfg(target_arch = "aarch64")]
     Pmull,
 }
@@ -31,6 +36,11 @@ impl Kernel {
                 Self::Vpclmul,
                 is_x86_feature_detected!("vpclmulqdq") && is_x86_feature_detected!("avx2"),
             ),
+            #[cfg(target_arch = "x86_64")]
+            (
+                Self::Vpclmul512,
+                is_x86_feature_detected!("vpclmulqdq") && is_x86_feature_detected!("avx512f"),
+            ),
             #[cfg(target_arch = "aarch64")]
             (Self::Pmull, std::arch::is_aarch64_feature_detected!("aes")),
         ];
@@ -42,10 +52,10 @@ impl Kernel {
     fn multiply(self, seed: &[u64], block: &[u64], sums: &mut [u128]) {
         match self {
             Self::Portable => {
-                for (at, &word) in block.iter().enumerate() {
-                    let multiples = small_multiples(word);
-                    for (sum, &factor) in sums.iter_mut().zip(&seed[at..]) {
-                        *sum ^= product_by_table(&multiples, factor);
+                for (at, sum) in sums.iter_mut().enumerate() {
+                    let pairs = seed[at..].as_chunks().0.iter().zip(block.as_chunks().0);
+                    for (&[a, b], &[d, c]) in pairs {
+                        *sum ^= product_by_table(&small_multiples(a ^ d), b ^ c);
                     }
                 }
             }
@@ -55,6 +65,9 @@ impl Kernel {
             // SAFETY: `all` gives this variant only where both features were detected.
             #[cfg(target_arch = "x86_64")]
             Self::Vpclmul => unsafe { x86::multiply_256(seed, block, sums) },
+            // SAFETY: `all` gives this variant only where both features were detected.
+            #[cfg(target_arch = "x86_64")]
+            Self::Vpclmul512 => unsafe { x86::multiply_512(seed, block, sums) },
             // SAFETY: `all` gives this variant only where the feature was detected.
             #[cfg(target_arch = "aarch64")]
             Self::Pmull => unsafe { multiply_pmull(seed, block, sums) },
@@ -66,18 +79,10 @@ impl Kernel {
 #[cfg(target_arch = "aarch64")]
 #[target_feature(enable = "aes")]
 fn multiply_pmull(seed: &[u64], block: &[u64], sums: &mut [u128]) {
-    use std::arch::aarch64::{veorq_u64, vmull_high_p64, vmull_p64};
-
-    use pulp::cast;
-
-    let block = block.as_chunks::<2>().0;
     for (at, sum) in sums.iter_mut().enumerate() {
-        let (mut even, mut odd) = (cast(*sum), cast(0u128));
-        for (&a, &b) in seed[at..].as_chunks::<2>().0.iter().zip(block) {
-            even = veorq_u64(even, cast(vmull_p64(a[0], b[0])));
-            odd = veorq_u64(odd, cast(vmull_high_p64(cast(a), cast(b))));
+        for (&[a, b], &[d, c]) in seed[at..].as_chunks().0.iter().zip(block.as_chunks().0) {
+            *sum ^= std::arch::aarch64::vmull_p64(a ^ d, b ^ c);
         }
-        *sum = cast(veorq_u64(even, odd));
     }
 }
 
@@ -93,12 +98,12 @@ mod x86 {
             pub fn $name(seed: &[u64], block: &[u64], sums: &mut [u128]) {
                 let block = block.as_chunks::<$words>().0;
                 for (at, sum) in sums.iter_mut().enumerate() {
-                    let (mut even, mut odd) = (cast([0u64; $words]), cast([0u64; $words]));
+                    let mut products = cast([0u64; $words]);
                     for (&a, &b) in seed[at..].as_chunks::<$words>().0.iter().zip(block) {
-                        even = $xor(even, $product::<0x00>(cast(a), cast(b)));
-                        odd = $xor(odd, $product::<0x11>(cast(a), cast(b)));
+                        let pairs = $xor(cast(a), cast(b));
+                        products = $xor(products, $product::<0x10>(pairs, pairs));
                     }
-                    let lanes: [u128; $words / 2] = cast($xor(even, odd));
+                    let lanes: [u128; $words / 2] = cast(products);
                     *sum = lanes.iter().fold(*sum, |sum, lane| sum ^ lane);
                 }
             }
@@ -118,6 +123,13 @@ mod x86 {
         _mm256_clmulepi64_epi128,
         _mm256_xor_si256
     );
+    kernel!(
+        multiply_512,
+        "vpclmulqdq,avx512f",
+        8,
+        _mm512_clmulepi64_epi128,
+        _mm512_xor_si512
+    );
 }
 
 /// One matrix, which hashes block after block.
@@ -126,8 +138,11 @@ pub struct Toeplitz {
     input_bytes: usize,
     output_bytes: usize,
     seed: Vec<u64>,
-    /// The block's words, last first, and then zeros up to whole [`LANES`].
+    /// The block's words, last first, and zeros up to whole [`LANES`]. Each pair is then swapped.
     block: Vec<u64>,
+    zeros: Vec<u64>,
+    /// The sums for a block of zeros.
+    of_seed: Vec<u128>,
     sums: Vec<u128>,
 }
 
@@ -141,18 +156,24 @@ impl Toeplitz {
             output_bytes.div_ceil(8) + 1,
         );
         padded.resize(8 * (words + sums), 0);
-        Some(Self {
-            kernel: Kernel::all().last()?,
-            input_bytes,
-            output_bytes,
-            seed: padded
+        let seed = Vec::from_iter(
+            padded
                 .as_chunks()
                 .0
                 .iter()
-                .map(|&it| u64::from_be_bytes(it))
-                .collect(),
-            block: vec![0; words],
-            sums: vec![0; sums],
+                .map(|&it| u64::from_be_bytes(it)),
+        );
+        let (kernel, zeros, mut of_seed) = (Kernel::all().last()?, vec![0; words], vec![0; sums]);
+        kernel.multiply(&seed, &zeros, &mut of_seed);
+        Some(Self {
+            kernel,
+            input_bytes,
+            output_bytes,
+            seed,
+            block: zeros.clone(),
+            zeros,
+            sums: of_seed.clone(),
+            of_seed,
         })
     }
 
@@ -160,16 +181,25 @@ impl Toeplitz {
     pub fn hash<'a>(&mut self, input: &'a [u8], output: &mut Vec<u8>) -> &'a [u8] {
         let mut blocks = input.chunks_exact(self.input_bytes);
         for block in &mut blocks {
-            for (word, &bytes) in self.block.iter_mut().zip(block.as_chunks().0.iter().rev()) {
-                *word = u64::from_be_bytes(bytes);
+            let (odd, pairs) = block.as_chunks().0.as_rchunks();
+            let places = self.block.as_chunks_mut().0;
+            for (place, pair) in places.iter_mut().zip(pairs.iter().rev()) {
+                *place = pair.map(u64::from_be_bytes);
             }
-            self.sums.fill(0);
+            if let &[first] = odd {
+                places[pairs.len()] = [0, u64::from_be_bytes(first)];
+            }
+            let mut of_block = [0];
+            self.kernel
+                .multiply(&self.zeros, &self.block, &mut of_block);
+            for (sum, of_seed) in self.sums.iter_mut().zip(&self.of_seed) {
+                *sum = of_seed ^ of_block[0];
+            }
             self.kernel
                 .multiply(&self.seed, &self.block, &mut self.sums);
             let end = output.len() + self.output_bytes;
-            for [sum, next] in self.sums.array_windows() {
-                output.extend((*sum as u64 ^ (next >> 64) as u64).to_be_bytes());
-            }
+            let word = |[sum, next]: &[u128; 2]| (*sum as u64 ^ (next >> 64) as u64).to_be_bytes();
+            output.extend(self.sums.array_windows().flat_map(word));
             output.truncate(end);
         }
         blocks.remainder()

@@ -3,13 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use randlab_batteries::correlation::Correlator;
+use randlab_input::{Input, Origin};
 use randlab_report::paper::{self, Files};
-use randlab_schema::SCHEMA_VERSION;
-use randlab_system::Cancel;
+use randlab_schema::diagnostics::Correlation;
+use randlab_schema::extraction::Extraction;
+use randlab_schema::{Manifest, SCHEMA_VERSION};
 use randlab_system::files::{self, is_plainly_relative};
+use randlab_system::{Cancel, Monitor};
 
 use crate::assess::{ASSESSMENT, PICTURES};
 use crate::exported::{INDEX, PAPER, remove_export};
+use crate::extract::record_path;
+use crate::request::Request;
 use crate::run::RunFolder;
 use crate::run::folder::MANIFEST;
 use crate::study::StudyFolder;
@@ -30,7 +36,7 @@ pub fn export(folder: &Path, out: Option<&Path>, cancel: &Cancel) -> Result<Path
     } else if folder.join(ASSESSMENT).exists() && !folder.join(MANIFEST).exists() {
         (of_assessment(folder)?, Vec::new())
     } else {
-        (of_run(folder)?, Vec::new())
+        (of_run(folder, cancel)?, Vec::new())
     };
     cancel.check()?;
     let mut out = Export::replace(out.map_or_else(|| folder.join(PAPER), Path::to_owned))?;
@@ -38,15 +44,69 @@ pub fn export(folder: &Path, out: Option<&Path>, cancel: &Cancel) -> Result<Path
     for name in runs {
         cancel.check()?;
         let within = Path::new(paper::RUNS).join(&name);
-        out.write(&within, of_run(&folder.join(name))?)?;
+        out.write(&within, of_run(&folder.join(name), cancel)?)?;
     }
     cancel.check()?;
     Ok(out.folder)
 }
 
-fn of_run(folder: &Path) -> Result<Files> {
+fn of_run(folder: &Path, cancel: &Cancel) -> Result<Files> {
     let folder = RunFolder::at(folder);
-    paper::run(&folder.manifest()?, &folder.diagnostics()?)
+    let (manifest, mut diagnostics) = (folder.manifest()?, folder.diagnostics()?);
+    let source = source_of(&folder);
+    if let (Some(known), Some((origin, request))) = (&mut diagnostics.correlation, &source)
+        && let Some(whole) = correlate_all(known, &manifest, origin, request, cancel)
+    {
+        (known.samples, known.by_lag) = (whole.samples, whole.by_lag);
+    }
+    let extraction = source.and_then(|(origin, _)| match origin {
+        Origin::Path(path) => files::read_json(&record_path(&path), SCHEMA_VERSION).ok(),
+        _ => None,
+    });
+    let made_input = |it: &Extraction| it.output_sha256.as_ref() == Some(&manifest.input.sha256);
+    paper::run(
+        &manifest,
+        &diagnostics,
+        extraction.filter(made_input).as_ref(),
+    )
+}
+
+/// The file or store that a run read, if it can be read again, and how it was read.
+fn source_of(folder: &RunFolder) -> Option<(Origin, Request)> {
+    let invocation = folder.plan().ok()?.invocation;
+    let request = invocation.request?;
+    let origin = match request.inputs.as_slice() {
+        [Origin::Path(path)] => {
+            Origin::Path(Some(invocation.working_directory.join(path)).filter(|it| it.is_file())?)
+        }
+        [store @ Origin::Store(_)] => store.clone(),
+        _ => return None,
+    };
+    Some((origin, request))
+}
+
+/// A run does not let its autocorrelation slow down a quick suite, but a paper's is of all that was
+/// tested. None if the `known` one is that already, or the input is no longer what it was.
+fn correlate_all(
+    known: &Correlation,
+    manifest: &Manifest,
+    origin: &Origin,
+    request: &Request,
+    cancel: &Cancel,
+) -> Option<Correlation> {
+    let tested = manifest.results.iter().map(|it| it.consumed_bits).max()?;
+    let mut left = Some(tested / 8).filter(|bytes| bytes / 8 > known.samples as u64 / 64)?;
+    let quiet = Monitor::new(cancel.clone(), drop);
+    let mut input = Input::open(origin, &request.decoding, request.asked(), &quiet).ok()?;
+    let mut correlator = Correlator::default();
+    let read = input.read(manifest.input.bytes, |bytes, _| {
+        let taken = left.min(bytes.len() as u64);
+        correlator.feed(&bytes[..taken as usize]);
+        left -= taken;
+        Ok(())
+    });
+    let read = read.and_then(|()| input.record()).ok()?;
+    (correlator.finish()).filter(|_| read.record.sha256 == manifest.input.sha256)
 }
 
 fn of_assessment(folder: &Path) -> Result<Files> {

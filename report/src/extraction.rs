@@ -36,19 +36,13 @@ pub fn sentences(found: &Extraction) -> Vec<String> {
         assessment.headline
     ));
     lines.extend(assessment.reasons.iter().cloned());
-    if let Some(health) = &found.health {
-        let is_grouped = health.claim > found.claim;
-        let grouping = if is_grouped {
-            " Neighbours were tested together, as one sample."
-        } else {
-            ""
-        };
-        lines.extend(
-            health
-                .run
-                .iter()
-                .map(|run| health_finding(health, run) + grouping),
-        );
+    if let Some(health) = &found.health
+        && let Some(mut run) = health.run.clone()
+    {
+        let group = (health.claim / found.claim).round() as u64;
+        run.samples *= group;
+        let grouping = (group > 1).then(|| format!(" The tests took {group} samples at a time."));
+        lines.push(health_finding(health, &run) + &grouping.unwrap_or_default());
     }
     lines.extend((found.verdict == Verdict::Pass).then(|| {
         "The output of an extractor passes every battery whatever went in, so such a pass is no \

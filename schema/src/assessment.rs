@@ -210,7 +210,7 @@ pub struct LagPrediction {
 /// What the health tests made of some samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct HealthRun {
-    /// `fail` if the alarms are more or worse than the claim and alpha explain.
+    /// `fail` if the alarms are more or worse than the claim and alpha explain, or on a replay.
     pub verdict: Verdict,
     pub samples: u64,
     pub alarm_count: u64,
@@ -222,10 +222,23 @@ pub struct HealthRun {
     /// Whether the verdict is `fail`, and would not be with the two tests of 4.4 alone.
     #[serde(default)]
     pub only_lag_prediction_fails: bool,
-    /// The chance, at most, that such a source does as badly.
+    /// The first stretch that repeats an earlier one, which fails the source whatever the alarms
+    /// were. An assessment leaves this to its predictors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Replay>,
+    /// The chance, at most, that such a source raises such alarms.
     pub p_value: f64,
     /// The first 10,000.
     pub alarms: Vec<Alarm>,
+}
+
+/// Samples that equal earlier ones, or their complements, for longer than the claim allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Replay {
+    /// A sample near the start of the repetition, counted from 0.
+    pub sample: u64,
+    /// How many samples earlier the original is. For a cycle, it is a multiple of the period.
+    pub distance: u64,
 }
 
 /// A health test that reached its cutoff.

@@ -1,12 +1,12 @@
-//! What `extract --json` prints.
+//! What `extract --json` prints, and what is kept beside the output.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::assessment::{Assessment, Health};
 use crate::{InputRecord, Verdict};
 
 /// The Toeplitz matrix for a claim.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sizes {
     pub block_samples: u64,
     pub block_input_bits: u64,
@@ -17,7 +17,7 @@ pub struct Sizes {
 }
 
 /// An extraction. Only with the verdict `pass` has its output been written.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Extraction {
     pub schema_version: u32,
     pub verdict: Verdict,
@@ -32,9 +32,10 @@ pub struct Extraction {
     pub errors: Vec<String>,
     pub blocks: u64,
     pub output_bytes: u64,
+    pub output_sha256: Option<String>,
     /// Of the first samples.
     pub assessment: Assessment,
     /// Of every sample, unless the assessment had already refused the claim. Samples of under 5
-    /// bits are tested in groups that fill a byte, or nearly.
+    /// bits are tested in groups that fill a byte, or nearly, and all but `replay` counts those.
     pub health: Option<Health>,
 }

@@ -59,12 +59,28 @@ fn the_output_is_the_matrix_times_each_block_from_a_file_or_a_stream() {
     let streamed = randlab::extract(Source::reader(&raw[..]), &request).unwrap();
     assert_eq!(streamed.verdict(), Verdict::Pass, "{streamed}");
     assert!(fs::read(lab.path("again.bin")).unwrap() == bits);
+    assert!(
+        streamed.to_string().contains(" in 2,404,000 samples, "),
+        "{streamed}"
+    );
+
+    // The methods of a paper tell of the extraction, unless the file has since been replaced.
+    let methods = || {
+        lab.randlab("run bits.bin --suite ent --out out --force");
+        lab.randlab("report out --format paper").exits(0);
+        lab.read("out/paper/methods.md")
+    };
+    let start = "We extracted 1,143,872 bits from 2,400,256 raw 1-bit samples by Toeplitz";
+    assert!(methods().starts_with(start), "{}", methods());
+    lab.write("bits.bin", &raw);
+    assert!(methods().starts_with("We tested 2,404,000 bits"));
 }
 
 #[test]
 fn nothing_is_written_for_a_claim_that_does_not_hold_throughout() {
     let sound = TestSource::Chacha20.bytes(150_000, 1);
     let locks = [&sound[..], &[0x33; 1000]].concat();
+    let cycles = [sound.clone(), sound[7..1000].repeat(3)].concat();
     for (raw, flags, code, why) in [
         (
             &TestSource::Noise4.bytes(125_000, 1)[..],
@@ -73,6 +89,7 @@ fn nothing_is_written_for_a_claim_that_does_not_hold_throughout() {
             "refutes the claim",
         ),
         (&locks, "", 1, "health tests raised"),
+        (&cycles, "", 1, "has fallen into a cycle"),
         (&sound[..5000], "", 3, "could not be tested"),
         (&sound, "--bytes 200000", 3, "200,000 bytes"),
     ] {

@@ -50,3 +50,14 @@ fn an_alarm_is_printed_while_the_source_still_runs() {
     drop(source);
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_replay_fails_though_it_raises_no_alarm() {
+    let lab = lab();
+    let mut bytes = TestSource::Chacha20.bytes(300_000, 1);
+    bytes.copy_within(1001..4001, 250_000);
+    lab.write("raw.bin", &bytes);
+    lab.randlab("health raw.bin --claim 6")
+        .exits(1)
+        .says("repeats what it gave 248,999 samples earlier");
+}

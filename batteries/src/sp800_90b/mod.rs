@@ -21,7 +21,7 @@ mod suffixes;
 
 pub use conditioning::conditioning;
 pub use estimates::non_iid;
-pub use health::{HealthTests, cutoffs as health_cutoffs};
+pub use health::{HealthTests, Replays, cutoffs as health_cutoffs};
 pub use iid::{SHUFFLE_BUDGETS, Shuffling, iid};
 pub(crate) use predictors::{lz78y, multi_mmc};
 pub use restart::{restart, restart_peak, sanity_cutoff, sanity_tail};

@@ -1,7 +1,7 @@
 //! The health tests alone, on any input.
 
 use anyhow::{Result, bail, ensure};
-use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
+use randlab_batteries::sp800_90b::{HealthTests, Replays, health_cutoffs};
 use randlab_input::{Input, Unpacker};
 use randlab_schema::assessment::{Alarm, Health};
 use randlab_schema::text::{counted, grouped};
@@ -42,14 +42,23 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
     let limit = asked.bytes.unwrap_or(usual);
     let step = monitor.step("testing", Unit::Bytes, (limit < u64::MAX).then_some(limit));
     let mut tests = HealthTests::new(cutoffs(width)?);
+    let mut replays = Replays::new(claim, width);
     let (mut unpacker, mut held) = (Unpacker::new(width, 0), 0);
     input.read(limit, |bytes, bits| {
         // The padding of the last byte is no sample.
         let whole = (held + bits) / width as usize;
         held = (held + bits) % width as usize;
-        let alarms = tests.feed(&unpacker.unpack(bytes)[..whole]);
+        let alarms = match width {
+            u8::BITS => tests.feed_bytes(&bytes[..whole]),
+            _ => tests.feed(&unpacker.unpack(bytes)[..whole]),
+        };
+        let earlier = replays.found();
+        replays.feed(&bytes[..bits / 8]);
         if is_live {
             announce(alarms, monitor);
+            if let (None, Some(replay)) = (earlier, replays.found()) {
+                monitor.warn(format!("replay at sample {}", grouped(replay.sample)));
+            }
         }
         step.add(bytes.len() as u64);
         Ok(())
@@ -63,7 +72,7 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
     }
     read.warnings.iter().for_each(|it| monitor.warn(it));
     read.errors.iter().for_each(|it| monitor.error(it));
-    let mut health = tests.finish();
+    let mut health = tests.finish(replays.found());
     if let Some(run) = &mut health.run
         && run.verdict == Verdict::Pass
         && !read.errors.is_empty()

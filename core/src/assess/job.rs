@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use randlab_adapters::{Assessor, Engine};
 use randlab_input::{Input, Origin};
 use randlab_report::assessment as render;
@@ -63,13 +63,19 @@ impl AssessJob {
         run().map_err(|error| Error::of(error, &self.monitor))
     }
 
-    fn assess(
+    /// The assessment of `input` alone, with no files.
+    pub(crate) fn figures(&self, input: Input) -> Result<Assessment> {
+        let out = tempfile::tempdir().context("cannot make a temporary folder")?;
+        Ok((self.judged(Some(input), &[Engine::Builtin], out.path(), false)?).0)
+    }
+
+    fn judged(
         &self,
         input: Option<Input>,
         engines: &[Engine],
         out: &Path,
-        earlier: &[SubmittedFile],
-    ) -> Result<Assessment> {
+        is_shown: bool,
+    ) -> Result<(Assessment, Submission, Pictures)> {
         let (request, monitor, threads) =
             (&self.request, &self.monitor, self.request.data.threads());
         let invocation = Invocation::now(self.command.clone())?;
@@ -84,6 +90,7 @@ impl AssessJob {
             },
             submission: Submission::begin(scratch)?,
             pictures: Pictures::default(),
+            is_shown,
             findings: Findings::default(),
         };
         // All input is read first, so that a wrong path or flag costs no waiting.
@@ -99,18 +106,23 @@ impl AssessJob {
         monitor.cancel.check()?;
         judge(&mut assessment, steps.findings);
         render::put_in_words(&mut assessment);
+        Ok((assessment, steps.submission, steps.pictures))
+    }
 
+    fn assess(
+        &self,
+        input: Option<Input>,
+        engines: &[Engine],
+        out: &Path,
+        earlier: &[SubmittedFile],
+    ) -> Result<Assessment> {
+        let (assessment, submission, mut pictures) = self.judged(input, engines, out, true)?;
         remove_export(&out.join(PAPER))?;
         let results = render::csv(&assessment)?;
-        steps
-            .submission
-            .commit(&assessment, &results, out, earlier)?;
-        steps.pictures.schema_version = SCHEMA_VERSION;
-        files::write(
-            &out.join(REPORT),
-            render::html(&assessment, &steps.pictures),
-        )?;
-        files::write(&out.join(PICTURES), serde_json::to_vec(&steps.pictures)?)?;
+        submission.commit(&assessment, &results, out, earlier)?;
+        pictures.schema_version = SCHEMA_VERSION;
+        files::write(&out.join(REPORT), render::html(&assessment, &pictures))?;
+        files::write(&out.join(PICTURES), serde_json::to_vec(&pictures)?)?;
         files::write_json(&out.join(ASSESSMENT), &assessment)?;
         Ok(assessment)
     }

@@ -37,6 +37,8 @@ pub struct Steps<'a> {
     pub assessor: Assessor<'a>,
     pub submission: Submission,
     pub pictures: Pictures,
+    /// Whether anybody will see the pictures, some of which take long to make.
+    pub is_shown: bool,
     pub findings: Findings,
 }
 
@@ -229,10 +231,7 @@ impl Steps<'_> {
         let (track, mut captures, mut predictors) = (self.request.track, Vec::new(), Vec::new());
         let done = self.each(raw, |(data, _), assessor| {
             let estimated = captures::estimate(data, bits, track, assessor)?;
-            Ok((
-                estimated,
-                predictions::within(data, bits, assessor.monitor)?,
-            ))
+            Ok((estimated, predictions::within(data, bits, assessor)?))
         })?;
         for ((data, stem), ((capture, found), predicted)) in raw.iter().zip(done) {
             predictors.extend(predicted);
@@ -274,7 +273,7 @@ impl Steps<'_> {
         self.pictures.signal = Some(signal);
         self.pictures.by_position = match sweep {
             Some(sweep) => sweep.by_position(),
-            None if width > 1 => {
+            None if width > 1 && self.is_shown => {
                 self.try_bits(&values, &Bits::singles(width.min(PICTURED_BITS)))?
             }
             None => Vec::new(),
@@ -333,7 +332,7 @@ impl Steps<'_> {
                 tests.feed(&Vec::from_iter(block?.iter().map(|value| value & bits.0)));
             }
         }
-        Ok(tests.finish())
+        Ok(tests.finish(None))
     }
 
     /// What comes out of a conditioner if the kept bits of each raw sample hold `entropy`.

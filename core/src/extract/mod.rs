@@ -1,16 +1,16 @@
 //! From raw noise to uniform bits, by Toeplitz hashing.
 //!
 //! The output of an extractor passes every battery whatever went in, so the input is all that can
-//! be checked. Its first samples are assessed, the health tests see every one, and the output gets
-//! its name only when both have passed.
+//! be checked. Its first samples are assessed, the health tests and the search for replays see
+//! every one, and the output gets its name only when all have passed.
 
 mod request;
 
 use std::io::{Cursor, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_batteries::sp800_90b::{HealthTests, health_cutoffs};
+use randlab_batteries::sp800_90b::{HealthTests, Replays, health_cutoffs};
 use randlab_batteries::toeplitz::Toeplitz;
 use randlab_input::{Asked, Decoding, Input, Origin, Unpacker};
 use randlab_schema::assessment::{Assessment, Health};
@@ -20,12 +20,18 @@ use randlab_schema::{Format, InputRecord, SCHEMA_VERSION, Verdict};
 use randlab_system::{Monitor, Unit, files};
 pub use request::ExtractRequest;
 use request::{MOST_BLOCKS, sizes};
+use ring::digest;
 
 use crate::assess::{AssessJob, AssessRequest};
 use crate::error::{Classify, Error};
 
 /// The bytes that are unpacked at a time, so that their samples stay in the cache.
 const PIECE: usize = 4096;
+
+/// Where the record of the extraction that made `output` is kept.
+pub(crate) fn record_path(output: &Path) -> PathBuf {
+    output.with_added_extension("extraction.json")
+}
 
 impl ExtractRequest {
     /// How the input is read.
@@ -64,6 +70,7 @@ impl ExtractRequest {
         let assessment = self.assess(&start, &recorded.record, monitor)?;
 
         let (mut verdict, mut health, mut output_bytes) = (assessment.verdict, None, 0);
+        let mut hash = digest::Context::new(&digest::SHA256);
         if verdict == Verdict::Pass {
             let total = input.verbatim_bytes().map(|bytes| bytes.min(limit));
             let step = monitor.step("extracting", Unit::Bytes, total);
@@ -72,6 +79,7 @@ impl ExtractRequest {
                 step.add(bytes.len() as u64);
                 let hashed = extractor.take(&bytes[..bits / 8]);
                 output_bytes += hashed.len() as u64;
+                hash.update(hashed);
                 draft.write_all(hashed)
             };
             take(&start, recorded.record.bits as usize)?;
@@ -91,13 +99,9 @@ impl ExtractRequest {
             .warnings
             .iter()
             .for_each(|warning| monitor.warn(warning));
-        if verdict == Verdict::Pass {
-            draft.as_file().sync_data()?;
-            files::replace(draft.into_temp_path(), output)?;
-        } else {
-            output_bytes = 0;
-        }
-        Ok(Extraction {
+        let is_written = verdict == Verdict::Pass;
+        output_bytes *= u64::from(is_written);
+        let extraction = Extraction {
             schema_version: SCHEMA_VERSION,
             verdict,
             claim,
@@ -107,9 +111,16 @@ impl ExtractRequest {
             errors: recorded.errors,
             blocks: 8 * output_bytes / sizes.block_output_bits,
             output_bytes,
+            output_sha256: is_written.then(|| hex::encode(hash.finish())),
             assessment,
             health,
-        })
+        };
+        if is_written {
+            draft.as_file().sync_data()?;
+            files::write_json(&record_path(output), &extraction)?;
+            files::replace(draft.into_temp_path(), output)?;
+        }
+        Ok(extraction)
     }
 
     /// The input, the claim, the seed and the output.
@@ -172,15 +183,14 @@ impl ExtractRequest {
         let (length, words) = (Some(words.len() as u64), Box::new(Cursor::new(words)));
         let (decoding, asked) = (request.decoding(), Asked::default());
         let input = Input::from_reader(&record.path, words, length, &decoding, asked, monitor);
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let job = AssessJob {
             request,
-            out: Some(scratch.path().to_owned()),
+            out: None,
             replace: false,
             command: Vec::new(),
             monitor: monitor.clone(),
         };
-        Ok(job.run_on(Some(input.classify(Error::Input)?))?.assessment)
+        job.figures(input.classify(Error::Input)?)
     }
 }
 
@@ -214,7 +224,9 @@ fn matrix(seed_file: &Path, sizes: Sizes) -> Result<(Vec<u8>, Toeplitz)> {
 struct Extractor {
     matrix: Toeplitz,
     tests: HealthTests,
-    unpacker: Unpacker,
+    /// None where the samples that are tested are the bytes.
+    unpacker: Option<Unpacker>,
+    replays: Replays,
     /// The start of a block.
     pending: Vec<u8>,
     hashed: Vec<u8>,
@@ -228,7 +240,8 @@ impl Extractor {
         Self {
             matrix,
             tests: HealthTests::new(cutoffs),
-            unpacker: Unpacker::new(width * group, 0),
+            unpacker: (width * group != u8::BITS).then(|| Unpacker::new(width * group, 0)),
+            replays: Replays::new(claim, width),
             pending: Vec::new(),
             hashed: Vec::new(),
         }
@@ -237,8 +250,12 @@ impl Extractor {
     /// Gives the hashes of the blocks that these bytes complete.
     fn take(&mut self, bytes: &[u8]) -> &[u8] {
         for piece in bytes.chunks(PIECE) {
-            self.tests.feed(&self.unpacker.unpack(piece));
+            match &mut self.unpacker {
+                Some(unpacker) => self.tests.feed(&unpacker.unpack(piece)),
+                None => self.tests.feed_bytes(piece),
+            };
         }
+        self.replays.feed(bytes);
         self.pending.extend_from_slice(bytes);
         self.hashed.clear();
         let rest = self.matrix.hash(&self.pending, &mut self.hashed).len();
@@ -247,6 +264,6 @@ impl Extractor {
     }
 
     fn finish(self) -> Health {
-        self.tests.finish()
+        self.tests.finish(self.replays.found())
     }
 }

@@ -71,11 +71,8 @@ fn captures(assessment: &Assessment) -> Option<Chart> {
 }
 
 fn trend(capture: &Capture, claim: Option<f64>) -> Option<Chart> {
-    let points: Vec<Point> = capture
-        .blocks
-        .iter()
-        .map(|block| (block.first_sample as f64 / 1e6, block.min_entropy))
-        .collect();
+    let estimates = Vec::from_iter(capture.blocks.iter().map(|block| block.min_entropy));
+    let points = Vec::from_iter(series(&estimates, 1.0, 1.0));
     let [_, .., (last, _)] = *points.as_slice() else {
         return None;
     };
@@ -85,8 +82,12 @@ fn trend(capture: &Capture, claim: Option<f64>) -> Option<Chart> {
         .map(|point| point.1)
         .chain(claim)
         .fold(NO_ENTROPY, f64::max);
-    let plot = Plot::new([0.0, last], [0.0, 1.1 * top])
-        .axes("first sample of the block, in millions", "min-entropy");
+    let blocks = ticks([1.0, last])
+        .into_iter()
+        .filter(|it| it.fract() == 0.0);
+    let plot = Plot::new([0.5, last + 0.5], [0.0, 1.1 * top])
+        .y_axis("min-entropy", number)
+        .x_axis("block", blocks.map(|block| (block, number(block))));
     let below = points
         .iter()
         .copied()

@@ -4,7 +4,7 @@ use randlab_schema::assessment::{
     Assessment, ConditionerInput, Conditioning, Health, HealthRun, RestartTests,
 };
 use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Log10P, Verdict};
+use randlab_schema::{FAIL_LEVEL, Log10P, Verdict};
 
 pub use crate::number::entropy;
 use crate::number::significant;
@@ -173,7 +173,8 @@ pub fn health_finding(health: &Health, run: &HealthRun) -> String {
         "The health tests raised {} in {samples}, where a sound source raises up to {expected} on average.",
         counted(run.alarm_count, "alarm")
     );
-    match run.verdict {
+    let found = match run.verdict {
+        Verdict::Fail if run.p_value > FAIL_LEVEL => alarms,
         Verdict::Fail if run.only_lag_prediction_fails => format!(
             "{alarms} Only the lag predictor noticed (p-value {}): samples repeat those a few places before, as in a ring that has locked to its clock. A device with just the two approved tests would have carried on.",
             Log10P::of(run.p_value)
@@ -191,7 +192,13 @@ pub fn health_finding(health: &Health, run: &HealthRun) -> String {
         ),
         _ if run.alarm_count > 0 => format!("{alarms} Chance explains that."),
         _ => alarms,
-    }
+    };
+    let replay = run.replay.map(|it| format!(
+        " From about sample {}, the source repeats what it gave {} earlier: it has fallen into a cycle, or is replayed.",
+        grouped(it.sample),
+        counted(it.distance, "sample")
+    ));
+    found + &replay.unwrap_or_default()
 }
 
 pub fn conditioning(found: &Conditioning) -> Vec<String> {

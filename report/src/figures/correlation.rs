@@ -68,9 +68,9 @@ fn autocorrelation(found: &Correlation, unit: &str) -> Chart {
 
 fn spectrum(found: &Correlation, unit: &str, rate: Option<f64>) -> Chart {
     let bins = found.spectrum.len();
-    let (title, top) = match rate.map(|rate| (rate, unit_of_frequency(rate / 2.0))) {
-        Some((rate, (hertz, size))) => (format!("frequency, in {hertz}"), rate / 2.0 / size),
-        None => (format!("frequency, in cycles a {unit}"), 0.5),
+    let (scale, top) = match rate.map(|rate| (rate, unit_of_frequency(rate / 2.0))) {
+        Some((rate, (hertz, size))) => (hertz.to_owned(), rate / 2.0 / size),
+        None => (format!("cycles a {unit}"), 0.5),
     };
     let (z, step) = (deviations(bins), top / bins as f64);
     // The last bin has no imaginary part, and so half of the degrees of freedom.
@@ -78,21 +78,29 @@ fn spectrum(found: &Correlation, unit: &str, rate: Option<f64>) -> Chart {
     let edge = top - step / 2.0;
     let frequencies = (1..).map(|bin| f64::from(bin) * step);
     let points = frequencies.zip(found.spectrum.iter().copied());
-    let strays = points.clone().filter(|&(x, y)| {
-        let [low, high] = if x < edge { chance } else { last };
-        !(low..=high).contains(&y)
+    // Tones take their power from the whole floor, which may then lie below the band. So of what is
+    // outside it, only the peak of each stretch above it is marked.
+    let is_above = |&(x, y): &Point| y > if x < edge { chance } else { last }[1];
+    let highest = |points: &[Point]| points.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1));
+    let all = Vec::from_iter(points.clone());
+    let stretches = all.chunk_by(|a, b| is_above(a) == is_above(b));
+    let peaks = Vec::from_iter(stretches.filter_map(highest).filter(is_above));
+    let peak = highest(&peaks).map(|(x, _)| {
+        let [x, step] = [x, step].map(|it| significant(it, 3));
+        format!(" The highest peak is at {x} {scale}, to within {step}.")
     });
     let y = around(found.spectrum.iter().copied().chain(chance));
     let plot = Plot::new([0.0, top], y)
-        .axes(&title, "power, in dB")
+        .axes(&format!("frequency, in {scale}"), "power, in dB")
         .bands([([0.0, edge], chance), ([edge, top], last)])
         .line(Tone::Neutral, points)
-        .dots(Tone::Bad, strays);
+        .dots(Tone::Bad, peaks);
     let caption = format!(
-        "The mean over {} of {} {unit}s, relative to white noise of the same power. {}",
+        "The mean over {} of {} {unit}s, relative to white noise of the same power. {}{}",
         counted(found.segments as u64, "segment"),
         grouped(2 * bins as u64),
-        meaning(unit, &format!("{bins} frequencies"))
+        meaning(unit, &format!("{bins} frequencies")),
+        peak.unwrap_or_default()
     );
     plot.drawn()
         .chart("spectrum", "Spectrum", &caption)

@@ -50,6 +50,8 @@ pub fn assessment(assessment: &Assessment, pictures: Option<&Pictures>) -> Resul
         )?;
     }
 
+    export.inputs(captures.iter().map(|it| &it.input))?;
+
     let stored = pictures.cloned().unwrap_or_default();
     let all = (charts::estimators(assessment).into_iter())
         .chain(charts::breakdown(assessment, &stored))
@@ -173,10 +175,11 @@ fn steps(assessment: &Assessment, standing: Standing) -> Table {
 /// What was done and what came of it, from the figures alone.
 fn paragraph(it: &Assessment, caveat: &str) -> String {
     let samples = counted(it.captures.iter().map(|it| it.samples).sum(), "raw sample");
-    let captures = counted(it.captures.len() as u64, "capture");
+    let captures = it.captures.len();
+    let captures = String::from_iter((captures > 1).then(|| format!(" in {captures} captures")));
     let engines = Vec::from_iter(it.engines.iter().map(methods::engine)).join(" and ");
     let mut said = vec![format!(
-        "We assessed {samples} in {captures} by the {} track of NIST SP 800-90B, using {engines}",
+        "We assessed {samples}{captures} by the {} track of NIST SP 800-90B, using {engines}",
         track(it)
     )];
     said.extend(

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use randlab_schema::InputRecord;
 
-use super::methods::sentences;
+use super::methods::{reading, sentences};
 use crate::chart::Chart;
 use crate::latex;
 use crate::table::{Table, markdown_text};
@@ -85,6 +86,12 @@ impl Export {
         ];
         self.float(place, format!("tables/{name}"), title, files);
         Ok(())
+    }
+
+    /// The table of how the inputs were read.
+    pub fn inputs<'a>(&mut self, inputs: impl IntoIterator<Item = &'a InputRecord>) -> Result<()> {
+        let words = ("How the data was read", "");
+        self.table((Place::Appendix, "inputs"), words, &reading(inputs))
     }
 
     /// Each name starts with `prefix`, and each caption ends with `remark`.

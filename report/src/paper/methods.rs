@@ -1,11 +1,14 @@
 //! The sentences that methods paragraphs and captions share.
 
-use randlab_schema::text::{counted, grouped};
-use randlab_schema::{Details, EngineKind, EngineRecord, InputRecord, Verdict};
+use randlab_schema::extraction::Extraction;
+use randlab_schema::text::{counted, grouped, hertz, significant};
+use randlab_schema::{DecodingStep, Details, EngineKind, EngineRecord, InputRecord, Verdict};
 use serde_json::Value;
 
 use crate::compare::first_few;
+use crate::number::entropy;
 use crate::overview::{engine_and_version, name};
+use crate::table::{Cell, Table};
 
 /// The sentences that are not empty, each with its full stop.
 pub fn sentences(sentences: impl IntoIterator<Item = String>) -> String {
@@ -28,22 +31,93 @@ pub fn listed(label: &str, lines: &[String]) -> String {
     }
 }
 
-/// An input's size, how it was read, and its hash.
+/// `A`, `A and B`, or `A, B and C`. Items with commas of their own are parted by semicolons.
+pub fn series(items: impl IntoIterator<Item = String>) -> String {
+    let items = Vec::from_iter(items);
+    match items.as_slice() {
+        [_, _, _, ..] if items.iter().any(|it| it.contains(", ")) => {
+            let (last, rest) = (&items[items.len() - 1], &items[..items.len() - 1]);
+            format!("{}; and {last}", rest.join("; "))
+        }
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// What makes the bits other than the source's own values. How those were written down is left out.
+pub fn preparation(input: &InputRecord) -> Vec<String> {
+    let of_step = |step: &DecodingStep| match step {
+        DecodingStep::KeepBits { bits, sample_width } => {
+            let bits = match bits[..] {
+                [bit] => format!("bit {bit}"),
+                [first, .., last] if (first..=last).eq(bits.iter().copied()) => {
+                    format!("bits {first} to {last}")
+                }
+                _ => format!("bits {}", series(bits.iter().map(u32::to_string))),
+            };
+            Some(format!("{bits} of each {sample_width}-bit value"))
+        }
+        DecodingStep::Deltas { .. } => Some("differences of successive values".to_owned()),
+        DecodingStep::ReverseBits => Some("lowest bit first".to_owned()),
+        _ => None,
+    };
+    let rate = input.sample_rate();
+    let rate = rate.map(|rate| format!("sampled at {}", hertz(rate)));
+    input.steps.iter().filter_map(of_step).chain(rate).collect()
+}
+
+/// An input's size and hash.
 pub fn input(input: &InputRecord) -> String {
-    let steps = String::from_iter(
-        input
-            .steps
-            .iter()
-            .map(|it| plain(&format!("; {}", randlab_input::step_in_words(it)))),
+    let hash = format!("SHA-256 of the packed bits {}", input.sha256);
+    let remarks = [preparation(input), vec![hash]].concat().join("; ");
+    let bits = counted(input.bits, "bit");
+    format!("{bits} of {} ({remarks})", name(input))
+}
+
+/// How each input was read, for the appendix.
+pub fn reading<'a>(inputs: impl IntoIterator<Item = &'a InputRecord>) -> Table {
+    let row = |input: &InputRecord| {
+        let steps = input.steps.iter().map(randlab_input::step_in_words);
+        [
+            Cell::text(name(input)),
+            Cell::text(input.format),
+            Cell::count(u64::from(input.bit_width)),
+            Cell::text(plain(&Vec::from_iter(steps).join("; "))),
+        ]
+    };
+    let header = ["Input", "Format", "Bits a sample", "Decoding"];
+    Table::new(header, inputs.into_iter().map(row)).without_blank_columns()
+}
+
+/// Where the tested bits came from, and what supports the claim that sized them.
+pub fn extraction(found: &Extraction) -> String {
+    let (sizes, width) = (found.sizes, found.input.bit_width);
+    let raw = format!("raw {width}-bit sample");
+    let made = format!(
+        "We extracted {} from {}{} by Toeplitz hashing, {} bits from each block of {}",
+        counted(8 * found.output_bytes, "bit"),
+        counted(found.blocks * sizes.block_samples, &raw),
+        bracketed(&preparation(&found.input).join("; ")),
+        grouped(sizes.block_output_bits),
+        grouped(sizes.block_input_bits),
     );
-    format!(
-        "{} of {} (format {}, {}-bit samples{steps}; SHA-256 of the packed bits {})",
-        counted(input.bits, "bit"),
-        name(input),
-        input.format,
-        input.bit_width,
-        input.sha256
-    )
+    let sized = format!(
+        "By the leftover hash lemma, a min-entropy of {} bits a sample puts them within 2^{} of uniform",
+        found.claim,
+        significant(found.epsilon.log2(), 4)
+    );
+    let assessment = &found.assessment;
+    let assessed = counted(
+        assessment.captures.iter().map(|it| it.samples).sum(),
+        "sample",
+    );
+    let support = assessment.min_entropy.map(|estimate| {
+        format!(
+            "The estimators of NIST SP 800-90B and randlab's predictors gave {} bits a sample on {assessed}, and all samples passed the standard's health tests",
+            entropy(estimate)
+        )
+    });
+    sentences([made, sized].into_iter().chain(support))
 }
 
 pub fn engine(engine: &EngineRecord) -> String {

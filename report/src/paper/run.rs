@@ -3,23 +3,29 @@
 use anyhow::Result;
 use randlab_adapters::Definition;
 use randlab_schema::diagnostics::Diagnostics;
+use randlab_schema::extraction::Extraction;
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{
     Coverage, EngineKind, Manifest, SkipCause, Status, SuiteId, SuiteResult, Verdict,
 };
 
 use super::files::{Export, Files, Place};
-use super::methods::{self, listed, plain, sentences};
+use super::methods::{self, listed, plain, sentences, series};
 use super::standing::{Ruling, Standing};
 use crate::suite_tables::{self, Tables, final_analysis};
 use crate::table::{Cell, Table};
-use crate::{figures, overview};
+use crate::{figures, number, overview};
 
 fn definition(result: &SuiteResult) -> &'static Definition {
     randlab_adapters::suite(result.suite).definition()
 }
 
-pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
+/// `extraction` is the one that made the input, if any did.
+pub fn run(
+    manifest: &Manifest,
+    diagnostics: &Diagnostics,
+    extraction: Option<&Extraction>,
+) -> Result<Files> {
     let mut export = Export::default();
     let (caption, table) = overview_table(manifest);
     export.table((Place::Main, "suites"), ("The suites", &caption), &table)?;
@@ -39,6 +45,12 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
         ("Engines and settings", ""),
         &setups,
     )?;
+    export.inputs(
+        extraction
+            .map(|it| &it.input)
+            .into_iter()
+            .chain([&manifest.input]),
+    )?;
     export.charts(("fault", ""), figures::of_fault(diagnostics))?;
     export.charts(("", ""), figures::of_input(diagnostics, &manifest.input))?;
     (figures::missing(diagnostics).into_iter()).for_each(|line| export.lacks(line));
@@ -53,7 +65,7 @@ pub fn run(manifest: &Manifest, diagnostics: &Diagnostics) -> Result<Files> {
         )?;
     }
     let subject = overview::name(&manifest.input);
-    Ok(export.finish(&subject, &paragraph(manifest)))
+    Ok(export.finish(&subject, &paragraph(manifest, extraction)))
 }
 
 /// Whether these are the restart tests, on data that nobody said were restarts.
@@ -150,20 +162,20 @@ fn overview_table(manifest: &Manifest) -> (String, Table) {
         format!("The verdict on the whole run is “{}”", manifest.verdict),
         "A verdict allows for the number of statistics, and a suite's own rule does not".to_owned(),
         marked.map(Standing::footnote).unwrap_or_default(),
-        not_run(manifest),
+        not_run(manifest.results.iter()),
     ]);
     let header = ["Suite", "Bits", "Own rule", "Verdict"];
     (caption, Table::new(header, rows))
 }
 
-fn not_run(manifest: &Manifest) -> String {
+fn not_run<'a>(results: impl Iterator<Item = &'a SuiteResult> + Clone) -> String {
     let causes = [
         (SkipCause::TooLittleData, "for lack of data"),
         (SkipCause::NoEngine, "for lack of an engine"),
         (SkipCause::Unsupported, "as not possible on this input"),
     ];
     sentences(causes.map(|(cause, why)| {
-        let skipped = manifest.results.iter();
+        let skipped = results.clone();
         let skipped = skipped.filter(|it| it.skip.as_ref().is_some_and(|skip| skip.cause == cause));
         let mut titles = Vec::from_iter(skipped.map(|it| definition(it).title));
         titles.dedup();
@@ -174,47 +186,85 @@ fn not_run(manifest: &Manifest) -> String {
     }))
 }
 
-/// What one suite was given, what it found, and how far that goes.
-fn method(result: &SuiteResult) -> String {
-    let (title, bits) = (
-        definition(result).title,
-        counted(result.consumed_bits, "bit"),
-    );
-    let mut how = format!(
-        "{title} ran on {}",
-        suite_tables::settings(result).unwrap_or(bits)
-    );
-    if result.engine.kind == EngineKind::Native {
-        how += &format!(" with {}", methods::engine(&result.engine));
-    }
-    how += match Standing::of(result) {
-        Standing::Normative => "",
-        Standing::NotNormative => ", which is not normative",
-        Standing::Incomplete => ", and is inconclusive",
-    };
-    let found = match result.flagged_and_judged() {
-        _ if !result.has_run() => String::new(),
-        [0, judged @ (2..)] => format!("; none of its {} results was flagged", grouped(judged)),
-        [flagged, judged @ (2..)] => {
-            format!(
-                "; its own rule flagged {} of {} results",
-                grouped(flagged),
-                grouped(judged)
-            )
-        }
-        _ => methods::bracketed(&overview::flags_or_figure(result).replace('_', " ")),
-    };
-    sentences([
-        how + &found,
-        listed("Errors", &result.errors),
-        listed("Not tested in it", &result.not_tested),
-    ])
+/// A suite, with its sizes where its standard sets them, and its engine if that is not randlab's.
+fn battery(manifest: &Manifest, result: &SuiteResult) -> String {
+    let is_native = result.engine.kind == EngineKind::Native;
+    let engine = is_native.then(|| methods::engine(&result.engine));
+    let remarks = Vec::from_iter(suite_tables::sizes(result).into_iter().chain(engine));
+    title(manifest, result) + &methods::bracketed(&remarks.join("; "))
 }
 
-fn paragraph(manifest: &Manifest) -> String {
-    let judgement = &manifest.judgement;
-    let (input, version) = (methods::input(&manifest.input), &manifest.randlab_version);
-    let opening = format!("We tested {input} with randlab {version}");
+/// What the suites' own rules flagged, and the entropy that any of them gave.
+fn own_rules(manifest: &Manifest) -> String {
+    let ran = || reported(manifest).filter(|it| it.has_run());
+    let flags = series(ran().filter_map(|result| {
+        let [flagged, judged] = result.flagged_and_judged();
+        let [title, all] = [title(manifest, result), counted(judged, "result")];
+        (flagged > 0).then(|| format!("{} of the {all} of {title}", grouped(flagged)))
+    }));
+    let judged = ran().map(|result| result.flagged_and_judged()[1]).sum();
+    let flags = match (judged, flags.as_str()) {
+        (0, _) => String::new(),
+        (1, "") => "The one result was not flagged by its suite's own rule".to_owned(),
+        (_, "") => format!(
+            "None of the {} results was flagged by its suite's own rule",
+            grouped(judged)
+        ),
+        _ => format!("The suites' own rules flagged {flags}"),
+    };
+    let figures = series(ran().filter_map(|result| {
+        let (what, shown): (_, fn(f64) -> String) = match result.suite {
+            SuiteId::Ent => ("an entropy", number::real),
+            SuiteId::EntropyIid | SuiteId::EntropyNonIid => ("a min-entropy", number::entropy),
+            _ => return None,
+        };
+        let mut names = definition(result).headline_metrics.iter();
+        let bits = shown(names.find_map(|name| result.metric(name))?.value?.as_f64());
+        Some(format!(
+            "{what} of {bits} bits a sample ({})",
+            title(manifest, result)
+        ))
+    }));
+    let figures = (!figures.is_empty()).then(|| format!("We found {figures}"));
+    sentences([flags].into_iter().chain(figures))
+}
+
+/// How far the results go, with each reservation said once.
+fn reservations(manifest: &Manifest) -> String {
+    let of = |holds: &dyn Fn(&SuiteResult) -> bool, said: fn(String) -> String| {
+        let results = reported(manifest).filter(|it| holds(it));
+        let titles = series(results.map(|it| title(manifest, it)));
+        String::from_iter((!titles.is_empty()).then(|| said(titles)))
+    };
+    let incomplete = reported(manifest).filter(|it| Standing::of(it) == Standing::Incomplete);
+    let incomplete = incomplete.flat_map(|result| {
+        let said = format!("{} is inconclusive", title(manifest, result));
+        [said, listed("Errors", &result.errors)]
+    });
+    let others = [
+        of(&|it| Standing::of(it) == Standing::NotNormative, |titles| {
+            format!("The size or the settings were not normative for {titles}")
+        }),
+        of(&|it| !it.not_tested.is_empty(), |titles| {
+            format!("The tables name the tests that were left out of {titles}")
+        }),
+    ];
+    sentences(others.into_iter().chain(incomplete))
+}
+
+fn paragraph(manifest: &Manifest, extraction: Option<&Extraction>) -> String {
+    let (judgement, input) = (&manifest.judgement, &manifest.input);
+    let bits = counted(input.bits, "bit");
+    let subject = match extraction {
+        Some(_) => "the extracted bits".to_owned(),
+        None => format!("{bits} of {}", overview::name(input)),
+    } + &methods::bracketed(&methods::preparation(input).join("; "));
+    let mut opening = format!(
+        "We tested {subject} with randlab {}",
+        manifest.randlab_version
+    );
+    let batteries = series(reported(manifest).map(|it| battery(manifest, it)));
+    opening.extend((!batteries.is_empty()).then(|| format!(", using {batteries}")));
     let weighed = counted(judgement.statistics_weighed, "statistic");
     let least = judgement
         .adjusted_log10_p
@@ -227,13 +277,17 @@ fn paragraph(manifest: &Manifest) -> String {
         // Only the headline says what was lacking.
         _ => plain(&judgement.headline),
     };
-    let closing = [
-        not_run(manifest),
-        listed("Errors of the input", &manifest.errors),
-        String::from_iter(manifest.interrupted.then_some("The run was interrupted")),
+    sentences([
+        extraction.map(methods::extraction).unwrap_or_default(),
+        opening,
+        own_rules(manifest),
         conclusion,
         sentences(judgement.findings.iter().map(|it| plain(it))),
-    ];
-    let suites = reported(manifest).map(method);
-    sentences([opening].into_iter().chain(suites).chain(closing))
+        reservations(manifest),
+        // The table of suites also names those that nobody asked for.
+        not_run(manifest.results.iter().filter(|it| it.is_gap())),
+        listed("Errors of the input", &manifest.errors),
+        String::from_iter(manifest.interrupted.then_some("The run was interrupted")),
+        format!("The SHA-256 of the packed bits is {}", input.sha256),
+    ])
 }

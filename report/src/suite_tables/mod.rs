@@ -50,9 +50,9 @@ fn layout(result: &SuiteResult) -> Option<streams::Layout> {
     }
 }
 
-/// The sizes and settings in words, where a list of keys would not do.
-pub fn settings(result: &SuiteResult) -> Option<String> {
-    layout(result).map(|it| format!("{} at a level of {}{}", it.size, it.alpha, it.settings))
+/// The sizes and the level in words, for the suites whose standard judges many sequences.
+pub fn sizes(result: &SuiteResult) -> Option<String> {
+    layout(result).map(|it| format!("{} at a level of {}", it.size, it.alpha))
 }
 
 /// One for each test, if the suite judges its tests by the share of streams that pass.

@@ -97,7 +97,7 @@ pub struct Layout {
     /// The standard's word for one stream, and for the values whose uniformity it checks.
     pub nouns: [&'static str; 2],
     pub alpha: f64,
-    /// What else a methods paragraph should say.
+    /// What else a caption should say of it.
     pub settings: String,
 }
 
@@ -108,7 +108,7 @@ fn uniformity(p: Option<f64>) -> Cell {
 
 pub fn tables(layout: &Layout, standing: Standing) -> Tables {
     let (tests, size, alpha) = (&layout.tests, &layout.size, layout.alpha);
-    let [unit, values] = layout.nouns;
+    let ([unit, values], settings) = (layout.nouns, &layout.settings);
     let rows = || tests.iter().flat_map(|test| &test.rows);
     let mut bounds: Vec<&StoredRow> = rows().filter(|row| row.counted > 0).collect();
     bounds.sort_by_key(|row| std::cmp::Reverse(row.counted));
@@ -121,7 +121,7 @@ pub fn tables(layout: &Layout, standing: Standing) -> Tables {
         }
     });
     let mut rule = format!(
-        "{size}. The P-value is that of the uniformity of the {values}, which needs 10 {unit}s and must be at least \
+        "{size}{settings}. The P-value is that of the uniformity of the {values}, which needs 10 {unit}s and must be at least \
          {UNIFORMITY_LIMIT}. The proportion is that of {unit}s that pass at a level of {alpha}"
     );
     let bounds = Vec::from_iter(bounds).join(", or where fewer qualify, ");

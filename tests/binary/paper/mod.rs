@@ -134,8 +134,8 @@ fn only_a_whole_and_normative_result_is_called_a_pass() {
         hash,
         "8,000,000 bits of input.bin",
         "8 sequences of 1,000,000 bits",
-        "is not normative",
-        "none of its 6 results was flagged",
+        "not normative for NIST SP 800-22.",
+        "None of the 7 results was flagged",
         "no fault was found in the data (least adjusted p-value",
     ];
     holds(&lab, "out/paper/methods.tex", &said);
@@ -308,7 +308,7 @@ fn folders_of_version_1_are_exported() {
     );
     holds(
         &lab,
-        "run/paper/methods.md",
+        "run/paper/tables/suites.md",
         &["Not run, for lack of an engine: PractRand."],
     );
     export(&lab, "study");
@@ -387,6 +387,11 @@ fn hum_is_given_in_hertz_where_the_sample_rate_is_known() {
     export(&lab, "noise");
     holds(
         &lab,
+        "noise/paper/figures/spectrum.tex",
+        &["highest peak is at 0.05 kHz"],
+    );
+    holds(
+        &lab,
         "noise/paper/figures/spectrum.csv",
         &["in kHz", "\n6.4,"],
     );
@@ -404,4 +409,16 @@ fn a_run_has_a_restart_table_only_if_it_had_restarts() {
         let methods = lab.read(&format!("{out}/paper/methods.md"));
         assert_eq!([table.exists(), methods.contains("estart")], [has_table; 2]);
     }
+}
+
+#[test]
+fn a_papers_autocorrelation_is_of_all_that_was_tested_while_the_file_is_unchanged() {
+    let lab = lab_with(TestSource::Chacha20, 17_000_000);
+    lab.run_suite("ent", "");
+    let caption = "out/paper/figures/autocorrelation.tex";
+    export(&lab, "out");
+    holds(&lab, caption, &["Computed over 136,000,000 bits."]);
+    lab.input(TestSource::Sticky, 17_000_000);
+    export(&lab, "out");
+    holds(&lab, caption, &["Computed over 134,217,728 bits."]);
 }

@@ -4,14 +4,17 @@
 //! back, and counts its hits. They are worked out 64 samples at a time, one bit for each.
 
 mod cutoffs;
+mod replays;
 #[cfg(test)]
 mod tests;
 
 pub use cutoffs::cutoffs;
 use cutoffs::{HISTORY, LAG_WINDOW, binomial_tail, proportion_chance, run_chance};
-use randlab_schema::assessment::{Alarm, Health, HealthRun, HealthTest};
+use randlab_schema::assessment::{Alarm, Health, HealthRun, HealthTest, Replay};
 use randlab_schema::{FAIL_LEVEL, Verdict};
+pub use replays::Replays;
 
+use crate::simd::{VECTOR_BYTES, Vector, vectorized};
 use crate::special::igam;
 
 /// The start-up tests take this many samples (4.3), so fewer cannot pass.
@@ -22,6 +25,9 @@ const LISTED_ALARMS: usize = 10_000;
 
 /// It divides every window. The lag predictor chooses its lag anew for each step.
 const STEP: usize = 64;
+
+/// Samples are taken apart into bytes this many at a time, well before the bytes are compared.
+const BATCH: usize = 16 * STEP;
 
 /// Counts hits, and raises an alarm as the count reaches its cutoff.
 #[derive(Clone, Copy, Default)]
@@ -54,6 +60,22 @@ impl Counter {
         if hits & 1 == 0 {
             self.count = 0;
         }
+        if hits == 0 {
+            return 0;
+        }
+        // Most steps have no run that is a record or an alarm, and only their last run matters.
+        let (mut longer, mut length) = (hits, 1);
+        let harmless = self.highest.min(self.cutoff.saturating_sub(1));
+        let reach = harmless.min(STEP as u64 - 1) + 1;
+        while length < reach {
+            let more = length.min(reach - length);
+            (longer, length) = (longer & longer >> more, length + more);
+        }
+        if longer == 0 && hits != tried && self.count + u64::from(hits.trailing_ones()) <= harmless
+        {
+            self.count = (hits << tried.leading_zeros()).leading_ones().into();
+            return 0;
+        }
         while hits != 0 {
             let later = hits & hits.wrapping_add(hits & hits.wrapping_neg());
             alarms |= self.add(hits ^ later);
@@ -70,11 +92,11 @@ pub struct HealthTests {
     capture: Option<String>,
     /// The number of the next sample in this capture.
     position: u64,
-    /// For each byte of a sample: the history, then the samples of this step.
-    recent: [[u8; HISTORY + STEP]; 8],
+    /// For each byte of a sample: the history, the samples of this batch, and room for a whole step.
+    recent: [[u8; HISTORY + BATCH + STEP]; 8],
     /// The bits that any sample has had. Bytes above them need no comparing.
     used: u64,
-    first_of_window: u64,
+    first_of_window: [u8; 8],
     /// The hits of each lag in this window, and the index of the one that is followed.
     scores: [u32; HISTORY],
     leader: usize,
@@ -102,7 +124,7 @@ impl HealthTests {
             position: 0,
             recent: [[0; _]; _],
             used: 0,
-            first_of_window: 0,
+            first_of_window: [0; _],
             scores: [0; _],
             leader: 0,
             counters: cutoffs.map(|cutoff| Counter {
@@ -121,25 +143,47 @@ impl HealthTests {
     }
 
     /// Gives the alarms that these samples raised, while there is room to list them.
-    pub fn feed(&mut self, mut samples: &[u64]) -> &[Alarm] {
+    pub fn feed(&mut self, samples: &[u64]) -> &[Alarm] {
+        self.feed_any(samples)
+    }
+
+    /// The same for samples of a byte each, which is faster.
+    pub fn feed_bytes(&mut self, samples: &[u8]) -> &[Alarm] {
+        self.feed_any(samples)
+    }
+
+    fn feed_any<T: Copy + Into<u64>>(&mut self, samples: &[T]) -> &[Alarm] {
         let listed = self.alarms.len();
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                while !samples.is_empty() {
-                    let room = STEP - self.position as usize % STEP;
-                    let (step, rest) = samples.split_at(room.min(samples.len()));
-                    self.step(step);
-                    samples = rest;
+        vectorized!(|zero| {
+            for batch in samples.chunks(BATCH) {
+                self.used = match size_of::<T>() {
+                    1 => self.used | 0xff,
+                    _ => (batch.iter()).fold(self.used, |used, &sample| used | sample.into()),
+                };
+                let bytes = self.recent.len() - self.used.leading_zeros() as usize / 8;
+                for (byte, recent) in self.recent[..bytes].iter_mut().enumerate() {
+                    for (place, &sample) in recent[HISTORY..].iter_mut().zip(batch) {
+                        *place = (sample.into() >> (8 * byte)) as u8;
+                    }
                 }
-            },
-        );
+                let mut at = 0;
+                while at < batch.len() {
+                    let count = (STEP - self.position as usize % STEP).min(batch.len() - at);
+                    self.step(zero, bytes, at, count);
+                    at += count;
+                }
+                for recent in &mut self.recent[..bytes] {
+                    recent.copy_within(at..at + HISTORY, 0);
+                }
+            }
+        });
         &self.alarms[listed..]
     }
 
+    /// Tests `count` samples from place `at` of the batch, by their lowest `bytes`.
     #[inline(always)]
-    fn step(&mut self, samples: &[u64]) {
-        let (position, tried) = (self.position, u64::MAX >> (STEP - samples.len()));
+    fn step(&mut self, zero: impl Vector, bytes: usize, at: usize, count: usize) {
+        let (position, tried) = (self.position, u64::MAX >> (STEP - count));
         if position.is_multiple_of(STEP as u64) {
             // Of lags that are level, the shortest leads.
             let best = (0..HISTORY).rev().max_by_key(|&lag| self.scores[lag]);
@@ -147,26 +191,21 @@ impl HealthTests {
         }
         // Both of the standard's windows are powers of two.
         if position & (self.health.window - 1) == 0 {
-            (self.first_of_window, self.counters[1].count) = (samples[0], 0);
+            self.first_of_window = self.recent.each_ref().map(|it| it[HISTORY + at]);
+            self.counters[1].count = 0;
             self.windows[0] += 1;
         }
         if position.is_multiple_of(LAG_WINDOW) {
             (self.scores, self.counters[3].count) = ([0; _], 0);
             self.windows[1] += 1;
         }
-        self.used = samples.iter().fold(self.used, |used, sample| used | sample);
-        let bytes = self.recent.len() - self.used.leading_zeros() as usize / 8;
         let (mut by_lag, mut as_first) = ([tried; HISTORY], tried);
-        for (byte, recent) in self.recent[..bytes].iter_mut().enumerate() {
-            let byte_of = |sample: u64| (sample >> (8 * byte)) as u8;
-            for (place, &sample) in recent[HISTORY..].iter_mut().zip(samples) {
-                *place = byte_of(sample);
-            }
+        for (recent, first) in self.recent[..bytes].iter().zip(self.first_of_window) {
+            let recent = &recent[at..][..HISTORY + STEP];
             for (index, hits) in by_lag.iter_mut().enumerate() {
-                *hits &= equal(&recent[HISTORY..], &recent[HISTORY - 1 - index..]);
+                *hits &= equal(zero, &recent[HISTORY..], &recent[HISTORY - 1 - index..]);
             }
-            as_first &= equal(&recent[HISTORY..], &[byte_of(self.first_of_window); STEP]);
-            recent.copy_within(samples.len()..samples.len() + HISTORY, 0);
+            as_first &= equal(zero, &recent[HISTORY..], &[first; STEP]);
         }
         for (index, hits) in by_lag.iter_mut().enumerate() {
             *hits &= u64::MAX << (index as u64 + 1).saturating_sub(position);
@@ -183,8 +222,8 @@ impl HealthTests {
         if raised != [0; 4] && self.alarms.len() < LISTED_ALARMS {
             self.list(raised);
         }
-        self.position += samples.len() as u64;
-        self.samples += samples.len() as u64;
+        self.position += count as u64;
+        self.samples += count as u64;
     }
 
     fn list(&mut self, raised: [u64; 4]) {
@@ -210,7 +249,8 @@ impl HealthTests {
     }
 
     /// Judges each count that raised an alarm, by the number of its alarms and by the worst of them.
-    pub fn finish(self) -> Health {
+    /// A `replay` that [`Replays`] found fails the source too.
+    pub fn finish(self, replay: Option<Replay>) -> Health {
         let Health { claim, window, .. } = self.health;
         let (samples, windows) = (self.samples as f64, self.windows.map(|count| count as f64));
         // How often a sound source takes a counter this far, on average.
@@ -231,6 +271,7 @@ impl HealthTests {
         let p_value = p_values.into_iter().fold(1.0, f64::min);
         let run = HealthRun {
             verdict: match p_value {
+                _ if replay.is_some() => Verdict::Fail,
                 ..=FAIL_LEVEL => Verdict::Fail,
                 _ if self.samples < LEAST_SAMPLES => Verdict::Inconclusive,
                 _ => Verdict::Pass,
@@ -242,6 +283,7 @@ impl HealthTests {
             highest_proportion: self.counters[1].highest,
             only_lag_prediction_fails: p_value <= FAIL_LEVEL
                 && p_values[0].min(p_values[1]) > FAIL_LEVEL,
+            replay,
             p_value,
             alarms: self.alarms,
         };
@@ -254,13 +296,8 @@ impl HealthTests {
 
 /// Bit i says whether the two are equal at place i.
 #[inline(always)]
-fn equal(a: &[u8], b: &[u8]) -> u64 {
-    /// Multiplying by it gathers the low bits of eight bytes in the top one.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let (a, b) = (&a[..STEP], &b[..STEP]);
-    let same: [u8; STEP] = std::array::from_fn(|at| u8::from(a[at] == b[at]));
-    let eights = same.as_chunks().0.iter().rev();
-    eights.fold(0, |bits, &eight| {
-        bits << 8 | u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56
-    })
+fn equal(zero: impl Vector, a: &[u8], b: &[u8]) -> u64 {
+    let low = zero.load(a, 0).equal_bytes(zero.load(b, 0));
+    let high = (zero.load(a, VECTOR_BYTES)).equal_bytes(zero.load(b, VECTOR_BYTES));
+    u64::from(high) << VECTOR_BYTES | u64::from(low)
 }

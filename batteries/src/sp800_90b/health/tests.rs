@@ -7,7 +7,7 @@ const ALPHA: f64 = 1.0 / (1 << 20) as f64;
 fn run(claim: f64, samples: &[u64]) -> HealthRun {
     let mut tests = HealthTests::new(cutoffs(claim, 8, ALPHA));
     samples.chunks(777).for_each(|chunk| _ = tests.feed(chunk));
-    tests.finish().run.unwrap()
+    tests.finish(None).run.unwrap()
 }
 
 fn sound(count: usize) -> Vec<u64> {
@@ -80,7 +80,7 @@ fn the_promised_waits_hold_for_simulated_sources() {
     let wait = |health: &Health, left_out| {
         let mut tests = HealthTests::new(health.clone());
         tests.feed(&samples);
-        let alarms = tests.finish().run.unwrap().alarms;
+        let alarms = tests.finish(None).run.unwrap().alarms;
         2e6 / alarms.iter().filter(|it| Some(it.test) != left_out).count() as f64
     };
     let (sound, halved) = (cutoffs(2.0, 2, 1.0 / 4096.0), cutoffs(4.0, 2, ALPHA));
@@ -100,7 +100,7 @@ fn only_the_lag_predictor_notices_a_short_cycle() {
         assert_eq!(tests.feed(&samples[..100_000]), []);
         let first = tests.feed(&samples[100_000..])[0].clone();
         assert!(first.test == HealthTest::LagPrediction && first.sample < 100_400);
-        let run = tests.finish().run.unwrap();
+        let run = tests.finish(None).run.unwrap();
         assert!(run.verdict == Verdict::Fail && run.only_lag_prediction_fails);
     }
     assert!(!run(4.0, &[7; 5000]).only_lag_prediction_fails);
@@ -117,7 +117,7 @@ fn a_source_that_has_just_its_claim_passes() {
     let mut tests = HealthTests::new(cutoffs(-0.75f64.log2(), 1, ALPHA));
     let alarms = tests.feed(&samples);
     assert!(alarms.iter().all(|it| it.test != HealthTest::LagPrediction));
-    assert_eq!(tests.finish().run.unwrap().verdict, Verdict::Pass);
+    assert_eq!(tests.finish(None).run.unwrap().verdict, Verdict::Pass);
 }
 
 /// Every alarm, sample by sample.
@@ -191,5 +191,19 @@ fn the_alarms_are_the_plain_ones_however_the_samples_arrive() {
             expected
         );
         assert!(!expected.is_empty());
+        if mask <= 0xff {
+            let mut of_bytes = HealthTests::new(cutoffs(claim, 8, 0.001));
+            let bytes = Vec::from_iter(samples.iter().map(|&it| it as u8));
+            bytes
+                .chunks(piece)
+                .for_each(|it| _ = of_bytes.feed_bytes(it));
+            let run = of_bytes.finish(None).run;
+            assert_eq!(run, tests.finish(None).run);
+            let longest = samples
+                .chunk_by(|a, b| a == b)
+                .map(|it| it.len() as u64)
+                .max();
+            assert_eq!(run.map(|it| it.longest_repetition), longest);
+        }
     }
 }
