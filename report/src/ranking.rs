@@ -30,10 +30,7 @@ pub fn longest_lasting(study: &StudySummary) -> Option<String> {
     let all = counted(study.runs.len() as u64, "combination");
     let failed = format!("{} of {all} failed.", grouped(failed));
     Some(match best {
-        Err(bytes) => format!(
-            "{failed} No fault was found in {} of {names}.",
-            binary_size(bytes)
-        ),
+        Err(bytes) => format!("{failed} Lasting for all {}: {names}.", binary_size(bytes)),
         Ok(bytes) if tied.len() == study.runs.len() => {
             format!("{failed} None lasted beyond {}.", binary_size(bytes))
         }

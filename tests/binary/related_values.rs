@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use rand_chacha::ChaCha20Rng;
 use randlab::rand_core::{Rng, SeedableRng};
+use randlab::{Request, Source, Verdict};
 use randlab_testkit::Lab;
 
 /// Makes one line from uniform fractions.
@@ -134,6 +135,20 @@ fn the_values_of_many_streams_are_compared() {
     streams.remove(60);
     let said = finding(&lab(streams.iter().map(|it| it.concat())), "s --range 1..6");
     assert!(said.starts_with("The first output"), "{said}");
+}
+
+#[test]
+fn short_streams_of_doubles_pass_whether_or_not_their_grid_shows() {
+    let seeded = Source::seeded(|seed| {
+        let mut rng = ChaCha20Rng::seed_from_u64(seed);
+        Source::calls(100, move || (rng.next_u64() >> 11) as f64 / 2f64.powi(53))
+    });
+    let request = Request::new()
+        .suite("deep")
+        .set("deep.tests", "bias")
+        .seeds("1..100");
+    let outcome = randlab::run(seeded, &request).unwrap();
+    assert_eq!(outcome.verdict(), Verdict::Pass, "{outcome}");
 }
 
 #[test]

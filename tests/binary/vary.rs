@@ -30,7 +30,7 @@ fn combinations_are_ranked_by_the_length_at_which_they_fail() {
         "64KiB",
     ];
     let ran = search(&lab, &flags);
-    let headline = "4 of 6 combinations failed. No fault was found in 64 KiB of n=70000 tag=a;";
+    let headline = "4 of 6 combinations failed. Lasting for all 64 KiB: n=70000 tag=a;";
     ran.exits(1).says("n \\ tag").says("16+").says(headline);
     let study = lab.json("out/study.json");
     let runs = study["runs"].as_array().unwrap();

@@ -141,7 +141,14 @@ impl<'a> Study<'a> {
         let rows_of = |members: &[&(Part, Member, Result<Run>)]| {
             let some =
                 |places: Range<usize>| Vec::from_iter(members[places].iter().map(|it| row(it)));
-            in_parallel(members.len(), self.threads, some).concat()
+            // The few runs on many streams differ too much in length to be dealt out evenly.
+            let is_short = self.threads > 1 && members.len() <= Mix::VARIANTS.len();
+            let threads = if is_short {
+                members.len().max(1)
+            } else {
+                self.threads
+            };
+            in_parallel(members.len(), threads, some).concat()
         };
         let mut rows = rows_of(&others);
         let Some(related) = self.related.as_ref().filter(|_| !mixes.is_empty()) else {

@@ -14,6 +14,12 @@ use crate::reader::Reader;
 /// The first values, which show how all were rounded, fill this much.
 const HEAD_BYTES: usize = 16 << 10;
 
+/// Whether a grid that is finer than this shows among the first fractions is a matter of chance.
+const FINE_BITS: f64 = 32.0;
+
+/// So it is for one near the last decimal, where it adds up to this many bits.
+const HIDDEN_BITS: f64 = 6.0;
+
 /// What it takes to decode an input's [`Plain`] values again.
 #[derive(Clone)]
 pub struct Replay {
@@ -36,7 +42,24 @@ impl Replay {
         use ValueKind::{Fractions, Law};
         let may_differ = !(self.is_rounding_known && other.is_rounding_known);
         match (&self.kind, &other.kind) {
-            (Fractions { cells: a, .. }, Fractions { cells: b, .. }) => may_differ || a == b,
+            (
+                &Fractions {
+                    cells: a,
+                    grid: of_a,
+                },
+                &Fractions {
+                    cells: b,
+                    grid: of_b,
+                },
+            ) => {
+                let [a, b] = [a, b].map(|cells| (cells as f64).log2().min(FINE_BITS));
+                let slack = if of_a.is_some() == of_b.is_some() {
+                    0.01
+                } else {
+                    HIDDEN_BITS
+                };
+                may_differ || (a - b).abs() <= slack
+            }
             (Law { first: a, .. }, Law { first: b, .. }) if may_differ => a == b,
             (a, b) => a == b,
         }

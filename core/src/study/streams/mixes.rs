@@ -3,7 +3,7 @@
 use anyhow::Result;
 use randlab_deep::streams::{Layout, interleave};
 use randlab_input::{Asked, Input, Origin};
-use randlab_schema::{ByteOrder, Purpose, SuiteId};
+use randlab_schema::{Purpose, SuiteId};
 use randlab_system::Monitor;
 
 use super::interleaved;
@@ -103,6 +103,8 @@ impl Related<'_> {
         // A word of 64 bits holds a whole number of any narrower ones.
         let longest = uniform.iter().map(Vec::len).max().unwrap_or(0);
         let wide = self.words_or(if longest < 8 { 8 } else { 64 });
+        let is_too_wide = longest * 8 < self.outputs().bits as usize;
+        let narrow = if is_too_wide { wide } else { self.outputs() };
         let each = |total: usize, least: usize| (total / heads.len()).max(least);
         let across = |layout: Layout, bytes: usize| {
             in_memory(match self.shape().row_bytes() {
@@ -122,20 +124,20 @@ impl Related<'_> {
             }
             (Mix::Joined | Mix::Interleaved, _) => across(wide, usize::MAX),
             (Mix::Across, _) => {
-                let is_too_wide = longest * 8 < self.outputs().bits as usize;
-                let layout = if is_too_wide { wide } else { self.outputs() };
-                across(layout, each(ACROSS_BYTES, 8 * layout.bits.max(32) as usize))
+                across(narrow, each(ACROSS_BYTES, 8 * narrow.bits.max(32) as usize))
             }
             (Mix::Differences, _) => neighbours(u64::wrapping_sub),
             (Mix::Xors, _) => neighbours(|a, b| a ^ b),
         };
-        let mut shape = self.shape().clone();
-        // Those two are made of the values' words.
-        if self.values.is_some() && matches!(mix, Mix::Differences | Mix::Xors) {
-            shape = Shape::of_samples(8);
-            shape.decoding.word_size = Some(wide.bits);
-            shape.decoding.byte_order = Some(ByteOrder::Little);
-        }
+        // Side by side, many streams have no other words than those that they were cut into.
+        let is_guessed = self.values.is_none() && self.shape().word.is_none();
+        let is_cut = is_guessed && !self.set.is_few() && self.shape().decoding.bit_width == Some(8);
+        let shape = match mix {
+            Mix::Differences | Mix::Xors if self.values.is_some() => &Shape::of_words(wide.bits),
+            Mix::Interleaved if is_cut => &Shape::of_words(wide.bits),
+            Mix::Across if is_cut => &Shape::of_words(narrow.bits),
+            _ => self.shape(),
+        };
         // The streams themselves have said how they are read.
         let quiet = Monitor::new(self.setup.monitor.cancel.clone(), drop);
         shape.open(&mix.to_string(), bytes, Asked::default(), &quiet)

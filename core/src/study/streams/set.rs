@@ -254,7 +254,7 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
     // The advice would only hide what is wrong with a file that cannot be read at all.
     let first = open(Some("1")).map_err(|error| match open(None) {
         Ok(_) => error.context(advice),
-        Err(unreadable) => unreadable,
+        Err(_) => error,
     });
     let count = first?.columns() as usize;
     ensure!(count > 1, "`{}` has one column, and {advice}", file.shown);

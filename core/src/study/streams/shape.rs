@@ -79,6 +79,14 @@ impl Shape {
         }
     }
 
+    /// Of bytes that are little-endian words.
+    pub fn of_words(bits: u32) -> Self {
+        let mut shape = Self::of_samples(8);
+        shape.decoding.word_size = Some(bits);
+        shape.decoding.byte_order = Some(ByteOrder::Little);
+        shape
+    }
+
     /// That of a set, which the first of its streams to be opened settles. Fails for an `input` that
     /// cannot be compared with the others.
     pub fn of_set<'a>(set: &'a OnceLock<Self>, input: &Input, label: &str) -> Result<&'a Self> {

@@ -119,7 +119,12 @@ impl Spool {
                     .and_then(|mut input| {
                         let shape = Shape::of_set(shape, &input, &set.label(index))?;
                         let unasked = if input.is_live() { usual } else { u64::MAX };
-                        let limit = Length::of_packed(limits.bytes.unwrap_or(unasked));
+                        // Values may take far more room than their packed bits.
+                        let unasked = Length {
+                            packed: unasked,
+                            kept: unasked,
+                        };
+                        let limit = limits.bytes.map_or(unasked, Length::of_packed);
                         let packed = shape.read(&mut input, limit, &mut |bytes| {
                             end += bytes.len() as u64;
                             writer.write_all(bytes)
