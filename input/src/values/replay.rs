@@ -60,7 +60,14 @@ impl Replay {
                 };
                 may_differ || (a - b).abs() <= slack
             }
-            (Law { first: a, .. }, Law { first: b, .. }) if may_differ => a == b,
+            (
+                &Law { first, bits, .. },
+                &Law {
+                    first: its_first,
+                    bits: its_bits,
+                    ..
+                },
+            ) => first == its_first && (may_differ || bits == its_bits),
             (a, b) => a == b,
         }
     }
