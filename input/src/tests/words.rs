@@ -117,6 +117,7 @@ fn a_row_that_is_no_draw_is_an_error_with_its_line() {
         flags,
         "line 5, column 5: `50` is outside",
     );
+    assert_refuses("", flags, "it holds no draws");
     assert_refuses(hands, "--draws sorted", "needs the `--range`");
     let dated =
         "Date;A;B;C;Prize\r\n2024-01-03;1;20;49;1000\r\n2024-01-06;3;4;5;0\r\n2024-01-10;7;8;9;50";

@@ -91,9 +91,15 @@ impl Converter {
             _ if let Some(law) = &decoding.distribution => {
                 Packing::Law(Box::new(LawEncoder::new(law, decoding, &reals, salt)?))
             }
-            (Some(range), _) if let Some(order) = decoding.draws => Packing::Draws(Box::new(
-                DrawEncoder::new(range, order, value_type.row, salt)?,
-            )),
+            (Some(range), _) if let Some(order) = decoding.draws => {
+                ensure!(!head.is_empty(), "it holds no draws");
+                Packing::Draws(Box::new(DrawEncoder::new(
+                    range,
+                    order,
+                    value_type.row,
+                    salt,
+                )?))
+            }
             (Some(range), _) => {
                 let size = range.size();
                 let plain = (decoding.keeps_values || size.is_power_of_two())
