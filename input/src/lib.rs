@@ -44,4 +44,5 @@ pub use select::first_samples;
 pub use step_words::{step_as_note, step_in_words};
 pub use store::DECODED_FILE;
 pub use values::Replay;
+pub use values::information;
 pub use words::StoredWords;

@@ -3,6 +3,7 @@
 use randlab_schema::DecodingStep::{self, *};
 use randlab_schema::text::{counted, grouped, hertz, significant};
 use randlab_schema::{Grid, ValueKind};
+use randlab_values::DOUBLE_BITS;
 
 use crate::text::alphabet_name;
 
@@ -27,6 +28,17 @@ pub fn step_as_note(step: &DecodingStep) -> Option<String> {
     };
     Some(match *kind {
         ValueKind::Fractions { grid, .. } => format!("The values lie on {}.", grid_in_words(grid?)),
+        ValueKind::Law {
+            ref law,
+            bits: bits @ ..DOUBLE_BITS,
+            grid: None,
+            ..
+        } if !law.is_discrete() => {
+            let bits = counted(bits.into(), "bit");
+            format!(
+                "The values were taken to be rounded, so only the top {bits} of F(x) were tested."
+            )
+        }
         ValueKind::Law { grid, .. } => {
             format!(
                 "The values were made from uniform numbers on {}.",

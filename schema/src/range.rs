@@ -1,6 +1,7 @@
 //! Integers that are meant to be uniform on a range, and how often each came.
 
 use std::fmt;
+use std::num::IntErrorKind;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
@@ -70,8 +71,11 @@ impl FromStr for ValueRange {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let ends = text.split_once("..=").or(text.split_once(".."));
-        match ends.map(|(low, high)| (low.trim().parse(), high.trim().parse())) {
+        match ends.map(|(low, high)| (low.trim().parse::<i64>(), high.trim().parse::<i64>())) {
             Some((Ok(low), Ok(high))) if low < high => Ok(Self { low, high }),
+            Some((Ok(_), Err(error))) if *error.kind() == IntErrorKind::PosOverflow => {
+                Err("a range must end below 2^63; for whole 64-bit words give `--bit-width 64`")
+            }
             _ => Err("give the least and the greatest value, such as `1..6`"),
         }
     }

@@ -42,6 +42,22 @@ impl Curve {
         }
     }
 
+    /// `x` without the law's shift and scale, as a sampler first draws it.
+    pub(crate) fn standard(&self, x: f64) -> f64 {
+        match (self.law.family(), self.law.parameters()) {
+            (Family::Normal, &[mean, sd]) => (x - mean) / sd,
+            (Family::Lognormal, &[mu, sigma]) => (x.ln() - mu) / sigma,
+            (Family::Exponential, &[rate]) => x * rate,
+            (Family::Gamma, &[_, scale]) => x / scale,
+            _ => x,
+        }
+    }
+
+    /// F(x), for a law that has no table.
+    pub(crate) fn share(&self, x: f64) -> f64 {
+        self.position(x) as f64 / ALL_WORDS
+    }
+
     fn side(&self, x: f64) -> Option<Side> {
         use Side::*;
         let normal = |z: f64| match libm::erfc(z.abs() / SQRT_2) / 2.0 {

@@ -33,19 +33,23 @@ impl Digits {
             (digits > 0).then_some([digits - 1 - exponent.parse::<i32>().ok()?, digits])
         };
         let counts = Vec::from_iter(values.iter().filter_map(count));
-        // The limit that was set is the one that most values reach.
-        let limit = |which: usize| {
-            let most = counts.iter().map(|count| count[which]).max()?;
-            Some((
-                most,
-                counts.iter().filter(|count| count[which] == most).count(),
-            ))
-        };
-        let ((places, at_places), (digits, at_digits)) = (limit(0)?, limit(1)?);
-        Some(match at_places >= at_digits {
-            true => Self::Places(places.max(0)),
-            false => Self::Significant(digits),
+        let most = |which: usize| counts.iter().map(|count| count[which]).max();
+        let (places, digits) = (most(0)?, most(1)?);
+        // The limit that was set is the likelier: the one that leaves fewer digits unused. A zero
+        // speaks for places.
+        let unused =
+            |&[its_places, its_digits]: &[i32; 2]| (places - its_places) - (digits - its_digits);
+        let zeros = (values.len() - counts.len()) as i32;
+        Some(match counts.iter().map(unused).sum::<i32>() > zeros {
+            true => Self::Significant(digits),
+            false => Self::Places(places.max(0)),
         })
+    }
+
+    /// Whether none of `values` then has more than `count` digits.
+    fn keep_to(self, count: u32, values: &[f64]) -> bool {
+        let is_short = |&value: &f64| value.abs() < self.step(value) * 10f64.powi(count as i32);
+        values.iter().filter(|&&value| value != 0.0).all(is_short)
     }
 
     /// The distance from `value` to the next number that can be written, away from zero.
@@ -91,4 +95,35 @@ pub fn are_singles(values: &[f64], digits: Option<Digits>) -> bool {
     let shows = |&&value: &&f64| 4.0 * step(value) < value.abs() * f64::from(f32::EPSILON);
     values.iter().filter(shows).count() >= ENOUGH_SINGLES
         && (values.iter().all(is_near) || values.iter().all(is_shortest))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rounding {
+    Double,
+    /// With the digits that they may have been printed with since.
+    Single(Option<Digits>),
+    Decimal(Digits),
+    Whole,
+}
+
+/// Decimals that arithmetic has touched, such as 3 * 0.1, are still right to more digits than this.
+const TOUCHED_DIGITS: u32 = 12;
+
+impl Rounding {
+    /// That of real numbers which begin with `head`.
+    pub fn of(head: &[f64]) -> Self {
+        let short = |values: &[f64], looked_at: Option<usize>, count: u32| {
+            Digits::of(values, looked_at).filter(|digits| digits.keep_to(count, head))
+        };
+        let decimals = short(head, Some(TOUCHED_DIGITS as usize + 1), TOUCHED_DIGITS)
+            .or_else(|| short(head, None, f64::DIGITS));
+        let printed = Digits::of(head, Some(TOUCHED_DIGITS as usize + 1));
+        if !are_singles(head, printed) {
+            return decimals.map_or(Self::Double, Self::Decimal);
+        }
+        // Decimals may have been kept as single floats, which hold seven digits.
+        let shortest = |&value: &f64| (value as f32).to_string().parse().unwrap_or(value);
+        let in_singles = short(&Vec::from_iter(head.iter().map(shortest)), None, 7);
+        in_singles.map_or(Self::Single(printed), Self::Decimal)
+    }
 }

@@ -4,23 +4,21 @@ use randlab_schema::{Grid, Law, ValueKind};
 
 use crate::coding::{Coding, below, filler};
 use crate::curve::Curve;
-use crate::grid::{self, Points};
-use crate::rounding::{Digits, are_singles};
+use crate::grid::{LEAST_RESOLUTION, Points};
+use crate::origins;
+use crate::rounding::{Digits, Rounding};
 use crate::table::ALL_WORDS;
 
 /// How many top bits of F(x) are kept; filler takes the place of the rest. A sound sampler may start
 /// from 32 random bits for a double and 24 for anything shorter, and each cell needs many of those.
-const DOUBLE_BITS: u32 = 28;
+pub const DOUBLE_BITS: u32 = 28;
 const ROUNDED_BITS: u32 = 18;
 
 /// A cell that is this many bits narrower than a class lies in one class 98 times in 100. A source
 /// that has this many bits more than are kept fills the classes evenly enough.
 const SPARE_BITS: u32 = 6;
 
-/// F(x) is known to this: its own error, and that of a text with more than [`EXACT_DIGITS`].
-const SHARE_ERROR: f64 = 2e-13;
-/// The finest grid of F(x) that is looked for, and the most bits that are taken of its points.
-const GRID_BITS: u32 = 36;
+/// The most bits that are taken of a grid's points.
 const POINT_BITS: u32 = 32;
 
 /// The last bits of a float are the noise of its arithmetic, so floats that differ in no others
@@ -28,16 +26,8 @@ const POINT_BITS: u32 = 32;
 const DOUBLE_NOISE: u32 = 8;
 const SINGLE_NOISE: u32 = 2;
 
-/// With this many digits, text is as good as a double.
-const EXACT_DIGITS: usize = 12;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Rounding {
-    Double,
-    Single,
-    Decimal(Digits),
-    Whole,
-}
+/// A sampler that works in single floats is off by up to this many times their epsilon.
+const SINGLE_ERROR: f64 = 3.0;
 
 pub struct Sampled {
     curve: Curve,
@@ -46,7 +36,7 @@ pub struct Sampled {
     /// -log2 of the chance of the commonest value.
     resolution: f64,
     kept_bits: u32,
-    /// A sampler that scales or inverts one uniform number shows that number's grid in F(x).
+    /// That of F(x).
     grid: Option<Grid>,
     /// Its points, if each value tells which one it came from.
     points: Option<Points>,
@@ -54,26 +44,30 @@ pub struct Sampled {
 
 impl Sampled {
     /// `head` holds the first values, which show how all were rounded. Nothing else is taken from
-    /// them. `first` is the value of the first of `weights`, and `width` is the `--bit-width`.
-    pub fn new(law: &Law, first: i64, head: &[f64], width: Option<u32>) -> Self {
-        let digits = Digits::of(head, Some(EXACT_DIGITS + 1));
-        let have_at_most = |count: i32, digits: &Digits| {
-            let is_short = |&value: &f64| value.abs() < digits.step(value) * 10f64.powi(count);
-            head.iter().filter(|&&value| value != 0.0).all(is_short)
-        };
-        // Decimals may have been kept as single floats, which hold seven digits.
-        let shortest = |&value: &f64| (value as f32).to_string().parse().unwrap_or(value);
-        let in_singles = || Digits::of(&Vec::from_iter(head.iter().map(shortest)), None);
-        let rounding = match digits.filter(|digits| have_at_most(EXACT_DIGITS as i32, digits)) {
-            _ if law.is_discrete() => Rounding::Whole,
-            _ if are_singles(head, digits) => in_singles()
-                .filter(|digits| have_at_most(7, digits))
-                .map_or(Rounding::Single, Rounding::Decimal),
-            Some(digits) => Rounding::Decimal(digits),
-            None => Rounding::Double,
+    /// them. `first` is the value of the first of `weights`, `places` the usual number of decimal
+    /// places in a text, and `width` the `--bit-width`.
+    pub fn new(
+        law: &Law,
+        first: i64,
+        head: &[f64],
+        places: Option<u32>,
+        width: Option<u32>,
+    ) -> Self {
+        let curve = Curve::new(law, first);
+        let [lower, upper] = [1, 3].map(|quarter| curve.quantile(quarter << 62));
+        let usual_size = lower.abs().max(upper.abs());
+        let rounding = match law.is_discrete() {
+            true => Rounding::Whole,
+            false => match Rounding::of(head) {
+                // Values that are too coarse to show the law's shape would pass whatever they were.
+                Rounding::Decimal(digits) if digits.step(usual_size) > (upper - lower) / 4.0 => {
+                    Rounding::Double
+                }
+                rounding => rounding,
+            },
         };
         let mut sampled = Self {
-            curve: Curve::new(law, first),
+            curve,
             first,
             rounding,
             resolution: 0.0,
@@ -81,44 +75,66 @@ impl Sampled {
             grid: None,
             points: None,
         };
-        // Values that are too coarse to show the law's shape would pass whatever they were.
-        let [lower, upper] = [1, 3].map(|quarter| sampled.curve.quantile(quarter << 62));
-        if let Rounding::Decimal(digits) = rounding
-            && digits.step(lower.abs().max(upper.abs())) > (upper - lower) / 4.0
-        {
-            sampled.rounding = Rounding::Double;
-        }
-        if let Rounding::Double | Rounding::Whole = sampled.rounding {
+        sampled.resolution = sampled.find_resolution();
+        let are_singles = !law.is_discrete() && origins::are_singles(&sampled.curve, head);
+        let is_fine = match rounding {
+            Rounding::Double | Rounding::Whole => true,
+            Rounding::Decimal(_) => sampled.resolution >= (DOUBLE_BITS + SPARE_BITS).into(),
+            Rounding::Single(_) => false,
+        };
+        if is_fine && !are_singles {
             sampled.kept_bits = DOUBLE_BITS;
         }
         if let Some(width) = width {
             sampled.kept_bits = (width.saturating_sub(SPARE_BITS)).clamp(1, sampled.kept_bits);
         }
-        sampled.resolution = sampled.find_resolution();
-        if !law.is_discrete() {
-            // Single floats may have been printed with too few places for the smallest.
-            let printed = digits.filter(|_| sampled.rounding == Rounding::Single);
-            sampled.find_grid(head, printed, width);
+        // Single floats lie on a finer grid than 2^24 without filling it.
+        let is_filled = |(points, _): &(Points, bool)| {
+            !are_singles || points.steps <= 1 << f32::MANTISSA_DIGITS
+        };
+        if let Some((points, is_sharp)) = sampled
+            .find_grid(head, places, usual_size)
+            .filter(is_filled)
+        {
+            sampled.points = is_sharp.then_some(points);
+            sampled.grid =
+                Some(points.judged(width)).filter(|grid| is_sharp || grid.surprise.is_some());
         }
         sampled
     }
 
-    fn find_grid(&mut self, head: &[f64], printed: Option<Digits>, width: Option<u32>) {
-        let share = |value: f64| self.curve.position(value) as f64 / ALL_WORDS;
-        let with_slack = |&value: &f64| {
-            let [low, high] = self.cell(value);
-            let more = printed.map_or(0.0, |digits| digits.step(value) / 2.0);
-            let [low, at, high] = [low - more, value, high + more].map(share);
-            (at, (at - low).max(high - at) + SHARE_ERROR)
+    /// The coarsest that shows, under any view of how far the values may be off.
+    fn find_grid(
+        &self,
+        head: &[f64],
+        places: Option<u32>,
+        usual_size: f64,
+    ) -> Option<(Points, bool)> {
+        let widened = |[low, high]: [f64; 2], by: f64| [low - by, high + by];
+        let grid = |cell: &dyn Fn(f64) -> [f64; 2]| origins::grid(&self.curve, head, cell);
+        let [first, second] = match (self.rounding, places.map(|places| places.min(99) as i32)) {
+            (Rounding::Whole, _) => return None,
+            (Rounding::Single(printed), _) => [0.0, SINGLE_ERROR].map(|times| {
+                grid(&|value| {
+                    let error = times * f64::from(f32::EPSILON) * value.abs().max(usual_size);
+                    let step = printed.map_or(0.0, |digits| digits.step(value));
+                    widened(self.cell(value), error + step / 2.0)
+                })
+            }),
+            // A text with room for more places was not what rounded them.
+            (Rounding::Decimal(Digits::Places(needed)), Some(places)) if places > needed => {
+                let step = Digits::Places(places).step(1.0);
+                [
+                    grid(&|value| widened([value; 2], step / 2.0)),
+                    grid(&|value| self.cell(value)),
+                ]
+            }
+            _ => [grid(&|value| self.cell(value)), None],
         };
-        // Values of another law may all lie at the ends, which are on any grid.
-        let is_inside = |&(at, _): &(f64, f64)| at.min(1.0 - at) > 1e-9;
-        let shares = Vec::from_iter(head.iter().map(with_slack).filter(is_inside));
-        let slack = shares.iter().map(|share| share.1).fold(0.0, f64::max);
-        let points = grid::find(shares, 2f64.powi(GRID_BITS as i32));
-        self.grid = points.map(|points| points.judged(width));
-        // Later values may be a little less sharp than these.
-        self.points = points.filter(|points| slack * points.steps as f64 <= 0.125);
+        first
+            .into_iter()
+            .chain(second)
+            .min_by_key(|(points, _)| points.steps)
     }
 
     fn find_resolution(&self) -> f64 {
@@ -169,13 +185,18 @@ impl Sampled {
     /// that it shows where it is cut off.
     fn word_on(&self, points: Points, value: f64, index: u64) -> Option<u64> {
         let ([least, most], size) = (self.curve.support(), points.size());
-        let point = points.nearest(self.curve.position(value) as f64 / ALL_WORDS);
+        let point = points.nearest(self.curve.share(value));
         let is_far = point == 0 && least.is_infinite() || point >= size - 1 && most.is_infinite();
         let coding = Coding {
             word_bits: 64,
             ..Coding::uniform(size.into())
         };
-        (!is_far && (least..=most).contains(&value)).then(|| coding.word(point % size, index))
+        // Rounding gives each end half a point, which matters only on a coarse grid.
+        let point = match size >> LEAST_RESOLUTION {
+            0 => point % size,
+            _ => point.min(size - 1),
+        };
+        (!is_far && (least..=most).contains(&value)).then(|| coding.word(point, index))
     }
 
     /// The numbers that are not told from `value`.
@@ -184,7 +205,7 @@ impl Sampled {
         let [low, high] = match self.rounding {
             Rounding::Whole => return [value - 1.0, value],
             Rounding::Decimal(digits) if let Some(cell) = digits.cell(value) => return cell,
-            Rounding::Single => {
+            Rounding::Single(_) => {
                 let size = (value.abs() as f32).to_bits().saturating_sub(is_top.into());
                 let first = size >> SINGLE_NOISE << SINGLE_NOISE;
                 let edge = |bits: u32| {
@@ -203,7 +224,7 @@ impl Sampled {
             true => [-high, -low],
             false
                 if self.curve.support()[1] <= high.max(value) * (1.0 + f64::from(f32::EPSILON))
-                    && self.rounding == Rounding::Single =>
+                    && matches!(self.rounding, Rounding::Single(_)) =>
             {
                 [low, f64::INFINITY]
             }

@@ -61,6 +61,12 @@ impl Table {
         (end - start).max(1) as f64 / ALL_WORDS
     }
 
+    /// Shannon's, in bits.
+    pub fn entropy(&self) -> f64 {
+        let chances = (0..self.size()).map(|class| self.chance(class));
+        chances.map(|chance| -chance * chance.log2()).sum()
+    }
+
     #[inline]
     pub fn class(&self, word: u64) -> usize {
         self.edges[1..self.size()].partition_point(|&edge| edge <= word)

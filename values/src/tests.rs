@@ -164,7 +164,7 @@ fn rounded_values_of_a_law_give_uniform_words_but_a_stuck_one_does_not() {
     let law = "exponential(1)".parse().unwrap();
     let score = |form: fn(f64) -> f64| {
         let values = Vec::from_iter((0..50_000).map(|index| form(-uniform(index).ln())));
-        let sampled = Sampled::new(&law, 0, &values[..2000], None);
+        let sampled = Sampled::new(&law, 0, &values[..2000], None, None);
         let words = values
             .iter()
             .zip(0..)
@@ -178,4 +178,60 @@ fn rounded_values_of_a_law_give_uniform_words_but_a_stuck_one_does_not() {
     assert!(score(|value| (read(format!("{value:.2}")) as f32).into()) < 4.0);
     assert!(score(f64::round) > 100.0);
     assert!(score(|value| value * 1.1) > 6.0);
+}
+
+#[test]
+fn rounding_is_told_from_the_first_values() {
+    use crate::rounding::Digits::{self, *};
+    assert_eq!(
+        Digits::of(&[0.0, 3.0, -1.0, 10.0, 0.0, 2.0], None),
+        Some(Places(0))
+    );
+    assert_eq!(
+        Digits::of(&[8.12, 7.5, 10.1, 9.33], None),
+        Some(Significant(3))
+    );
+    assert_eq!(
+        Digits::of(&[0.123, 0.0456, 1.23], None),
+        Some(Significant(3))
+    );
+    assert_eq!(Digits::of(&[0.123, 0.045, 1.234], None), Some(Places(3)));
+}
+
+#[test]
+fn the_bits_of_a_law_are_those_that_its_sampler_and_its_text_can_have() {
+    // Its bits, and whether a grid was too coarse.
+    let seen = |law: &str, places, each: &dyn Fn(f64) -> f64| {
+        let head = Vec::from_iter((0..2000).map(|index| each(uniform(index))));
+        match Sampled::new(&law.parse().unwrap(), 0, &head, places, None).kind() {
+            ValueKind::Law { bits, grid, .. } => {
+                (bits, grid.is_some_and(|it| it.surprise.is_some()))
+            }
+            kind => panic!("{kind:?}"),
+        }
+    };
+    let cut = |share: f64, bits: i32| (share * 2f64.powi(bits)).ceil() / 2f64.powi(bits);
+    let single = |share: f64| f64::from(cut(share, 31) as f32);
+    let wait = "exponential(1)";
+    assert_eq!(seen(wait, None, &|u| -u.ln()), (28, false));
+    assert_eq!(seen(wait, None, &|u| -single(u).ln()), (18, false));
+    assert_eq!(
+        seen("uniform(0,10)", None, &|u| 10.0 * single(u)),
+        (18, false)
+    );
+    for places in [10, 12, 13, 15] {
+        let printed = |u| read(format!("{:.places$}", -cut(u, 24).ln()));
+        assert_eq!(seen(wait, Some(places as u32), &printed), (24, false));
+    }
+    let times = |u| read(format!("{:.3}", 1.7e9 + 3600.0 * u));
+    assert_eq!(
+        seen("uniform(1700000000,1700003600)", Some(3), &times),
+        (18, false)
+    );
+    let scaled = |u| (cut(u, 19) as f32 * 0.6 - 0.3).into();
+    assert!(seen("uniform(-0.3,0.3)", None, &scaled).1);
+    let thousandths = |u: f64| (u * 1000.0).floor() / 1000.0;
+    assert!(seen("uniform(0,1)", Some(6), &thousandths).1);
+    assert!(!seen("uniform(0,1)", Some(3), &thousandths).1);
+    assert!(!seen(wait, Some(6), &|u| read(format!("{:.2}", -u.ln()))).1);
 }

@@ -20,4 +20,5 @@ mod wording;
 
 pub use evidence::{fails_alone, is_unusual};
 pub use judge::{Context, SearchOutcome, coverage, judge, run_status};
+pub use rules::LEAST_BITS;
 pub use study::judge_study;

@@ -78,6 +78,16 @@ impl Run {
             fault_picture = fault_picture.or(figures.fault_picture.take());
         }
         let survey = fault_survey.unwrap_or(survey);
+        if randlab_input::information(&input.record)
+            .is_some_and(|bits| bits < verdict::LEAST_BITS as f64)
+        {
+            let why = "so few values of this law hold too little information to show a fault";
+            for outcome in &mut outcomes {
+                outcome
+                    .inconclusive_reason
+                    .get_or_insert_with(|| why.to_owned());
+            }
+        }
         let (verdict, mut judgement) = verdict::judge(&mut outcomes, &context);
         let steps = input.record.steps.iter();
         (judgement.notes).splice(..0, steps.filter_map(randlab_input::step_as_note));

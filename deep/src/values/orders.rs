@@ -144,6 +144,12 @@ impl Tally {
                     },
                     shares[1].text()
                 ),
+                Cycles if seen == 1.0 && !self.is_relative => {
+                    format!(
+                        "Every row is one cycle, where {} are due on average.",
+                        significant(due, 4)
+                    )
+                }
                 _ if sum <= one / 2.0 => {
                     let [seen, due] = [seen, due].map(|mean| significant(mean, 4));
                     format!("A row has {seen} {subject} on average, where {due} are due.")
@@ -155,7 +161,19 @@ impl Tally {
                 (_, true) => {
                     "Each draw keeps something of the one before, so it can be guessed from that."
                 }
-                _ => "The draws are not equally likely. There may be too few swaps or riffles.",
+                (Cycles, _) if seen == 1.0 => {
+                    "The usual cause is a swap with a position that leaves out the item's own \
+                     (Sattolo's algorithm)."
+                }
+                // Too little mixing leaves more cycles, never fewer.
+                (Cycles | FixedPoints, _) if seen < due => {
+                    "The orders are not equally likely. The usual cause is a swap with any \
+                     position, not only those that are left."
+                }
+                _ => {
+                    "The draws are not equally likely. The usual causes are too few swaps or \
+                     riffles, a swap with any position, and a sort by random comparisons."
+                }
             };
             let picture = histogram_of_shares(&capitalised(subject), &shares, 0.0, count);
             (

@@ -81,9 +81,7 @@ impl RepeatedRows {
             ValueKind::Uuids => 6,
             _ => 0,
         };
-        (ln_chance + f64::from(fixed_bits) * LN_2)
-            .max(-HASH_BITS * LN_2)
-            .exp()
+        (ln_chance + f64::from(fixed_bits) * LN_2).exp()
     }
 }
 
@@ -121,7 +119,7 @@ impl Test for RepeatedRows {
     }
 
     fn look(&self) -> Option<Look> {
-        let (chance, repeats) = (self.chance(), self.repeats as f64);
+        let (chance, repeats) = (self.chance().max((-HASH_BITS).exp2()), self.repeats as f64);
         let (due, most_due) = (
             self.pairs * chance,
             (self.rows as f64).powi(2) / 2.0 * chance,
@@ -134,7 +132,10 @@ impl Test for RepeatedRows {
         let ln_p = tails::least_of(ln_p_as_predicted(self.repeats, due).min(surplus), 2.0);
         Some(Look::of(ln_p, || {
             let (values, noun) = (&self.values, self.values.row_noun());
-            let (plural, counts) = (capitalised(noun) + "s", against(self.repeats, due));
+            let (plural, counts) = (
+                capitalised(noun) + "s",
+                against(self.repeats, self.pairs * self.chance()),
+            );
             let Some(example) = self.example.filter(|_| repeats > due) else {
                 let sentence = format!("{plural} come again too seldom: {counts}.");
                 return Finding::new(kind(false), sentence, "Repeats may have been removed.");

@@ -121,7 +121,8 @@ impl Test for Runs {
                 let meaning = "The source stalls there, or hands out a value again.";
                 // All values beyond the end of a law have one class, though they differ.
                 let is_end = run.class == 0 || u128::from(run.class) + 1 == values.size();
-                let may_differ = is_end && values.curve.is_some() && values.table().is_none();
+                let may_differ =
+                    is_end && values.curve.is_some() && (values.table().is_none() || !stands_out);
                 Finding::new(
                     kind((stands_out || self.runs < 32) && !may_differ),
                     sentence,

@@ -1,5 +1,6 @@
 //! Each tail of a law, as far out as the sample reaches.
 
+use randlab_schema::Family;
 use randlab_schema::diagnostics::Picture;
 use randlab_schema::text::{counted, significant};
 use randlab_values::Curve;
@@ -164,17 +165,21 @@ impl Test for Tails {
                 || (is_plain(wild) && wild <= uneven / 2.0)
             {
                 let place = self.values.place(self.sides[outer].extreme.1);
-                let end = curve.support()[outer];
-                let limit = match distances[outer] {
-                    0 if end.is_finite() && curve.table.is_none() => {
-                        format!("{} {end}", BEYOND[outer])
-                    }
-                    distance => format!("at or {} {}", BEYOND[outer], at(outer, distance.max(1))),
+                let (end, limit) = (curve.support()[outer], at(outer, distances[outer].max(1)));
+                let limit = match (distances[outer], &curve.table) {
+                    (0, Some(_)) => format!("{} {limit}", BEYOND[outer]),
+                    (0, None) if end.is_finite() => format!("{} {end}", BEYOND[outer]),
+                    _ => format!("at or {} {limit}", BEYOND[outer]),
                 };
-                let sentence = format!("The value at {place} lies too far out for {law}: {limit}.");
+                let meaning = match (law.family(), outer) {
+                    (Family::Geometric, 0) => {
+                        "If the sampler counts failures, from 0, give `--offset -1`."
+                    }
+                    _ => "A rare branch of the sampler may be wrong, or it may follow another law.",
+                };
                 (
-                    sentence,
-                    "A rare branch of the sampler may be wrong, or it may follow another law.",
+                    format!("The value at {place} lies too far out for {law}: {limit}."),
+                    meaning,
                 )
             } else if is_plain(both_cut) && both_cut <= one_cut {
                 let [low, high] = [0, 1].map(|side| at(side, distances[outer]));
@@ -211,7 +216,11 @@ impl Test for Tails {
                     "The sampler may be an approximation, or have other parameters.",
                 )
             };
-            let finding = Finding::new(kind(curve.table.is_none()), sentence, meaning);
+            let finding = Finding::new(
+                kind(curve.table.is_none() || distances[outer] == 0),
+                sentence,
+                meaning,
+            );
             (Some(finding), Some(self.picture(curve, total)))
         }))
     }

@@ -176,7 +176,7 @@ fn fractions_must_be_fine_and_seldom_at_an_end() {
 }
 
 fn test_law(law: &str, values: &[f64]) -> Stats {
-    let sampled = Sampled::new(&law.parse().unwrap(), 0, &values[..500], None);
+    let sampled = Sampled::new(&law.parse().unwrap(), 0, &values[..500], None, None);
     let word = |(&value, index)| sampled.word(value, index).unwrap().to_le_bytes();
     let words = Vec::from_iter(values.iter().zip(0..).flat_map(word));
     test_words(options(&sampled.kind()), &words)
@@ -235,6 +235,19 @@ fn a_few_equal_values_of_a_law_are_found() {
         with(|values, at| values[at] = 0.0),
         "The value 0 comes too often: 19 times",
     );
+    let mut clamped = Vec::from_iter(
+        fair(1 << 24, 9_000)
+            .iter()
+            .map(|&it| it as f64 / 16_777_216.0),
+    );
+    clamped[1000..]
+        .iter_mut()
+        .step_by(500)
+        .for_each(|value| *value = 1.0);
+    assert_says(
+        test_law("uniform(0,1)", &clamped),
+        "The value 1 comes too often",
+    );
     assert_says(
         with(|values, at| values[at] = 0.25),
         "near 0.25 comes too often",
@@ -272,6 +285,11 @@ fn a_law_is_tested_in_its_body_and_in_each_tail() {
     let curve = Curve::new(&"poisson(3)".parse().unwrap(), 0);
     let counts = Vec::from_iter((0..30_000).map(|index| curve.quantile(filler(7, index))));
     assert_passes(test_law("poisson(3)", &counts));
+    assert_says(test_law("geometric(0.3)", &counts), "give `--offset -1`");
+    assert_says(
+        test_law("binomial(10,0.3)", &counts),
+        "binomial(10,0.3): above 10.",
+    );
     assert_says(test_law("poisson(3.3)", &counts), "follows another law");
 }
 

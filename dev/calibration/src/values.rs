@@ -58,7 +58,7 @@ const BASE62: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUV
 type Kind = (&'static str, &'static str, usize, fn(&mut Dice) -> String);
 
 #[rustfmt::skip]
-const KINDS: [Kind; 16] = [
+const KINDS: [Kind; 18] = [
     ("Coins", "0..1", 1, |dice| dice.below(2).to_string()),
     ("Dice", "0..5", 1, |dice| dice.below(6).to_string()),
     ("1,000 values", "0..999", 1, |dice| dice.below(1000).to_string()),
@@ -70,6 +70,8 @@ const KINDS: [Kind; 16] = [
     ("Normal", "normal(0,1)", 1, |dice| dice.normal().to_string()),
     ("Normal to 2 decimals", "normal(0,1)", 1, |dice| format!("{:.2}", dice.normal())),
     ("Exponential singles", "exponential(1)", 1, |dice| (-dice.fraction().ln() as f32).to_string()),
+    ("24 bits, scaled", "uniform(0,100)", 1, |dice| (dice.below(1 << 24) as f64 / 167_772.16).to_string()),
+    ("Normal to whole numbers", "normal(0,3)", 1, |dice| format!("{:.0}", 3.0 * dice.normal())),
     ("Binomial", "binomial(8,0.1)", 1, |dice| (0..8).filter(|_| dice.below(10) == 0).count().to_string()),
     ("Shuffles of 8", "1..8 ordered", 8, |dice| format!("{:?}", dice.draw(8, 8))),
     ("6 of 49", "1..49 sorted", 6, |dice| format!("{:?}", dice.draw(49, 6))),

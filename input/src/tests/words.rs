@@ -216,6 +216,14 @@ fn uuids_give_their_random_bits_unless_their_version_has_none() {
     assert_reads(uuids(4), "", &bits);
     assert_reads(format!("id\n{}", uuids(4).to_uppercase()), "", &bits);
     assert_reads(uuids(4).replace('-', ""), "", &bits);
+    for (before, after) in [("urn:uuid:", ""), ("", ".png"), ("id", "")] {
+        for hyphen in ["-", ""] {
+            let text = spell(uuids(4).replace('-', hyphen).lines(), |it| {
+                format!("{before}{it}{after}\n")
+            });
+            assert_reads(text, "--format tokens", &bits);
+        }
+    }
     assert_refuses(uuids(7).replace('-', ""), "--format tokens", "version 7");
     assert_refuses(uuids(7), "", "version 7, which hold a time");
     assert_refuses(uuids(4) + &uuids(1)[..37], "", "line 251");

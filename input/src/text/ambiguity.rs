@@ -35,7 +35,7 @@ pub fn check(body: &Body) -> Result<()> {
         "it is a listing whose lines start with offsets; make it with `od -An -v`, or with `xxd` \
          for `--format hex`"
     );
-    if !matches!(body.values, Values::Symbols(_)) {
+    if !matches!(body.values, Values::Symbols(_) | Values::Tokens(_)) {
         check_other_lines(body)?;
     }
     if is_numbers {

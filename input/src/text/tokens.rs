@@ -58,6 +58,7 @@ pub struct Tokens {
     /// The character that every token has at each place, where that is no part of what is tested.
     fixed: Vec<Option<u8>>,
     prefix: String,
+    uuid: Option<uuids::Place>,
     /// The value of each byte, if it is in the alphabet.
     values: [Option<u8>; 256],
     alphabet: String,
@@ -78,18 +79,21 @@ impl Tokens {
                 .map(str::as_bytes)
                 .filter(|token| token.len() == length),
         );
-        let uuid_length = match alphabet {
-            None => uuids::length_in(&all)?,
+        let uuid = match alphabet {
+            None => uuids::find(&all)?,
             Some(_) => None,
         };
-        let is_uuid = uuid_length.is_some();
-        let prefix = uuid_length.map_or_else(|| prefix_length(&all), |own| length - own);
+        let is_uuid = uuid.is_some();
+        let own = uuid.map_or_else(
+            || prefix_length(&all)..length,
+            |uuid| uuid.start..uuid.end(),
+        );
         // A constant letter further on is a fault, and a constant mark is punctuation.
         let fixed = Vec::from_iter((0..length).map(|at| {
             let byte = all[0][at];
             let is_mark =
                 !byte.is_ascii_alphanumeric() && all.iter().all(|token| token[at] == byte);
-            (at < prefix || is_mark).then_some(byte)
+            (!own.contains(&at) || is_mark).then_some(byte)
         }));
         let free = Vec::from_iter((0..length).filter(|&at| fixed[at].is_none()));
         let mut is_used = [false; 256];
@@ -129,7 +133,8 @@ impl Tokens {
             coding: Coding::of(&kind),
             kind,
             fixed,
-            prefix: String::from_utf8_lossy(&all[0][..prefix]).into_owned(),
+            prefix: String::from_utf8_lossy(&all[0][..own.start]).into_owned(),
+            uuid,
             values,
             alphabet,
             row: Vec::new(),
@@ -157,7 +162,10 @@ impl Tokens {
     }
 
     fn push_uuid(&self, token: &[u8], out: &mut Packer) -> Result<(), String> {
-        let bits = uuids::random(token).ok_or("is no UUID of version 4, as the others are")?;
+        let bits = self
+            .uuid
+            .and_then(|uuid| uuid.random(token))
+            .ok_or("is no UUID of version 4, as the others are")?;
         let filler = u128::from(filler(1, mix((bits >> 64) as u64) ^ bits as u64)) << 32;
         for byte in (bits & !FIXED_BITS | filler & FIXED_BITS).to_be_bytes() {
             out.words.push_value(byte.into(), &self.coding);

@@ -13,52 +13,92 @@ pub const FIXED_BITS: u128 = 0xf << 76 | 0b11 << 62;
 /// those once in 2^27 times.
 const ENOUGH_BARE: usize = 5;
 
-/// The bits of the UUID that `token` ends with, in this `shape`.
-fn parse(token: &[u8], shape: &str) -> Option<u128> {
-    let (prefix, own) = token.split_at(token.len().checked_sub(shape.len())?);
-    if shape == BARE && prefix.last().is_some_and(u8::is_ascii_hexdigit) {
-        return None;
+/// A prefix may be as long as a usual URL.
+const LATEST_START: usize = 256;
+
+/// Where each token has its UUID.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub start: usize,
+    shape: &'static str,
+}
+
+impl Place {
+    pub fn end(self) -> usize {
+        self.start + self.shape.len()
     }
-    (own.iter().zip(shape.bytes())).try_fold(0, |bits, (&byte, shape)| match shape {
-        b'-' => (byte == b'-').then_some(bits),
-        _ => Some(bits << 4 | u128::from(char::from(byte).to_digit(16)?)),
-    })
+
+    fn parse(self, token: &[u8]) -> Option<u128> {
+        let mut pairs = token
+            .get(self.start..self.end())?
+            .iter()
+            .zip(self.shape.bytes());
+        pairs.try_fold(0, |bits, (&byte, shape)| match shape {
+            b'-' => (byte == b'-').then_some(bits),
+            _ => Some(bits << 4 | u128::from(char::from(byte).to_digit(16)?)),
+        })
+    }
+
+    /// The bits of a UUID of version 4.
+    pub fn random(self, token: &[u8]) -> Option<u128> {
+        self.parse(token).filter(|&bits| has_version(bits, 4))
+    }
 }
 
 fn has_version(bits: u128, version: u128) -> bool {
     bits & FIXED_BITS == version << 76 | 0b10 << 62
 }
 
-/// The bits of a UUID of version 4.
-pub fn random(token: &[u8]) -> Option<u128> {
-    (parse(token, HYPHENATED).or_else(|| parse(token, BARE))).filter(|&bits| has_version(bits, 4))
+/// The places at which the middle one of `all` has a UUID, with those of `all` that have one there.
+/// Without hyphens, the rest of a token must be the same too.
+fn places(all: &[&[u8]]) -> impl Iterator<Item = (Place, Vec<u128>)> {
+    let usual = all.get(all.len() / 2).copied().unwrap_or_default();
+    let starts =
+        move |shape| (0..usual.len().min(LATEST_START)).map(move |start| Place { start, shape });
+    let places = [HYPHENATED, BARE].into_iter().flat_map(starts);
+    places
+        .filter(move |place| place.parse(usual).is_some())
+        .map(move |place| {
+            let fits = |token: &&&[u8]| {
+                place.shape == HYPHENATED
+                    || token.starts_with(&usual[..place.start])
+                        && token.get(place.end()..) == usual.get(place.end()..)
+            };
+            (
+                place,
+                all.iter()
+                    .filter(fits)
+                    .filter_map(|token| place.parse(token))
+                    .collect(),
+            )
+        })
 }
 
-/// The version and the shape of most of `all`.
-fn commonest(all: &[&[u8]]) -> Option<(u128, &'static str)> {
-    [(HYPHENATED, 1), (BARE, ENOUGH_BARE)]
-        .into_iter()
-        .find_map(|(shape, enough)| {
-            let uuids = Vec::from_iter(all.iter().filter_map(|token| parse(token, shape)));
-            let version = (1..=8).find(|&version| {
-                let of_it = uuids.iter().filter(|&&bits| has_version(bits, version));
-                2 * of_it.clone().count() > all.len() && BTreeSet::from_iter(of_it).len() >= enough
-            });
-            Some((version?, shape))
-        })
+/// The version and the place of most of `all`.
+fn commonest(all: &[&[u8]]) -> Option<(u128, Place)> {
+    places(all).find_map(|(place, uuids)| {
+        let enough = if place.shape == BARE { ENOUGH_BARE } else { 1 };
+        let version = (1..=8).find(|&version| {
+            let of_it = uuids.iter().filter(|&&bits| has_version(bits, version));
+            2 * of_it.clone().count() > all.len() && BTreeSet::from_iter(of_it).len() >= enough
+        });
+        Some((version?, place))
+    })
 }
 
 /// Whether most of `all` are meant as UUIDs.
 pub fn are_most(all: &[&[u8]]) -> bool {
-    let hyphenated = all.iter().filter_map(|token| parse(token, HYPHENATED));
-    2 * hyphenated.count() > all.len() || commonest(all).is_some()
+    let is_most = |(place, uuids): (Place, Vec<u128>)| {
+        place.shape == HYPHENATED && 2 * uuids.len() > all.len()
+    };
+    places(all).any(is_most) || commonest(all).is_some()
 }
 
-/// The characters of one, if most are UUIDs of version 4. Those of another version are refused.
-pub fn length_in(all: &[&[u8]]) -> Result<Option<usize>> {
+/// Their place, if most are UUIDs of version 4. Those of another version are refused.
+pub fn find(all: &[&[u8]]) -> Result<Option<Place>> {
     let (version, what) = match commonest(all) {
         None => return Ok(None),
-        Some((4, shape)) => return Ok(Some(shape.len())),
+        Some((4, place)) => return Ok(Some(place)),
         Some((version @ (1 | 2 | 6 | 7), _)) => (version, "a time, and often a counter"),
         Some((version @ (3 | 5), _)) => (version, "the hash of a name"),
         Some((version, _)) => (version, "whatever their maker chose"),

@@ -88,9 +88,13 @@ impl Converter {
         // Filler that reaches the packed bits must differ between inputs, which may be compared.
         let salt = (reals.iter()).fold(1, |hash, value| mix(hash ^ value.to_bits())) >> 2;
         let packing = match (decoding.range, value_type.float_precision) {
-            _ if let Some(law) = &decoding.distribution => {
-                Packing::Law(Box::new(LawEncoder::new(law, decoding, &reals, salt)?))
-            }
+            _ if let Some(law) = &decoding.distribution => Packing::Law(Box::new(LawEncoder::new(
+                law,
+                decoding,
+                &reals,
+                value_type.decimals,
+                salt,
+            )?)),
             (Some(range), _) if let Some(order) = decoding.draws => {
                 ensure!(!head.is_empty(), "it holds no draws");
                 Packing::Draws(Box::new(DrawEncoder::new(

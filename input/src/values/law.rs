@@ -1,8 +1,8 @@
 //! `--distribution`: values of a law as words, whose top bits are also the packed bits.
 
 use anyhow::{Result, bail, ensure};
-use randlab_schema::{Family, Law, ValueKind};
-use randlab_values::Sampled;
+use randlab_schema::{Family, InputRecord, Law, ValueKind};
+use randlab_values::{Sampled, Table};
 
 use crate::options::Decoding;
 use crate::packer::Packer;
@@ -15,7 +15,13 @@ pub struct LawEncoder {
 }
 
 impl LawEncoder {
-    pub fn new(law: &Law, decoding: &Decoding, head: &[f64], salt: u64) -> Result<Self> {
+    pub fn new(
+        law: &Law,
+        decoding: &Decoding,
+        head: &[f64],
+        places: Option<u32>,
+        salt: u64,
+    ) -> Result<Self> {
         let count = law.parameters().len();
         let first = match (law.family(), decoding.range) {
             (Family::Weights, Some(range)) => {
@@ -39,7 +45,7 @@ impl LawEncoder {
             }
             (_, None) => 0,
         };
-        let sampled = Sampled::new(law, first, head, decoding.bit_width);
+        let sampled = Sampled::new(law, first, head, places, decoding.bit_width);
         Ok(Self {
             law: law.clone(),
             width: sampled.bits(),
@@ -63,4 +69,18 @@ impl LawEncoder {
         out.push_counted(word >> (64 - self.width), self.width);
         Ok(())
     }
+}
+
+/// The bits of information in the values of a discrete law. Its packed bits may be mostly filler.
+pub fn information(record: &InputRecord) -> Option<f64> {
+    let &ValueKind::Law {
+        ref law,
+        first,
+        bits,
+        ..
+    } = &record.model()?.kind
+    else {
+        return None;
+    };
+    Some(Table::of(law, first)?.entropy() * record.bits as f64 / f64::from(bits))
 }

@@ -18,5 +18,6 @@ mod replay;
 pub use advice::{FLOAT_ADVICE, suggest_flags};
 pub use converter::{Converter, ValueType};
 pub use elias::Elias;
+pub use law::information;
 pub use number::Number;
 pub use replay::Replay;
