@@ -63,6 +63,11 @@ fn a_few_dozen_values_are_enough() {
     lab.randlab("run sixes.txt --range 1..6 --suite deep")
         .exits(1)
         .says("36 times in a row");
+    // A source that is stuck at 0 looks the same, though the packed bits are enough.
+    lab.write("zeros.txt", "0\n".repeat(300));
+    lab.randlab("run zeros.txt --distribution bernoulli(0.001) --suite deep")
+        .exits(2)
+        .says("too little information");
 }
 
 #[test]
