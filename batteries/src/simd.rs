@@ -149,10 +149,19 @@ impl Vector for Portable {
     }
 }
 
+/// The lowest bit of each byte.
+pub(crate) const LOW_BITS: u64 = u64::from_le_bytes([1; 8]);
+
 /// Eight bytes that are each 0 or 1, as the bits of one byte, the first lowest.
 #[inline(always)]
 pub fn gather_low_bits(bytes: u64) -> u8 {
     (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+/// Moves each bit to the bottom of a byte of its own, the top bit to the lowest byte.
+#[inline(always)]
+pub(crate) fn spread_bits(byte: u8) -> u64 {
+    u64::from(byte).wrapping_mul(0x8040_2010_0804_0201) >> 7 & LOW_BITS
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]

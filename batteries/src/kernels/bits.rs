@@ -5,6 +5,8 @@ use std::ops::Range;
 use pulp::{Arch, WithSimd};
 
 use super::ShortInput;
+#[cfg(target_arch = "x86_64")]
+use super::avx512::Avx512;
 
 /// A stream, and the instruction set that kernels use on it. Bits past the end read as zero.
 #[derive(Clone, Debug)]
@@ -23,9 +25,8 @@ pub fn leading(count: usize) -> u64 {
 
 impl Default for Bits {
     fn default() -> Self {
-        // AVX2 is preferred: a whole stream measured slower with AVX-512.
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = pulp::x86::V3::try_new() {
+        if let (Some(avx2), None) = (pulp::x86::V3::try_new(), Avx512::detect()) {
             return Self::with_arch(Arch::V3(avx2));
         }
         Self::with_arch(Arch::new())
@@ -79,13 +80,37 @@ impl Bits {
     /// Runs `kernel` with this stream's instruction set. Only code inlined into it gains from that.
     #[inline(always)]
     pub fn vectorized<T>(&self, kernel: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        return match (self.arch, Avx512::detect()) {
+            (Arch::V4(_), Some(avx512)) => avx512.run(kernel),
+            (Arch::V3(avx2), _) => avx2.vectorize(kernel),
+            _ => kernel(),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
         self.arch.dispatch(kernel)
     }
 
-    /// Like [`Self::vectorized`], for a kernel that uses explicit vector operations.
+    /// Like [`Self::vectorized`], for a kernel that uses explicit vectors. They have at most 256 bits,
+    /// as longer ones outgrow the cache. AVX-512 still gives more registers and instructions.
     #[inline(always)]
     pub fn with_vectors<K: WithSimd>(&self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        return match self.arch {
+            Arch::V4(avx512) => avx512.vectorize(
+                #[inline(always)]
+                move || kernel.with_simd(*avx512),
+            ),
+            Arch::V3(avx2) => pulp::Simd::vectorize(avx2, kernel),
+            _ => kernel.with_simd(pulp::Scalar::new()),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
         self.arch.dispatch(kernel)
+    }
+
+    #[inline(always)]
+    pub fn byte(&self, index: usize) -> u8 {
+        let word = self.words.get(index / 8).unwrap_or(&0);
+        (word << (index % 8 * 8) >> 56) as u8
     }
 
     /// The 64 bits from `position` on.
@@ -128,7 +153,7 @@ impl Bits {
     ///
     /// Offsets are below 64, and only positions where all of them fall inside the stream count.
     pub fn odd_parities(&self, taps: &[usize]) -> u64 {
-        const BATCH: usize = 64;
+        const BATCH: usize = 128;
         let positions = self
             .len
             .saturating_sub(taps.iter().copied().max().unwrap_or(0));

@@ -44,7 +44,7 @@ impl<F: FnMut(usize)> WithSimd for Complexities<'_, F> {
         let mut buffers: [Vec<u64>; 3] = Default::default();
         let [reversed, current, previous] = buffers
             .each_mut()
-            .map(|buffer| aligned(buffer, (block_bits + 2) * words));
+            .map(|buffer| aligned(buffer, (block_bits + 3) * words));
         let mut balance = vec![simd.splat_u64s(0); (block_bits + 1).ilog2() as usize + 2];
 
         for first in (0..blocks).step_by(64 * words) {
@@ -135,11 +135,15 @@ fn swap_corners<const SIZE: usize>(square: &mut [u64; 64]) {
     }
 }
 
-/// Runs the algorithm over `reversed`, the blocks' bits from last to first between two spare slices.
+/// Runs the algorithm over `reversed`, the blocks' bits from last to first, with one spare slice
+/// before and two after.
 ///
 /// `current` is the connection polynomial. `previous` is the one before the last change of length,
 /// multiplied by x at each step by starting one slice earlier. `balance` holds the bit planes of
 /// 2L - N - 1 after N steps, in two's complement: the length may change where that is negative.
+///
+/// Stores set the pace, so each pass over the polynomials takes two steps. The second discrepancy
+/// follows from what both polynomials foretold of that step's bit.
 #[inline(always)]
 fn massey<S: Simd>(
     simd: S,
@@ -148,36 +152,65 @@ fn massey<S: Simd>(
     previous: &mut [S::u64s],
     balance: &mut [S::u64s],
 ) {
-    let block_bits = reversed.len() - 2;
+    let (block_bits, zero) = (reversed.len() - 3, simd.splat_u64s(0));
     balance.fill(simd.splat_u64s(!0));
-    let mut discrepancy = simd.and_u64s(current[0], reversed[block_bits]);
+    let mut first = simd.and_u64s(current[0], reversed[block_bits]);
+    let mut of_current = simd.and_u64s(current[0], reversed[block_bits - 1]);
+    let mut of_previous = first;
     // No lane has a term above this in either polynomial.
     let mut degree = 1;
 
-    for start in (1..=block_bits).rev() {
-        let grows = simd.and_u64s(discrepancy, balance[balance.len() - 1]);
-        let mut next = simd.splat_u64s(0);
-        let terms = current[..=degree].iter_mut().zip(&mut previous[start..]);
-        for ((term, earlier), &bit) in terms.zip(&reversed[start - 1..]) {
-            let corrected = simd.xor_u64s(*term, simd.and_u64s(discrepancy, *earlier));
-            *earlier = simd.xor_u64s(*earlier, simd.and_u64s(grows, corrected));
-            *term = corrected;
-            next = simd.xor_u64s(next, simd.and_u64s(corrected, bit));
+    for start in (1..=block_bits).rev().step_by(2) {
+        let discrepancies = [first, add_if(simd, of_current, first, of_previous)];
+        let mut grows = [zero; 2];
+        for step in 0..start.min(2) {
+            grows[step] = step_balance(simd, balance, discrepancies[step]);
         }
-        discrepancy = next;
-
-        // Growing turns the balance into its complement; otherwise it falls by one.
-        let mut borrow = simd.not_u64s(grows);
-        for plane in &mut *balance {
-            let old = *plane;
-            *plane = simd.xor_u64s(old, simd.xor_u64s(borrow, grows));
-            borrow = simd.and_u64s(borrow, simd.not_u64s(old));
+        if start <= 2 {
+            break;
         }
-        degree += 1;
-        while is_zero::<S>(simd.or_u64s(current[degree], previous[start - 1 + degree])) {
+        let terms = degree + 2;
+        let (bits, earlier) = (
+            &reversed[start - 2..][..terms],
+            &mut previous[start - 1..][..=terms],
+        );
+        let (mut lower, mut later_bit) = (zero, reversed[start - 3]);
+        (first, of_current, of_previous) = (zero, zero, zero);
+        for (at, (term, &bit)) in current[..terms].iter_mut().zip(bits).enumerate() {
+            let once = add_if(simd, *term, discrepancies[0], earlier[at + 1]);
+            let twice = add_if(simd, once, discrepancies[1], lower);
+            let kept = add_if(simd, lower, grows[1], twice);
+            lower = add_if(simd, earlier[at + 1], grows[0], once);
+            (*term, earlier[at]) = (twice, kept);
+            first = add_if(simd, first, twice, bit);
+            of_current = add_if(simd, of_current, twice, later_bit);
+            of_previous = add_if(simd, of_previous, kept, bit);
+            later_bit = bit;
+        }
+        degree += 2;
+        while is_zero::<S>(simd.or_u64s(current[degree], previous[start - 2 + degree])) {
             degree -= 1;
         }
     }
+}
+
+/// Gives the lanes whose length grows. That turns the balance into its complement; otherwise it falls
+/// by one.
+#[inline(always)]
+fn step_balance<S: Simd>(simd: S, balance: &mut [S::u64s], discrepancy: S::u64s) -> S::u64s {
+    let grows = simd.and_u64s(discrepancy, balance[balance.len() - 1]);
+    let mut borrow = simd.not_u64s(grows);
+    for plane in balance {
+        let old = *plane;
+        *plane = simd.xor_u64s(old, simd.xor_u64s(borrow, grows));
+        borrow = simd.and_u64s(borrow, simd.not_u64s(old));
+    }
+    grows
+}
+
+#[inline(always)]
+fn add_if<S: Simd>(simd: S, sum: S::u64s, condition: S::u64s, term: S::u64s) -> S::u64s {
+    simd.xor_u64s(sum, simd.and_u64s(condition, term))
 }
 
 #[inline(always)]

@@ -9,17 +9,23 @@ use super::Bits;
 pub struct Patterns {
     /// The counts of width `w` are at `2^w..2^(w + 1)`.
     levels: Vec<u32>,
-    /// The counts of patterns that only start at every stride-th bit, in the same layout.
-    strided: Vec<u32>,
+    /// The counts, modulo 256, of the wider patterns that start at every [`STRIDE`]th bit.
+    strided: Vec<u8>,
 }
 
-/// The widest pattern worth counting in place of several narrower ones: its table fits the L2 cache.
-const MAX_STRIDED_WIDTH: usize = 17;
+/// One wide pattern holds this many narrow ones: fewer increments, but a larger table to fold.
+const STRIDE: usize = 4;
+
+/// The widest pattern worth counting in place of narrower ones: its table fits the L2 cache.
+const MAX_STRIDED_WIDTH: usize = 19;
+
+/// The wide patterns that are sure to lie in one word.
+const PER_WORD: usize = (64 - MAX_STRIDED_WIDTH) / STRIDE + 1;
 
 impl Patterns {
     /// An upper bound on the bytes held after counting patterns of `width` bits.
     pub fn bytes(width: usize) -> u64 {
-        16 << width.max(MAX_STRIDED_WIDTH)
+        16 << width
     }
 
     /// The counts of the last call, indexed by pattern.
@@ -49,62 +55,77 @@ impl Patterns {
     /// Counts the patterns of exactly `width` bits that lie wholly inside `range`.
     pub fn count_within(&mut self, bits: &Bits, range: Range<usize>, width: usize) {
         let windows = (range.len() + 1).saturating_sub(width);
-        // One wide pattern holds `stride` narrow ones: fewer increments, but a larger table to fold.
-        let cost = |stride: &usize| windows / stride + (1 << (width + stride - 1));
-        let strides = 1..=MAX_STRIDED_WIDTH.saturating_sub(width) + 1;
-        let stride = strides.min_by_key(cost).unwrap_or(1);
-        let wide = width + stride - 1;
-        for table in [&mut self.levels, &mut self.strided] {
-            table.resize(table.len().max(2 << wide), 0);
-        }
-
-        let (levels, strided) = (&mut self.levels, &mut self.strided);
+        self.levels.resize(self.levels.len().max(2 << width), 0);
+        let counts = &mut self.levels[1 << width..2 << width];
+        counts.fill(0);
+        let wide = width + STRIDE - 1;
+        let is_strided = wide <= MAX_STRIDED_WIDTH && windows >= 1 << wide;
+        let end = range.start + windows;
+        let rest = match is_strided {
+            true => end - windows % (PER_WORD * STRIDE),
+            false => range.start,
+        };
+        self.strided.clear();
+        self.strided.resize(usize::from(is_strided) << wide, 0);
+        let strided = &mut self.strided[..];
         bits.vectorized(
             #[inline(always)]
             || {
-                let counts = &mut strided[1 << wide..2 << wide];
-                counts.fill(0);
-                tally(bits, range.start, windows / stride, stride, counts);
-                levels[1 << wide..2 << wide].copy_from_slice(counts);
-
-                // Each step takes in the patterns that start one bit earlier in the wide one.
-                for narrower in (width..wide).rev() {
-                    drop_last_bit(strided, narrower);
-                    let size = 1 << narrower;
-                    let (sums, wider) = levels[size..4 * size].split_at_mut(size);
-                    let without_first = wider[..size].iter().zip(&wider[size..]);
-                    for ((sum, first), (a, b)) in
-                        sums.iter_mut().zip(&strided[size..]).zip(without_first)
-                    {
-                        *sum = first + a + b;
+                if is_strided {
+                    tally_strided(bits, range.start..rest, strided, counts);
+                    fold::<1>(strided, counts);
+                    fold::<2>(strided, counts);
+                    fold::<4>(strided, counts);
+                    fold::<8>(strided, counts);
+                }
+                for start in (rest..end).step_by(65 - width) {
+                    let word = bits.word_at(start);
+                    for offset in 0..(end - start).min(65 - width) {
+                        counts[(word << offset >> (64 - width)) as usize] += 1;
                     }
                 }
-                let left = windows % stride;
-                tally(
-                    bits,
-                    range.start + windows - left,
-                    left,
-                    1,
-                    &mut levels[1 << width..2 << width],
-                );
             },
         );
     }
 }
 
-/// Adds `count` patterns, `stride` bits apart, to a table whose size gives their width.
+/// Counts the wide patterns at `starts`. What a byte cannot hold goes straight to the `narrow` ones.
 #[inline(always)]
-fn tally(bits: &Bits, start: usize, count: usize, stride: usize, table: &mut [u32]) {
-    let width = table.len().ilog2() as usize;
-    let per_word = (64 - width) / stride + 1;
-    let mut done = 0;
-    while done < count {
-        let mut word = bits.word_at(start + done * stride);
-        for _ in 0..per_word.min(count - done) {
-            table[(word >> (64 - width)) as usize] += 1;
-            word <<= stride;
+fn tally_strided(bits: &Bits, starts: Range<usize>, wide: &mut [u8], narrow: &mut [u32]) {
+    #[cold]
+    fn carry(pattern: usize, narrow: &mut [u32]) {
+        for offset in 0..STRIDE {
+            narrow[(pattern >> offset) & (narrow.len() - 1)] += 256;
         }
-        done += per_word;
+    }
+
+    let (mask, spare_bits) = (wide.len() - 1, 64 - (PER_WORD - 1) * STRIDE);
+    let (wide, shift) = (&mut wide[..=mask], spare_bits - mask.count_ones() as usize);
+    for start in starts.step_by(PER_WORD * STRIDE) {
+        let word = bits.word_at(start) >> shift;
+        for index in 0..PER_WORD {
+            let pattern = (word >> (STRIDE * index)) as usize & mask;
+            wide[pattern] = wide[pattern].wrapping_add(1);
+            if wide[pattern] == 0 {
+                carry(pattern, narrow);
+            }
+        }
+    }
+}
+
+/// Adds the narrow patterns that have `ENDINGS` ways to go on to the end of a wide one.
+#[inline(always)]
+fn fold<const ENDINGS: usize>(wide: &[u8], narrow: &mut [u32]) {
+    const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+    for part in wide.as_chunks::<ENDINGS>().0.chunks_exact(narrow.len()) {
+        for (count, endings) in narrow.iter_mut().zip(part) {
+            let mut bytes = [0; 8];
+            bytes[..ENDINGS].copy_from_slice(endings);
+            let word = u64::from_le_bytes(bytes);
+            let twos = (word & EVEN_BYTES) + (word >> 8 & EVEN_BYTES);
+            let fours = twos as u32 + (twos >> 32) as u32;
+            *count += (fours & 0xffff) + (fours >> 16);
+        }
     }
 }
 
@@ -128,6 +149,18 @@ mod tests {
             .windows(width)
             .for_each(|window| counts[twin::number(window)] += 1);
         counts
+    }
+
+    #[test]
+    fn the_widest_strided_table_gives_the_plain_counts() {
+        for kind in [0, 3, twin::KINDS - 1] {
+            let plain = twin::stream(kind, 600_001, 5);
+            for bits in twin::packed(&plain, 0) {
+                let mut patterns = Patterns::default();
+                patterns.count_within(&bits, 3..plain.len(), 16);
+                assert_eq!(patterns.of_width(16), plain_counts(&plain[3..], 16));
+            }
+        }
     }
 
     #[test]

@@ -45,9 +45,13 @@ pub fn packed(plain: &[bool], offset: usize) -> Vec<Bits> {
         bits.load(&bytes, offset, plain.len()).unwrap();
         bits
     };
-    [Bits::with_arch(Arch::Scalar), Bits::default()]
-        .map(load)
-        .into()
+    let sets = [
+        Some(Bits::with_arch(Arch::Scalar)),
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V3::try_new().map(|avx2| Bits::with_arch(Arch::V3(avx2))),
+        Some(Bits::default()),
+    ];
+    sets.into_iter().flatten().map(load).collect()
 }
 
 /// A stream written as zeros and ones.

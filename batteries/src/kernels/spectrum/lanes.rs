@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::{Add, Mul, Sub};
 
-use pulp::{Scalar, Simd};
+use pulp::Simd;
 use randlab_fft::num_complex::Complex;
 
 pub const LANES: usize = 8;
@@ -16,20 +16,13 @@ pub struct Reals<S>(pub S, pub [f32; LANES]);
 macro_rules! each {
     ($first:expr, $second:expr, $third:expr, |$simd:ident, $a:ident, $b:pat_param, $c:pat_param| $result:expr) => {{
         let (Reals(simd, mut first), second, third) = ($first, $second.1, $third.1);
-        if S::F32_LANES <= LANES {
-            let others = S::as_simd_f32s(&second)
-                .0
-                .iter()
-                .zip(S::as_simd_f32s(&third).0);
-            for (result, (&$b, &$c)) in S::as_mut_simd_f32s(&mut first).0.iter_mut().zip(others) {
-                let ($simd, $a) = (simd, *result);
-                *result = $result;
-            }
-        } else {
-            for (result, ($b, $c)) in first.iter_mut().zip(second.into_iter().zip(third)) {
-                let ($simd, $a) = (Scalar::new(), *result);
-                *result = $result;
-            }
+        const { assert!(S::F32_LANES <= LANES) };
+        let others = (S::as_simd_f32s(&second).0, S::as_simd_f32s(&third).0);
+        let results = S::as_mut_simd_f32s(&mut first).0;
+        let mut at = 0;
+        while at < const { LANES / S::F32_LANES } {
+            let ($simd, $a, $b, $c) = (simd, results[at], others.0[at], others.1[at]);
+            (results[at], at) = ($result, at + 1);
         }
         Reals(simd, first)
     }};
@@ -39,6 +32,11 @@ impl<S: Simd> Reals<S> {
     #[inline(always)]
     pub fn splat(simd: S, value: f32) -> Self {
         Self(simd, [value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn counting_from(simd: S, first: f32) -> Self {
+        Self::splat(simd, first) + Self(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
     }
 
     /// `self + a b`.
@@ -128,6 +126,45 @@ impl Point {
     }
 }
 
+/// Exchanges the points and the lanes of a tile.
+#[inline(always)]
+pub fn transpose<S: Simd>(_: S, from: &[Point; LANES], to: &mut [Point; LANES]) {
+    #[cfg(target_arch = "x86_64")]
+    if S::F32_LANES == LANES
+        && let Some(pulp::x86::V3 { avx, .. }) = pulp::x86::V3::try_new()
+    {
+        use std::arch::x86_64::__m256;
+        // Each quarter of the real parts, and of the imaginary ones, is a square of four by four.
+        for part in 0..2 {
+            for half in [0, 4] {
+                let mut rows: [__m256; 4] = pulp::cast([0f32; 4 * LANES]);
+                for (at, row) in rows.iter_mut().enumerate() {
+                    let four =
+                        |point: &Point| [&point.0, &point.1][part].as_chunks::<4>().0[half / 4];
+                    *row = pulp::cast([four(&from[at]), four(&from[at + 4])]);
+                }
+                for _ in 0..2 {
+                    rows = [
+                        avx._mm256_unpacklo_ps(rows[0], rows[2]),
+                        avx._mm256_unpackhi_ps(rows[0], rows[2]),
+                        avx._mm256_unpacklo_ps(rows[1], rows[3]),
+                        avx._mm256_unpackhi_ps(rows[1], rows[3]),
+                    ];
+                }
+                for (Point(re, im), row) in to[half..].iter_mut().zip(rows) {
+                    *[re, im][part] = pulp::cast(row);
+                }
+            }
+        }
+        return;
+    }
+    for (lane, to) in to.iter_mut().enumerate() {
+        for (at, from) in from.iter().enumerate() {
+            (to.0[at], to.1[at]) = (from.0[lane], from.1[lane]);
+        }
+    }
+}
+
 /// A complex number in each lane: the real parts, and the imaginary parts.
 #[derive(Clone, Copy)]
 pub struct Lanes<S>(Reals<S>, Reals<S>);
@@ -150,8 +187,18 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn scaled(self, factor: f32) -> Self {
-        let factor = Reals::splat(self.0.0, factor);
-        Self(self.0 * factor, self.1 * factor)
+        self.times(Reals::splat(self.0.0, factor))
+    }
+
+    #[inline(always)]
+    pub fn times(self, factors: Reals<S>) -> Self {
+        Self(self.0 * factors, self.1 * factors)
+    }
+
+    /// With the real and imaginary parts exchanged.
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        Self(self.1, self.0)
     }
 
     #[inline(always)]

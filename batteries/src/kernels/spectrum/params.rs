@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::lanes::Point;
+use super::chirp;
+use super::lanes::{LANES, Point};
 use super::transform::radices;
 use crate::kernels::Memory;
 
@@ -12,8 +13,19 @@ pub const MAX_ROWS: usize = 16;
 /// Keeps the worst transform, one of prime length, within about 2 GB.
 const MAX_COLUMNS: usize = 1 << 23;
 
-/// Shorter transforms are cheap anyway. Longer ones have too many bins near the threshold.
-const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 12..=1 << 22;
+/// Shorter transforms are cheap anyway. Longer ones have too many bins near the threshold, and indices
+/// that single precision does not hold.
+const SINGLE_PRECISION_POINTS: RangeInclusive<usize> = 1 << 9..=1 << 24;
+
+/// How the bins are first worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Eight partial transforms side by side, in single precision.
+    Rows,
+    /// A convolution in single precision.
+    Chirp,
+    Double,
+}
 
 /// The size of a transform, and which of its bins count.
 #[derive(Clone, Copy, Debug)]
@@ -56,27 +68,47 @@ impl DftParams {
         self.points / self.rows()
     }
 
-    pub(super) fn suits_single_precision(&self) -> bool {
-        SINGLE_PRECISION_POINTS.contains(&self.points)
-            && self.rows() == MAX_ROWS
-            && radices(self.columns()).is_some()
+    pub(super) fn method(&self) -> Method {
+        if !SINGLE_PRECISION_POINTS.contains(&self.points) {
+            Method::Double
+        } else if self.rows() == MAX_ROWS && radices(self.columns()).is_some() {
+            Method::Rows
+        } else if self.seconds_by(Method::Chirp) < self.seconds_by(Method::Double) {
+            Method::Chirp
+        } else {
+            Method::Double
+        }
     }
 
     /// Rough CPU seconds for one stream, fitted to the times of lengths from 10^4 to 10^8 bits.
     pub fn seconds(&self) -> f64 {
-        if self.suits_single_precision() {
-            return 2e-9 * self.points as f64;
-        }
-        let (columns, transforms) = (self.columns() as f64, (self.rows() / 2 + 1) as f64);
-        let slowness = if is_smooth(self.points) { 1.0 } else { 6.0 };
-        1e-9 * slowness * transforms * columns * columns.log2()
+        self.seconds_by(self.method())
     }
 
+    fn seconds_by(&self, method: Method) -> f64 {
+        let (columns, transforms) = (self.columns() as f64, (self.rows() / 2 + 1) as f64);
+        let slowness = if is_smooth(self.points) { 0.75 } else { 4.0 };
+        match method {
+            Method::Rows => 1.7e-9 * self.points as f64,
+            Method::Chirp => 8e-9 * self.points as f64,
+            Method::Double => 1e-9 * slowness * transforms * columns * columns.log2(),
+        }
+    }
+
+    /// Working out this many bins one by one takes about as long as all of them together.
+    pub(super) fn most_doubtful_bins(&self) -> usize {
+        (self.seconds_by(Method::Double) / (1e-10 * self.bits as f64 + 2e-5)) as usize
+    }
+
+    /// With what double precision takes, to which a grossly flawed stream falls back.
     pub fn memory(&self) -> Memory {
         let partial_bytes = (size_of::<[f64; 2]>() * self.columns()) as u64;
-        let lanes_bytes = match self.suits_single_precision() {
-            true => (size_of::<Point>() * self.columns()) as u64,
-            false => 0,
+        let bytes = |points: usize| (size_of::<Point>() * points) as u64;
+        // The points in single precision, and the tables as so many eighths of them.
+        let (single_bytes, eighths) = match self.method() {
+            Method::Rows => (bytes(self.columns()), 1),
+            Method::Chirp => (bytes(LANES * chirp::tiles(*self)), 10),
+            Method::Double => (0, 0),
         };
         let (plans, buffers) = if is_smooth(self.points) {
             (2, 3)
@@ -84,8 +116,8 @@ impl DftParams {
             (8, 9)
         };
         Memory {
-            shared_bytes: plans * partial_bytes + lanes_bytes / 8 + (1 << 20),
-            bytes_per_tester: buffers * partial_bytes + lanes_bytes,
+            shared_bytes: plans * partial_bytes + single_bytes / 8 * eighths + (1 << 20),
+            bytes_per_tester: buffers * partial_bytes + single_bytes,
         }
     }
 }

@@ -41,7 +41,7 @@ pub struct Buffers {
 }
 
 /// The sums for the columns that reach into the stream's last, partial row, and for the others.
-pub fn row_sums(params: DftParams, remainder: usize) -> [RowSums; 2] {
+fn row_sums(params: DftParams, remainder: usize) -> [RowSums; 2] {
     let weight = |row: usize| root_of_unity(row * remainder, params.rows());
     let weights: Vec<_> = (0..params.rows()).map(weight).collect();
     let whole_rows = params.bits / params.columns();
@@ -103,38 +103,6 @@ impl PartialTransforms {
         }
     }
 
-    /// The weighted sums of the columns.
-    fn weigh<'a>(
-        &self,
-        bits: &Bits,
-        planes: &[Vec<u8>; 2],
-        weights: &Weights,
-        buffer: &'a mut Vec<Complex<f64>>,
-    ) -> &'a mut [Complex<f64>] {
-        let sums = aligned(buffer, self.params.columns());
-        let long_columns = self.params.bits % self.params.columns();
-        bits.vectorized(
-            #[inline(always)]
-            || weights.apply(planes, long_columns, sums),
-        );
-        sums
-    }
-
-    /// One bin of the whole transform, which is the first of the partial transform that starts there.
-    pub fn bin(
-        &self,
-        bits: &Bits,
-        planes: &[Vec<u8>; 2],
-        index: usize,
-        buffers: &mut Buffers,
-    ) -> Complex<f64> {
-        let weights = Weights::new(self.params, index);
-        let sums = self.weigh(bits, planes, &weights, &mut buffers.bins);
-        // Summing tile by tile keeps the rounding error near that of a transform.
-        let tiles = sums.chunks(TILE);
-        tiles.map(|tile| tile.iter().sum::<Complex<f64>>()).sum()
-    }
-
     /// The count in one partial transform, and in the one that mirrors it.
     pub fn count_below(
         &self,
@@ -143,7 +111,12 @@ impl PartialTransforms {
         remainder: usize,
         buffers: &mut Buffers,
     ) -> u64 {
-        let bins = self.weigh(bits, planes, &self.weights[remainder], &mut buffers.bins);
+        let bins = aligned(&mut buffers.bins, self.params.columns());
+        let long_columns = self.params.bits % self.params.columns();
+        bits.vectorized(
+            #[inline(always)]
+            || self.weights[remainder].apply(planes, long_columns, bins),
+        );
         let scratch = aligned(&mut buffers.scratch, self.fft.get_inplace_scratch_len());
         self.fft.process_with_scratch(bins, scratch);
         let uncounted = self.uncounted(remainder);

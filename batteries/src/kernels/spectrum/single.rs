@@ -8,16 +8,20 @@ use randlab_fft::num_complex::Complex;
 
 use super::lanes::{LANES, Lanes, Point, Reals};
 use super::params::{DftParams, MAX_ROWS};
-use super::partial::row_sums;
-use super::transform::{Transform, radices, root_of_unity, rounded};
+use super::summary::{Summary, Summing};
+use super::transform::{Roots, Transform, halves, root_of_unity, rounded};
 use crate::kernels::Bits;
 
 /// The square is stored in strips of this many columns, so that reading one column after another
 /// stays within the second-level cache and few pages.
 const STRIP: usize = 4;
 
-/// The weighted sum over eight rows, for each byte of a column; then the same for the next eight.
-type RowSums = [[Point; 256]; 2];
+/// For each four rows, their weighted sum for each four bits of a column. Tables for whole bytes
+/// would not fit the fastest cache.
+type RowSums = [[Point; 16]; 4];
+
+/// The bytes of so many lines are fetched together, since those of one line lie far apart.
+const FETCHED: usize = 8;
 
 pub struct SinglePrecision {
     params: DftParams,
@@ -40,22 +44,10 @@ pub struct Buffers {
     points: Vec<Point>,
 }
 
-/// What the bins of one second transform hold, in squared moduli.
-pub struct Summary {
-    pub below: u64,
-    /// The least difference between a bin and the threshold.
-    pub closest_squared: f64,
-    pub peak_squared: f64,
-}
-
 impl SinglePrecision {
-    /// Nothing unless [`DftParams::suits_single_precision`].
+    /// For 16 rows, and a number of columns that there are radices for.
     pub fn new(params: DftParams) -> Option<Self> {
-        let radices = radices(params.columns()).filter(|_| params.suits_single_precision())?;
-        let [first, second] = [0, 1].map(|half| {
-            let radices: Vec<usize> = radices.iter().copied().skip(half).step_by(2).collect();
-            Transform::new(&radices)
-        });
+        let [first, second] = halves(params.columns())?.map(|radices| Transform::new(&radices));
         let twiddles = |count: usize, stride: usize| {
             let root =
                 |at: usize, lane: usize| root_of_unity(at * stride * (lane + 1), params.points);
@@ -63,17 +55,21 @@ impl SinglePrecision {
             (0..count).map(lanes).collect()
         };
         let lines = second.order.len();
-        let shared = first.order.iter().flat_map(|&bin| {
-            (0..lines).map(move |line| rounded(root_of_unity(bin * line, params.columns())))
-        });
-        let sums: Vec<_> = (1..=LANES).map(|bin| row_sums(params, bin)).collect();
-        let sums = |part: usize, half: usize| {
-            let lanes = |byte: usize| Point::rounded(|lane| sums[lane][part][half][byte]);
-            std::array::from_fn(lanes)
+        let (roots, roots_of_rows) = (&Roots::new(params.columns()), Roots::new(MAX_ROWS));
+        let shared = (first.order.iter())
+            .flat_map(|&bin| (0..lines).map(move |line| rounded(roots.get(bin * line))));
+        let sum = |filled_rows: usize, first_row: usize, bits: usize| {
+            let sign = |row: usize| (bits >> (row - first_row) & 1) as f64 * 2.0 - 1.0;
+            let weight = |row, lane| roots_of_rows.get(row * (lane + 1)) * sign(row);
+            let rows = first_row..filled_rows.min(first_row + 4);
+            Point::rounded(|lane| rows.clone().map(|row| weight(row, lane)).sum())
         };
+        let sums =
+            |rows| [0, 4, 8, 12].map(|first| std::array::from_fn(|bits| sum(rows, first, bits)));
+        let whole_rows = params.bits / params.columns();
         Some(Self {
             params,
-            row_sums: Box::new([0, 1].map(|part| [sums(part, 0), sums(part, 1)])),
+            row_sums: Box::new([whole_rows + 1, whole_rows].map(sums)),
             first_twiddles: twiddles(first.order.len(), lines),
             second_twiddles: twiddles(lines, 1),
             shared_twiddles: shared.collect(),
@@ -99,29 +95,39 @@ impl SinglePrecision {
         planes: &[Vec<u8>; 2],
         buffers: &mut Buffers,
     ) -> Vec<Summary> {
-        struct Kernel<'a>(&'a SinglePrecision, &'a [Vec<u8>; 2], &'a mut Buffers);
+        struct Kernel<'a>(
+            &'a SinglePrecision,
+            &'a Bits,
+            &'a [Vec<u8>; 2],
+            &'a mut Buffers,
+        );
         impl WithSimd for Kernel<'_> {
             type Output = Vec<Summary>;
 
             #[inline(always)]
             fn with_simd<S: Simd>(self, simd: S) -> Vec<Summary> {
-                let Self(single, planes, buffers) = self;
-                single.transform_lines(simd, planes, buffers);
+                let Self(single, bits, planes, buffers) = self;
+                single.transform_lines(simd, bits, planes, buffers);
                 let mut summaries = Vec::with_capacity(single.groups());
                 for group in 0..single.groups() {
-                    summaries.push(single.summarize_group(simd, group, buffers));
+                    summaries.push(single.summarize_group(simd, bits, group, buffers));
                 }
                 summaries
             }
         }
-        bits.with_vectors(Kernel(self, planes, buffers))
+        bits.with_vectors(Kernel(self, bits, planes, buffers))
     }
 
     /// After [`Self::summarize`]: the index and squared modulus of each counted bin of a group.
     /// They may differ from what was summarised, but only within the bound on the error.
-    pub fn counted_bins(&self, group: usize, buffers: &mut Buffers) -> Vec<(usize, f64)> {
+    pub fn counted_bins(
+        &self,
+        bits: &Bits,
+        group: usize,
+        buffers: &mut Buffers,
+    ) -> Vec<(usize, f64)> {
         let simd = pulp::Scalar::new();
-        self.transform_column(simd, group, buffers);
+        self.transform_column(simd, bits, group, buffers);
         let lanes = buffers.points.iter().enumerate().flat_map(|(place, bin)| {
             let squares = bin.load(simd).squared_moduli();
             self.indices(simd, group, place)
@@ -135,7 +141,13 @@ impl SinglePrecision {
     }
 
     #[inline(always)]
-    fn transform_lines(&self, simd: impl Simd, planes: &[Vec<u8>; 2], buffers: &mut Buffers) {
+    fn transform_lines(
+        &self,
+        simd: impl Simd,
+        bits: &Bits,
+        planes: &[Vec<u8>; 2],
+        buffers: &mut Buffers,
+    ) {
         let Buffers { square, points } = buffers;
         let lines = self.second.order.len();
         let long_columns = self.params.bits % self.params.columns();
@@ -145,19 +157,27 @@ impl SinglePrecision {
         points.resize(width, Point::default());
         // Local slices stay in registers, whatever is stored in the loop.
         let (square, row_sums) = (square.as_mut_slice(), &*self.row_sums);
-        let planes = planes
-            .each_ref()
-            .map(|plane| &plane[..self.params.columns()]);
+        let mut fetched = vec![[[0; FETCHED]; 2]; self.groups()];
         for line in 0..lines {
-            for (at, (point, twiddle)) in points.iter_mut().zip(&self.first_twiddles).enumerate() {
-                let column = at * lines + line;
-                let [low, high] = &row_sums[usize::from(column >= long_columns)];
-                let sum = low[usize::from(planes[0][column])].load(simd)
-                    + high[usize::from(planes[1][column])].load(simd);
+            if line % FETCHED == 0 {
+                for (bytes, column) in fetched.iter_mut().zip((line..).step_by(lines)) {
+                    bytes[0].copy_from_slice(&planes[0][column..][..FETCHED]);
+                    bytes[1].copy_from_slice(&planes[1][column..][..FETCHED]);
+                }
+            }
+            let inputs = self.first_twiddles.iter().zip(&fetched);
+            for (at, (point, (twiddle, bytes))) in points.iter_mut().zip(inputs).enumerate() {
+                let [a, b, c, d] = &row_sums[usize::from(at * lines + line >= long_columns)];
+                let (low, high) = (
+                    usize::from(bytes[0][line % FETCHED]),
+                    usize::from(bytes[1][line % FETCHED]),
+                );
+                let sum = (a[low % 16].load(simd) + b[low / 16].load(simd))
+                    + (c[high % 16].load(simd) + d[high / 16].load(simd));
                 *point = (sum * twiddle.load(simd)).store();
                 square[(at / STRIP * strip_length + line) * STRIP + at % STRIP].prefetch();
             }
-            self.first.apply(simd, &mut points[..self.groups()]);
+            self.first.apply(bits, &mut points[..self.groups()]);
             let (strips, _) = square.as_chunks_mut::<STRIP>();
             for (strip, piece) in points.as_chunks().0.iter().enumerate() {
                 strips[strip * strip_length + line] = *piece;
@@ -166,7 +186,7 @@ impl SinglePrecision {
     }
 
     #[inline(always)]
-    fn transform_column(&self, simd: impl Simd, group: usize, buffers: &mut Buffers) {
+    fn transform_column(&self, simd: impl Simd, bits: &Bits, group: usize, buffers: &mut Buffers) {
         let Buffers { square, points } = buffers;
         let lines = self.second.order.len();
         points.resize(lines, Point::default());
@@ -176,7 +196,7 @@ impl SinglePrecision {
             let twiddle = twiddle.load(simd) * Lanes::splat(simd, shared);
             *point = (piece[group % STRIP].load(simd) * twiddle).store();
         }
-        self.second.apply(simd, points);
+        self.second.apply(bits, points);
     }
 
     /// The indices of the bins at one place in a group, or of their mirror images if those are
@@ -184,37 +204,30 @@ impl SinglePrecision {
     #[inline(always)]
     fn indices<S: Simd>(&self, simd: S, group: usize, place: usize) -> Reals<S> {
         let order = self.first.order[group] + self.second.order[place] * self.groups();
-        let indices = Reals::splat(simd, (MAX_ROWS * order) as i32 as f32)
-            + Reals(simd, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+        let indices = Reals::counting_from(simd, (MAX_ROWS * order + 1) as i32 as f32);
         let mut mirror = Reals::splat(simd, self.params.points as f32);
         mirror.1[LANES - 1] = f32::MAX;
         indices.min(mirror - indices)
     }
 
     #[inline(always)]
-    fn summarize_group(&self, simd: impl Simd, group: usize, buffers: &mut Buffers) -> Summary {
-        self.transform_column(simd, group, buffers);
-        let threshold = Reals::splat(simd, self.params.threshold_squared as f32);
-        let (bins, zero) = (
-            Reals::splat(simd, self.params.bins as f32),
-            Reals::splat(simd, 0.0),
-        );
-        let (mut below, mut closest, mut peak) = (zero, threshold, zero);
+    fn summarize_group(
+        &self,
+        simd: impl Simd,
+        bits: &Bits,
+        group: usize,
+        buffers: &mut Buffers,
+    ) -> Summary {
+        self.transform_column(simd, bits, group, buffers);
+        let mut summing = Summing::new(simd, self.params);
         let ahead = (group + STRIP) * self.strip_length();
         for (place, bin) in buffers.points.iter().enumerate() {
             if let Some(later) = buffers.square.get(ahead + place) {
                 later.prefetch();
             }
-            let square = bin.load(simd).squared_moduli();
-            let beyond = self.indices(simd, group, place) - bins;
-            below = below + beyond.max(square - threshold).is_negative();
-            closest = closest.min((square - threshold).abs());
-            peak = peak.max(square);
+            let indices = self.indices(simd, group, place);
+            summing.add(indices, bin.load(simd).squared_moduli());
         }
-        Summary {
-            below: below.1.into_iter().sum::<f32>() as u64,
-            closest_squared: closest.1.into_iter().fold(f32::MAX, f32::min).into(),
-            peak_squared: peak.1.into_iter().fold(0.0, f32::max).into(),
-        }
+        summing.finish()
     }
 }

@@ -29,8 +29,10 @@ fn assert_count(params: DftParams, squares: &[f64], bits: &Bits) {
     let below = squares[..params.bins]
         .iter()
         .filter(|&&square| square < params.threshold_squared);
-    let count = Spectrum::new(params).count_below(bits, &mut Scratch::default());
-    assert_eq!(count, below.count() as u64, "{params:?}");
+    let (spectrum, mut scratch) = (Spectrum::new(params), Scratch::default());
+    let counts = [Spectrum::count_below, Spectrum::count_slowly];
+    let counts = counts.map(|count| count(&spectrum, bits, &mut scratch));
+    assert_eq!(counts, [below.count() as u64; 2], "{params:?}");
 }
 
 #[test]
@@ -44,20 +46,19 @@ fn counts_match_the_plain_transform() {
 
 #[test]
 fn a_bin_that_single_precision_cannot_place_is_counted_rightly() {
-    let plain = twin::stream(twin::KINDS - 1, 20_000, 1);
-    let squares = plain_spectrum(&plain, 20_000);
-    for bits in twin::packed(&plain, 0) {
-        for bin in 100..116 {
-            for nudge in [1.0 - 1e-11, 1.0 + 1e-11] {
-                let threshold_squared = squares[bin] * nudge;
-                assert_count(
-                    DftParams {
-                        threshold_squared,
-                        ..params(20_000, 20_000)
-                    },
-                    &squares,
-                    &bits,
-                );
+    for (len, method) in [(20_000, Method::Rows), (10_007, Method::Chirp)] {
+        assert_eq!(params(len, len).method(), method);
+        let plain = twin::stream(twin::KINDS - 1, len, 1);
+        let squares = plain_spectrum(&plain, len);
+        for bits in twin::packed(&plain, 0) {
+            for bin in 100..116 {
+                for nudge in [1.0 - 1e-11, 1.0 + 1e-11] {
+                    let params = DftParams {
+                        threshold_squared: squares[bin] * nudge,
+                        ..params(len, len)
+                    };
+                    assert_count(params, &squares, &bits);
+                }
             }
         }
     }
@@ -70,9 +71,13 @@ fn single_precision_stays_well_inside_its_error_bound() {
         (1_000_000, 1 << 20),
         (20_000, 1 << 15),
         (100_000, 100_000),
+        (432_000, 432_000),
+        (1009, 1009),
+        (20_014, 20_014),
+        (262_147, 262_147),
     ] {
         let spectrum = Spectrum::new(params(len, points));
-        let (_, single) = spectrum.quick.as_ref().unwrap();
+        let quick = spectrum.quick.as_ref().unwrap();
         let threshold = spectrum.params.threshold_squared.sqrt();
         let mut scratch = Scratch::default();
         for kind in 0..twin::KINDS {
@@ -81,10 +86,9 @@ fn single_precision_stays_well_inside_its_error_bound() {
             let peak = exact.iter().map(|square| square.sqrt());
             let (peak, mut error) = (peak.fold(2.0 * threshold, f64::max), 0f64);
             for bits in twin::packed(&plain, 0) {
-                spectrum.gather_columns(&bits, &mut scratch.columns);
-                let groups = single.summarize(&bits, &scratch.columns, &mut scratch.single);
+                let (_, groups) = (quick.summarize(&bits, spectrum.params, &mut scratch)).unwrap();
                 for group in 0..groups.len() {
-                    for (index, square) in single.counted_bins(group, &mut scratch.single) {
+                    for (index, square) in quick.counted_bins(&bits, group, &mut scratch) {
                         error = error.max((square.sqrt() - exact[index].sqrt()).abs());
                     }
                 }
