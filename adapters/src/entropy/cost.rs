@@ -12,7 +12,7 @@ use super::sampling::Sampling;
 /// samples. Contexts of narrow symbols recur, so the predictors follow longer ones. Single bits have
 /// faster predictors of their own. Width 7 is interpolated.
 const SYMBOL: [f64; 8] = [
-    90e-9, 750e-9, 600e-9, 450e-9, 350e-9, 300e-9, 250e-9, 200e-9,
+    55e-9, 750e-9, 600e-9, 450e-9, 350e-9, 300e-9, 250e-9, 200e-9,
 ];
 
 /// The first symbols of a block cost this much more, while they fill the predictors' dictionaries.
@@ -25,7 +25,7 @@ const BLOCK: f64 = 40e-6;
 
 /// A shuffle with the quick statistics that are still open, and one with compression: the time for
 /// each sample, from 10^6 samples, and the fixed time, from 20.
-const SHUFFLE: [(f64, f64); 2] = [(3.5e-9, 3e-6), (22e-9, 40e-6)];
+const SHUFFLE: [(f64, f64); 2] = [(2.7e-9, 3e-6), (20e-9, 40e-6)];
 
 /// The median shuffles of the two kinds for sound data. A test of rank r, from the nearer end, takes
 /// 6 / r. The median r is a quarter for one test, and about 1 / 40 for the least of the other 18.

@@ -31,10 +31,19 @@ pub fn collision(bits: &[u8]) -> Estimate {
 
 /// The Markov estimate (6.3.3): the likeliest 128 bits under a first-order model.
 pub fn markov(bits: &Sequence) -> Estimate {
-    let mut pairs = [[0u64; 2]; 2];
-    for pair in bits.symbols.windows(2) {
-        pairs[usize::from(pair[0] & 1)][usize::from(pair[1] & 1)] += 1;
-    }
+    let symbols = &bits.symbols;
+    let both = symbols
+        .iter()
+        .zip(&symbols[1..])
+        .map(|(a, b)| u32::from(a & b));
+    let both = u64::from(both.fold(0, u32::wrapping_add));
+    // The pairs with just one 1, which is first or second.
+    let [falls, rises] =
+        [bits.len() - 1, 0].map(|end| bits.counts[1] as u64 - u64::from(symbols[end]) - both);
+    let pairs = [
+        [bits.len() as u64 - 1 - rises - falls - both, rises],
+        [falls, both],
+    ];
     let cost = |part: u64, whole: u64| entropy(part as f64 / whole.max(1) as f64);
     let step = pairs.map(|from| from.map(|count| cost(count, from[0] + from[1])));
     let candidates = [(0, 1), (1, 0)].into_iter().flat_map(|(a, b)| {

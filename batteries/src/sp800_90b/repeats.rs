@@ -9,6 +9,7 @@ use super::bound::{entropy, upper_bound};
 use super::samples::Sequence;
 use super::suffixes::shared_lengths;
 use super::{CHECK_INTERVAL, Error};
+use crate::simd::vectorized;
 use crate::{Control, Stopped};
 
 /// A tuple that occurs this often is frequent enough for the t-tuple estimate (6.3.5).
@@ -20,7 +21,32 @@ pub fn longest_repeat(sequence: &Sequence, control: &dyn Control) -> Result<usiz
 }
 
 fn longest(shared: &[i32]) -> usize {
-    shared.iter().max().map_or(0, |&length| length as usize)
+    vectorized!(|| {
+        shared
+            .iter()
+            .fold(0, |longest, &length| length.max(longest)) as usize
+    })
+}
+
+/// So many tuple lengths are counted side by side, each in a lane.
+const LANES: usize = 16;
+
+/// For each length above `base`: the most neighbours in a row that share it, and the pairs that do.
+fn count_in_lanes(shared: &[i32], base: i32) -> [(u32, i64); LANES] {
+    let lengths: [i32; LANES] = std::array::from_fn(|lane| base + 1 + lane as i32);
+    let (most, pairs) = vectorized!(|| {
+        let (mut runs, mut most, mut pairs) = ([0u32; LANES], [0; LANES], [0i64; LANES]);
+        for &length in shared {
+            for lane in 0..LANES {
+                let goes_on = u32::from(length >= lengths[lane]).wrapping_neg();
+                runs[lane] = runs[lane].wrapping_add(1) & goes_on;
+                most[lane] = runs[lane].max(most[lane]);
+                pairs[lane] = pairs[lane].wrapping_add(runs[lane].into());
+            }
+        }
+        (most, pairs)
+    });
+    std::array::from_fn(|lane| (most[lane], pairs[lane]))
 }
 
 /// Counts by tuple length, from 1 to the longest repeat. Entry 0 means nothing.
@@ -36,6 +62,11 @@ impl Repeats {
     fn count(shared: &[i32], control: &dyn Control) -> Result<Self, Stopped> {
         let lengths = longest(shared) + 1;
         let (mut most_common, mut pairs) = (vec![0; lengths], vec![0; lengths]);
+        // The usual lengths are left to the lanes, so that the branches below are rarely taken.
+        let mut sample = Vec::from_iter(shared.iter().copied().step_by(shared.len() / 64 + 1));
+        sample.sort_unstable();
+        let base = (sample[sample.len() / 2] - LANES as i32 / 2).max(0);
+        let usual = base..=base + LANES as i32;
         // The groups of suffixes that are still growing: length shared, and first rank.
         let mut enclosing: Vec<(i32, u32)> = Vec::new();
         let (mut length, mut first) = (0, 0);
@@ -43,6 +74,7 @@ impl Repeats {
             if (rank as usize).is_multiple_of(CHECK_INTERVAL) {
                 control.check()?;
             }
+            let next = if usual.contains(&next) { base } else { next };
             let mut next_first = rank - 1;
             while length > next {
                 let (outer, outer_first) = enclosing.pop().unwrap_or_default();
@@ -63,6 +95,10 @@ impl Repeats {
         for length in (2..lengths).rev() {
             pairs[length - 1] += pairs[length];
             most_common[length - 1] = most_common[length - 1].max(most_common[length]);
+        }
+        for (length, (most, all)) in (base as usize + 1..lengths).zip(count_in_lanes(shared, base))
+        {
+            (most_common[length], pairs[length]) = (most + 1, all);
         }
         Ok(Self { most_common, pairs })
     }

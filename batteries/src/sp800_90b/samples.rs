@@ -3,7 +3,8 @@
 use randlab_schema::stats::entropy::RESTARTS;
 
 use super::Error;
-use crate::simd::{VECTOR_BYTES, Vector, vectorized};
+use super::scatter::for_each_byte;
+use crate::simd::{VECTOR_BYTES, Vector, spread_bits, vectorized};
 
 /// The widest sample, in bits.
 pub const MAX_WIDTH: u8 = 8;
@@ -99,12 +100,12 @@ impl Samples {
 
     /// The bits of the samples, top bit first.
     pub(crate) fn bitstring(&self) -> Sequence {
-        let mut symbols = vec![0; self.values.len() * usize::from(self.width)];
-        for (bits, value) in symbols.chunks_mut(self.width.into()).zip(&self.values) {
-            for (place, bit) in bits.iter_mut().rev().enumerate() {
-                *bit = value >> place & 1;
-            }
+        let width = usize::from(self.width);
+        let mut symbols = vec![0; self.values.len() * width + 8];
+        for (at, value) in (0..).step_by(width).zip(&self.values) {
+            symbols[at..at + 8].copy_from_slice(&spread_bits(value << (8 - width)).to_le_bytes());
         }
+        symbols.truncate(self.values.len() * width);
         let ones: usize = self.values.iter().map(|v| v.count_ones() as usize).sum();
         let counts = vec![symbols.len() - ones, ones];
         Sequence { symbols, counts }
@@ -151,14 +152,7 @@ impl Sequence {
 pub(super) fn histogram(values: &[u8]) -> [usize; 256] {
     // With one table, each count of a common value would wait for the one before.
     let mut tables = [[0u32; 256]; 4];
-    let (fours, rest) = values.as_chunks::<4>();
-    for four in fours {
-        for (table, &value) in tables.iter_mut().zip(four) {
-            table[usize::from(value)] += 1;
-        }
-    }
-    rest.iter()
-        .for_each(|&value| tables[0][usize::from(value)] += 1);
+    for_each_byte(values, |at, value| tables[at % 4][usize::from(value)] += 1);
     std::array::from_fn(|value| tables.iter().map(|table| table[value] as usize).sum())
 }
 
@@ -178,6 +172,13 @@ pub(super) fn pack(values: &[u8], one: u8) -> Vec<u8> {
     let mut packed = packed.into_flattened();
     packed.truncate(values.len().div_ceil(8));
     packed
+}
+
+/// Zeros and ones as words, the first highest. The last word is padded with zeros.
+pub(super) fn words(bits: &[u8]) -> Vec<u64> {
+    let mut bytes = pack(bits, 1);
+    bytes.resize(bytes.len().next_multiple_of(8), 0);
+    Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u64::from_be_bytes(it)))
 }
 
 #[cfg(test)]

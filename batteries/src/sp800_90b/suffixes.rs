@@ -15,6 +15,9 @@ use crate::simd::vectorized;
 /// wider spacing takes less memory and more comparisons; the result is the same.
 const SPACING: usize = 64;
 
+/// The starts of so many suffixes are fetched in a loop of their own, where cache misses overlap.
+const MEASURED_TOGETHER: usize = 2048;
+
 /// The shared lengths by rank; 0 for the first.
 pub fn shared_lengths(sequence: &Sequence, control: &dyn Control) -> Result<Vec<i32>, Error> {
     let (Sequence { symbols, counts }, text) = (sequence, Packed::new(sequence));
@@ -35,13 +38,19 @@ fn measure(
     known: impl Fn(usize) -> usize,
     control: &dyn Control,
 ) -> Result<Vec<i32>, Error> {
-    let mut before = text.symbols;
-    for chunk in ranked.chunks_mut(CHECK_INTERVAL) {
+    let (mut before, mut earlier, mut windows) = (text.symbols, 0, Vec::new());
+    for chunk in ranked.chunks_mut(MEASURED_TOGETHER) {
         control.check()?;
-        vectorized!(|| for entry in chunk {
+        windows.clear();
+        windows.extend(chunk.iter().map(|&suffix| text.window(suffix as usize)));
+        vectorized!(|| for (entry, &window) in chunk.iter_mut().zip(&windows) {
             let suffix = *entry as usize;
-            *entry = text.shared(suffix, before, known(suffix)) as i32;
-            before = suffix;
+            let shared = match (window ^ earlier).leading_zeros() {
+                same @ ..Packed::WINDOW => (same >> text.log_bits) as usize,
+                _ => text.shared(suffix, before, known(suffix)),
+            };
+            *entry = shared.min(text.symbols - suffix.max(before)) as i32;
+            (before, earlier) = (suffix, window);
         });
     }
     Ok(ranked)

@@ -3,6 +3,7 @@
 mod chi_square;
 mod compression;
 mod permutation;
+mod shuffle;
 mod statistics;
 
 use randlab_schema::stats::entropy::{
@@ -26,7 +27,7 @@ pub struct Shuffling {
 
 /// The shuffles for the 18 quick statistics, and for compression, if there is a budget.
 ///
-/// On 10^6 bytes each is worth about 1,050 yardsticks, which keeps a run of every suite under 3,000.
+/// On 10^6 bytes each is worth under 1,000 yardsticks, which keeps a run of every suite under 3,000.
 /// A test of sound data is still open after n shuffles with a chance of 12 / n.
 pub const SHUFFLE_BUDGETS: [u32; 2] = [1100, 180];
 

@@ -6,14 +6,13 @@
 use std::cmp::Ordering;
 use std::time::{Duration, Instant};
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
 use randlab_schema::stats::entropy::{Permutation, Statistic};
 use rayon::prelude::*;
 
+use super::shuffle::shuffle;
 use super::statistics::DataSet;
-use crate::sp800_90b::{CHECK_INTERVAL, Error};
-use crate::{Control, Stopped};
+use crate::Control;
+use crate::sp800_90b::Error;
 
 /// The time left is first told after the shorter of these, and then at intervals that grow.
 const TELLING_INTERVALS: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
@@ -96,66 +95,12 @@ fn count(test: &mut Permutation, score: f64) {
     }
 }
 
-/// A Fisher-Yates shuffle. It is spelled out so that a seed means the same in every release.
-fn shuffle(
-    values: &[u8],
-    seed: u64,
-    number: u32,
-    control: &dyn Control,
-) -> Result<Vec<u8>, Stopped> {
-    /// Random words are made this many at a time.
-    const WORDS: usize = 1024;
-
-    let mut generator = ChaCha8Rng::seed_from_u64(seed);
-    generator.set_stream(number.into());
-    let mut shuffled = values.to_vec();
-    let (mut words, mut position) = ([[0; 4]; WORDS], 1);
-    while position < shuffled.len() {
-        if position % CHECK_INTERVAL < WORDS {
-            control.check()?;
-        }
-        let words = &mut words[..WORDS.min(shuffled.len() - position)];
-        generator.fill_bytes(words.as_flattened_mut());
-        for &word in &*words {
-            if let Some(other) = below(position as u32 + 1, u32::from_le_bytes(word)) {
-                shuffled.swap(position, other as usize);
-                position += 1;
-            }
-        }
-    }
-    Ok(shuffled)
-}
-
-/// A number below `bound`, by Lemire's method; `None` for the few words that would bias it.
-#[inline]
-fn below(bound: u32, word: u32) -> Option<u32> {
-    let product = u64::from(word) * u64::from(bound);
-    let fraction = product as u32;
-    (fraction >= bound || fraction >= bound.wrapping_neg() % bound)
-        .then_some((product >> 32) as u32)
-}
-
 #[cfg(test)]
 mod tests {
-    use std::collections::HashMap;
+    use rand_chacha::ChaCha8Rng;
+    use rand_chacha::rand_core::{Rng, SeedableRng};
 
     use super::*;
-    use crate::Unattended;
-    use crate::special::chi_square_tail;
-
-    #[test]
-    fn a_shuffle_takes_one_word_at_a_time_from_its_stream() {
-        let values = randlab_sources::TestSource::Chacha20.bytes(500_000, 1);
-        let mut generator = ChaCha8Rng::seed_from_u64(7);
-        generator.set_stream(3);
-        let mut plain = values.clone();
-        for position in 1..plain.len() {
-            let draw = |_| below(position as u32 + 1, generator.next_u32());
-            plain.swap(position, (0..).find_map(draw).unwrap() as usize);
-        }
-        assert!(generator.get_word_pos() > 500_000, "no word was rejected");
-        assert_eq!(shuffle(&values, 7, 3, &Unattended), Ok(plain));
-    }
 
     #[test]
     fn a_test_passes_within_the_foretold_shuffles_about_half_of_the_time() {
@@ -181,17 +126,5 @@ mod tests {
             (40..60).contains(&(100 * in_time / foretold)),
             "{in_time} of {foretold}"
         );
-    }
-
-    #[test]
-    fn every_order_is_equally_likely() {
-        let mut seen = HashMap::<Vec<u8>, f64>::new();
-        for number in 0..24_000 {
-            let order = shuffle(&[0, 1, 2, 3], 1, number, &Unattended).unwrap();
-            *seen.entry(order).or_default() += 1.0;
-        }
-        let statistic = seen.values().map(|n| (n - 1000.0).powi(2) / 1000.0).sum();
-        assert_eq!(seen.len(), 24);
-        assert!(chi_square_tail(statistic, 23.0) > 0.001);
     }
 }

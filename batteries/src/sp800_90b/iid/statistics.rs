@@ -10,6 +10,7 @@ use crate::Control;
 use crate::simd::vectorized;
 use crate::sp800_90b::Error;
 use crate::sp800_90b::samples::{Samples, Sequence, histogram, pack};
+use crate::sp800_90b::scatter::for_each_byte;
 
 /// Samples, with their sum and median, which no shuffle changes.
 pub struct DataSet<'a> {
@@ -154,13 +155,19 @@ impl Collisions {
         let mut found = Self::default();
         // For each value, how many values had been read when it was last seen.
         let mut seen_by = [0; 256];
-        for (read, &value) in (1..).zip(values) {
-            let repeated = std::mem::replace(&mut seen_by[usize::from(value)], read) > found.span;
-            let span = std::hint::select_unpredictable(repeated, read, found.span);
-            found.count += usize::from(repeated);
-            found.longest = found.longest.max(span - found.span);
-            found.span = span;
-        }
+        for_each_byte(
+            values,
+            #[inline(always)]
+            |at, value| {
+                let read = at + 1;
+                let repeated =
+                    std::mem::replace(&mut seen_by[usize::from(value)], read) > found.span;
+                let span = std::hint::select_unpredictable(repeated, read, found.span);
+                found.count += usize::from(repeated);
+                found.longest = found.longest.max(span - found.span);
+                found.span = span;
+            },
+        );
         found
     }
 }

@@ -4,12 +4,14 @@
 //! highest count makes the guess; the longest, if several tie. New contexts join the dictionary
 //! longest first.
 
+use std::ops::Range;
+
 use randlab_schema::stats::entropy::{Estimate, Estimator};
 
 use super::successors::{Pairs, Prediction, Successors};
 use super::tally::Tally;
-use super::{Guesses, flag, for_each_block};
-use crate::sp800_90b::samples::Sequence;
+use super::{BLOCK, Guesses, flag, for_each_block};
+use crate::sp800_90b::samples::{Sequence, words};
 use crate::{Control, Stopped};
 
 /// The longest context (B).
@@ -28,38 +30,40 @@ pub(super) fn with_limit(
     control: &dyn Control,
 ) -> Result<Estimate, Stopped> {
     let symbols = &sequence.symbols;
-    let tally = if sequence.is_binary() {
-        let mut table = BitTable::new(symbols, max_contexts);
-        tally(symbols, control, |position| table.step(position))?
+    let mut tally = Tally::default();
+    if sequence.is_binary() {
+        let (mut table, words) = (BitTable::new(symbols, max_contexts), words(symbols));
+        for_each_block(LONGEST..symbols.len(), control, |block, positions| {
+            let right = (table.skim(words[block], positions.clone()))
+                .unwrap_or_else(|| guess(symbols, positions, |position| table.step(position)));
+            tally.add(Guesses::all_made(right));
+        })?;
     } else {
         let mut trie = Trie::new(sequence.alphabet(), max_contexts);
-        tally(symbols, control, |position| {
-            trie.step(&symbols[position - LONGEST..position], symbols[position])
-        })?
-    };
+        for_each_block(LONGEST..symbols.len(), control, |_, positions| {
+            let step = |at: usize| trie.step(&symbols[at - LONGEST..at], symbols[at]);
+            tally.add(Guesses::all_made(guess(symbols, positions, step)));
+        })?;
+    }
     let total = sequence.len() - LONGEST - 1;
     Ok(tally.estimate(Estimator::Lz78y, total, sequence.alphabet()))
 }
 
-/// `step` guesses the symbol at a position, with a count of 0 if it cannot, and then learns it.
-fn tally(
+/// Which of `positions` are guessed right. `step` guesses the symbol at one, with a count of 0 if it
+/// cannot, and then learns it.
+fn guess(
     symbols: &[u8],
-    control: &dyn Control,
+    positions: Range<usize>,
     mut step: impl FnMut(usize) -> Prediction,
-) -> Result<Tally, Stopped> {
-    let mut tally = Tally::default();
-    for_each_block(LONGEST..symbols.len(), control, |_, positions| {
-        let right = positions.fold(0, |right, position| {
-            let guess = step(position);
-            right
-                | flag(
-                    position,
-                    (guess.count > 0) & (guess.symbol == symbols[position]),
-                )
-        });
-        tally.add(Guesses::all_made(right));
-    })?;
-    Ok(tally)
+) -> u64 {
+    positions.fold(0, |right, position| {
+        let guess = step(position);
+        right
+            | flag(
+                position,
+                (guess.count > 0) & (guess.symbol == symbols[position]),
+            )
+    })
 }
 
 /// Counts for every context of bits.
@@ -109,6 +113,46 @@ impl<'a> BitTable<'a> {
             history,
             room,
         }
+    }
+
+    /// Which bits of a block are guessed right, if the contexts of one bit are sure to make every
+    /// guess, and not to change their minds.
+    fn skim(&mut self, word: u64, positions: Range<usize>) -> Option<u64> {
+        let [short, long, ..] = &mut self.lengths;
+        let is_settled = |context: usize| {
+            let [zeros, ones] = short.by_context[context];
+            let mut rivals = long.by_context[context..].iter().step_by(2).flatten();
+            self.in_dictionary[2 | context]
+                && zeros.abs_diff(ones) > BLOCK as u32
+                && rivals.all(|rival| rival + (BLOCK as u32) < zeros.max(ones))
+        };
+        let is_ready =
+            self.room == 0 && positions.len() == BLOCK && long.position == positions.start;
+        if !(is_ready && is_settled(0) && is_settled(1)) {
+            return None;
+        }
+        // The positions whose bit so many places back is the lowest of `bit`.
+        let having = |back: usize, bit: usize| {
+            let earlier = ((self.history as u128) << BLOCK | u128::from(word)) >> back;
+            earlier as u64 ^ (bit as u64 & 1).wrapping_sub(1)
+        };
+        let mut right = 0;
+        for (context, bit) in (0..8).map(|both| (both / 2, both % 2)) {
+            let seen = having(2, context / 2) & having(1, context) & having(0, bit);
+            let counts = &mut short.by_context[context % 2];
+            right |= if counts[bit] > counts[1 - bit] {
+                seen
+            } else {
+                0
+            };
+            counts[bit] += seen.count_ones();
+            long.by_context[context][bit] += seen.count_ones();
+        }
+        self.history = word as usize;
+        for counts in [short, long] {
+            (counts.position, counts.history) = (positions.end, self.history);
+        }
+        Some(right.reverse_bits())
     }
 
     #[inline]

@@ -6,7 +6,8 @@ use randlab_schema::stats::entropy::{Estimate, Estimator};
 
 use super::scoreboard::Scoreboard;
 use super::tally::Tally;
-use super::{Guesses, flag, for_each_block};
+use super::{BLOCK, Guesses, flag, for_each_block};
+use crate::simd::{LOW_BITS, gather_low_bits};
 use crate::sp800_90b::samples::Sequence;
 use crate::{Control, Stopped};
 
@@ -87,7 +88,22 @@ impl Window {
     /// Widths are odd, so the count of ones alone decides.
     fn slide_over_bits(&mut self, bits: &[u8], positions: Range<usize>) -> u64 {
         let (mut right, mut ones) = (0, self.counts[1] as usize);
-        for position in positions {
+        let whole = positions.start + positions.len() / 8 * 8;
+        for position in (positions.start..whole).step_by(8) {
+            let eight = |at: usize| u64::from_le_bytes(bits[at..at + 8].as_chunks().0[0]);
+            // Each byte of a product is the sum of the bits up to it.
+            let [entered, left] =
+                [position, position - self.width].map(|at| eight(at).wrapping_mul(LOW_BITS));
+            // A byte reaches 128 where the ones are in the majority.
+            let start = (128 + ones)
+                .saturating_sub(self.width / 2 + 1)
+                .clamp(120, 136);
+            let guesses = (start as u64 * LOW_BITS + (entered << 8) - (left << 8)) >> 7;
+            let are_right = gather_low_bits(!(guesses ^ eight(position)) & LOW_BITS);
+            right |= u64::from(are_right) << (position % BLOCK);
+            ones = ones + (entered >> 56) as usize - (left >> 56) as usize;
+        }
+        for position in whole..positions.end {
             right |= flag(position, u8::from(ones > self.width / 2) == bits[position]);
             ones = ones + usize::from(bits[position]) - usize::from(bits[position - self.width]);
         }

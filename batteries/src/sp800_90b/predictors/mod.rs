@@ -2,6 +2,7 @@
 //!
 //! Guesses are handled 64 positions at a time: position `i` is bit `i % 64` of block `i / 64`.
 
+mod bit_models;
 mod lag;
 mod lz78y;
 mod mcw;

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use proptest::prelude::*;
 use randlab_schema::stats::entropy::Counts;
+use randlab_sources::TestSource;
 
 use super::{lag, lz78y, mcw, mmc};
 use crate::Unattended;
+use crate::sp800_90b::samples::Samples;
 use crate::sp800_90b::strategies::{config, sequences};
 
 /// Counts outcomes, of which `None` neither lengthens nor ends a run.
@@ -146,13 +148,31 @@ proptest! {
 
     #[test]
     fn multi_mmc_equals_its_plain_twin(sequence in sequences(20..1500), limit in 20..600usize) {
-        let fast = mmc::with_limit(&sequence, limit, &Unattended).unwrap();
-        prop_assert_eq!(fast.counts, plain_mmc(&sequence.symbols, limit));
+        let plain = plain_mmc(&sequence.symbols, limit);
+        crate::simd::on_each_instruction_set(|| {
+            assert_eq!(mmc::with_limit(&sequence, limit, &Unattended).unwrap().counts, plain);
+        });
     }
 
     #[test]
     fn lz78y_equals_its_plain_twin(sequence in sequences(20..1500), limit in 16..3000usize) {
         let fast = lz78y::with_limit(&sequence, limit, &Unattended).unwrap();
         prop_assert_eq!(fast.counts, plain_lz78y(&sequence.symbols, limit));
+    }
+}
+
+/// Leads grow past 16 bits and then turn, which also unsettles contexts that had settled.
+#[test]
+fn long_bits_whose_bias_turns_equal_their_plain_twins() {
+    let noise = TestSource::Chacha20.bytes(110_001, 1);
+    for (early, late) in [(250, 2), (128, 128), (150, 90)] {
+        let ones = |at: usize| if at < 40_000 { early } else { late };
+        let bit = |(at, &byte): (usize, &u8)| u8::from(byte < ones(at));
+        let bits = Vec::from_iter(noise.iter().enumerate().map(bit));
+        let sequence = Samples::from_low_bits(&bits, 1).unwrap().symbols();
+        let fast = mmc::with_limit(&sequence, 3000, &Unattended).unwrap();
+        assert_eq!(fast.counts, plain_mmc(&bits, 3000));
+        let fast = lz78y::with_limit(&sequence, 300, &Unattended).unwrap();
+        assert_eq!(fast.counts, plain_lz78y(&bits, 300));
     }
 }

@@ -29,12 +29,12 @@ impl<const N: usize> Scoreboard<N> {
     pub fn play(&mut self, guesses: &[Guesses; N]) -> Guesses {
         let mut level = self.ranks[self.leader] & !(POINT - 1);
         let before = self.ranks;
-        let mut contested = false;
-        for (index, (rank, guesses)) in self.ranks.iter_mut().zip(guesses).enumerate() {
+        let mut contenders = 0u64;
+        for (rank, guesses) in self.ranks.iter_mut().zip(guesses) {
             *rank += u64::from(guesses.right.count_ones()) * POINT;
-            contested |= (*rank >= level) & (index != self.leader);
+            contenders += u64::from(*rank >= level);
         }
-        if !contested {
+        if contenders == 1 {
             return guesses[self.leader];
         }
 

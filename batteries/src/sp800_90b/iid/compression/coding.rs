@@ -20,6 +20,9 @@ const MORE_TABLES_FROM: [usize; 4] = [200, 600, 1200, 2400];
 /// The mark, checksum, flag, origin, ranges of characters, and numbers of tables and groups.
 const HEADER_BITS: u64 = 48 + 32 + 1 + 24 + 16 + 3 + 15;
 
+/// The groups that are priced side by side.
+const LANES: usize = 64;
+
 /// A code length or a count for each symbol.
 type Row<T> = [T; SYMBOLS];
 
@@ -47,15 +50,19 @@ pub fn block_bits(sorted: &[u8]) -> u64 {
 fn coded_bits(symbols: &[u8], alphabet: usize) -> u64 {
     let groups = count_groups(symbols);
     let mut tables = first_tables(&groups, symbols.len(), alphabet);
-    let mut choices = vec![0; groups.len()];
+    let batches = Vec::from_iter(groups.chunks(LANES).map(side_by_side));
+    let mut choices = vec![[0; LANES]; batches.len()];
     let mut totals = Vec::new();
     for _ in 0..REFINEMENTS {
-        let costs = Costs::of(&tables);
         totals = vec![[0; SYMBOLS]; tables.len()];
-        for (group, choice) in groups.iter().zip(&mut choices) {
-            *choice = costs.cheapest(group);
-            add(&mut totals[usize::from(*choice)], group);
-        }
+        vectorized!(|| {
+            for (batch, choices) in batches.iter().zip(&mut choices) {
+                *choices = cheapest(&tables, batch);
+            }
+            for (group, &choice) in groups.iter().zip(choices.as_flattened()) {
+                add(&mut totals[usize::from(choice)], group);
+            }
+        });
         let lengths = |totals: &Row<u32>| code_lengths(&totals[..alphabet]);
         tables = totals.iter().map(lengths).collect();
     }
@@ -74,7 +81,7 @@ fn coded_bits(symbols: &[u8], alphabet: usize) -> u64 {
         );
     }
     let mut recent = MoveToFront::default();
-    for choice in choices {
+    for &choice in &choices.as_flattened()[..groups.len()] {
         bits += u64::from(recent.raise(choice)) + 1;
     }
     bits
@@ -101,47 +108,44 @@ fn count_groups(symbols: &[u8]) -> Vec<Row<u8>> {
     groups
 }
 
-/// Each symbol's length in every table, side by side in a word, so that one sum prices them all.
-struct Costs {
-    lengths: Row<u64>,
-    /// The highest cost for each table that is not there.
-    absent: u64,
-}
+/// For each symbol, its count in each of several groups.
+type Batch = [[u8; LANES]; MOST_SYMBOLS];
 
-impl Costs {
-    /// Enough for 50 symbols of 15 bits.
-    const BITS: usize = 10;
-
-    fn of(tables: &[Row<u16>]) -> Self {
-        let lengths = |symbol: usize| {
-            let push = |word, table: &Row<u16>| word << Self::BITS | u64::from(table[symbol]);
-            tables.iter().rfold(0, push)
-        };
-        Self {
-            lengths: std::array::from_fn(lengths),
-            absent: u64::MAX << (Self::BITS * tables.len()),
+fn side_by_side(groups: &[Row<u8>]) -> Batch {
+    let mut batch = [[0; LANES]; MOST_SYMBOLS];
+    for (lane, group) in (0..LANES).zip(groups) {
+        for (counts, &count) in batch.iter_mut().zip(group) {
+            counts[lane] = count;
         }
     }
-
-    /// The table that codes `group` in the fewest bits; the first of several.
-    fn cheapest(&self, group: &Row<u8>) -> u8 {
-        let mut costs = self.absent;
-        for (&count, length) in group.iter().zip(&self.lengths).take(MOST_SYMBOLS) {
-            costs += u64::from(count) * length;
-        }
-        let mut least = u64::MAX;
-        for table in 0..2 + MORE_TABLES_FROM.len() {
-            let cost = (costs >> (Self::BITS * table)) % (1 << Self::BITS);
-            least = least.min(cost << u8::BITS | table as u64);
-        }
-        least as u8
-    }
+    batch
 }
 
+/// For each group, the table that codes it in the fewest bits; the first of several.
+#[inline(always)]
+fn cheapest(tables: &[Row<u16>], batch: &Batch) -> [u8; LANES] {
+    // The cost, of 50 symbols of up to 15 bits, stands above three bits for the table.
+    let mut least = [u16::MAX; LANES];
+    for (index, table) in (0u16..).zip(tables) {
+        for (lane, least) in least.iter_mut().enumerate() {
+            let mut cost = 0u16;
+            for (counts, length) in batch.iter().zip(table) {
+                cost = cost.wrapping_add(length.wrapping_mul(counts[lane].into()));
+            }
+            *least = (cost << 3 | index).min(*least);
+        }
+    }
+    least.map(|least| least as u8 % 8)
+}
+
+#[inline(always)]
 fn add(totals: &mut Row<u32>, group: &Row<u8>) {
-    for (total, &count) in totals.iter_mut().zip(group) {
-        *total += u32::from(count);
+    // On copies, which cannot overlap, and so are added as vectors.
+    let (mut sums, group) = (*totals, *group);
+    for (sum, count) in sums.iter_mut().zip(group) {
+        *sum = sum.wrapping_add(count.into());
     }
+    *totals = sums;
 }
 
 /// Tables that each favour one range of symbols, the ranges being about equally common.

@@ -34,13 +34,12 @@ impl MoveToFront {
     }
 }
 
-/// For each number above zero: its bits below the top one, lowest first, and last how many they are.
+/// For each number above zero: its bits below the top one, lowest first.
 const DIGITS: [[u8; 8]; 256] = {
     let (mut table, mut number) = ([[0; 8]; 256], 2);
     while number < table.len() {
         let higher = u64::from_le_bytes(table[number / 2]);
         table[number] = (higher << 8 | number as u64 & 1).to_le_bytes();
-        table[number][7] = number.ilog2() as u8;
         number += 1;
     }
     table
@@ -56,8 +55,10 @@ pub fn symbols(sorted: &[u8], used: u16) -> Vec<u8> {
     // Each character is compared with the one before, and the first with the front of the list.
     let padding = [sorted[sorted.len() - 1]; STRIDE];
     let text = [&[used.trailing_zeros() as u8], sorted, &padding].concat();
-    let mut symbols = vec![0; sorted.len() + 8];
-    let end = vectorized!(|zero| {
+    let strides = sorted.len().div_ceil(STRIDE);
+    // A symbol for each character, as if each repeat stood alone, and where there is no longer run.
+    let (mut plain, mut literals) = (vec![0; (strides + 1) * STRIDE], vec![0; strides]);
+    vectorized!(|zero| {
         let mut recent = MoveToFront::default();
         for code in (0..NUMBERS as u8)
             .rev()
@@ -65,39 +66,53 @@ pub fn symbols(sorted: &[u8], used: u16) -> Vec<u8> {
         {
             recent.raise(code);
         }
-        let (symbols, mut end, mut last_change) = (&mut symbols[..], 0, 0);
-        for start in (0..sorted.len()).step_by(STRIDE) {
+        let outputs = plain
+            .as_chunks_mut::<STRIDE>()
+            .0
+            .iter_mut()
+            .zip(&mut literals);
+        for (start, (plain, literals)) in (0..).step_by(STRIDE).zip(outputs) {
             let part = &text[start..][..=STRIDE];
             let first = zero.load(part, 0).equal_bytes(zero.load(part, 1));
             let second =
                 (zero.load(part, VECTOR_BYTES)).equal_bytes(zero.load(part, VECTOR_BYTES + 1));
             let mut changes = !(u64::from(second) << VECTOR_BYTES | u64::from(first));
+            *literals = changes | changes << 1 & changes >> 1;
             while changes != 0 {
-                let at = changes.trailing_zeros() as usize + 1;
-                let symbol = recent.raise(part[at]) + 1;
-                end = write(symbols, end, start + at - last_change, symbol);
-                (last_change, changes) = (start + at, changes & (changes - 1));
+                let at = changes.trailing_zeros() as usize;
+                plain[at] = recent.raise(part[at + 1]) + 1;
+                changes &= changes - 1;
             }
         }
-        let last = used.count_ones() as u8 + 1;
-        write(symbols, end, sorted.len() + 1 - last_change, last)
     });
+
+    let (mut symbols, mut end, mut done) = (vec![0; sorted.len() + 8 + STRIDE], 0, 0);
+    for (start, mut literals) in (0..).step_by(STRIDE).zip(literals) {
+        while literals != 0 {
+            let skipped = literals.trailing_zeros() as usize;
+            let length = (literals >> skipped).trailing_ones() as usize;
+            end = write_run(&mut symbols, end, start + skipped - done);
+            symbols[end..][..STRIDE].copy_from_slice(&plain[start + skipped..][..STRIDE]);
+            (end, done) = (end + length, start + skipped + length);
+            literals &= literals.wrapping_add(1 << skipped);
+        }
+    }
+    end = write_run(&mut symbols, end, sorted.len() - done);
     symbols.truncate(end);
+    symbols.push(used.count_ones() as u8 + 1);
     symbols
 }
 
-/// Writes a run and then `symbol` at `end`, and returns the new end. `distance` is one more than the
-/// length of the run, so its bits below the top one are the digits.
+/// Writes a run at `end`, and returns the new end.
 #[inline(always)]
-fn write(symbols: &mut [u8], mut end: usize, mut distance: usize, symbol: u8) -> usize {
-    while distance >= DIGITS.len() {
+fn write_run(symbols: &mut [u8], mut end: usize, length: usize) -> usize {
+    // Its bits below the top one are the digits.
+    let mut number = length + 1;
+    while number >= DIGITS.len() {
         std::hint::cold_path();
-        symbols[end] = (distance & 1) as u8;
-        (end, distance) = (end + 1, distance / 2);
+        symbols[end] = (number & 1) as u8;
+        (end, number) = (end + 1, number / 2);
     }
-    let digits = usize::from(DIGITS[distance][7] % 8);
-    let space = &mut symbols[end..end + 8];
-    space.copy_from_slice(&DIGITS[distance]);
-    space[digits] = symbol;
-    end + digits + 1
+    symbols[end..end + 8].copy_from_slice(&DIGITS[number]);
+    end + (number | 1).ilog2() as usize
 }

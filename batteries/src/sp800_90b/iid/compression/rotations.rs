@@ -54,9 +54,10 @@ pub fn of_words(
 
     // The ending that is only the space sorts first, and every word has it.
     let before = |word: &[u8], ending: usize| *word.iter().nth_back(ending).unwrap_or(&SPACE);
-    let digits = Vec::from_iter(spelled.iter().map(|word| before(word, 1)));
+    let digits: [u8; TABLE] =
+        std::array::from_fn(|rank| spelled.get(rank).map_or(SPACE, |word| before(word, 1)));
     let mut sorted = Vec::with_capacity(length + order.len());
-    sorted.extend(order.iter().map(|&word| digits[word as usize]));
+    sorted.extend(order.iter().map(|&word| digits[word as usize % TABLE]));
     // A whole word has a space before it, so the longest words need no pass of their own.
     sorted.resize(length + order.len(), SPACE);
     for ending in 2..spelled.iter().map(|word| word.len()).max().unwrap_or(0) {
@@ -133,6 +134,7 @@ fn last_of_rotations(
         }
     };
     text.rotate_right(1);
+    let text = &text[..];
     for entry in &mut order {
         *entry = text[*entry as usize].into();
     }
