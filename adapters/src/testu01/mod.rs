@@ -81,9 +81,9 @@ impl Adapter for Testu01 {
                 (3.5 * mebibytes).min(9.0 + 1.4 * mebibytes),
                 (100.0 + 100.0 * mebibytes).min(450.0),
             ),
-            // From `dev/benches/whole_run.rs`.
-            Battery::Alphabit if engine == EngineKind::Builtin => (0.007 * mebibytes, 8.0),
-            Battery::BlockAlphabit if engine == EngineKind::Builtin => (0.045 * mebibytes, 40.0),
+            // From `dev/benches/whole_run/`.
+            Battery::Alphabit if engine == EngineKind::Builtin => (0.005 * mebibytes, 8.0),
+            Battery::BlockAlphabit if engine == EngineKind::Builtin => (0.028 * mebibytes, 40.0),
             Battery::Alphabit => (0.12 * mebibytes, 8.0),
             Battery::BlockAlphabit => (0.9 * mebibytes, 8.0),
         };

@@ -31,7 +31,7 @@ pub struct Alphabit {
     regrouped: Vec<u8>,
     overlapping: Overlapping,
     weights: Weights,
-    walks: [Walks; 2],
+    walks: (Walks<8>, Walks<40>),
 }
 
 impl Alphabit {
@@ -42,7 +42,7 @@ impl Alphabit {
             regrouped: Vec::new(),
             overlapping: Overlapping::new(bytes),
             weights: Weights::default(),
-            walks: [Walks::new(64), Walks::new(320)],
+            walks: (Walks::new(), Walks::new()),
         }
     }
 
@@ -54,15 +54,16 @@ impl Alphabit {
         });
         self.overlapping.add(piece);
         self.weights.add(piece);
-        self.walks.iter_mut().for_each(|walks| walks.add(piece));
+        self.walks.0.add(piece);
+        self.walks.1.add(piece);
     }
 
     /// The 17 p-values, under the library's names and in its order.
     pub fn finish(self) -> Vec<Statistic> {
-        let walks = self.walks.iter().flat_map(Walks::p_values);
         let named = (self.overlapping.p_values().into_iter())
             .chain(self.weights.p_values())
-            .chain(walks);
+            .chain(self.walks.0.p_values())
+            .chain(self.walks.1.p_values());
         let statistic = |(name, p_value)| Statistic {
             block_width: self.block_width,
             name,

@@ -71,7 +71,10 @@ fn packed(plain: &[bool]) -> Vec<u8> {
 fn a_walk_is_measured_as_it_is_step_by_step() {
     twin::compare(3000, |plain, _, pick| {
         let steps = [64, 320][pick % 2];
-        let measured = walks::measure(&packed(plain), steps / 8);
+        let measured = match steps {
+            64 => walks::measure::<8>(packed(plain).as_chunks().0),
+            _ => walks::measure::<40>(packed(plain).as_chunks().0),
+        };
         for (lane, walk) in plain
             .chunks_exact(steps)
             .take(measured[0].len())

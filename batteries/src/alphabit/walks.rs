@@ -12,26 +12,30 @@ const STATISTICS: [char; 5] = ['H', 'M', 'J', 'R', 'C'];
 /// The walks that are taken side by side: 16-bit numbers that fill two vectors.
 const LANES: usize = 32;
 
-pub(super) struct Walks {
-    steps: usize,
+/// Room for every value of a statistic. A power of two spares the checks of bounds.
+const VALUES: usize = 512;
+
+/// Walks of so many bytes, a multiple of eight.
+pub(super) struct Walks<const BYTES: usize> {
     /// For each statistic, how many walks had each value.
-    counts: [Vec<u64>; 5],
+    counts: Box<[[u64; VALUES]; 5]>,
 }
 
-impl Walks {
-    /// `steps` is a multiple of 64.
-    pub fn new(steps: usize) -> Self {
-        let counts = STATISTICS.map(|_| vec![0; steps + 1]);
-        Self { steps, counts }
+impl<const BYTES: usize> Walks<BYTES> {
+    pub fn new() -> Self {
+        let counts = Box::new([[0; VALUES]; 5]);
+        Self { counts }
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
+        let counts = &mut *self.counts;
         vectorized!(|| {
-            let length = self.steps / 8;
-            for walks in bytes.chunks(LANES * length) {
-                for (counts, values) in self.counts.iter_mut().zip(measure(walks, length)) {
-                    for &value in &values[..walks.len() / length] {
-                        counts[value as usize] += 1;
+            for walks in bytes.as_chunks::<BYTES>().0.chunks(LANES) {
+                let values = measure(walks);
+                for lane in 0..walks.len().min(LANES) {
+                    let values = values.each_ref().map(|values| values[lane]);
+                    for (counts, value) in counts.iter_mut().zip(values) {
+                        counts[value as usize % VALUES] += 1;
                     }
                 }
             }
@@ -39,7 +43,7 @@ impl Walks {
     }
 
     pub fn p_values(&self) -> [(String, f64); 5] {
-        let (steps, pairs) = (self.steps, self.steps / 2);
+        let (steps, pairs) = (8 * BYTES, 4 * BYTES);
         let at_zero = |pairs: usize| chance_of_ones(2 * pairs, pairs);
         // Feller, An Introduction to Probability Theory, volume 1, chapter III.
         let chances: [&dyn Fn(usize) -> f64; 5] = [
@@ -53,19 +57,27 @@ impl Walks {
         ];
         std::array::from_fn(|index| {
             let name = format!("RandomWalk1 {} (L = {steps})", STATISTICS[index]);
-            (name, fit(Class::all(&self.counts[index], chances[index])))
+            (
+                name,
+                fit(Class::all(&self.counts[index][..=steps], chances[index])),
+            )
         })
     }
 }
 
-/// Each of the [`STATISTICS`], for up to [`LANES`] walks of `length` bytes.
+/// Each of the [`STATISTICS`], for up to [`LANES`] walks.
 #[inline(always)]
-pub(super) fn measure(walks: &[u8], length: usize) -> [[i16; LANES]; 5] {
+pub(super) fn measure<const BYTES: usize>(walks: &[[u8; BYTES]]) -> [[i16; LANES]; 5] {
     let [mut height, mut maximum, mut above, mut returns, mut changes] = [[0i16; LANES]; 5];
-    let (mut bits, mut side) = ([0i16; LANES], [0i16; LANES]);
-    for at in (0..length).step_by(2) {
-        for (bits, walk) in bits.iter_mut().zip(walks.chunks_exact(length)) {
-            *bits = i16::from_be_bytes([walk[at], walk[at + 1]]);
+    let (mut words, mut bits, mut side) = ([0u64; LANES], [0i16; LANES], [0i16; LANES]);
+    for at in (0..BYTES).step_by(2) {
+        if at % 8 == 0 {
+            for (word, walk) in words.iter_mut().zip(walks) {
+                *word = u64::from_be_bytes(walk[at..at + 8].as_chunks().0[0]);
+            }
+        }
+        for (bits, word) in bits.iter_mut().zip(&mut words) {
+            (*bits, *word) = ((*word >> 48) as i16, *word << 16);
         }
         if at == 0 {
             // The first pair is no change of side.
@@ -86,6 +98,6 @@ pub(super) fn measure(walks: &[u8], length: usize) -> [[i16; LANES]; 5] {
             }
         }
     }
-    let ones = height.map(|height| 4 * length as i16 + height / 2);
+    let ones = height.map(|height| 4 * BYTES as i16 + height / 2);
     [ones, maximum, above, returns, changes]
 }
