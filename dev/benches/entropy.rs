@@ -19,7 +19,7 @@ const MOST_GROWTH: f64 = 15.0;
 
 /// Name, work, source, seeds to take the median of, and target in yardsticks.
 const ROWS: [(&str, &str, TestSource, usize, f64); 6] = [
-    ("non-IID", "non-iid", TestSource::Chacha20, 3, 160.0),
+    ("non-IID", "non-iid", TestSource::Chacha20, 3, 120.0),
     (
         "non-IID, periodic data",
         "non-iid",
@@ -42,7 +42,7 @@ const ROWS: [(&str, &str, TestSource, usize, f64); 6] = [
         400.0,
     ),
     ("IID, periodic data", "iid", TestSource::Repeat, 1, 400.0),
-    ("IID, good data", "iid", TestSource::Chacha20, 20, 400.0),
+    ("IID, good data", "iid", TestSource::Chacha20, 20, 300.0),
 ];
 
 fn main() -> ExitCode {

@@ -13,8 +13,8 @@ use randlab_testkit::bench::{cpu_time, median, yardstick};
 
 const STREAM_BYTES: usize = 125_000;
 const STREAMS: usize = 40;
-const SP800_22_TARGET: f64 = 1.0;
-const GMT_TARGET: f64 = 0.7;
+const SP800_22_TARGET: f64 = 0.7;
+const GMT_TARGET: f64 = 0.6;
 
 /// The mean seconds for a stream of `input`, in the middle one of five rounds.
 fn seconds<T>(input: &[u8], mut run: impl FnMut(&[u8]) -> T) -> f64 {
