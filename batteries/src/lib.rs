@@ -18,6 +18,7 @@ pub mod ent;
 pub mod fips;
 pub mod gmt;
 mod kernels;
+pub mod sets;
 pub mod signal;
 pub mod simd;
 pub mod sp800_22;

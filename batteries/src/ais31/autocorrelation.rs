@@ -12,21 +12,12 @@ const LANES: usize = WORDS.next_multiple_of(8);
 
 /// The least shift whose count of differences is furthest from 2,500, and that distance.
 pub(super) fn most_correlated_shift(block: &Block) -> (u32, u32) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512vpopcntdq") {
-        #[target_feature(enable = "avx512vpopcntdq")]
-        fn with_vector_popcount(block: &Block) -> (u32, u32) {
-            search(block)
-        }
-        #[allow(unsafe_code)]
-        // SAFETY: the feature was detected just above.
-        return unsafe { with_vector_popcount(block) };
-    }
-    search_with(pulp::Arch::new(), block)
+    search_with(crate::sets::best(), block)
 }
 
 fn search_with(instructions: pulp::Arch, block: &Block) -> (u32, u32) {
-    instructions.dispatch(
+    crate::sets::run(
+        instructions,
         #[inline(always)]
         || search(block),
     )

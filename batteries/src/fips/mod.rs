@@ -8,6 +8,8 @@ use std::ops::RangeInclusive;
 use pulp::Arch;
 use randlab_schema::stats::fips::{BLOCK_BYTES, Counts, WORD_BYTES};
 
+use crate::sets;
+
 const ONES: RangeInclusive<u64> = 9_726..=10_274;
 /// The sum of the squared counts of a block's 5,000 nibbles: the standard's 2.16 < X < 46.17.
 const SQUARES: RangeInclusive<u64> = 1_563_176..=1_576_928;
@@ -31,13 +33,13 @@ type Words = [u64; WORDS + 1];
 
 /// Tests the whole blocks that follow the first word of `bytes`, which primes the continuous test.
 pub fn test(bytes: &[u8]) -> Counts {
-    test_with(Arch::new(), bytes)
+    test_with(sets::best(), bytes)
 }
 
 fn test_with(arch: Arch, bytes: &[u8]) -> Counts {
     let mut counts = Counts::default();
     for primed in bytes.windows(WORD_BYTES + BLOCK_BYTES).step_by(BLOCK_BYTES) {
-        let failed = vectorized(
+        let failed = sets::run(
             arch,
             #[inline(always)]
             || failures(primed),
@@ -45,13 +47,6 @@ fn test_with(arch: Arch, bytes: &[u8]) -> Counts {
         counts = counts.plus(Counts::of_block(failed));
     }
     counts
-}
-
-/// The bound matters: without it the closure is called through a shim that is not inlined, and so
-/// is compiled without the instruction set.
-#[inline(always)]
-fn vectorized<T>(arch: Arch, kernel: impl FnOnce() -> T) -> T {
-    arch.dispatch(kernel)
 }
 
 /// Which tests a block fails, given with the word before it.

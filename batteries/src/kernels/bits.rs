@@ -5,8 +5,7 @@ use std::ops::Range;
 use pulp::{Arch, WithSimd};
 
 use super::ShortInput;
-#[cfg(target_arch = "x86_64")]
-use super::avx512::Avx512;
+use crate::sets;
 
 /// A stream, and the instruction set that kernels use on it. Bits past the end read as zero.
 #[derive(Clone, Debug)]
@@ -25,11 +24,7 @@ pub fn leading(count: usize) -> u64 {
 
 impl Default for Bits {
     fn default() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let (Some(avx2), None) = (pulp::x86::V3::try_new(), Avx512::detect()) {
-            return Self::with_arch(Arch::V3(avx2));
-        }
-        Self::with_arch(Arch::new())
+        Self::with_arch(sets::best())
     }
 }
 
@@ -80,14 +75,7 @@ impl Bits {
     /// Runs `kernel` with this stream's instruction set. Only code inlined into it gains from that.
     #[inline(always)]
     pub fn vectorized<T>(&self, kernel: impl FnOnce() -> T) -> T {
-        #[cfg(target_arch = "x86_64")]
-        return match (self.arch, Avx512::detect()) {
-            (Arch::V4(_), Some(avx512)) => avx512.run(kernel),
-            (Arch::V3(avx2), _) => avx2.vectorize(kernel),
-            _ => kernel(),
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        self.arch.dispatch(kernel)
+        sets::run(self.arch, kernel)
     }
 
     /// Like [`Self::vectorized`], for a kernel that uses explicit vectors. They have at most 256 bits,

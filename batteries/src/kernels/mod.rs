@@ -3,8 +3,6 @@
 //! The kernels count things in [`Bits`]; [`statistics`] turns counts into p-values. Each kernel is
 //! plain Rust that [`Bits::vectorized`] compiles once for each instruction set.
 
-#[cfg(target_arch = "x86_64")]
-mod avx512;
 mod bits;
 pub mod complexity;
 pub mod patterns;
