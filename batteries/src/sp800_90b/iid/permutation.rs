@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::shuffle::shuffle;
 use super::statistics::DataSet;
-use crate::Control;
 use crate::sp800_90b::Error;
+use crate::{Control, sets};
 
 /// The time left is first told after the shorter of these, and then at intervals that grow.
 const TELLING_INTERVALS: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
@@ -62,7 +62,7 @@ pub fn rank(
         let scores: Vec<Vec<f64>> = batch
             .into_par_iter()
             .map(|number| {
-                let shuffled = shuffle(data.values(), seed, number, control)?;
+                let shuffled = shuffle(sets::best(), data.values(), seed, number, control)?;
                 data.measure(&shuffled, &wanted, control)
             })
             .collect::<Result<_, _>>()?;

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 
-use crate::simd::vectorized;
+use crate::sets;
 use crate::sp800_90b::CHECK_INTERVAL;
 use crate::{Control, Stopped};
 
@@ -19,6 +19,7 @@ type Batch = [[u32; BLOCKS]; BLOCK_WORDS];
 
 /// Shuffle `number` takes the stream of that number.
 pub fn shuffle(
+    set: pulp::Arch,
     values: &[u8],
     seed: u64,
     number: u32,
@@ -40,8 +41,11 @@ pub fn shuffle(
         if position % CHECK_INTERVAL < BATCH_WORDS {
             control.check()?;
         }
-        let least_fraction =
-            vectorized!(|| draw(&mut state, position as u32, &mut words, &mut others));
+        let least_fraction = sets::run(
+            set,
+            #[inline(always)]
+            || draw(&mut state, position as u32, &mut words, &mut others),
+        );
         // Then no word is rejected.
         if position + BATCH_WORDS <= shuffled.len().min(least_fraction as usize) {
             let cells = Cell::from_mut(&mut shuffled[..]).as_slice_of_cells();
@@ -135,7 +139,6 @@ mod tests {
 
     use super::*;
     use crate::Unattended;
-    use crate::simd::on_each_instruction_set;
     use crate::special::chi_square_tail;
 
     #[test]
@@ -149,14 +152,22 @@ mod tests {
             plain.swap(position, (0..).find_map(draw).unwrap() as usize);
         }
         assert!(generator.get_word_pos() > 500_000, "no word was rejected");
-        on_each_instruction_set(|| assert!(shuffle(&values, 7, 3, &Unattended).unwrap() == plain));
+        let sets = [
+            Some(pulp::Arch::Scalar),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map(pulp::Arch::V3),
+            Some(sets::best()),
+        ];
+        for set in sets.into_iter().flatten() {
+            assert!(shuffle(set, &values, 7, 3, &Unattended).unwrap() == plain);
+        }
     }
 
     #[test]
     fn every_order_is_equally_likely() {
         let mut seen = HashMap::<Vec<u8>, f64>::new();
         for number in 0..24_000 {
-            let order = shuffle(&[0, 1, 2, 3], 1, number, &Unattended).unwrap();
+            let order = shuffle(sets::best(), &[0, 1, 2, 3], 1, number, &Unattended).unwrap();
             *seen.entry(order).or_default() += 1.0;
         }
         let statistic = seen.values().map(|n| (n - 1000.0).powi(2) / 1000.0).sum();

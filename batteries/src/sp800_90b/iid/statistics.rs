@@ -152,23 +152,43 @@ struct Collisions {
 
 impl Collisions {
     fn find(values: &[u8]) -> Self {
-        let mut found = Self::default();
+        const CHUNK: usize = 16;
+
         // For each value, how many values had been read when it was last seen.
-        let mut seen_by = [0; 256];
+        let (mut found, mut seen_by) = (Self::default(), [0; 256]);
+        let (chunks, rest) = values.as_chunks::<CHUNK>();
+        for (start, chunk) in (0..).step_by(CHUNK).zip(chunks) {
+            match start + CHUNK - found.span > found.longest {
+                true => found.read::<true>(start, chunk, &mut seen_by),
+                false => found.read::<false>(start, chunk, &mut seen_by),
+            }
+        }
+        found.read::<true>(values.len() - rest.len(), rest, &mut seen_by);
+        found
+    }
+
+    #[inline(always)]
+    fn read<const MAY_BE_LONGEST: bool>(
+        &mut self,
+        start: usize,
+        values: &[u8],
+        seen_by: &mut [usize; 256],
+    ) {
         for_each_byte(
             values,
             #[inline(always)]
             |at, value| {
-                let read = at + 1;
+                let read = start + at + 1;
                 let repeated =
-                    std::mem::replace(&mut seen_by[usize::from(value)], read) > found.span;
-                let span = std::hint::select_unpredictable(repeated, read, found.span);
-                found.count += usize::from(repeated);
-                found.longest = found.longest.max(span - found.span);
-                found.span = span;
+                    self.span < std::mem::replace(&mut seen_by[usize::from(value)], read);
+                let span = std::hint::select_unpredictable(repeated, read, self.span);
+                self.count += usize::from(repeated);
+                if MAY_BE_LONGEST {
+                    self.longest = self.longest.max(span - self.span);
+                }
+                self.span = span;
             },
         );
-        found
     }
 }
 
