@@ -53,7 +53,7 @@ impl Correlator {
         if piece.is_empty() {
             return;
         }
-        pulp::Arch::new().dispatch(
+        crate::sets::widest(
             #[inline(always)]
             || {
                 let ones = piece.iter().map(|it| u64::from(it.count_ones()));
