@@ -12,7 +12,9 @@ pub(super) fn add(sums: &mut Sums, instructions: pulp::Arch, bytes: &[u8]) {
         let following = &bytes[index * BLOCK_BYTES + 1..];
         #[cfg(target_arch = "x86_64")]
         let points = super::avx2::add_hits(sums, instructions, block);
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(target_arch = "aarch64")]
+        let points = super::neon::add_hits(sums, instructions, block);
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         let points = block;
         instructions.dispatch(
             #[inline(always)]

@@ -23,6 +23,8 @@ mod parser;
 mod rewrite;
 mod rows;
 mod scan;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod shuffles;
 mod symbols;
 mod syntax;
 mod table;

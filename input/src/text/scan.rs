@@ -52,20 +52,14 @@ impl<const N: usize> ByteSet<N> {
             text.first_chunk::<BLOCK>(),
             pulp::core_arch::aarch64::Neon::try_new(),
         ) {
-            // Each byte keeps its own bit of eight, and three sums of neighbours join them.
-            let own_bits = pulp::cast([0x8040_2010_0804_0201u64; 2]);
-            let [low, high] = pulp::cast::<_, [_; 2]>(*block).map(|bytes| {
+            let found = pulp::cast::<_, [_; 2]>(*block).map(|bytes| {
                 let same = self
                     .members
                     .map(|member| neon.vceqq_u8(bytes, pulp::cast([member; 16])));
-                let found = same
-                    .into_iter()
-                    .fold(pulp::cast([0u8; 16]), |a, b| neon.vorrq_u8(a, b));
-                neon.vandq_u8(found, own_bits)
+                same.into_iter()
+                    .fold(pulp::cast([0u8; 16]), |a, b| neon.vorrq_u8(a, b))
             });
-            let twos = neon.vpaddq_u8(low, high);
-            let fours = neon.vpaddq_u8(twos, twos);
-            return pulp::cast::<_, [u32; 4]>(neon.vpaddq_u8(fours, fours))[0];
+            return neon_mask(neon, found);
         }
         let block = text[..text.len().min(BLOCK)].iter().rev();
         block.fold(!0, |mask, &byte| mask << 1 | u32::from(self.contains(byte)))
@@ -101,6 +95,21 @@ impl<const N: usize> ByteSet<N> {
             },
         )
     }
+}
+
+/// A bit for each byte that is all ones, the first lowest.
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+pub fn neon_mask(
+    neon: pulp::core_arch::aarch64::Neon,
+    halves: [std::arch::aarch64::uint8x16_t; 2],
+) -> u32 {
+    // Each byte keeps its own bit of eight, and three sums of neighbours join them.
+    let own_bits = pulp::cast([0x8040_2010_0804_0201u64; 2]);
+    let [low, high] = halves.map(|half| neon.vandq_u8(half, own_bits));
+    let twos = neon.vpaddq_u8(low, high);
+    let fours = neon.vpaddq_u8(twos, twos);
+    pulp::cast::<_, [u32; 4]>(neon.vpaddq_u8(fours, fours))[0]
 }
 
 /// The offsets of the set bits in the masks of a text of `length` bytes, and of its end.
