@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use randlab_batteries::simd::vectorized;
 use randlab_fft::RealToComplex;
 use randlab_fft::num_complex::Complex32;
 use randlab_schema::diagnostics::{Marks, Picture};
@@ -43,7 +44,8 @@ pub struct Autocorrelation {
     outline: Vec<[f64; 2]>,
 }
 
-/// The sum of the power spectra of frames of one length, and the number of their bits.
+/// The sum of the power spectra of frames of one length, and the number of their bits. What white
+/// noise gives is taken off each bin, which changes only lag 0 and keeps the sum precise.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Power {
     bins: Vec<f32>,
@@ -55,7 +57,8 @@ impl Power {
         for frame in bytes.chunks_exact(frame) {
             let signs: Vec<_> = frame.iter().map(|&byte| SIGNS[usize::from(byte)]).collect();
             let bins = transform(signs.into_flattened());
-            self.add(bins.iter().map(Complex32::norm_sqr), 8 * frame.len() as u64);
+            let bits = 8 * frame.len() as u64;
+            self.add(bins.iter().map(|bin| bin.norm_sqr() - bits as f32), bits);
         }
     }
 
@@ -65,6 +68,28 @@ impl Power {
             *power += more;
         }
         self.bits += bits;
+    }
+
+    /// The circular autocorrelation from lag 1 on, which is the transform of the power spectrum.
+    fn correlations(&self) -> Vec<f32> {
+        let half = self.bins.len() - 1;
+        // A bias is no correlation.
+        let mut whole = [&[0.0], &self.bins[1..]].concat();
+        whole.extend(self.bins[1..half].iter().rev());
+        let scale = 1.0 / whole.len() as f32;
+        let bias = self.bins[0] * scale;
+        // A transform's errors depend on the processor, and must not decide between equal lags.
+        // With the bias, each sum is truly a multiple of 4.
+        let exact =
+            |sum: &Complex32| 4.0 * ((sum.re * scale + bias) / 4.0).round_ties_even() - bias;
+        let sums = transform(whole);
+        vectorized!(|| {
+            let mut correlations = vec![0.0; half - 1];
+            for (correlation, sum) in correlations.iter_mut().zip(&sums[1..]) {
+                *correlation = exact(sum);
+            }
+            correlations
+        })
     }
 }
 
@@ -142,24 +167,14 @@ impl Autocorrelation {
         }
     }
 
-    /// The transform of the power spectrum is the circular autocorrelation.
     fn nominate(&mut self) {
-        // A bias is no correlation.
-        self.power.bins[0] = 0.0;
-        let (power, half) = (&self.power.bins, self.power.bins.len() - 1);
-        let sums = transform(
-            power
-                .iter()
-                .chain(power[1..half].iter().rev())
-                .copied()
-                .collect(),
-        );
-        let deviation = 2.0 * half as f64 * (self.power.bits as f64).sqrt();
-        let width = half / SHOWN;
-        let ranges = (1..).step_by(width).zip(sums[1..half].chunks(width));
+        let sums = self.power.correlations();
+        let deviation = (self.power.bits as f64).sqrt();
+        let width = sums.len().div_ceil(SHOWN);
+        let ranges = (1..).step_by(width).zip(sums.chunks(width));
         let peaks = ranges.map(|(first, sums)| {
-            let most = sums.iter().fold(0.0, |most, sum| sum.re.abs().max(most));
-            let lag = first + sums.iter().take_while(|sum| sum.re.abs() < most).count();
+            let most = sums.iter().fold(0.0, |most, sum| sum.abs().max(most));
+            let lag = first + sums.iter().take_while(|sum| sum.abs() < most).count();
             (lag, f64::from(most) / deviation)
         });
         let mut peaks: Vec<(usize, f64)> = peaks.collect();
@@ -203,4 +218,30 @@ fn transform(mut samples: Vec<f32>) -> Vec<Complex32> {
     let outcome = plan.process(&mut samples, &mut bins);
     assert!(outcome.is_ok(), "the plan made these buffers");
     bins
+}
+
+#[cfg(test)]
+mod tests {
+    use randlab_sources::TestSource;
+
+    use super::*;
+
+    #[test]
+    fn correlations_are_exact_so_every_processor_nominates_the_same_lags() {
+        for source in [TestSource::Chacha20, TestSource::Sticky] {
+            for (frame, frames) in [(FIRST_BLOCK, 1), (LONGEST_FRAME, 3)] {
+                let (bytes, mut power) = (source.bytes(frame * frames, 1), Power::default());
+                power.add_frames(&bytes, frame);
+                let (found, bias) = (power.correlations(), power.bins[0] / (8 * frame) as f32);
+                for lag in (1..frame / 2).step_by(frame / 64) {
+                    let pairs = (bytes.chunks(frame))
+                        .flat_map(|frame| frame.iter().zip(frame.iter().cycle().skip(lag)));
+                    let sum: i32 = pairs
+                        .map(|(a, b)| 8 - 2 * (a ^ b).count_ones() as i32)
+                        .sum();
+                    assert_eq!(found[8 * lag - 1], sum as f32 - bias, "{lag} bytes");
+                }
+            }
+        }
+    }
 }

@@ -8,7 +8,7 @@
 const PRIOR_SAMPLES: f32 = 8.0;
 
 /// Scores are logarithms in units of 1 / 64, so that a dozen add up within 16 bits.
-const UNITS: f32 = 64.0;
+const UNITS: f64 = 64.0;
 
 /// The scores are renewed after this many samples, then at each doubling up to the longest wait.
 const FIRST_WAIT: usize = 64;
@@ -72,7 +72,8 @@ impl Combiner {
     fn renew(&mut self) {
         let all: f32 = self.totals.iter().sum();
         let shares = Vec::from_iter(self.totals.iter().map(|total| total / all));
-        let score = |ratio: f32| (UNITS * ratio.ln()) as i16;
+        // In single precision, one system's logarithm would now and then give another score.
+        let score = |ratio: f32| (UNITS * f64::from(ratio).ln()) as i16;
         self.prior = shares.iter().copied().map(score).collect();
         for (counts, scores) in self.counts.iter().zip(&mut self.scores) {
             for (counts, scores) in counts
