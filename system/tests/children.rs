@@ -129,6 +129,17 @@ fn cancelling_ends_a_read_from_a_silent_producer() {
 }
 
 #[test]
+fn a_line_runs_in_its_directory_or_not_at_all() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("a & 'b' %TEMP% 熵");
+    let script = shell::in_directory(&folder, "echo made>file");
+    assert!(!run(&script, Stdin::Empty, LONG).0.reason.is_success());
+    fs_err::create_dir(&folder).unwrap();
+    assert!(run(&script, Stdin::Empty, LONG).0.reason.is_success());
+    assert!(folder.join("file").exists());
+}
+
+#[test]
 fn shell_lines_keep_words_as_text() {
     assert_eq!(
         shell::shell_line(["cat", "a b;c"]),

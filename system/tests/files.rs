@@ -1,4 +1,7 @@
 use std::fs::{self, TryLockError};
+use std::io::Read;
+use std::thread;
+use std::time::Duration;
 
 use randlab_system::files;
 
@@ -40,4 +43,31 @@ fn any_usable_name_can_be_written_replaced_and_listed() {
     names.sort();
     assert_eq!(listed, names);
     assert!(files::free_bytes(folder.path()).unwrap() > 0);
+}
+
+#[test]
+fn a_reader_sees_a_replaced_file_whole() {
+    const LENGTH: usize = 100_000;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    files::write(&path, [0; LENGTH]).unwrap();
+    // Windows may refuse to replace a file while it is open.
+    let mut held = fs::File::open(&path).unwrap();
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            (1..=20).for_each(|round| files::write(&path, [round; LENGTH]).unwrap());
+        });
+        thread::sleep(Duration::from_millis(20));
+        let mut old = Vec::new();
+        held.read_to_end(&mut old).unwrap();
+        drop(held);
+        assert!(old == [0; LENGTH]);
+        while !writer.is_finished() {
+            let seen = fs::read(&path).unwrap();
+            assert!(seen == [seen[0]; LENGTH]);
+            thread::sleep(Duration::from_millis(1));
+        }
+    });
+    assert!(fs::read(&path).unwrap() == [20; LENGTH]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -23,6 +23,7 @@ fn every_command_of_the_tables_works() {
     for command in commands {
         // The first needs BSI's sources, and the last has a test of its own.
         let flag = match command {
+            _ if command.starts_with("deps") && cfg!(windows) => continue,
             _ if command.starts_with("deps") => "--dry-run",
             "example-run" => "--help",
             _ => "",

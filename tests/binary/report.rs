@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use randlab_testkit::{Lab, Ran, TestSource};
+use randlab_testkit::{Lab, Ran, TestSource, native};
 
 const STUCK: &str = "The top bit of every 64th byte is stuck at 1.";
 
@@ -47,7 +47,7 @@ fn the_page_is_made_again_from_the_folder_alone() {
 
     lab.randlab("report moved")
         .exits(0)
-        .says("moved/report.html");
+        .says(&native("moved/report.html"));
     assert!(lab.read("moved/report.html") == page);
     assert!(page.len() < 300_000, "{}", page.len());
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use randlab_testkit::{Lab, TestSource};
+use randlab_testkit::{Lab, TestSource, native};
 use serde_json::{Value, json};
 
 const BYTES: usize = 200_000;
@@ -118,6 +118,7 @@ fn many_good_inputs_pass_and_one_bad_one_among_them_is_named() {
 }
 
 #[test]
+#[cfg(unix)] // Windows allows no `<` in a name.
 fn file_names_stay_text() {
     let lab = lab(&[
         ("=1+1.bin", TestSource::Chacha20, 1),
@@ -244,7 +245,7 @@ fn a_study_says_what_it_did_not_test_and_compare_shows_no_stale_pass() {
     lab.randlab("run --resume --out out").exits(3);
     let compared = lab
         .randlab("compare out --format csv")
-        .says("`out/b` is left out");
+        .says(&native("`out/b` is left out"));
     assert_eq!(compared.stdout.lines().count(), 2);
 }
 

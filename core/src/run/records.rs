@@ -1,5 +1,6 @@
 //! The files that let a task run anywhere and a run be resumed.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 use randlab_adapters::{SuiteOutcome, SuiteRequest};
 use randlab_input::Restart;
 use randlab_schema::{InputRecord, SourceEnd, Status};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::plan::{Plan, Selection, Task};
 use crate::request::Invocation;
@@ -35,9 +36,30 @@ pub struct PlanFile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackedFile {
     /// The bytes of the path, since a file's name need not be text.
-    path: std::ffi::OsString,
+    #[serde(deserialize_with = "path_of_any_system")]
+    path: OsString,
     pub bytes: u64,
     modified: Option<Duration>,
+}
+
+/// Serde reads only its own system's paths, but a run's folder may come from another.
+fn path_of_any_system<'de, D: Deserializer<'de>>(stored: D) -> Result<OsString, D::Error> {
+    #[derive(Deserialize)]
+    enum Stored {
+        Unix(Vec<u8>),
+        Windows(Vec<u16>),
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Path {
+        Own(OsString),
+        Other(Stored),
+    }
+    Ok(match Path::deserialize(stored)? {
+        Path::Own(path) => path,
+        Path::Other(Stored::Unix(bytes)) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        Path::Other(Stored::Windows(units)) => String::from_utf16_lossy(&units).into(),
+    })
 }
 
 impl PackedFile {
@@ -98,5 +120,19 @@ impl TaskFile {
         self.outcomes
             .iter()
             .any(|outcome| outcome.result.status == Status::Error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_that_either_system_stored_is_read() {
+        for path in [r#"{"Unix": [97, 195, 169]}"#, r#"{"Windows": [97, 233]}"#] {
+            let json = format!(r#"{{"path": {path}, "bytes": 1}}"#);
+            let packed: PackedFile = serde_json::from_str(&json).unwrap();
+            assert_eq!(packed.path, "aé");
+        }
     }
 }

@@ -35,6 +35,11 @@ pub fn reference(relative: &str) -> PathBuf {
     existing(repository().join("../shared/reference").join(relative))
 }
 
+/// `text` with this system's separator in its paths.
+pub fn native(text: &str) -> String {
+    text.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
 /// The metric called `name` in a result of a manifest, which must have it.
 #[track_caller]
 pub fn metric<'a>(result: &'a serde_json::Value, name: &str) -> &'a serde_json::Value {

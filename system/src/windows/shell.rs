@@ -50,7 +50,8 @@ fn within_quotes(word: &str) -> String {
 pub fn in_directory(directory: &str, line: &str) -> String {
     // `cd` drops quotes wherever they are, and gives backslashes no meaning.
     let directory = directory.replace('%', "\"%\"");
-    format!("(cd /d \"{directory}\" || exit 1) & {line}")
+    // Wine's `cmd` runs what follows `||` in any case.
+    format!("cd /d \"{directory}\" & (if errorlevel 1 exit 1) & {line}")
 }
 
 /// What to put before a line, and what to put in it inside `quote`, so that `value` stays text.

@@ -9,7 +9,7 @@ use std::fs;
 
 use rand_chacha::ChaCha20Rng;
 use randlab::rand_core::{Rng, SeedableRng};
-use randlab_testkit::{Lab, TestSource};
+use randlab_testkit::{Lab, TestSource, native};
 use serde_json::{Value, json};
 
 const BLOCK: usize = 1_000_000;
@@ -190,8 +190,8 @@ fn the_worst_block_of_the_worst_capture_counts_and_is_submitted() {
     let found = assess(&lab, &format!("t {BITS} --conditioner 2048,256,256"), 0);
     let captures = found["captures"].as_array().unwrap();
     assert_eq!(
-        Vec::from_iter(captures.iter().map(|capture| &capture["name"])),
-        ["t/-40.bin", "t/25.bin", "t/125.bin"]
+        Vec::from_iter(captures.iter().map(|capture| capture["name"].clone())),
+        ["t/-40.bin", "t/25.bin", "t/125.bin"].map(native)
     );
     assert_eq!(
         found["min_entropy"],
