@@ -82,7 +82,9 @@ def build_wheel(profile: str, out: Path, work: Path) -> None:
     venv.create(work, with_pip=True)
     programs = work / ("Scripts" if sys.platform == "win32" else "bin")
     subprocess.check_call([programs / "pip", "install", "--quiet", "maturin>=1.9.4,<2"])
-    build = ["build", "--profile", profile, "--out", str(out)]
+    # With the target named, the wheel shares its compiled crates with the archive.
+    host = subprocess.check_output(["rustc", "--print", "host-tuple"], encoding="utf-8").strip()
+    build = ["build", "--target", host, "--profile", profile, "--out", str(out)]
     subprocess.check_call([programs / "maturin", *build], cwd=ROOT)
 
 

@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
-"""compare.py LINUX_BINARY ARCHIVE [CASE...]
+"""compare.py LINUX_ARCHIVE ARCHIVE [CASE...]
 
 Unpacks an archive for Windows or ARM, runs it under Wine or qemu, and requires the verdicts,
-findings and p-values that the binary for this machine gives.
+findings, p-values and other figures that the archive for this machine gives.
 """
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import json
 import os
-import random
 import shutil
 import signal
 import subprocess
@@ -17,11 +18,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
 TOLERANCE = 1e-9
+ROOT = Path(__file__).resolve().parents[2]
+MINGW = "x86_64-w64-mingw32-gcc"
 GENERATOR = Path(__file__).with_name("generator.c")
 RESULTS = ["manifest.json", "assessment.json"]
 EXACT = {"verdict", "status", "passed", "findings", "sha256", "failed_at_bytes", "artifacts"}
@@ -33,6 +37,8 @@ class System:
     binary: Path
     generator: Path
     folder: Path
+    # A folder for Windows' PATH.
+    programs: Path | None = None
 
     @property
     def is_windows(self) -> bool:
@@ -47,10 +53,13 @@ class System:
     def start(self, *words: str, stdin: IO[bytes] | None = None) -> subprocess.Popen[str]:
         # No native engine is found, though Wine's own script needs its tools.
         path = os.environ["PATH"] if self.is_windows else ""
+        variables = {"PATH": path, "RANDLAB_DATA_DIR": self.path(self.folder / "data")}
+        if self.programs:
+            variables["WINEPATH"] = self.path(self.programs)
         return subprocess.Popen(
             [*self.launcher, self.binary, *words],
             cwd=self.folder,
-            env={**os.environ, "PATH": path, "RANDLAB_DATA_DIR": self.path(self.folder / "data")},
+            env={**os.environ, **variables},
             stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -91,7 +100,7 @@ def finish(child: subprocess.Popen[str], code: int) -> str:
 
 
 def noise(count: int, seed: int = 1) -> bytes:
-    return random.Random(seed).randbytes(count)
+    return hashlib.shake_128(bytes([seed])).digest(count)
 
 
 def example(system: System) -> None:
@@ -132,8 +141,10 @@ def killed(system: System) -> None:
 
 
 def assessment(system: System) -> None:
-    samples = system.write("noise.bin", bytes(min(byte, 200) % 16 for byte in noise(1_000_000)))
-    system.run(1, "assess", samples, "--format=samples", "--bit-width=4", "--claim=3", "--out=o")
+    system.write("noise.bin", bytes(min(byte, 200) % 16 for byte in noise(1_000_000)))
+    system.run(
+        1, "assess", "noise.bin", "--format=samples", "--bit-width=4", "--claim=3", "--out=o"
+    )
 
 
 def values(system: System) -> None:
@@ -143,40 +154,88 @@ def values(system: System) -> None:
     system.run(0, "run", *command, "--vary", odd, "--suite=ent", "--bytes=64KiB", "--out=o")
 
 
-def windows_alone(system: System) -> None:
-    said = system.run(1, "run", *system.generate("text"), "--suite=deep", "--out=text")
-    assert "written in text mode" in said, said
-    data = system.write("data.bin", noise(20_000))
+def texts(system: System) -> None:
+    data = noise(100_000)
+    forms = {"hex": data.hex(" ", 5).encode(), "base64": base64.encodebytes(data)}
+    for name, text in forms.items():
+        system.run(0, "run", system.write(f"{name}.txt", text), "--suite=ent", f"--out={name}")
+    rolls = "".join(f"{1 + byte % 6}\r\n" for byte in data if byte < 252)
+    system.write("rolls.txt", rolls.encode())
+    system.run(0, "run", "rolls.txt", "--suite=deep", "--range=1..6", "--out=rolls")
+
+
+def streams(system: System) -> None:
+    """Seeds that differ by one make related streams."""
+    command = system.generate("good {seed}")
+    system.run(1, "run", *command, "--seeds=1..4", "--suite=deep", "--bytes=64KiB", "--out=o")
+
+
+def text_mode(system: System) -> None:
+    for words in [["--suite=deep"], ["--profile=quick"]]:
+        said = system.run(1, "run", *system.generate("text"), *words, "--out=o", "--force")
+        assert "written in text mode" in said, said
+
+
+def refusals(system: System) -> None:
     assert "WSL" in system.run(2, "deps", "install")
+    data = system.write("data.bin", noise(20_000))
     assert "WSL" in system.run(2, "run", data, "--executor=slurm")
-    for name in ["con", "COM1.x", "Lab"]:
+
+
+def stores(system: System) -> None:
+    data = system.write("data.bin", noise(20_000))
+    for name in ["con", "COM1.x", "Lab", "熵"]:
         system.run(0, "load", data, "--name", name)
+        system.run(0, "load", data, "--name", name, "--overwrite")
         system.run(0, "run", "--store", name, "--suite=ent", f"--out=of-{name}")
         system.run(0, "report", name)
     assert "only in case" in system.run(2, "load", data, "--name=lab", "--overwrite")
-    inputs = [
-        system.write(name, noise(20_000)) for name in ["-aux.bin", "a/x.bin", "b/X.bin", "dot..bin"]
-    ]
+
+
+def study_names(system: System) -> None:
+    names = ["-aux.bin", "a/x.bin", "b/X.bin", "dot..bin"]
+    inputs = [system.write(name, noise(20_000, seed)) for seed, name in enumerate(names)]
     system.run(0, "run", *inputs, "--suite=ent", "--out=study")
     runs = {it.parent.name for it in system.folder.glob("study/*/manifest.json")}
     assert runs == {"_aux", "a-x", "b-X", "dot._"}, runs
+    varied = [*system.generate("good {v}"), "--vary=v=nul,NUL,a,A", "--bytes=64KiB"]
+    system.run(0, "run", *varied, "--suite=ent", "--out=varied")
+    assert len(list(system.folder.glob("varied/*/manifest.json"))) == 4
 
 
-COMPARED: list[Callable[[System], None]] = [example, file, pipe, resume, killed, assessment, values]
+def native_engine(system: System) -> None:
+    """Debian's source of `ent`, built for Windows, gives the figures of the built-in engine."""
+    [source] = (ROOT / "target/debian-sources").glob("ent_*.orig.tar.gz")
+    shutil.unpack_archive(source, system.folder)
+    [code] = system.folder.glob("ent-*")
+    subprocess.check_call([MINGW, "-w", *code.glob("*.c"), "-o", code / "ent.exe"])
+    system = replace(system, programs=code)
+    data, figures = system.write("data.bin", noise(200_000)), []
+    for engine in ["native", "builtin"]:
+        system.run(0, "run", data, "--suite=ent", "--engine", engine, "--out", engine)
+        [result] = json.loads((system.folder / engine / "manifest.json").read_bytes())["results"]
+        assert result["engine"]["kind"] == engine, result
+        figures.append({it["name"]: round(it["value"], 6) for it in result["metrics"]})
+    assert figures[0] == figures[1] != {}, figures
+
+
+Case = Callable[[System], None]
+COMPARED: list[Case] = [example, file, pipe, resume, killed, assessment, values, texts, streams]
+WINDOWS_ALONE: list[Case] = [text_mode, refusals, stores, study_names, native_engine]
 
 
 def facts(value: Any, place: str) -> Iterator[tuple[str, Any]]:
     """What must agree in a result, each with its place."""
     items = enumerate(value) if isinstance(value, list) else value.items()
     for key, inner in items:
-        if key in EXACT or (str(key).endswith(("p_value", "min_entropy")) and inner is not None):
+        if key in EXACT or (isinstance(inner, float) and key != "seconds"):
             yield f"{place}/{key}", inner
         elif isinstance(inner, (list, dict)):
             label = inner.get("name", key) if isinstance(inner, dict) else key
             yield from facts(inner, f"{place}/{key}:{label}")
 
 
-def outcome(case: Callable[[System], None], system: System) -> dict[str, Any]:
+def outcome(case: Case, system: System) -> dict[str, Any]:
     system.folder.mkdir()
     case(system)
     files = [it for name in RESULTS for it in system.folder.rglob(name)]
@@ -187,13 +246,14 @@ def outcome(case: Callable[[System], None], system: System) -> dict[str, Any]:
         name = result["input"]["sha256"] if case is values else str(it.relative_to(system.folder))
         found.update(facts(result, name))
     shutil.rmtree(system.folder)
-    assert found, "there are no results"
     return found
 
 
 def compare(expected: dict[str, Any], found: dict[str, Any]) -> str:
+    assert expected, "there are no results"
     assert expected.keys() == found.keys(), sorted(expected.keys() ^ found.keys())
-    gaps = {at: abs(it - found[at]) for at, it in expected.items() if isinstance(it, float)}
+    figures = {at: it for at, it in expected.items() if isinstance(it, float)}
+    gaps = {at: abs(it - found[at]) / max(1, abs(it)) for at, it in figures.items()}
     differing = [
         f"{at}: {found[at]}, not {it}"
         for at, it in expected.items()
@@ -203,25 +263,39 @@ def compare(expected: dict[str, Any], found: dict[str, Any]) -> str:
     return f"{len(gaps)} figures agree to {max(gaps.values(), default=0):.1g}"
 
 
+def unpack(archive: str, folder: Path) -> Path:
+    shutil.unpack_archive(archive, folder)
+    [binary] = [it for it in folder.glob("*/randlab*") if it.is_file()]
+    return binary
+
+
+@contextmanager
+def wine_kept_running() -> Iterator[None]:
+    """Wine takes seconds to start, and stops with its last program."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(["wine", "cmd"], stdin=pipe, stdout=pipe) as prompt:
+        assert prompt.stdout is not None
+        assert prompt.stdout.read(1), "Wine did not start"
+        yield
+
+
 def main(reference: str, archive: str, *chosen: str) -> None:
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         work = Path(name)
-        shutil.unpack_archive(archive, work / "unpacked")
-        [binary] = [it for it in work.glob("unpacked/*/randlab*") if it.is_file()]
         generator = work / "my rng"
         subprocess.check_call(["cc", "-O2", GENERATOR, "-o", generator])
-        here = System([], Path(reference).resolve(), generator, work / "a & b %TEMP%")
-        there = replace(here, launcher=[shutil.which("qemu-aarch64") or ""], binary=binary)
+        here = System([], unpack(reference, work / "here"), generator, work / "a & b %TEMP%")
+        there = replace(here, binary=unpack(archive, work / "there"))
         if there.is_windows:
             there = replace(there, launcher=["wine"], generator=generator.with_suffix(".exe"))
-            subprocess.check_call(
-                ["x86_64-w64-mingw32-gcc", "-O2", GENERATOR, "-o", there.generator]
-            )
-        for case in COMPARED + [windows_alone] * there.is_windows:
-            if chosen and case.__name__ not in chosen:
-                continue
+            subprocess.check_call([MINGW, "-O2", GENERATOR, "-o", there.generator])
+            stack.enter_context(wine_kept_running())
+        else:
+            there = replace(there, launcher=[shutil.which("qemu-aarch64") or "qemu-aarch64"])
+        cases = {it.__name__: it for it in COMPARED + WINDOWS_ALONE * there.is_windows}
+        for case in [cases[it] for it in chosen or cases]:
             found = outcome(case, there)
-            said = "as expected" if case is windows_alone else compare(outcome(case, here), found)
+            said = compare(outcome(case, here), found) if case in COMPARED else "as expected"
             print(f"{case.__name__}: {said}", flush=True)
 
 
