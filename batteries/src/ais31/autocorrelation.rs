@@ -76,9 +76,12 @@ mod tests {
 
     #[test]
     fn every_instruction_set_finds_the_shift_that_trying_each_finds() {
-        let mut sets = vec![pulp::Arch::Scalar, pulp::Arch::new()];
-        #[cfg(target_arch = "x86_64")]
-        sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
+        let sets = [
+            pulp::Arch::Scalar,
+            pulp::Arch::new(),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map_or(pulp::Arch::Scalar, pulp::Arch::V3),
+        ];
         for seed in 0..20 {
             let bytes = TestSource::Chacha20.bytes(size_of::<Block>(), seed);
             let block: Block =
