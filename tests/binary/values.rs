@@ -66,7 +66,7 @@ fn a_few_dozen_values_are_enough() {
     // A source that is stuck at 0 looks the same, though the packed bits are enough.
     lab.write("zeros.txt", "0\n".repeat(300));
     lab.randlab("run zeros.txt --distribution bernoulli(0.001) --suite deep")
-        .exits(2)
+        .exits(3)
         .says("too little information");
 }
 

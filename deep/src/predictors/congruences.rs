@@ -49,12 +49,8 @@ fn confirmed(lane: &Lane, samples: usize, places: &[usize], stride: usize) -> Op
 }
 
 /// The first window in which the most bits of `mask` are a generator's. They count for nothing, so
-/// its bound is that many bits below `entropy`.
-pub fn congruence<E>(
-    capture: &Capture<'_, E>,
-    mask: u64,
-    entropy: f64,
-) -> Result<Option<Prediction>, E> {
+/// its bound is the number of the others.
+pub fn congruence<E>(capture: &Capture<'_, E>, mask: u64) -> Result<Option<Prediction>, E> {
     let mut found = Vec::new();
     for window in 1..=capture.samples.div_ceil(WINDOW) {
         let end = capture.samples.min(window * WINDOW);
@@ -73,7 +69,7 @@ pub fn congruence<E>(
             name: Predictor::Congruence,
             capture: capture.name.to_owned(),
             hit_rate: least_lean.midpoint(1.0),
-            min_entropy: (entropy - bits.len() as f64).max(0.0),
+            min_entropy: f64::from(mask.count_ones()) - bits.len() as f64,
             first_sample,
             samples: end - first_sample,
             rule: Rule {

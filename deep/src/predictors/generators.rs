@@ -4,13 +4,17 @@
 //! and raw noise seems to obey many a rule. So a rule counts only in samples that show none of the
 //! faults of noise. Such noise is as good as uniform, and fails a search as seldom.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use randlab_fft::num_complex::Complex64;
 use randlab_schema::Block;
+use randlab_values::Coding;
 
 use super::{Capture, keep};
 use crate::schedule::TestId::{self, *};
 use crate::stats::Stats;
+use crate::word::WordSize;
 use crate::{Battery, Options};
 
 /// Bias, correlation and hum, and whatever goes wrong for a while.
@@ -50,6 +54,61 @@ const LEAST_BYTES: u64 = 128 << 10;
 /// The samples that are read at a time. They fill whole bytes.
 const PIECE: u64 = 1 << 16;
 
+/// Noise that has been filtered or summed this many times is still taken for smooth.
+const MOST_DIFFERENCES: usize = 6;
+
+/// The values that the first samples take: all of their width, or a range as `% n` gives.
+#[derive(Clone, Copy)]
+pub struct Span {
+    least: u8,
+    pub size: u16,
+}
+
+impl Span {
+    pub fn of(kept: &[u8]) -> Self {
+        let [least, most] =
+            [kept.iter().min(), kept.iter().max()].map(|end| end.copied().unwrap_or(0));
+        let size = u16::from(most - least) + 1;
+        Self { least, size }
+    }
+
+    /// The values as uniform bytes.
+    fn words(self, kept: &[u8], first: u64) -> Vec<u8> {
+        let place = |value: &u8| {
+            u16::from(value.saturating_sub(self.least))
+                .min(self.size - 1)
+                .into()
+        };
+        let mut words = Vec::new();
+        Coding::uniform(self.size.into()).write(
+            &Vec::from_iter(kept.iter().map(place)),
+            first,
+            &mut words,
+        );
+        words
+    }
+
+    /// The low bits of a smooth signal wrap round, and so look uniform and uncorrelated. But their
+    /// differences of some order crowd together. Chance brings them this close once in e^36 times.
+    fn is_smooth(self, kept: &[u8]) -> bool {
+        let size = self.size;
+        let turns = Vec::from_iter(
+            (0..size).map(|at| Complex64::cis(TAU * f64::from(at) / f64::from(size))),
+        );
+        let mut values = Vec::from_iter(kept.iter().map(|&value| u16::from(value) % size));
+        (0..MOST_DIFFERENCES).any(|_| {
+            values = Vec::from_iter(values.array_windows().map(|[a, b]| (b + size - a) % size));
+            let sum: Complex64 = values.iter().map(|&value| turns[usize::from(value)]).sum();
+            sum.norm_sqr() > 36.0 * values.len() as f64
+        })
+    }
+}
+
+/// The bits in `mask` of the first samples.
+pub fn head<E>(capture: &Capture<'_, E>, mask: u64) -> Result<Vec<u8>, E> {
+    Ok(keep(mask, &(capture.read)(0..capture.samples.min(PIECE))?))
+}
+
 /// The search that confirms a rule in the bits of `mask`, or in the whole samples if the rule may
 /// span bits that are not in it, and the number of samples by which it had.
 pub fn rule<E>(
@@ -57,17 +116,32 @@ pub fn rule<E>(
     mask: u64,
     spans_others: bool,
 ) -> Result<Option<(TestId, u64)>, E> {
+    let head = head(capture, mask)?;
+    let span = Span::of(&head);
+    if span.is_smooth(&head) {
+        return Ok(None);
+    }
+    let range = Some(span).filter(|span| !span.size.is_power_of_two());
     let whole = (spans_others && mask.count_ones() < capture.width).then_some(None);
     for mask in [Some(mask)].into_iter().chain(whole) {
         let width = mask.map_or(capture.width, u64::count_ones);
-        let is_noise = |samples| Ok(run(capture, mask, OF_NOISE, samples)?.is_some());
+        let run = |tests: &[TestId], samples| {
+            run(
+                capture,
+                mask,
+                range.filter(|_| mask.is_some()),
+                tests,
+                samples,
+            )
+        };
+        let is_noise = |samples| Ok(run(OF_NOISE, samples)?.is_some());
         let least = 8 * LEAST_BYTES / u64::from(width.max(1));
         if width == 0 || is_noise(least)? {
             // Whole samples have every fault that some of their bits have.
             break;
         }
         let searches = [OF_WORDS, mask.map_or(&[], |_| OF_BITS)].concat();
-        if let Some((test, samples)) = run(capture, mask, &searches, capture.samples)?
+        if let Some((test, samples)) = run(&searches, capture.samples)?
             && (samples <= least || !is_noise(samples)?)
         {
             return Ok(Some((test, samples)));
@@ -81,21 +155,25 @@ pub fn rule<E>(
 fn run<E>(
     capture: &Capture<'_, E>,
     mask: Option<u64>,
+    range: Option<Span>,
     tests: &[TestId],
     samples: u64,
 ) -> Result<Option<(TestId, u64)>, E> {
     let (tests, end) = (tests.to_vec(), samples.min(capture.samples));
-    let bit_width = mask.map_or(capture.width, u64::count_ones);
+    let bit_width = range.map_or(mask.map_or(capture.width, u64::count_ones), |_| 8);
     let mut battery = Battery::new(Options {
         bit_width,
+        word_size: range.map(|_| WordSize::Bits8),
+        value_bits: range.map(|span| Coding::uniform(span.size.into()).value_bits),
         tests,
         ..Options::default()
     });
     for first in (0..end).step_by(PIECE as usize) {
         let values = (capture.read)(first..end.min(first + PIECE))?;
-        let bytes = match mask {
-            Some(mask) => packed(&keep(mask, &values), bit_width),
-            None => packed(&values, bit_width),
+        let bytes = match (mask, range) {
+            (Some(mask), Some(span)) => span.words(&keep(mask, &values), first),
+            (Some(mask), None) => packed(&keep(mask, &values), bit_width),
+            (None, _) => packed(&values, bit_width),
         };
         let block = Block {
             offset: first / 8 * u64::from(bit_width),

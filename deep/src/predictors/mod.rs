@@ -28,6 +28,7 @@ use std::ops::Range;
 use randlab_schema::assessment::{NO_ENTROPY, Prediction, Predictor, Rule};
 
 pub use copies::{copies, rows_found};
+use generators::Span;
 use linear::{Linear, Orders};
 use recent::Recent;
 use recurrences::Recurrences;
@@ -63,7 +64,7 @@ const FAR: Orders = Orders {
 /// bits, or by half. It leans on their guesses, so a smaller gain may be theirs.
 const LEAST_GAIN: f64 = 0.02;
 
-/// Where the plain predictors leave less than this share of the width, they have found what makes the
+/// Where the plain predictors leave less than this share of what the samples' range holds, they have found what makes the
 /// samples obey a rule. Strong hum does that to low bits which look uniform by themselves.
 const NEARLY_FULL: f64 = 0.97;
 
@@ -202,15 +203,23 @@ fn discount_generators<E>(
             Prediction::lowest(found).map_or(mask.count_ones().into(), |it| it.min_entropy);
         Some(lowest).filter(|&entropy| entropy >= NO_ENTROPY)
     };
-    if let Some(entropy) = left(found) {
-        found.extend(congruences::congruence(capture, mask, entropy)?);
+    if left(found).is_some()
+        && let Some(mut congruence) = congruences::congruence(capture, mask)?
+    {
+        // The other predictors may have guessed some of those bits, which must not count twice.
+        let others = (congruence.rule.bits.iter()).fold(mask, |others, bit| others & !(1 << bit));
+        if others != 0 {
+            let of_others = left(&predict(capture, others)?).unwrap_or(0.0);
+            congruence.min_entropy = congruence.min_entropy.min(of_others);
+        }
+        found.push(congruence);
     }
     // Bits whose own rule has taken them away say nothing of the others.
     let is_taken = |it: &&Prediction| it.min_entropy < plain - 0.25 * it.rule.bits.len() as f64;
     let taken = found.iter().filter(is_taken).flat_map(|it| &it.rule.bits);
     let others = taken.fold(mask, |others, bit| others & !(1 << bit));
     if left(found).is_some()
-        && plain >= NEARLY_FULL * f64::from(mask.count_ones())
+        && plain >= NEARLY_FULL * f64::from(Span::of(&generators::head(capture, mask)?).size).log2()
         && let Some((test, samples)) = generators::rule(capture, others, others == mask)?
     {
         found.push(Prediction {

@@ -222,6 +222,14 @@ fn a_congruential_generators_bits_count_for_nothing_however_few_are_kept() {
     let among_noise = zipped(bytes(COUNT, 1), ansi(1), |a, b| a & 0b1011 | b << 2);
     let found = bounds(&among_noise, 4, Predictor::Congruence, [2.99, 3.001]);
     assert_eq!(found.rule.bits, [2]);
+    // A recurrence guesses these bits too, and they are taken away only once.
+    let short = congruential(1_103_515_245, 12_345 << 50, COUNT, 4);
+    let found = lowest_of(
+        &zipped(bytes(COUNT, 1), short, |a, b| a & 15 | b << 4),
+        8,
+        255,
+    );
+    assert!((3.95..4.001).contains(&found.min_entropy), "{found:?}");
     let late = [coin(0.5, COUNT, 2), ansi(1)].concat();
     bounds(&late, 1, Predictor::Congruence, [0.0, 0.001]);
 }
@@ -232,7 +240,7 @@ fn noise_that_is_locked_to_a_power_of_two_is_no_congruence() {
     let forced = coin(0.5, 1024, 1).into_iter().cycle().enumerate();
     let locked = forced.zip(coin(0.5, COUNT, 2));
     let locked = Vec::from_iter(locked.map(|((at, a), b)| if at % 4 == 0 { a } else { b }));
-    let found = congruences::congruence(&capture("a", &locked, 1), 1, 1.0);
+    let found = congruences::congruence(&capture("a", &locked, 1), 1);
     assert_eq!(found, Ok(None));
 }
 
@@ -243,6 +251,20 @@ fn a_rule_that_the_battery_confirms_leaves_nothing() {
     // Two bits of each word show no rule, and the whole words do.
     let found = lowest_of(&minstd(), 31, 0b11 << 12);
     assert!(found.name == Predictor::Generator, "{found:?}");
+
+    let in_range = Vec::from_iter(minstd().iter().map(|word| 1 + ((word * 200) >> 31)));
+    bounds(&in_range, 8, Predictor::Generator, [0.0, 0.001]);
+
+    // A phase whose frequency wanders is smooth, though it wraps. It holds 5.6 bits.
+    let wander = normal(COUNT, 2)
+        .into_iter()
+        .scan((0.0, 0.0), |(phase, frequency), noise| {
+            *frequency += 20.0 * noise;
+            *phase += *frequency;
+            Some(f64::round(*phase).rem_euclid(256.0) as u64)
+        });
+    let found = lowest_of(&Vec::from_iter(wander), 8, 255);
+    assert!(found.min_entropy > 5.5, "{found:?}");
 
     // The low bits under strong tones lie on a lattice too, but hold the noise.
     let over_tones = |(at, noise): (usize, f64)| {
