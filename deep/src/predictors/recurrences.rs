@@ -4,7 +4,7 @@
 //! of many small windows happens to be clean. Under more noise only a recurrence of few terms
 //! still predicts, and those of two are all tried.
 
-use pulp::Arch;
+use randlab_batteries::simd::vectorized;
 use randlab_schema::assessment::{Predictor, Rule};
 
 use super::rules::{CHECKED, Effort, Rules};
@@ -116,26 +116,22 @@ impl Lane {
             std::array::from_fn::<_, PAIR_WORDS, _>(|_| words.next().unwrap_or(0))
         };
         let all = Vec::from_iter((0..=farthest).map(delayed));
-        Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                let (mut best, mut lags) = (0, Vec::new());
-                for far in 2..all.len() {
-                    let rest: [u64; PAIR_WORDS] =
-                        std::array::from_fn(|at| all[0][at] ^ all[far][at]);
-                    for (near, words) in all[..far].iter().enumerate().skip(1) {
-                        let errors: u32 = (0..PAIR_WORDS)
-                            .map(|at| (rest[at] ^ words[at]).count_ones())
-                            .sum();
-                        let excess = errors.abs_diff(32 * PAIR_WORDS as u32);
-                        if excess > best {
-                            (best, lags) = (excess, vec![near, far]);
-                        }
+        vectorized!(|| {
+            let (mut best, mut lags) = (0, Vec::new());
+            for far in 2..all.len() {
+                let rest: [u64; PAIR_WORDS] = std::array::from_fn(|at| all[0][at] ^ all[far][at]);
+                for (near, words) in all[..far].iter().enumerate().skip(1) {
+                    let errors: u32 = (0..PAIR_WORDS)
+                        .map(|at| (rest[at] ^ words[at]).count_ones())
+                        .sum();
+                    let excess = errors.abs_diff(32 * PAIR_WORDS as u32);
+                    if excess > best {
+                        (best, lags) = (excess, vec![near, far]);
                     }
                 }
-                lags
-            },
-        )
+            }
+            lags
+        })
     }
 }
 

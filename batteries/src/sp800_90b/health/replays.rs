@@ -4,8 +4,9 @@
 //! content alone, so where a copy covers a few segments, it has an anchor where its original has
 //! one. The stretch behind each anchor is remembered by a hash, in flat memory.
 
-use pulp::Arch;
 use randlab_schema::assessment::Replay;
+
+use crate::simd::vectorized;
 
 /// A stretch that holds this many bits of entropy equals a given earlier one with a chance of 2^-128,
 /// which leaves room for every pair of places in any stream.
@@ -82,29 +83,27 @@ impl Replays {
         }
         self.pending.extend_from_slice(bytes);
         let mixed_bytes = (self.pending.len()).saturating_sub((self.taps - 1) * TAP_BYTES);
-        let segments =
-            (mixed_bytes / 8).saturating_sub(self.stretch_words + 1) / self.segment_words;
+        // An odd stride drifts against packets, or a packet and its copy might always share a segment.
+        let stride = self.segment_words + 1;
+        let segments = (mixed_bytes / 8).saturating_sub(self.stretch_words + 1) / stride;
         if segments == 0 {
             return;
         }
         let mut words = vec![0; mixed_bytes / 8];
-        let anchors = Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for tap in 0..self.taps {
-                    let bytes = self.pending[tap * TAP_BYTES..].as_chunks().0;
-                    for (word, &bytes) in words.iter_mut().zip(bytes) {
-                        *word ^= u64::from_be_bytes(bytes);
-                    }
+        let anchors = vectorized!(|| {
+            for tap in 0..self.taps {
+                let bytes = self.pending[tap * TAP_BYTES..].as_chunks().0;
+                for (word, &bytes) in words.iter_mut().zip(bytes) {
+                    *word ^= u64::from_be_bytes(bytes);
                 }
-                let mut anchors = Vec::with_capacity(segments);
-                for first in (0..segments).map(|segment| segment * self.segment_words) {
-                    let segment = &words[first..=first + self.segment_words];
-                    anchors.push(64 * first + anchor(segment, self.step));
-                }
-                anchors
-            },
-        );
+            }
+            let mut anchors = Vec::with_capacity(segments);
+            for first in (0..segments).map(|segment| segment * stride) {
+                let segment = &words[first..=first + self.segment_words];
+                anchors.push(64 * first + anchor(segment, self.step));
+            }
+            anchors
+        });
         for at in anchors {
             let stretch =
                 self.pending[at / 64 * 8..].as_chunks().0[..=self.stretch_words].array_windows();
@@ -121,7 +120,7 @@ impl Replays {
                 return;
             }
         }
-        let done = 8 * segments * self.segment_words;
+        let done = 8 * segments * stride;
         self.pending.drain(..done);
         self.offset += 8 * done as u64;
     }
@@ -191,6 +190,7 @@ mod tests {
     use randlab_sources::TestSource;
 
     use super::*;
+    use crate::simd::on_each_instruction_set;
 
     /// Samples whose lowest bit is 1 with a chance of `ones` in 256, and whose others are 0.
     fn noise(count: usize, ones: u8, seed: u64) -> Vec<u64> {
@@ -212,7 +212,7 @@ mod tests {
 
     #[test]
     fn an_anchor_is_the_first_place_of_the_lowest_rank() {
-        [Arch::Scalar, Arch::new()].into_iter().for_each(|arch| {
+        on_each_instruction_set(|| {
             for (seed, step) in (0..40).zip([1, 2, 4, 8].into_iter().cycle()) {
                 let bytes = TestSource::Chacha20.bytes(8 * (2 * SEGMENT_WORDS + 1), seed);
                 let words = bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it));
@@ -221,13 +221,7 @@ mod tests {
                 let rank_at =
                     |at: &usize| rank(window([words[at / 64], words[at / 64 + 1]], at % 64));
                 let plain = (0..128 * SEGMENT_WORDS).step_by(step).min_by_key(rank_at);
-                assert_eq!(
-                    Some(arch.dispatch(
-                        #[inline(always)]
-                        || anchor(&words, step)
-                    )),
-                    plain
-                );
+                assert_eq!(Some(vectorized!(|| anchor(&words, step))), plain);
             }
         });
     }
@@ -259,6 +253,16 @@ mod tests {
                 let from = |sample: u64| &samples[sample as usize + 1..][..100];
                 assert_eq!(from(found.sample), from(found.sample - found.distance));
             }
+        }
+    }
+
+    #[test]
+    fn packets_that_are_sent_twice_are_found() {
+        for length in [64, 100, 128, 256, 1024] {
+            let bytes = TestSource::Chacha20.bytes(1 << 18, length as u64);
+            let mut replays = Replays::new(6.0, 8);
+            (bytes.chunks(length)).for_each(|packet| replays.feed(&packet.repeat(2)));
+            assert_eq!(replays.found().map(|it| it.distance), Some(length as u64));
         }
     }
 
