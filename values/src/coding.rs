@@ -119,7 +119,8 @@ impl Coding {
     fn fillers(&self, first: u64) -> impl Iterator<Item = (u64, u64)> + use<> {
         let (bits, mut held) = (self.word_bits, 0);
         let (log_sharing, mask) = (6 - bits.trailing_zeros(), u64::MAX >> (64 - bits));
-        (first..).map(move |index| {
+        (0..).map(move |at| {
+            let index = first.wrapping_add(at);
             let shift = (index as u32).wrapping_mul(bits) % 64;
             if shift == 0 || index == first {
                 held = filler(0, index >> log_sharing);
