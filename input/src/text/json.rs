@@ -15,10 +15,10 @@ const LONGEST_KEY: usize = 256;
 /// The most keys that are remembered, for a message.
 const MOST_KEYS: usize = 32;
 
-enum Level {
-    Array,
-    /// With its latest key, once the `:` after that has come.
-    Object(Option<String>),
+struct Level {
+    is_array: bool,
+    /// Where in the path its own key stands, once the `:` after that has come.
+    start: usize,
 }
 
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub struct Json {
     /// The whole path at which it was first found.
     found: Option<String>,
     levels: Vec<Level>,
+    /// The latest key of each open object, each after a dot.
+    path: String,
     /// The depth of the object whose wanted value is being passed on, and whether any has come.
     keeping: Option<(usize, bool)>,
     /// The depth of the objects that repeat and each hold a wanted value, and the path to them.
@@ -68,32 +70,40 @@ impl Json {
         })
     }
 
-    fn path(&self) -> String {
-        self.path_to(self.levels.len())
+    fn path(&self) -> &str {
+        self.path.get(1..).unwrap_or_default()
     }
 
-    fn path_to(&self, depth: usize) -> String {
-        let keys = self.levels[..depth].iter().filter_map(|level| match level {
-            Level::Object(key) => key.as_deref(),
-            Level::Array => None,
-        });
-        Vec::from_iter(keys).join(".")
+    fn open(&mut self, is_array: bool) {
+        let start = self.path.len();
+        self.levels.push(Level { is_array, start });
     }
 
     /// The `:` after a key has come.
     fn begin_value(&mut self) {
-        let key = String::from_utf8_lossy(&self.string).into_owned();
-        if let Some(Level::Object(latest)) = self.levels.last_mut() {
-            *latest = Some(key);
+        if let Some(level) = self.levels.last().filter(|level| !level.is_array) {
+            self.path.truncate(level.start);
+            self.path.push('.');
+            self.path.push_str(&String::from_utf8_lossy(&self.string));
         }
-        let path = self.path();
-        let lower = format!(".{}", path.to_lowercase());
+        let lower = (!self.path.is_ascii()).then(|| self.path.to_lowercase());
+        let (path, wanted) = (
+            lower.as_ref().unwrap_or(&self.path).as_bytes(),
+            self.wanted.as_bytes(),
+        );
+        let end = &path[path.len().saturating_sub(wanted.len())..];
         // A whole path that is given with its leading dot names nothing deeper.
-        if self.wanted.len() > 1 && (lower.ends_with(&self.wanted) || lower == self.wanted[1..]) {
+        if wanted.len() > 1
+            && (end.eq_ignore_ascii_case(wanted) || path.eq_ignore_ascii_case(&wanted[1..]))
+        {
             self.keeping = Some((self.levels.len(), false));
         }
-        if self.keys.len() < MOST_KEYS && !self.keys.contains(&path) {
-            self.keys.push(path);
+        // They are named only if the wanted one is never found.
+        if self.found.is_none()
+            && self.keys.len() < MOST_KEYS
+            && !self.keys.iter().any(|key| key == self.path())
+        {
+            self.keys.push(self.path().to_owned());
         }
     }
 
@@ -101,8 +111,8 @@ impl Json {
     fn keep(&mut self) -> Result<(), Problem> {
         if let Some((depth, false)) = self.keeping {
             self.keeping = Some((depth, true));
-            let path = self.path();
-            let first = self.found.get_or_insert_with(|| path.clone());
+            let path = self.path.get(1..).unwrap_or_default();
+            let first = self.found.get_or_insert_with(|| path.to_owned());
             if *first != path {
                 return Err(format!(
                     "both `.{first}` and `.{path}` have that name; give one of these as `--column`"
@@ -117,9 +127,13 @@ impl Json {
             self.has_value = true;
             if self.records.is_none() {
                 let mut around = self.levels[..depth].iter();
-                let list = around.rposition(|level| matches!(level, Level::Array));
+                let list = around.rposition(|level| level.is_array);
                 let depth = list.map_or(0, |at| at + 1);
-                self.records = Some((depth, self.path_to(depth)));
+                let end = self
+                    .levels
+                    .get(depth)
+                    .map_or(self.path.len(), |level| level.start);
+                self.records = Some((depth, self.path.get(1..end).unwrap_or_default().to_owned()));
             }
         }
         Ok(())
@@ -143,22 +157,31 @@ impl Json {
             self.keeping = has_data.then_some(None).ok_or_else(empty)?;
         }
         match byte {
-            b'"' => (self.is_in_string, self.string) = (true, Vec::new()),
+            b'"' => {
+                self.is_in_string = true;
+                self.string.clear();
+            }
             b'[' | b'{' if self.levels.len() == DEEPEST => {
                 return Err(format!("the JSON is nested over {DEEPEST} deep"));
             }
-            b'[' => self.levels.push(Level::Array),
+            b'[' => self.open(true),
             b'{' => {
                 if let Some((_, true)) = self.keeping.take() {
                     return Err("an object stands among the values".into());
                 }
-                self.levels.push(Level::Object(None));
+                self.open(false);
             }
-            b']' | b'}' => match (self.levels.pop(), byte) {
-                (Some(Level::Array), b']') => {}
-                (Some(Level::Object(_)), b'}') => self.close_object(),
-                _ => return Err("the brackets of the JSON do not match".into()),
-            },
+            b']' | b'}' => {
+                let level = self
+                    .levels
+                    .pop()
+                    .filter(|level| level.is_array == (byte == b']'));
+                let level = level.ok_or("the brackets of the JSON do not match")?;
+                self.path.truncate(level.start);
+                if !level.is_array {
+                    self.close_object();
+                }
+            }
             b':' if self.keeping.is_none() => self.begin_value(),
             b',' => {}
             _ if byte.is_ascii_whitespace() => {}
