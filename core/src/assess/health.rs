@@ -50,6 +50,7 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         held = (held + bits) % width as usize;
         let alarms = match width {
             u8::BITS => tests.feed_bytes(&bytes[..whole]),
+            1 | 2 | 4 => tests.feed_bytes(&one_a_byte(bytes, width)[..whole]),
             _ => tests.feed(&unpacker.unpack(bytes)[..whole]),
         };
         let earlier = replays.found();
@@ -80,6 +81,19 @@ pub fn health(request: &Request, claim: f64, alpha: f64, monitor: &Monitor) -> R
         run.verdict = Verdict::Inconclusive;
     }
     Ok(health)
+}
+
+/// Samples of a `width` that divides a byte, which the tests take fastest in this form.
+fn one_a_byte(packed: &[u8], width: u32) -> Vec<u8> {
+    let count = (u8::BITS / width) as usize;
+    let table: [[u8; 8]; 256] = std::array::from_fn(|byte| {
+        std::array::from_fn(|at| (byte as u8).unbounded_shl(at as u32 * width) >> (8 - width))
+    });
+    let mut samples = vec![0; count * packed.len() + 8];
+    for (at, &byte) in packed.iter().enumerate() {
+        samples[count * at..][..8].copy_from_slice(&table[usize::from(byte)]);
+    }
+    samples
 }
 
 /// Tells of the alarms that one read has raised. A stuck source raises hundreds at a time.
