@@ -5,7 +5,22 @@ use randlab_schema::{DecodingStep, ValueKind, ValueModel};
 
 use crate::packer::Packer;
 use crate::reader::Reader;
-use crate::values::ValueType;
+
+/// What a format knows about its numbers.
+#[derive(Clone, Copy, Default)]
+pub struct ValueType {
+    /// The width of an integer, unless `--bit-width` says otherwise.
+    pub width: Option<u32>,
+    pub is_signed: bool,
+    /// The significant bits, if they are floats.
+    pub float_precision: Option<u32>,
+    /// The usual number of decimal places, if they are floats in text.
+    pub decimals: Option<u32>,
+    /// How many values a header promised.
+    pub count: Option<u64>,
+    /// How many values a row has, if the format has rows.
+    pub row: Option<u64>,
+}
 
 /// What was done to an input, and what the user should check.
 #[derive(Clone, Default)]

@@ -1,19 +1,12 @@
 //! What was done to an input, in words.
 
 use randlab_schema::DecodingStep::{self, *};
-use randlab_schema::text::{counted, grouped, hertz, significant};
-use randlab_schema::{Grid, ValueKind};
+use randlab_schema::ValueKind;
+use randlab_schema::text::{counted, hertz, significant};
 use randlab_values::DOUBLE_BITS;
 
 use crate::text::alphabet_name;
-
-pub fn grid_in_words(grid: Grid) -> String {
-    let bits = counted((grid.points as f64).log2().round() as u64, "bit");
-    format!(
-        "a grid of {} points, a resolution of {bits}",
-        grouped(grid.points)
-    )
-}
+use crate::values::grid_in_words;
 
 /// What a step shows of the values, where a verdict would mislead without it.
 pub fn step_as_note(step: &DecodingStep) -> Option<String> {

@@ -7,11 +7,11 @@ use randlab_schema::{ByteOrder, DecodingStep, Format, NumberKind};
 use super::element::Element;
 use super::header::{self, Header, NPY_MARK};
 use super::wav::{self, Form, Sequel};
-use crate::decoder::{Decoder, Log, Samples, Shortfall};
+use crate::decoder::{Decoder, Log, Samples, Shortfall, ValueType};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::Packer;
 use crate::reader::Reader;
-use crate::values::{Converter, Number, ValueType};
+use crate::values::{Converter, Number};
 
 /// The first values settle how all are converted. This many bytes of them are looked at.
 const HEAD_LENGTH: usize = 16 << 10;

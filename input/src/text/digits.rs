@@ -5,7 +5,8 @@
 
 use memchr::memchr;
 
-use super::gather::{Buffer, Gatherer, PREFIX, SEPARATOR, STRAY};
+use super::Buffer;
+use super::gather::{Gatherer, PREFIX, SEPARATOR, STRAY};
 use super::parser::{ParseError, Parser, Unit};
 use super::syntax::{is_separator, shown};
 use crate::packer::Packer;

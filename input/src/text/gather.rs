@@ -1,5 +1,6 @@
 //! Copies the digits out of a text, as their values, and drops what stands between them.
 
+use super::Buffer;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use super::shuffles::Shuffler;
 
@@ -8,9 +9,6 @@ pub const SEPARATOR: u8 = 0x80;
 /// The `x` of `0x`, which drops the `0` before it.
 pub const PREFIX: u8 = 0xc0;
 pub const STRAY: u8 = 0x40;
-
-/// Longer than needed, so that a 16-bit index needs no bounds check.
-pub type Buffer = [u8; 1 << 16];
 
 pub struct Gatherer {
     /// For each byte: what it is in the low 8 bits, and above them what it adds to the count of

@@ -14,9 +14,9 @@ use super::table::ColumnParser;
 use super::tokens::Tokens;
 use super::vivado::Probe;
 use super::{ambiguity, widths};
-use crate::decoder::{Log, Samples};
+use crate::decoder::{Log, Samples, ValueType};
 use crate::options::{DEFAULT_WIDTH, Decoding};
-use crate::values::{Converter, ValueType};
+use crate::values::Converter;
 
 /// Digits of a range within 0..9 are read one by one if they come in groups this long, as in
 /// printed tables. Shorter groups may be values that are out of range.

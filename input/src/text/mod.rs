@@ -40,3 +40,6 @@ pub use alphabets::alphabet_name;
 pub use decoder::decoder;
 pub use head::{HEAD_LENGTH, is_text, starts_with_text};
 pub use syntax::{describe_invisible, is_printable};
+
+/// For digits. It is longer than needed, so that a 16-bit index needs no bounds check.
+type Buffer = [u8; 1 << 16];

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use pulp::cast;
 
-use super::gather::Buffer;
+use super::Buffer;
 #[cfg(target_arch = "x86_64")]
 pub use avx2::Shuffler;
 #[cfg(target_arch = "aarch64")]

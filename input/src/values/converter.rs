@@ -12,25 +12,9 @@ use super::fraction::FractionEncoder;
 use super::law::LawEncoder;
 use super::number::{Number, bit_length};
 use super::range::RangeEncoder;
-use crate::decoder::{Log, Samples, Shortfall};
+use crate::decoder::{Log, Samples, Shortfall, ValueType};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::{Packer, low_bits};
-
-/// What a format knows about its numbers.
-#[derive(Clone, Copy, Default)]
-pub struct ValueType {
-    /// The width of an integer, unless `--bit-width` says otherwise.
-    pub width: Option<u32>,
-    pub is_signed: bool,
-    /// The significant bits, if they are floats.
-    pub float_precision: Option<u32>,
-    /// The usual number of decimal places, if they are floats in text.
-    pub decimals: Option<u32>,
-    /// How many values a header promised.
-    pub count: Option<u64>,
-    /// How many values a row has, if the format has rows.
-    pub row: Option<u64>,
-}
 
 enum Packing {
     Integer { width: u32, signed: bool },

@@ -1,15 +1,14 @@
 //! Fractions from 0 to 1: their leading bits, and their words.
 
 use anyhow::{Result, ensure};
-use randlab_schema::DecodingStep;
-use randlab_schema::text::counted;
+use randlab_schema::text::{counted, grouped};
+use randlab_schema::{DecodingStep, Grid};
 use randlab_values::{Coding, Fractions, Precision};
 
 use super::advice::ENOUGH_VALUES;
 use crate::decoder::Log;
 use crate::options::Decoding;
 use crate::packer::{Packer, low_bits};
-use crate::step_words::grid_in_words;
 
 /// The bits that are taken of a fraction by default. Most generators make one from a 32-bit word.
 const USUAL_FRACTION_BITS: u32 = 32;
@@ -121,4 +120,12 @@ fn width(
         ));
     }
     Ok(width)
+}
+
+pub fn grid_in_words(grid: Grid) -> String {
+    let bits = counted((grid.points as f64).log2().round() as u64, "bit");
+    format!(
+        "a grid of {} points, a resolution of {bits}",
+        grouped(grid.points)
+    )
 }

@@ -16,8 +16,9 @@ mod range;
 mod replay;
 
 pub use advice::{FLOAT_ADVICE, suggest_flags};
-pub use converter::{Converter, ValueType};
+pub use converter::Converter;
 pub use elias::Elias;
+pub use fraction::grid_in_words;
 pub use law::information;
 pub use number::Number;
 pub use replay::Replay;

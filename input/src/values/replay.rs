@@ -5,8 +5,8 @@ use anyhow::{Result, anyhow};
 use randlab_schema::{Family, Format, ValueKind, ValueRange};
 use randlab_values::{Coding, Plain};
 
-use super::{Converter, Elias, Number, ValueType};
-use crate::decoder::{Decoder, Log, Samples, value_kind};
+use super::{Converter, Elias, Number};
+use crate::decoder::{Decoder, Log, Samples, ValueType, value_kind};
 use crate::options::{DEFAULT_WIDTH, Decoding};
 use crate::packer::Packer;
 use crate::reader::Reader;

@@ -13,7 +13,7 @@ use randlab_fft::num_complex::Complex;
 use super::lanes::{LANES, Lanes, Point, Reals, transpose};
 use super::params::DftParams;
 use super::summary::{Summary, Summing};
-use super::transform::{Roots, Transform, halves, radices, rounded};
+use super::transform::{Roots, Transform, halves, rounded};
 use crate::kernels::Bits;
 
 pub struct Chirp {
@@ -43,18 +43,11 @@ pub struct Buffers {
     rows: Vec<Point>,
 }
 
-/// The length of the circle, in tiles of eight by eight points.
-pub fn tiles(params: DftParams) -> usize {
-    let least = (params.bits + params.points / 2).div_ceil(LANES * LANES);
-    let smooth = (least..).find(|&tiles| radices(tiles).is_some());
-    smooth.unwrap_or(least)
-}
-
 impl Chirp {
     pub fn new(params: DftParams) -> Option<Self> {
         // With a last radix of eight, the frequencies of eight neighbouring rows are evenly spaced.
         let [along_columns, along_rows] =
-            halves(tiles(params))?.map(|radices| Transform::new(&[&[LANES], &*radices].concat()));
+            halves(params.tiles())?.map(|radices| Transform::new(&[&[LANES], &*radices].concat()));
         let (order, columns) = (&along_columns.order, along_rows.order.len());
         let length = order.len() * columns;
         let (circle, chirp) = (Roots::new(length), Roots::new(2 * params.points));

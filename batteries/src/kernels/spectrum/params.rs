@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::chirp;
 use super::lanes::{LANES, Point};
 use super::transform::radices;
 use crate::kernels::Memory;
@@ -68,6 +67,13 @@ impl DftParams {
         self.points / self.rows()
     }
 
+    /// The length of a convolution's circle, in tiles of eight by eight points.
+    pub(super) fn tiles(&self) -> usize {
+        let least = (self.bits + self.points / 2).div_ceil(LANES * LANES);
+        let smooth = (least..).find(|&tiles| radices(tiles).is_some());
+        smooth.unwrap_or(least)
+    }
+
     pub(super) fn method(&self) -> Method {
         if !SINGLE_PRECISION_POINTS.contains(&self.points) {
             Method::Double
@@ -107,7 +113,7 @@ impl DftParams {
         // The points in single precision, and the tables as so many eighths of them.
         let (single_bytes, eighths) = match self.method() {
             Method::Rows => (bytes(self.columns()), 1),
-            Method::Chirp => (bytes(LANES * chirp::tiles(*self)), 10),
+            Method::Chirp => (bytes(LANES * self.tiles()), 10),
             Method::Double => (0, 0),
         };
         let (plans, buffers) = if is_smooth(self.points) {

@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
-use super::mmc::ORDERS;
 use super::{BLOCK, Guesses};
 use crate::simd::vectorized;
 
+/// MultiMMC has a model of each order up to this (SP 800-90B, 6.3.9).
+pub(super) const ORDERS: usize = 16;
 const SHARING: usize = 4;
 const GROUPS: usize = ORDERS / SHARING;
 const LANES: usize = 1 << SHARING;

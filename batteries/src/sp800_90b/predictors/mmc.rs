@@ -5,7 +5,7 @@
 
 use randlab_schema::stats::entropy::{Estimate, Estimator};
 
-use super::bit_models::BitModels;
+use super::bit_models::{BitModels, ORDERS};
 use super::scoreboard::Scoreboard;
 use super::successors::Successors;
 use super::tally::Tally;
@@ -14,8 +14,6 @@ use crate::simd::vectorized;
 use crate::sp800_90b::CHECK_INTERVAL;
 use crate::sp800_90b::samples::{Sequence, words};
 use crate::{Control, Stopped};
-
-pub(super) const ORDERS: usize = 16;
 
 /// The pairs of context and successor that one order may count (`maxEntries` in 6.3.9).
 const MAX_PAIRS: usize = 100_000;
