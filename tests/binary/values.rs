@@ -43,7 +43,7 @@ fn a_stall_is_found_in_a_file_a_pipe_and_a_store() {
         .write_all(text.as_bytes())
         .unwrap();
     let piped = Ran::from(child.wait_with_output().unwrap());
-    piped.exits(1).says(&format!("{said} value 20,002."));
+    piped.exits(1).says(&format!("{said} position 20,002."));
     lab.randlab("run dice.txt --range 1..6 --suite deep --bytes 6000")
         .exits(0);
     lab.randlab("load dice.txt --range 1..6 --name dice")
@@ -83,7 +83,7 @@ fn the_report_maps_items_against_places() {
     run.exits(1).says("a swap with any position");
     assert!(
         lab.read("out/report.html")
-            .contains("Shaded cells came more often")
+            .contains("Shaded cells came too often")
     );
 }
 
