@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use randlab_schema::stats::entropy::Counts;
 use randlab_sources::TestSource;
 
+use super::bit_models::ORDERS;
 use super::{lag, lz78y, mcw, mmc};
 use crate::Unattended;
 use crate::sp800_90b::samples::Samples;
@@ -74,10 +75,10 @@ fn plain_lag(symbols: &[u8]) -> Counts {
 }
 
 fn plain_mmc(symbols: &[u8], max_pairs: usize) -> Counts {
-    let (mut model, mut pairs) = (Model::new(), [0; mmc::ORDERS + 1]);
+    let (mut model, mut pairs) = (Model::new(), [0; ORDERS + 1]);
     follow_leader(symbols, 2, |position| {
         let last = position - 1;
-        for order in 1..=mmc::ORDERS.min(last) {
+        for order in 1..=ORDERS.min(last) {
             let context = &symbols[last - order..last];
             let known = model
                 .get(context)
@@ -92,11 +93,8 @@ fn plain_mmc(symbols: &[u8], max_pairs: usize) -> Counts {
             }
         }
         let guess = |order| prediction(&model, &symbols[position.checked_sub(order)?..position]);
-        let mut guesses: Vec<_> = (1..=mmc::ORDERS)
-            .map_while(guess)
-            .map(|g| Some(g.1))
-            .collect();
-        guesses.resize(mmc::ORDERS, None);
+        let mut guesses: Vec<_> = (1..=ORDERS).map_while(guess).map(|g| Some(g.1)).collect();
+        guesses.resize(ORDERS, None);
         guesses
     })
 }
