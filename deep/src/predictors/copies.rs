@@ -14,6 +14,9 @@ use super::{Capture, beats, keep, plain_errors};
 /// The bits that a hash covers. Few get through noise, and many tell samples of low entropy apart.
 const HASHED_BITS: [usize; 3] = [32, 96, 512];
 
+/// Noise changes the low bits of a wide sample, but seldom whether it rises. A hash covers so many.
+const HASHED_RISES: usize = 48;
+
 /// One place in 2^4 is an anchor, and the table has up to 2^20 slots, which is 8 MiB.
 const ANCHOR_BITS: u32 = 4;
 const MOST_SLOTS: u64 = 1 << 20;
@@ -94,10 +97,9 @@ pub fn copies<E>(captures: &[Capture<'_, E>], mask: u64) -> Result<Vec<Predictio
         let (mut tally, mut original) = (Tally::new(Predictor::Copy, capture.samples), None);
         for first in (0..capture.samples).step_by(PIECE as usize) {
             let lead = first.min(lengths[2] as u64);
-            let samples = keep(
-                mask,
-                &(capture.read)(first - lead..capture.samples.min(first + PIECE))?,
-            );
+            let whole = (capture.read)(first - lead..capture.samples.min(first + PIECE))?;
+            let samples = keep(mask, &whole);
+            let rises = Vec::from_iter(whole.windows(2).map(|it| 2 + u8::from(it[0] < it[1])));
             // An inverted copy has the same changes as its original.
             let changes = Vec::from_iter(samples.windows(2).map(|pair| pair[0] ^ pair[1]));
             for (from, fresh) in (lead as usize..)
@@ -121,23 +123,26 @@ pub fn copies<E>(captures: &[Capture<'_, E>], mask: u64) -> Result<Vec<Predictio
                     let wrong = fresh.len() - tally.add(position, &guesses, fresh, &rule) as usize;
                     (original, errors) = (original.filter(|_| wrong <= errors), errors.min(wrong));
                 }
-                // The longest hash has the last word.
-                let mut distance = None;
-                for length in lengths {
+                let mut distance = |series: &[u8], length: usize| {
                     let start = from.saturating_sub(length);
                     let ends = place - (from - start) as u64 + length as u64..;
-                    for (hash, end) in
-                        hashes(&changes[start..from + fresh.len() - 1], length).zip(ends)
-                    {
-                        if hash.leading_zeros() >= ANCHOR_BITS {
-                            distance = anchors
-                                .exchange(hash, end)
-                                .map(|earlier| end - earlier)
-                                .or(distance);
-                        }
+                    let all = hashes(&series[start..from + fresh.len() - 1], length).zip(ends);
+                    let chosen = all.filter(|(hash, _)| hash.leading_zeros() >= ANCHOR_BITS);
+                    let met =
+                        chosen.filter_map(|(hash, end)| Some(end - anchors.exchange(hash, end)?));
+                    met.last()
+                };
+                // The longest hash has the last word.
+                let exact = lengths
+                    .map(|it| distance(&changes, it))
+                    .into_iter()
+                    .flatten()
+                    .last();
+                let rough = (capture.width > 1).then(|| distance(&rises, HASHED_RISES));
+                for distance in exact.into_iter().chain(rough.flatten()) {
+                    if distance > place || !beats(0, errors) {
+                        continue;
                     }
-                }
-                if let Some(distance) = distance.filter(|&it| it <= place && beats(0, errors)) {
                     let (guesses, _) = fetch(place - distance, fresh.len(), 0)?;
                     let mut counts = [0; 256];
                     guesses
@@ -147,8 +152,11 @@ pub fn copies<E>(captures: &[Capture<'_, E>], mask: u64) -> Result<Vec<Predictio
                     let flipped = (0..=u8::MAX)
                         .max_by_key(|&it| counts[usize::from(it)])
                         .unwrap_or(0);
-                    if beats(fresh.len() - counts[usize::from(flipped)], errors) {
-                        original = Some(Original { distance, flipped });
+                    let (hits, rival) = (counts[usize::from(flipped)], fresh.len() - errors);
+                    // Where most guesses miss, it is the hits that show a gain.
+                    if beats(fresh.len() - hits, errors) || beats(rival, hits) {
+                        (original, errors) =
+                            (Some(Original { distance, flipped }), fresh.len() - hits);
                     }
                 }
             }

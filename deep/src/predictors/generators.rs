@@ -11,6 +11,7 @@ use randlab_fft::num_complex::Complex64;
 use randlab_schema::Block;
 use randlab_values::Coding;
 
+use super::residuals::hold_noise;
 use super::{Capture, keep};
 use crate::schedule::TestId::{self, *};
 use crate::stats::Stats;
@@ -144,7 +145,20 @@ pub fn rule<E>(
         if let Some((test, samples)) = run(&searches, capture.samples)?
             && (samples <= least || !is_noise(samples)?)
         {
-            return Ok(Some((test, samples)));
+            // Of wider samples the top 32 bits are taken.
+            let (cut, least) = (width.saturating_sub(32), range.map_or(0, |it| it.least));
+            let size =
+                (range.filter(|_| mask.is_some())).map_or(1 << (width - cut), |it| it.size.into());
+            let numbers = |values: &[u64]| match mask {
+                Some(mask) => Vec::from_iter(
+                    keep(mask, values)
+                        .iter()
+                        .map(|it| it.wrapping_sub(least).into()),
+                ),
+                None => Vec::from_iter(values.iter().map(|it| (it >> cut) as u32)),
+            };
+            let is_noisy = hold_noise(capture, samples, size, numbers)?;
+            return Ok((!is_noisy).then_some((test, samples)));
         }
     }
     Ok(None)

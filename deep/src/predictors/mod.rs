@@ -16,6 +16,7 @@ mod linear;
 mod recent;
 mod recurrences;
 mod relations;
+mod residuals;
 mod restarts;
 mod rules;
 mod tally;

@@ -60,7 +60,10 @@ type Search = fn(&[u8], u32, Effort) -> Vec<Relation>;
 pub struct Relations {
     name: Predictor,
     search: Search,
+    /// That of the numbers that the samples stand for.
     width: u32,
+    /// What each value stands for, where that is not itself.
+    ranks: Option<Box<[u8; 256]>>,
     found: Vec<Relation>,
 }
 
@@ -70,6 +73,7 @@ impl Relations {
             name: Predictor::LaggedRelation,
             search: lagged,
             width,
+            ranks: None,
             found: Vec::new(),
         }
     }
@@ -81,6 +85,34 @@ impl Relations {
             ..Self::lagged(width)
         }
     }
+
+    /// The last `count` of `samples`, as the numbers that they stand for, and the width of those.
+    fn numbers(&self, samples: &[u8], count: usize) -> (Vec<u8>, u32) {
+        let latest = &samples[samples.len().saturating_sub(count)..];
+        match &self.ranks {
+            Some(ranks) => (latest.iter().map(|&it| ranks[usize::from(it)]).collect(), 8),
+            None => (latest.to_vec(), self.width),
+        }
+    }
+}
+
+/// No search reads more samples.
+const LEARNT: usize = 1 << 16;
+
+/// Each value's place among the `samples`, from 0 to 255, unless they are even anyway. That undoes
+/// a sampler which gives a generator's output the shape of noise.
+fn ranks(samples: &[u8], width: u32) -> Option<Box<[u8; 256]>> {
+    /// In so many even samples, no place is off by a fiftieth.
+    const LEAST: usize = 1 << 14;
+    let (mut counts, mut below) = ([0; 256], 0);
+    samples.iter().for_each(|&it| counts[usize::from(it)] += 1);
+    let ranks = counts.map(|count| {
+        below += count;
+        ((256 * below - 128 * count) / samples.len()).min(255) as u8
+    });
+    let even = |value: usize| ((256 * value + 128) >> width) as u8;
+    let is_off = (0..1 << width).any(|value| ranks[value].abs_diff(even(value)) > 5);
+    (is_off && samples.len() >= LEAST && width >= 3).then(|| Box::new(ranks))
 }
 
 impl Rules for Relations {
@@ -89,9 +121,13 @@ impl Rules for Relations {
     }
 
     fn learn(&mut self, earlier: &[u8], effort: Effort, _: &[f64]) -> bool {
+        if self.name == Predictor::Lattice && effort == Effort::Thorough && self.found.is_empty() {
+            self.ranks = ranks(earlier, self.width);
+        }
+        let (earlier, width) = self.numbers(earlier, LEARNT);
         let strength = |all: &[Relation]| {
             all.iter()
-                .filter_map(|it| it.strength(earlier, self.width))
+                .filter_map(|it| it.strength(&earlier, width))
                 .map(f64::ln)
                 .sum::<f64>()
         };
@@ -99,7 +135,7 @@ impl Rules for Relations {
         if present > 0.0 && effort == Effort::Quick {
             return false;
         }
-        let other = (self.search)(earlier, self.width, effort);
+        let other = (self.search)(&earlier, width, effort);
         // A change starts the learning of the hints again, so it must be worth that.
         let changes = present == 0.0 || strength(&other) > 1.2 * present;
         if changes {
@@ -109,11 +145,11 @@ impl Rules for Relations {
     }
 
     fn hints(&self, samples: &[u8], from: usize) -> Vec<Vec<u8>> {
-        (self
-            .found
-            .iter()
-            .map(|it| Relation::sums(&it.0[1..], samples, from, self.width)))
-        .collect()
+        let hints = |it: &Relation| {
+            let (numbers, width) = self.numbers(samples, samples.len() - from + it.reach());
+            Relation::sums(&it.0[1..], &numbers, it.reach(), width)
+        };
+        self.found.iter().map(hints).collect()
     }
 
     fn describe(&self) -> Rule {
@@ -204,40 +240,37 @@ const STRIDES: usize = 8;
 /// The sums that weights are fitted to start this many strides apart.
 const ROW_STEP: usize = 4;
 
-fn lattice(earlier: &[u8], width: u32, effort: Effort) -> Vec<Relation> {
-    // The terms and the rows. They see through about 32, 64 and 96 bits of state in 8-bit samples.
-    let sizes: &[(usize, usize)] = match effort {
-        _ if width < 3 => &[],
-        Effort::Quick => &[(12, 20)],
-        Effort::Thorough => &[(22, 36), (32, 56)],
+/// The terms and the rows. They see through about 32, 64 and 96 bits of state in 8-bit samples.
+pub const SIZES: [(usize, usize); 3] = [(12, 20), (22, 36), (32, 56)];
+
+/// Weights that keep a sum of the `latest` numbers, newest first, near a constant in `width` bits.
+pub fn weights(
+    latest: impl Iterator<Item = u32>,
+    (terms, rows): (usize, usize),
+    width: u32,
+) -> Option<Vec<i32>> {
+    let latest = Vec::from_iter(latest.take(terms + ROW_STEP * rows));
+    // Each row is taken less the first, which removes the constant.
+    let row = |window: &[u32]| {
+        let pairs = window.iter().zip(&latest);
+        pairs.map(|(a, b)| a.wrapping_sub(*b)).collect()
     };
-    let fit = |(terms, rows): (usize, usize), stride: usize| {
-        let latest = Vec::from_iter(
-            earlier
-                .iter()
-                .rev()
-                .step_by(stride)
-                .take(terms + ROW_STEP * rows)
-                .map(|&it| u32::from(it)),
-        );
-        // Each row is taken less the first, which removes the constant.
-        let row = |window: &[u32]| {
-            window
-                .iter()
-                .zip(&latest)
-                .map(|(a, b)| a.wrapping_sub(*b))
-                .collect()
-        };
-        let rows = Vec::from_iter(latest.windows(terms).step_by(ROW_STEP).skip(1).map(row));
-        let weights = short_weights(&rows, width)?
-            .into_iter()
-            .skip_while(|&weight| weight == 0);
-        let relation = Relation(
-            (0..)
-                .step_by(stride)
-                .zip(weights.map(|weight| weight as u8))
-                .collect(),
-        );
+    let rows = Vec::from_iter(latest.windows(terms).step_by(ROW_STEP).skip(1).map(row));
+    let weights = short_weights(&rows, width)?.into_iter();
+    Some(weights.skip_while(|&weight| weight == 0).collect())
+}
+
+fn lattice(earlier: &[u8], width: u32, effort: Effort) -> Vec<Relation> {
+    let sizes = match effort {
+        _ if width < 3 => &[],
+        Effort::Quick => &SIZES[..1],
+        Effort::Thorough => &SIZES[1..],
+    };
+    let fit = |size, stride: usize| {
+        let latest = earlier.iter().rev().step_by(stride);
+        let weights = weights(latest.map(|&it| it.into()), size, width)?;
+        let weights = weights.into_iter().map(|weight| weight as u8);
+        let relation = Relation((0..).step_by(stride).zip(weights).collect());
         relation.strength(earlier, width).map(|_| relation)
     };
     let all = |&size| {

@@ -277,6 +277,55 @@ fn a_rule_that_the_battery_confirms_leaves_nothing() {
 }
 
 #[test]
+fn a_rule_with_noise_in_it_leaves_that_noise() {
+    // Both hold 2.9 bits or more.
+    for (angle, seed) in [(0.7, 1), (1.3, 2), (1.9, 3), (2.6, 4)] {
+        let resonant = |values: Vec<f64>| {
+            let step = |[last, before]: &mut [f64; 2], value: f64| {
+                (*last, *before) = (
+                    value + 1.98 * f64::cos(angle) * *last - 0.9801 * *before,
+                    *last,
+                );
+                Some(*last)
+            };
+            Vec::from_iter(values.into_iter().scan([0.0; 2], step))
+        };
+        let filtered = resonant(resonant(normal(2 * COUNT, seed))).into_iter();
+        let low_bytes = filtered.map(|it| (3.0 * it).round().rem_euclid(256.0) as u64);
+        let found = lowest_of(&Vec::from_iter(low_bytes), 8, 255);
+        assert!(found.min_entropy > 2.9, "{angle}: {found:?}");
+    }
+    let noisy = zipped(top(&minstd(), 23), bytes(COUNT, 1), |a, b| {
+        (a + b % 8) % 256
+    });
+    bounds(&noisy, 8, Predictor::Lattice, [3.0, 4.5]);
+}
+
+#[test]
+fn a_generator_is_predicted_through_a_sampler() {
+    let logistic = |&word: &u64| {
+        let share = word as f64 / 2f64.powi(31);
+        (128.0 + 18.0 * (share / (1.0 - share)).ln()) as u8
+    };
+    let samples = Vec::from_iter(minstd().iter().map(logistic).map(u64::from));
+    bounds(&samples, 8, Predictor::Lattice, [0.0, 2.5]);
+}
+
+#[test]
+fn a_waveform_that_is_played_again_leaves_only_its_noise() {
+    let waveform = normal(140_003, 1)
+        .repeat(2)
+        .into_iter()
+        .zip(normal(280_006, 2));
+    let codes = waveform.map(|(level, noise)| (2048.0 + 300.0 * level + 3.0 * noise) as u64);
+    let found = lowest_of(&Vec::from_iter(codes), 12, 255);
+    assert!(
+        found.rule.reach == Some(140_003) && (2.9..3.8).contains(&found.min_entropy),
+        "{found:?}"
+    );
+}
+
+#[test]
 fn copies_are_followed_through_bias_noise_inversion_and_into_other_captures() {
     let block = coin(0.8, 70_001, 1);
     let found = bounds(&block.repeat(2), 1, Predictor::Copy, [0.0, 0.001]);
