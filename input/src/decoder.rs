@@ -31,6 +31,7 @@ pub struct Log {
     pub warnings: Vec<String>,
     /// Of a table or an array of which one column is read.
     pub columns: u64,
+    pub headings: Vec<String>,
     /// Known once the input has ended.
     pub shortfall: Option<Shortfall>,
     /// How many values have been made into words.

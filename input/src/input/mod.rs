@@ -198,6 +198,11 @@ impl Input {
         self.stream.describe().columns
     }
 
+    /// Their names, if a line gives them.
+    pub fn headings(&self) -> Vec<String> {
+        self.stream.describe().headings
+    }
+
     /// The width of a sample in the packed stream.
     pub fn bit_width(&self) -> u32 {
         self.stream.bit_width()
@@ -397,12 +402,13 @@ impl Input {
         let mut warnings = self.describe().warnings;
         let mut errors = Vec::from_iter(ending::fault(&end));
         if let Some(store) = &self.store {
-            store.verify(&record.sha256)?;
+            let loaded = store.input().clone();
+            if record.bytes >= loaded.bytes || self.stream.is_exhausted {
+                store.verify(&record.sha256)?;
+                record.bits = loaded.bits;
+            }
             errors.extend(store.reasons_not_to_pass());
-            record = InputRecord {
-                bit_width: record.bit_width,
-                ..store.input().clone()
-            };
+            (record.path, record.format, record.steps) = (loaded.path, loaded.format, loaded.steps);
         }
         let rate = self.decoding.sample_rate;
         record

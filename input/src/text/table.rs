@@ -144,10 +144,18 @@ impl Table {
     /// `wanted` is a name, a number from 1, or two numbers as in `2-7`.
     pub fn column(self, wanted: &str, rows: &[Line], comments: &[Line]) -> Result<Column> {
         let wanted = wanted.trim().trim_matches('"');
+        // NumPy writes the header as a comment.
+        let first_row = rows.first().map_or(0, |row| row.number);
+        let comment = comments.iter().rfind(|line| line.number < first_row);
+        let headers = self.headers(rows.iter().take(MOST_HEADINGS).chain(comment));
+        let is_name = |name: &String| name.parse::<f64>().is_err();
+        let headings =
+            (headers.iter().map(|(_, names)| names)).find(|names| names.iter().all(is_name));
         let column = |indexes, header| Column {
             table: self,
             indexes,
             header,
+            headings: headings.cloned().unwrap_or_default(),
         };
         let index = |number: usize| {
             ensure!(
@@ -160,10 +168,6 @@ impl Table {
         if let Ok(number) = wanted.parse() {
             return Ok(column(index(number)?..=index(number)?, None));
         }
-        // NumPy writes the header as a comment.
-        let first_row = rows.first().map_or(0, |row| row.number);
-        let comment = comments.iter().rfind(|line| line.number < first_row);
-        let headers = self.headers(rows.iter().take(MOST_HEADINGS).chain(comment));
         // The exact spelling is tried before any other case.
         for fold in [str::to_owned, str::to_lowercase] {
             for (line, names) in &headers {
@@ -182,11 +186,9 @@ impl Table {
         {
             return Ok(column(index(first)?..=index(last)?, None));
         }
-        let is_name = |name: &String| name.parse::<f64>().is_err();
-        let header = headers.iter().find(|(_, names)| names.iter().all(is_name));
-        let advice = header.map_or(
+        let advice = headings.map_or(
             "no header names every column, so give a number, from 1".to_owned(),
-            |(_, names)| suggestion(wanted, names),
+            |names| suggestion(wanted, names),
         );
         bail!("there is no column `{wanted}`; {advice}")
     }
@@ -199,6 +201,8 @@ pub struct Column {
     pub indexes: RangeInclusive<usize>,
     /// Its name, and the number of the line that gives it.
     pub header: Option<(String, u64)>,
+    /// The names of all columns, if a line gives them.
+    headings: Vec<String>,
 }
 
 impl Column {
@@ -349,6 +353,7 @@ impl Parser for ColumnParser {
             false => DecodingStep::Columns { first, last },
         });
         log.columns = self.column.table.filled as u64;
+        log.headings.clone_from(&self.column.headings);
         self.cells.describe(log);
     }
 }
