@@ -44,7 +44,7 @@ pub struct StreamsTested {
     pub shortest_overlap_bytes: u64,
     /// The other tests between streams took at most this much from the start of each.
     pub head_bytes: u64,
-    /// Whether every pair was tested for correlation, or only neighbours.
+    /// Whether every pair was tested for correlation, at least with no lag.
     pub every_pair: bool,
 }
 

@@ -83,6 +83,30 @@ fn many_seeds_have_no_folders_and_one_that_crashes_is_named() {
 }
 
 #[test]
+fn a_study_resumes_with_more_bytes_or_a_mended_stream_and_keeps_a_failure() {
+    for count in [3, 70] {
+        let lab = lab((1..count).map(|seed| sound(8192, seed)));
+        let flags = format!("--seeds 1..{count} --bytes 4096");
+        assert_eq!(seeded(&lab, "/bin/cat s/{seed}", &flags).0, 3);
+        lab.write(&format!("s/{count}"), sound(8192, 0));
+        if count == 3 {
+            seeded(&lab, "/bin/cat s/{seed}", &format!("{flags} --force"));
+        }
+        lab.randlab("run --resume --out out").exits(0);
+        lab.randlab("run --resume --out out --bytes 8192").exits(0);
+        assert_eq!(lab.json("out/study.json")["streams"]["bytes"], count * 8192);
+    }
+    let lab = lab((0..70).map(|seed| sound(512, seed % 69)));
+    let (code, study) = seeded(&lab, "/bin/cat s/{seed}", "--seeds 1..70 --bytes 512");
+    assert!(
+        code == 1 && study["runs"][1]["failed_at_bytes"].is_null(),
+        "{study}"
+    );
+    lab.write("s/70", sound(512, 70));
+    lab.randlab("run --resume --out out").exits(1);
+}
+
+#[test]
 fn what_is_past_a_limit_or_no_set_is_refused_at_once() {
     let lab = lab([sound(100, 1)]);
     for (flags, message) in [
@@ -127,8 +151,8 @@ fn captures_that_are_the_same_or_correlated_are_named() {
     };
     let finding = run("").exits(1).json()["findings"][0].to_string();
     assert!(
-        finding.contains("Column 1 and column 3 are correlated")
-            && finding.contains("column 3 lags by 2 samples"),
+        finding.contains("Column left and column right are correlated")
+            && finding.contains("column right lags by 2 samples"),
         "{finding}"
     );
     assert_eq!(

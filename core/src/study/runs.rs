@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use randlab_input::Origin;
 use randlab_report::compare;
 use randlab_schema::text::counted;
-use randlab_schema::{SCHEMA_VERSION, StudyRun, StudySummary, Verdict};
+use randlab_schema::{Digest, SCHEMA_VERSION, StudyRun, StudySummary, Verdict};
 use randlab_system::Unit;
 use strum::VariantNames;
 
@@ -22,6 +22,7 @@ pub struct Study<'a> {
     folder: StudyFolder,
     related: Option<Related<'a>>,
     threads: usize,
+    is_resumed: bool,
     /// Each input's run, or why it has none.
     members: Vec<(Part, Member, Result<Run>)>,
 }
@@ -91,6 +92,7 @@ impl<'a> Study<'a> {
             folder,
             related,
             threads: request.threads(),
+            is_resumed: record.is_resumed,
             members: Vec::new(),
         };
         for (part, member) in parts.into_iter().zip(members) {
@@ -120,6 +122,13 @@ impl<'a> Study<'a> {
             .filter_map(|(.., run)| run.as_ref().ok())
     }
 
+    /// That of a run which could not be resumed, and which must not be dropped for that.
+    fn earlier_failure(&self, member: &Member) -> Option<Digest> {
+        let folder = RunFolder::at(self.folder.path().join(&member.name));
+        let manifest = folder.manifest().ok().filter(|_| self.is_resumed)?;
+        (manifest.verdict == Verdict::Fail).then(|| compare::digest(&manifest))
+    }
+
     /// Finishes every run, judges them together and writes the study's files.
     pub fn finish(&self, losses: &Losses) -> Result<StudySummary> {
         let row = |(part, member, run): &(Part, Member, Result<Run>)| {
@@ -127,11 +136,16 @@ impl<'a> Study<'a> {
             let digest = match manifest {
                 Ok(Ok(manifest)) => Ok(compare::digest(&manifest)),
                 Ok(Err(error)) => Err(format!("{error:#}")),
-                Err(error) => Err(format!("{error:#}")),
+                Err(error) => (self.earlier_failure(member)).ok_or_else(|| format!("{error:#}")),
             };
+            let (is_mix, row) = (matches!(part, Part::Mix(_)), summary::row(member, digest));
+            // A test between the streams fails at no length of the mix.
+            let mut suites = row.alone.iter().flat_map(|run| &run.suites);
+            let has_length = !is_mix || suites.any(|it| it.verdict == Verdict::Fail);
             StudyRun {
-                is_mix: matches!(part, Part::Mix(_)),
-                ..summary::row(member, digest)
+                is_mix,
+                failed_at_bytes: row.failed_at_bytes.filter(|_| has_length),
+                ..row
             }
         };
         let (mixes, others): (Vec<_>, Vec<_>) = self
@@ -207,7 +221,7 @@ impl<'a> Study<'a> {
                 .iter()
                 .all(|run| run.is_mix && run.judged.name != Mix::Joined.to_string())
         {
-            summary.notes.push("No stream fails alone, yet they fail together. The streams are related to each other, so do not use them side by side, as in a parallel simulation.".to_owned());
+            summary.notes.push("No stream fails alone, yet they fail together. The streams are related to each other, so do not use them side by side, as in a parallel simulation. A mixed run counts its offsets in the mixed stream.".to_owned());
         }
         summary.notes.push(compared.note);
         summary.streams = Some(compared.extent);

@@ -7,12 +7,12 @@
 
 use std::f64::consts::LN_2;
 
+use randlab_batteries::simd::vectorized;
 use rayon::prelude::*;
 
 use super::FEW;
 use super::finding::{Finding, Signal, Tested};
-use super::layout::Layout;
-use super::values::Values;
+use super::samples::Samples;
 use crate::tails;
 
 /// The greatest lag, in samples or bits.
@@ -33,81 +33,14 @@ const USUAL_VALUES: usize = 1024;
 /// No stream is compared over more.
 const MOST_VALUES: usize = 1 << 22;
 
+/// The pairs that are furthest out with no lag are then tried at every lag.
+const CANDIDATES: usize = 4;
+
+/// The series of all streams then take 128 MB at most.
+const MOST_HELD: usize = 1 << 25;
+
 /// With an adjusted p-value below this, the samples are named, though their bits may say more.
 const PLAIN_BELOW: f64 = 1e-6;
-
-/// What the streams consist of.
-#[derive(Clone, Copy)]
-pub enum Samples<'a> {
-    Unsigned(Layout),
-    /// In two's complement.
-    Signed(Layout),
-    Values(&'a Values),
-}
-
-impl Samples<'_> {
-    /// Only a few streams have time for more than the first.
-    fn signals(self) -> &'static [Signal] {
-        match self {
-            Self::Unsigned(layout) | Self::Signed(layout) if layout.bits > 1 => {
-                &[Signal::Samples, Signal::LowestBits, Signal::Bits]
-            }
-            Self::Values(values) if values.have_low_bits() => {
-                &[Signal::Samples, Signal::LowestBits]
-            }
-            Self::Values(values) if values.are_sorted() => &[Signal::RowSums],
-            _ => &[Signal::Samples],
-        }
-    }
-
-    fn count(self, head: &[u8]) -> usize {
-        match self {
-            Self::Unsigned(layout) | Self::Signed(layout) => layout.count(head),
-            Self::Values(values) if values.are_sorted() => head.len() / values.plain.row_bytes(),
-            Self::Values(values) => head.len() / values.plain.value_bytes(),
-        }
-    }
-
-    /// What one of them is called.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Values(values) => values.noun(),
-            _ => "sample",
-        }
-    }
-
-    /// The first `most` numbers of a signal.
-    fn numbers(self, head: &[u8], signal: Signal, most: usize) -> Vec<f64> {
-        let fields = |layout: Layout, flipped: u64, mask: u64| {
-            let outputs = (0..most.min(layout.count(head))).map(|at| layout.output(head, at));
-            Vec::from_iter(outputs.map(|it| ((it.unwrap_or(0) ^ flipped) & mask) as f64))
-        };
-        match (self, signal) {
-            (Self::Values(values), Signal::LowestBits) => {
-                Vec::from_iter(values.codes(head, most).iter().map(|it| (it & 1) as f64))
-            }
-            (Self::Values(values), _) => values.numbers(head, most),
-            (_, Signal::Bits) => fields(Layout::packed(1), 0, 1),
-            (Self::Unsigned(layout) | Self::Signed(layout), Signal::LowestBits) => {
-                fields(layout, 0, 1)
-            }
-            (Self::Unsigned(layout), _) => fields(layout, 0, u64::MAX),
-            (Self::Signed(layout), _) => fields(layout, 1 << (layout.bits - 1), u64::MAX),
-        }
-    }
-
-    /// A lag of a signal, in whole samples if it can be.
-    fn lag(self, signal: Signal, lag: isize) -> (isize, &'static str) {
-        match self {
-            Self::Values(_) => (lag, self.noun()),
-            Self::Unsigned(layout) | Self::Signed(layout) => match layout.bits as isize {
-                _ if signal != Signal::Bits => (lag, self.noun()),
-                width if lag % width == 0 => (lag / width, self.noun()),
-                _ => (lag, "bit"),
-            },
-        }
-    }
-}
 
 /// A stream's values less their mean, with a variance of 1, and its autocorrelation by lag.
 struct Series {
@@ -127,20 +60,23 @@ struct Found {
 }
 
 /// The sum of the products, as far as both go.
+#[inline(always)]
 fn dot(a: &[f32], b: &[f32]) -> f64 {
+    let (length, mut sum) = (a.len().min(b.len()), 0.0);
     // Short sums in several lanes are quick, and lose few digits.
-    let of_piece = |(a, b): (&[f32], &[f32])| {
-        let length = a.len().min(b.len());
-        let ((a, a_rest), (b, b_rest)) =
-            (a[..length].as_chunks::<16>(), b[..length].as_chunks::<16>());
+    for (a, b) in a[..length].chunks(4096).zip(b[..length].chunks(4096)) {
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
         let mut lanes = [0.0f32; 16];
         for (a, b) in a.iter().zip(b) {
-            (0..16).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+            lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
         }
+        let quarter: [f32; 4] = std::array::from_fn(|at| {
+            (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12])
+        });
         let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
-        f64::from(lanes.into_iter().chain(rest).sum::<f32>())
-    };
-    a.chunks(4096).zip(b.chunks(4096)).map(of_piece).sum()
+        sum += f64::from(quarter.into_iter().chain(rest).sum::<f32>());
+    }
+    sum
 }
 
 /// None if they are all the same.
@@ -181,7 +117,10 @@ impl Series {
             .windows(2)
             .map(|pair| f64::from(pair[1]) - memory * f64::from(pair[0]));
         let values = standardised(news.collect())?;
-        let own = std::array::from_fn(|lag| dot(&values, &values[lag..]) / values.len() as f64);
+        let mut own = [0.0; LAGS + 1];
+        vectorized!(|| for (lag, own) in own.iter_mut().enumerate() {
+            *own = dot(&values, &values[lag..]) / values.len() as f64;
+        });
         let peak = || f64::from(values.iter().fold(0.0f32, |peak, it| peak.max(it.abs())));
         let peak = matches!(samples, Samples::Values(_)).then(peak);
         Some(Self { values, own, peak })
@@ -202,7 +141,7 @@ impl Series {
             let a = &self.values[(-lag).max(0) as usize..];
             let b = &other.values[lag.max(0) as usize..];
             let count = a.len().min(b.len()) as f64;
-            (dot(a, b) / count.sqrt(), lag, count)
+            (vectorized!(|| dot(a, b)) / count.sqrt(), lag, count)
         };
         let mut sums = Vec::from_iter((-(LAGS as isize)..=LAGS as isize).map(at));
         sums.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
@@ -230,17 +169,73 @@ fn coefficient(heads: &[Vec<u8>], samples: Samples<'_>, found: Found) -> Option<
     Some(dot(&a?, &b?) / count as f64)
 }
 
-/// Compares every pair of a [few](FEW) `heads`, or else each with the next.
-pub fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> Tested {
-    let (streams, is_few) = (heads.len(), heads.len() <= FEW);
-    let pairs = if is_few {
-        streams * streams.saturating_sub(1) / 2
-    } else {
-        streams - 1
+/// How far the streams were compared, in samples from their starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Reach {
+    /// At each lag: every pair of a [few](FEW) streams, or else each with the next.
+    pub lagged: usize,
+    /// Every pair with no lag, if that goes further.
+    pub unlagged: Option<usize>,
+    /// The streams that are too short, or all alike.
+    pub left_out: usize,
+}
+
+/// The strongest of the pairs that stand out with no lag, within the first `most` samples.
+fn screen(heads: &[Vec<u8>], samples: Samples<'_>, most: usize) -> Option<Found> {
+    let (signal, streams) = (samples.signals()[0], 0..heads.len());
+    let of = |at: usize| Some((at, Series::of(&heads[at], at, samples, signal, most)?));
+    let series: Vec<_> = streams.into_par_iter().filter_map(of).collect();
+    let best_partner = |first: usize| {
+        let (own, mut best) = (&series[first].1.values, (0.0, first, first));
+        vectorized!(
+            || for (second, (_, other)) in series.iter().enumerate().take(first) {
+                let square =
+                    dot(own, &other.values).powi(2) / own.len().min(other.values.len()) as f64;
+                if square > best.0 {
+                    best = (square, second, first);
+                }
+            }
+        );
+        best
     };
-    let most = (BUDGET / (pairs.max(1) * (2 * LAGS + 1))).clamp(USUAL_VALUES, MOST_VALUES);
+    let mut pairs: Vec<_> = (1..series.len())
+        .into_par_iter()
+        .map(best_partner)
+        .collect();
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let candidates = pairs.iter().filter(|(_, a, b)| a != b).take(CANDIDATES);
+    let found = candidates.map(|&(_, a, b)| {
+        let (ln_p, lag) = series[a].1.against(&series[b].1);
+        let streams = [series[a].0, series[b].0];
+        Found {
+            ln_p,
+            streams,
+            signal,
+            lag,
+        }
+    });
+    found.min_by(|a, b| a.ln_p.total_cmp(&b.ln_p))
+}
+
+/// Compares as many pairs of `heads`, and as much of them, as the budget allows.
+pub fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> (Tested, Reach) {
+    let (streams, is_few) = (heads.len(), heads.len() <= FEW);
+    let all_pairs = (streams as u64 * streams.saturating_sub(1) as u64 / 2).max(1) as usize;
+    let pairs = if is_few { all_pairs } else { streams - 1 };
+    let most = (BUDGET / (pairs * (2 * LAGS + 1))).clamp(USUAL_VALUES, MOST_VALUES);
     let signals = &samples.signals()[..if is_few { samples.signals().len() } else { 1 }];
-    let tries = (pairs * signals.len() * (2 * LAGS + 1)) as f64;
+    let longest = heads
+        .iter()
+        .map(|head| samples.count(head))
+        .fold(0, usize::max);
+    let unlagged = (BUDGET / all_pairs)
+        .min(MOST_HELD / streams.max(1))
+        .min(MOST_VALUES);
+    let unlagged =
+        Some(unlagged.min(longest)).filter(|&it| it >= LEAST_VALUES && (it > most || !is_few));
+    // Each of the two searches then has half of the error budget.
+    let searches = if unlagged.is_some() { 2.0 } else { 1.0 };
+    let tries = |pairs: usize| searches * pairs as f64 * (2 * LAGS + 1) as f64;
     // The series are made for one group at a time. Each group begins with the last one's end.
     let starts = (0..streams.saturating_sub(1)).step_by(FEW - 1);
     let work = Vec::from_iter(
@@ -254,20 +249,30 @@ pub fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> Tested {
         let series =
             Vec::from_iter(group.map(|at| Series::of(&heads[at], at, samples, signal, most)));
         let reach = if is_few { FEW } else { 1 };
-        let pairs =
+        let own = series.iter().skip(usize::from(start > 0));
+        let left_out = own
+            .filter(|it| it.is_none() && signal == signals[0])
+            .count();
+        let chosen =
             (0..series.len()).flat_map(|a| (a + 1..series.len()).take(reach).map(move |b| (a, b)));
-        let found = pairs.filter_map(|(a, b)| {
+        let found = chosen.filter_map(|(a, b)| {
             let (ln_p, lag) = series[a].as_ref()?.against(series[b].as_ref()?);
             Some(Found {
-                ln_p: tails::least_of(ln_p, tries),
+                ln_p: tails::least_of(ln_p, tries(pairs * signals.len())),
                 streams: [start + a, start + b],
                 signal,
                 lag,
             })
         });
-        found.min_by(stronger)
+        (found.min_by(stronger), left_out)
     };
-    let found: Vec<_> = work.into_par_iter().filter_map(test).collect();
+    let (found, left_out): (Vec<_>, Vec<_>) = work.into_par_iter().map(test).unzip();
+    let screened = unlagged.and_then(|most| screen(heads, samples, most));
+    let screened = screened.map(|it| Found {
+        ln_p: tails::least_of(it.ln_p, tries(all_pairs)),
+        ..it
+    });
+    let found = Vec::from_iter(found.into_iter().flatten().chain(screened));
     let strongest = found.iter().copied().min_by(stronger);
     let is_plain = |it: &Found| it.signal == Signal::Samples && it.ln_p < PLAIN_BELOW.ln();
     let plain = found.iter().copied().filter(is_plain).min_by(stronger);
@@ -281,11 +286,19 @@ pub fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> Tested {
             correlation: coefficient(heads, samples, found).unwrap_or(0.0),
         }
     });
-    let longest = heads.iter().map(|head| samples.count(head)).max();
-    Tested {
-        test: "correlation",
-        ln_p: strongest.map_or(0.0, |found| found.ln_p),
-        samples: Some(longest.filter(|_| finding.is_some()).unwrap_or(0).min(most)),
-        finding,
-    }
+    let reach = Reach {
+        lagged: longest.min(most),
+        unlagged,
+        left_out: left_out.iter().sum(),
+    };
+    let ln_p = strongest.map_or(0.0, |found| found.ln_p);
+    let test = "correlation";
+    (
+        Tested {
+            test,
+            ln_p,
+            finding,
+        },
+        reach,
+    )
 }

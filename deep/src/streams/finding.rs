@@ -13,8 +13,6 @@ pub struct Tested {
     pub test: &'static str,
     /// The natural logarithm of a bound on its p-value, which may exceed 1.
     pub ln_p: f64,
-    /// The most samples that it took of a stream, if it takes only their starts.
-    pub samples: Option<usize>,
     /// The strongest thing that it saw, which means nothing unless `ln_p` says so.
     pub(super) finding: Option<Finding>,
 }
@@ -51,6 +49,7 @@ pub(super) struct Shared {
     pub bits: u64,
     /// Whether they agree for as far as both go at this offset.
     pub is_whole: bool,
+    pub is_inverted: bool,
 }
 
 /// A value, a draw or a token, and the bits that a [`Shared`] stretch counts for each.
@@ -178,7 +177,7 @@ impl Unit {
 fn overlaps(shared: &[Shared], unit: Option<Unit>, name: &dyn Fn(usize) -> String) -> String {
     let (same, shifted): (Vec<&Shared>, Vec<&Shared>) = shared
         .iter()
-        .partition(|it| it.is_whole && it.starts == [0, 0]);
+        .partition(|it| it.is_whole && it.starts == [0, 0] && !it.is_inverted);
     // The pairs come in order, so each group is known by its first stream.
     let (mut first_of, mut groups) = (BTreeMap::new(), BTreeMap::<usize, Vec<usize>>::new());
     for &&Shared {
@@ -218,6 +217,10 @@ fn overlaps(shared: &[Shared], unit: Option<Unit>, name: &dyn Fn(usize) -> Strin
             [0, _] if it.is_whole => format!("{a} is {b} from {in_b} on."),
             _ => format!("{a} from {in_a} and {b} from {in_b} share at least {length}."),
         }
+    };
+    let of_pair = |it: &&Shared| match it.is_inverted {
+        true => of_pair(it) + " One has every bit inverted.",
+        false => of_pair(it),
     };
     let heading = match shifted[..] {
         [] => "Some streams are identical.",

@@ -69,7 +69,6 @@ pub fn outputs(heads: &[Vec<u8>], layout: Layout, outputs: Outputs) -> Tested {
     Tested {
         test: "outputs",
         ln_p: strongest.map_or(0.0, |it| it.1),
-        samples: Some(count),
         finding: first.map(|&(index, _, pattern)| Finding::Output {
             index,
             bits: (outputs != Outputs::Values).then_some(layout.bits),

@@ -37,6 +37,10 @@ fn shared_by(spacing: Spacing, streams: &[Vec<u8>], piece: usize) -> Tested {
     overlaps(anchors, spacing, &lengths, streams)
 }
 
+fn correlation(heads: &[Vec<u8>], samples: Samples<'_>) -> Tested {
+    super::correlation(heads, samples).0
+}
+
 fn words(tested: &Tested) -> String {
     assert!(tested.ln_p < -20.0, "{tested:?}");
     let name = |stream| format!("seed {}", stream + 1);
@@ -117,6 +121,51 @@ fn an_overlap_is_named_by_its_pair_and_offset() {
     assert!(
         words(&shared(&[later, from(0)], 8000, 999)).contains("Seed 1 is seed 2 from bit 3 on")
     );
+}
+
+#[test]
+fn so_is_one_that_is_inverted_off_the_bytes_of_a_large_set_or_very_short() {
+    let cycle = sound(1, 20_000, 2).remove(0);
+    let inverted = Vec::from_iter(cycle[3000..].iter().map(|byte| !byte));
+    let said = words(&shared(&[cycle.clone(), inverted], 40_000, 999));
+    assert!(
+        said.ends_with("from byte 3,000 on. One has every bit inverted."),
+        "{said}"
+    );
+
+    for (shift, total) in (1..8).zip([20 << 20, 1 << 30].into_iter().cycle()) {
+        let length = Spacing::new(total, true).bytes_off_step().unwrap() as usize;
+        let mut streams = sound(2, 20_000, shift);
+        let shifted = cycle
+            .windows(2)
+            .map(|it| it[0] << shift | it[1] >> (8 - shift));
+        streams[0].extend(&cycle[..length]);
+        streams[1].splice(..0, shifted.take(length));
+        let found = [7, 9999].map(|piece| words(&shared(&streams, total, piece)));
+        assert!(
+            found[0].contains("Seed 1 from bit 1") && found[0] == found[1],
+            "{found:?}"
+        );
+    }
+
+    let mut nonces = sound(1000, 8, 3);
+    assert!(shared(&nonces, 8000, 8).finding.is_none());
+    nonces[699] = nonces[2].clone();
+    assert!(words(&shared(&nonces, 8000, 8)).contains("Seed 3 and seed 700 give the same"));
+}
+
+#[test]
+fn any_two_of_many_channels_are_compared_and_over_their_length() {
+    for (count, length, every) in [(300, 1000, 2), (64, 100_000, 25)] {
+        let mut streams = sound(count, length, 7);
+        (0..length)
+            .step_by(every)
+            .for_each(|at| streams[40][at] = streams[2][at]);
+        streams[9].truncate(99);
+        let (tested, reach) = super::correlation(&streams, BYTES);
+        assert!(words(&tested).starts_with("Seed 3 and seed 41 are correlated"));
+        assert_eq!((reach.unlagged, reach.left_out), (Some(length), 1));
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use randlab_deep::streams::{
-    self as between, Anchor, Layout, Outputs, Samples, Sketch, Spacing, Tested,
+    self as between, Anchor, Layout, Outputs, Reach, Samples, Sketch, Spacing, Tested,
 };
 use randlab_schema::text::counted;
 use randlab_schema::{Evidence, Log10P, StreamsTested};
@@ -76,10 +76,12 @@ impl Related<'_> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.setup.request.threads())
             .build()?;
-        let (of_whole, of_outputs) = pool.install(|| {
+        let (of_whole, reach, of_outputs) = pool.install(|| {
             let overlaps = between::overlaps(sketches.anchors, spacing, &sketches.lengths, heads);
+            let (correlation, reach) = between::correlation(heads, samples);
             (
-                [overlaps, between::correlation(heads, samples)],
+                [overlaps, correlation],
+                reach,
                 [between::outputs(self.uniform(), self.outputs(), outputs)],
             )
         });
@@ -89,25 +91,30 @@ impl Related<'_> {
             Some((values, row)) => counted(bytes / row as u64, values.row_noun()),
             None => counted(bytes, "byte"),
         };
-        let every_pair = heads.len() <= between::FEW;
+        let off_step = (spacing.bytes_off_step())
+            .map(|bytes| format!(" At an offset within a byte, they need {}.", size(bytes)));
+        let shortest = (0..heads.len()).min_by_key(|&at| sketches.lengths[at]);
+        let most = sketches.lengths.iter().copied().fold(0, u64::max);
+        let shortest = shortest
+            .filter(|&at| sketches.lengths[at] < most / 2)
+            .map(|at| {
+                let (name, least) = (self.set.label(self.found[at].0), size(sketches.lengths[at]));
+                format!(
+                    " The longest has {}, but {name} has only {least}.",
+                    size(most)
+                )
+            });
         let note = format!(
-            "All {} of the {} were searched for stretches of {} or more that two of them share. {}",
+            "All {} of the {} were searched for stretches of {} or more that two of them share.{}{} {}",
             size(sketches.lengths.iter().sum()),
             counted(heads.len() as u64, "stream"),
             size(spacing.certain_bytes()),
-            match of_whole[1]
-                .samples
-                .map(|it| (it, counted(it as u64, samples.noun())))
-            {
-                None | Some((0, _)) =>
-                    "They are too short, or vary too little, to be tested for correlation."
-                        .to_owned(),
-                Some((_, first)) if every_pair =>
-                    format!("Every pair was tested for correlation, within the first {first}."),
-                Some((_, first)) =>
-                    format!("Neighbours were tested for correlation, within the first {first}."),
-            }
+            off_step.unwrap_or_default(),
+            shortest.unwrap_or_default(),
+            reach_in_words(reach, heads.len(), samples.noun())
         );
+        let every_pair =
+            reach.left_out == 0 && (heads.len() <= between::FEW || reach.unlagged.is_some());
         let of_whole = Between {
             errors: sketches.errors,
             ..self.weighed(&of_whole)
@@ -177,4 +184,25 @@ impl Related<'_> {
             errors: Vec::new(),
         }
     }
+}
+
+fn reach_in_words(reach: Reach, streams: usize, noun: &str) -> String {
+    if reach.left_out + 1 >= streams {
+        return "They are too short, or vary too little, to be tested for correlation.".to_owned();
+    }
+    let first = |count: usize| format!("within the first {}", counted(count as u64, noun));
+    let pairs = match streams <= between::FEW {
+        true => "Every pair was",
+        false => "Neighbours were",
+    };
+    let unlagged = (reach.unlagged).map(|it| format!(", and every pair with no lag {}", first(it)));
+    let left_out = (reach.left_out > 0).then(|| {
+        let some = counted(reach.left_out as u64, "stream");
+        format!(" That leaves out {some} with too few {noun}s, or none that vary.")
+    });
+    let [unlagged, left_out] = [unlagged, left_out].map(Option::unwrap_or_default);
+    format!(
+        "{pairs} tested for correlation, {}{unlagged}.{left_out}",
+        first(reach.lagged)
+    )
 }

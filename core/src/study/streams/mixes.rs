@@ -3,7 +3,7 @@
 use anyhow::Result;
 use randlab_deep::streams::{Layout, interleave};
 use randlab_input::{Asked, Input, Origin};
-use randlab_schema::{Purpose, SuiteId};
+use randlab_schema::{Purpose, SuiteId, Verdict};
 use randlab_system::Monitor;
 
 use super::interleaved;
@@ -11,7 +11,7 @@ use super::related::Related;
 use super::set::Mix;
 use super::shape::{Shape, in_memory};
 use crate::request::{Choices, Engine, Request};
-use crate::run::{Run, RunFolder};
+use crate::run::{IfTaken, Run, RunFolder, Setup};
 use crate::study::members::Member;
 
 /// `across` takes 64 words, and at least 256 bytes, from each stream, and of few streams this much in all.
@@ -88,7 +88,14 @@ impl Related<'_> {
         }
         selection.is_aligned = mix != Mix::Joined || self.are_short_and_whole();
         let own = setup.for_request(&request, selection)?;
-        own.begin_on(self.open_mix(mix)?, folder)
+        let begun = own.begin_on(self.open_mix(mix)?, folder.clone());
+        // Longer or mended streams give another mix. Only a failure of the earlier one must stand.
+        let has_failed = || (folder.manifest()).is_ok_and(|it| it.verdict == Verdict::Fail);
+        if begun.is_err() && own.if_taken == IfTaken::Resume && !has_failed() {
+            let if_taken = IfTaken::Replace;
+            return Setup { if_taken, ..own }.begin_on(self.open_mix(mix)?, folder);
+        }
+        begun
     }
 
     /// Whether the streams are whole words, and too short for a slip within one to be found.

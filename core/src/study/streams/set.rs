@@ -256,9 +256,16 @@ fn columns<'a>(request: &Request, file: Member, monitor: &Monitor) -> Result<Kin
         Ok(_) => error.context(advice),
         Err(_) => error,
     });
-    let count = first?.columns() as usize;
+    let (count, headings) = first.map(|it| (it.columns() as usize, it.headings()))?;
     ensure!(count > 1, "`{}` has one column, and {advice}", file.shown);
-    let names = Vec::from_iter((1..=count).map(|number| number.to_string()));
+    // A name serves only if it leads back to its column.
+    let is_own =
+        |name: &&String| name.starts_with(char::is_alphabetic) && !name.eq_ignore_ascii_case("all");
+    let distinct = BTreeSet::from_iter(headings.iter().filter(is_own).map(|it| it.to_lowercase()));
+    let names = match [distinct.len(), headings.len()] == [count; 2] {
+        true => headings,
+        false => Vec::from_iter((1..=count).map(|number| number.to_string())),
+    };
     // Options that relate a value to its neighbours must see each column alone.
     let by_value = Decoding {
         format: decoding.format,
