@@ -186,20 +186,34 @@ fn varied(text: &str) -> Result<Varied> {
     let mut values = Vec::new();
     for item in list.split(',').map(str::trim) {
         ensure!(!item.is_empty(), "a value is empty");
-        match item
+        let ends = item
             .split_once("..")
-            .map(|(first, last)| (first.trim().parse::<i128>(), last.trim().parse()))
-        {
-            Some((Ok(first), Ok(last))) => {
+            .map(|(first, last)| [first.trim(), last.trim()]);
+        let is_hex = ends.is_some_and(|[first, _]| first.starts_with("0x"));
+        let number = |end: &str| match end.strip_prefix("0x") {
+            Some(digits) => i128::from_str_radix(digits, 16).ok(),
+            None => end.parse().ok(),
+        };
+        match ends.map(|ends| (ends.map(number), ends)) {
+            Some(([Some(first), Some(last)], _)) => {
                 ensure!(first <= last, "write a range with its lower end first");
-                values.extend(
-                    (first..=last)
-                        .take(MOST_COMBINATIONS + 1)
-                        .map(|value| value.to_string()),
-                );
+                let range = (first..=last).take(MOST_COMBINATIONS + 1);
+                values.extend(range.map(|it| {
+                    if is_hex {
+                        format!("{it:#x}")
+                    } else {
+                        it.to_string()
+                    }
+                }));
             }
-            Some((Ok(_), _) | (_, Ok(_))) => {
-                bail!("a range has a whole number at each end, as in `2..8`")
+            Some((_, ends))
+                if ends
+                    .iter()
+                    .any(|it| number(it).is_some() || it.parse::<f64>().is_ok()) =>
+            {
+                bail!(
+                    "a range has a whole number at each end, as in `2..8`; list other values with commas"
+                )
             }
             _ => values.push(item.to_owned()),
         }

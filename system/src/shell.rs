@@ -42,6 +42,8 @@ pub fn fill(line: &str, values: &[(&str, &str)]) -> Result<String> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.+-/:".contains(c);
     let (mut before, mut filled) = (Vec::new(), String::new());
     let (mut rest, mut quote, mut is_escaped) = (line, None, false);
+    // The quotes around each open bracket. Inside `$(...)`, quoting starts afresh.
+    let mut outer = Vec::new();
     while let Some(next) = rest.chars().next() {
         let here = values.iter().find_map(|&(name, value)| {
             let after = rest
@@ -66,6 +68,8 @@ pub fn fill(line: &str, values: &[(&str, &str)]) -> Result<String> {
         match next {
             _ if is_escaped => is_escaped = false,
             _ if syntax::escapes(next, quote) => is_escaped = true,
+            '(' if syntax::nests(&filled, quote) => outer.push(quote.take()),
+            ')' if quote.is_none() => quote = outer.pop().flatten(),
             _ if quote.is_none() && syntax::QUOTES.contains(&next) => quote = Some(next),
             _ => quote = quote.filter(|&open| open != next),
         }

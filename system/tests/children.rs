@@ -150,11 +150,13 @@ fn shell_lines_keep_words_as_text() {
 #[test]
 #[cfg(unix)]
 fn a_value_reaches_the_command_as_text_however_it_is_quoted() {
-    let command = r#"y=Y; printf '%s|' {x} "<{x}>" '<{x}>' \'{y} ${y} \{x}"#;
+    let command =
+        r#"y=Y; printf '%s|' {x} "<{x}>" '<{x}>' \'{y} ${y} \{x} "$(printf %s "{x}" {x}) ({x})""#;
     for value in ["7", "a b", "$(echo no); `echo no` *", "it's \"{y}\" \\"] {
         let filled = shell::fill(command, &[("x", value), ("y", "0x1f")]).unwrap();
         let printed = shell::command(&filled).output().unwrap().stdout;
-        let expected = format!("{value}|<{value}>|<{value}>|'0x1f|Y|{value}|");
+        let expected =
+            format!("{value}|<{value}>|<{value}>|'0x1f|Y|{value}|{value}{value} ({value})|");
         assert_eq!(String::from_utf8_lossy(&printed), expected, "{filled}");
     }
     assert!(shell::has_placeholder(command, "y") && !shell::has_placeholder("echo ${y} {x}", "y"));

@@ -63,7 +63,8 @@ fn a_wrong_search_is_refused() {
     let lab = lab();
     for (list, message) in [
         ("m=1,2", "needs `{m}`"),
-        ("n=1..0x10", "a whole number at each end"),
+        ("n=0.1..0.5", "a whole number at each end"),
+        ("n=0xf..0x11,0x10", "twice"),
         ("n=1,1", "twice"),
         ("n=1..99999999999", "at most 10,000"),
         ("n;x=1", "only letters"),

@@ -100,6 +100,19 @@ fn combinations(request: &Request) -> Result<(Vec<Member>, Vec<Vec<String>>)> {
 /// Runs the search, and gives its ranking as of the last whole round. None if Slurm went silent.
 pub fn search(setup: &Setup<'_>, folder: &StudyFolder) -> Result<Option<StudySummary>> {
     let (members, values) = combinations(setup.request).classify(Error::Request)?;
+    if let Some(Origin::Generator(command)) = members.first().map(|it| &it.origin) {
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(char::is_alphanumeric);
+        let name = |word: &str| Some(word.strip_prefix('{')?.strip_suffix('}')?.to_owned());
+        for name in command
+            .split([' ', '='])
+            .filter_map(name)
+            .filter(|it| is_name(it))
+        {
+            (setup.monitor).warn(format!(
+                "no `--vary` names `{name}`, so `{{{name}}}` is left as it is"
+            ));
+        }
+    }
     let mut record = Record::check(setup, &members, folder)?;
     let run_folder = |member: &Member| RunFolder::at(folder.path().join(&member.name));
     let finished = |member: &Member| {
@@ -232,6 +245,8 @@ fn ranked(
                 has_lasted(run.verdict),
                 row.failed_at_bytes,
                 run.verdict == Verdict::Pass,
+                // Among those that broke off.
+                run.input.bytes * u64::from(run.verdict == Verdict::Inconclusive),
             )
         });
         Reverse(lasted)

@@ -17,6 +17,11 @@ pub fn escapes(character: char, quote: Option<char>) -> bool {
     character == '\\' && quote != Some('\'')
 }
 
+/// Whether the bracket that ends `line`, inside `quote`, opens a command of its own.
+pub fn nests(line: &str, quote: Option<char>) -> bool {
+    quote.is_none() || (quote == Some('"') && line.ends_with("$(") && !line.ends_with("\\$("))
+}
+
 pub fn quoted(word: &str) -> String {
     let word = word.replace('\0', "");
     shlex::try_quote(&word).unwrap_or_default().into_owned()

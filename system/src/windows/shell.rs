@@ -20,6 +20,11 @@ pub fn escapes(character: char, quote: Option<char>) -> bool {
     character == '^' && quote.is_none()
 }
 
+/// Whether the bracket that ends a line, inside `quote`, opens a command of its own.
+pub fn nests(_: &str, quote: Option<char>) -> bool {
+    quote.is_none()
+}
+
 pub fn quoted(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || r"_.+-/\:,=@".contains(c);
     match !word.is_empty() && word.chars().all(is_plain) {
