@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
+import importlib
 import io
 import os
 import stat
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, Union
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Union
 
 from . import _arrays, _live
 from ._errors import ArgumentError, InputError
@@ -51,6 +53,8 @@ Data = Union[
     Callable[[int], object],
 ]
 
+_T = TypeVar("_T")
+
 # No file system takes a longer name, so such a string was meant as the data itself.
 _LONGEST_NAME = 255
 
@@ -74,7 +78,7 @@ def stream(data: Any, options: Options) -> Stream:
         word_size = (
             _one(data(_any_seed(seeds)), options).word_size if "keep_bits" in options else None
         )
-        return Stream("seeds", None, bytes, word_size, make=lambda seed: _one(data(seed), options))
+        return Stream("seeds", None, bytes, word_size, make=lambda seed: _seeded(data, seed, options))
     if options.get("streams") and len(getattr(data, "shape", ())) == 2:
         data = list(data.__array__().T)
     has_rows = "draws" in options and not options.get("streams")
@@ -84,13 +88,27 @@ def stream(data: Any, options: Options) -> Stream:
     return _one(data, options)
 
 
+def _seeded(make: Callable[[int], object], seed: int, options: Options) -> Stream:
+    """The stream of one seed. Whatever it raises gets a note that names the seed."""
+
+    def noted(call: Callable[[int], _T], argument: int) -> _T:
+        try:
+            return call(argument)
+        except Exception as error:
+            vars(error).setdefault("__notes__", []).append(f"in the stream of seed {seed}")
+            raise
+
+    one = _one(noted(make, seed), options)
+    return dataclasses.replace(one, read=lambda wanted: noted(one.read, wanted))
+
+
 def _any_seed(seeds: Any) -> int:
     return 1 if isinstance(seeds, (str, int)) else int(next(iter(seeds), 1))
 
 
 def _is_source(item: object) -> bool:
     """Whether an item of a list is a stream of its own, and not a number."""
-    kinds = ("read", "random", "random_raw", "__call__", "__len__")
+    kinds = ("read", "random", "random_raw", "generate_state", "__call__", "__len__")
     return not isinstance(item, str) and any(hasattr(item, kind) for kind in kinds)
 
 
@@ -100,6 +118,9 @@ def _one(data: Any, options: Options) -> Stream:
         return of_pieces("bytes", len(view), slices(view))
     if isinstance(data, (list, tuple, range)):
         return _arrays.of_list(data, options)
+    if hasattr(data, "generate_state"):
+        # A `SeedSequence` stands for the generator that NumPy makes of it.
+        data = importlib.import_module("numpy.random").default_rng(data)
     generator = _live.of_generator(data, options)
     if generator is not None:
         return generator

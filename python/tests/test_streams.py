@@ -14,6 +14,9 @@ def test_spawned_generators_pass():
     children = np.random.SeedSequence(1).spawn(100)
     result = run([np.random.default_rng(child) for child in children], bytes=1024)
     assert (result.verdict, result.summary["streams"]["count"]) == ("pass", 100)
+    assert run(children, bytes=1024).summary["runs"][0]["alone"]["input"]["sha256"] == (
+        result.summary["runs"][0]["alone"]["input"]["sha256"]
+    )
 
 
 def test_streams_that_are_advanced_by_too_little_fail_with_the_pair():
@@ -30,5 +33,6 @@ def test_the_columns_of_an_array_are_streams():
 
 
 def test_an_exception_in_making_a_stream_comes_out():
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError) as raised:
         run(lambda seed: np.random.PCG64(seed // (3 - seed)), seeds=range(100), bytes=64)
+    assert raised.value.__notes__ == ["in the stream of seed 3"]
