@@ -8,6 +8,8 @@ mod replays;
 #[cfg(test)]
 mod tests;
 
+use std::array::from_fn;
+
 pub use cutoffs::cutoffs;
 use cutoffs::{HISTORY, LAG_WINDOW, binomial_tail, proportion_chance, run_chance};
 use randlab_schema::assessment::{Alarm, Health, HealthRun, HealthTest, Replay};
@@ -57,12 +59,7 @@ impl Counter {
     #[inline(always)]
     fn add_runs(&mut self, mut hits: u64, tried: u64) -> u64 {
         let (mut alarms, ends_in_hit) = (0, hits > tried / 2);
-        if hits & 1 == 0 {
-            self.count = 0;
-        }
-        if hits == 0 {
-            return 0;
-        }
+        self.count *= hits & 1;
         // Most steps have no run that is a record or an alarm, and only their last run matters.
         let (mut longer, mut length) = (hits, 1);
         let harmless = self.highest.min(self.cutoff.saturating_sub(1));
@@ -98,7 +95,7 @@ pub struct HealthTests {
     used: u64,
     first_of_window: [u8; 8],
     /// The hits of each lag in this window, and the index of the one that is followed.
-    scores: [u32; HISTORY],
+    scores: [u64; HISTORY],
     leader: usize,
     /// Repetitions, proportion, and the lag predictor's runs and hits.
     counters: [Counter; 4],
@@ -152,6 +149,37 @@ impl HealthTests {
         self.feed_any(samples)
     }
 
+    /// The same for samples of one bit, packed top bit first, which is faster still.
+    pub fn feed_bits(&mut self, packed: &[u8], count: usize) -> &[Alarm] {
+        let listed = self.alarms.len();
+        let bit = |at: usize| packed[at / 8] >> (7 - at % 8) & 1;
+        let head = match self.position.wrapping_neg() as usize % STEP {
+            head if head.is_multiple_of(8) => head.min(count),
+            _ => count,
+        };
+        self.feed_any(&Vec::from_iter((0..head).map(bit)));
+        let words = packed[head / 8..(count / 8).max(head / 8)].as_chunks().0;
+        let history = self.recent[0][..HISTORY].iter();
+        let mut last = history.fold(0, |last, &bit| last >> 1 | u64::from(bit) << 63);
+        crate::sets::widest(
+            #[inline(always)]
+            || {
+                for &word in words {
+                    let now = u64::from_be_bytes(word).reverse_bits();
+                    self.begin_step(|_| [now as u8 & 1, 0, 0, 0, 0, 0, 0, 0]);
+                    let by_lag = from_fn(|lag| !(now ^ (now << (lag + 1) | last >> (63 - lag))));
+                    let as_first = now ^ u64::from(self.first_of_window[0]).wrapping_sub(1);
+                    self.count(by_lag, as_first, STEP);
+                    last = now;
+                }
+            },
+        );
+        let history: [u8; HISTORY] = from_fn(|at| (last >> (64 - HISTORY + at)) as u8 & 1);
+        self.recent[0][..HISTORY].copy_from_slice(&history);
+        self.feed_any(&Vec::from_iter((head + STEP * words.len()..count).map(bit)));
+        &self.alarms[listed..]
+    }
+
     fn feed_any<T: Copy + Into<u64>>(&mut self, samples: &[T]) -> &[Alarm] {
         let listed = self.alarms.len();
         vectorized!(|zero| {
@@ -183,22 +211,8 @@ impl HealthTests {
     /// Tests `count` samples from place `at` of the batch, by their lowest `bytes`.
     #[inline(always)]
     fn step(&mut self, zero: impl Vector, bytes: usize, at: usize, count: usize) {
-        let (position, tried) = (self.position, u64::MAX >> (STEP - count));
-        if position.is_multiple_of(STEP as u64) {
-            // Of lags that are level, the shortest leads.
-            let best = (0..HISTORY).rev().max_by_key(|&lag| self.scores[lag]);
-            self.leader = best.unwrap_or(0);
-        }
-        // Both of the standard's windows are powers of two.
-        if position & (self.health.window - 1) == 0 {
-            self.first_of_window = self.recent.each_ref().map(|it| it[HISTORY + at]);
-            self.counters[1].count = 0;
-            self.windows[0] += 1;
-        }
-        if position.is_multiple_of(LAG_WINDOW) {
-            (self.scores, self.counters[3].count) = ([0; _], 0);
-            self.windows[1] += 1;
-        }
+        self.begin_step(|tests| tests.recent.each_ref().map(|it| it[HISTORY + at]));
+        let tried = u64::MAX >> (STEP - count);
         let (mut by_lag, mut as_first) = ([tried; HISTORY], tried);
         for (recent, first) in self.recent[..bytes].iter().zip(self.first_of_window) {
             let recent = &recent[at..][..HISTORY + STEP];
@@ -207,19 +221,49 @@ impl HealthTests {
             }
             as_first &= equal(zero, &recent[HISTORY..], &[first; STEP]);
         }
-        for (index, hits) in by_lag.iter_mut().enumerate() {
-            *hits &= u64::MAX << (index as u64 + 1).saturating_sub(position);
-            self.scores[index] += hits.count_ones();
+        self.count(by_lag, as_first, count);
+    }
+
+    /// Chooses the lag, and starts any window that is due. `next` gives the next sample's bytes.
+    #[inline(always)]
+    fn begin_step(&mut self, next: impl FnOnce(&Self) -> [u8; 8]) {
+        let position = self.position;
+        if position.is_multiple_of(STEP as u64) {
+            // Of lags that are level, the shortest leads.
+            let key = |lag: usize| self.scores[lag] * HISTORY as u64 + (HISTORY - 1 - lag) as u64;
+            let best = (0..HISTORY).map(key).fold(0, u64::max);
+            self.leader = HISTORY - 1 - best as usize % HISTORY;
         }
+        // Both of the standard's windows are powers of two.
+        if position & (self.health.window - 1) == 0 {
+            self.first_of_window = next(self);
+            self.counters[1].count = 0;
+            self.windows[0] += 1;
+        }
+        if position.is_multiple_of(LAG_WINDOW) {
+            (self.scores, self.counters[3].count) = ([0; _], 0);
+            self.windows[1] += 1;
+        }
+    }
+
+    /// Counts the hits of each guess among the next `count` samples.
+    #[inline(always)]
+    fn count(&mut self, mut by_lag: [u64; HISTORY], as_first: u64, count: usize) {
+        if self.position < HISTORY as u64 {
+            for (lag, hits) in (1u64..).zip(&mut by_lag) {
+                *hits &= u64::MAX << lag.saturating_sub(self.position);
+            }
+        }
+        self.scores = from_fn(|lag| self.scores[lag] + u64::from(by_lag[lag].count_ones()));
         let [repetition, proportion, runs, hits] = &mut self.counters;
-        let followed = by_lag[self.leader];
+        let (followed, tried) = (by_lag[self.leader], u64::MAX >> (STEP - count));
         let raised = [
             repetition.add_runs(by_lag[0], tried),
             proportion.add(as_first),
             runs.add_runs(followed, tried),
             hits.add(followed),
         ];
-        if raised != [0; 4] && self.alarms.len() < LISTED_ALARMS {
+        if raised.iter().fold(0, |any, it| any | it) != 0 && self.alarms.len() < LISTED_ALARMS {
             self.list(raised);
         }
         self.position += count as u64;

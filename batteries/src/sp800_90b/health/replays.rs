@@ -6,8 +6,6 @@
 
 use randlab_schema::assessment::Replay;
 
-use crate::simd::vectorized;
-
 /// A stretch that holds this many bits of entropy equals a given earlier one with a chance of 2^-128,
 /// which leaves room for every pair of places in any stream.
 const STRETCH_ENTROPY: f64 = 128.0;
@@ -90,20 +88,23 @@ impl Replays {
             return;
         }
         let mut words = vec![0; mixed_bytes / 8];
-        let anchors = vectorized!(|| {
-            for tap in 0..self.taps {
-                let bytes = self.pending[tap * TAP_BYTES..].as_chunks().0;
-                for (word, &bytes) in words.iter_mut().zip(bytes) {
-                    *word ^= u64::from_be_bytes(bytes);
+        let anchors = crate::sets::widest(
+            #[inline(always)]
+            || {
+                for tap in 0..self.taps {
+                    let bytes = self.pending[tap * TAP_BYTES..].as_chunks().0;
+                    for (word, &bytes) in words.iter_mut().zip(bytes) {
+                        *word ^= u64::from_be_bytes(bytes);
+                    }
                 }
-            }
-            let mut anchors = Vec::with_capacity(segments);
-            for first in (0..segments).map(|segment| segment * stride) {
-                let segment = &words[first..=first + self.segment_words];
-                anchors.push(64 * first + anchor(segment, self.step));
-            }
-            anchors
-        });
+                let mut anchors = Vec::with_capacity(segments);
+                for first in (0..segments).map(|segment| segment * stride) {
+                    let segment = &words[first..=first + self.segment_words];
+                    anchors.push(64 * first + anchor(segment, self.step));
+                }
+                anchors
+            },
+        );
         for at in anchors {
             let stretch =
                 self.pending[at / 64 * 8..].as_chunks().0[..=self.stretch_words].array_windows();
@@ -190,6 +191,7 @@ mod tests {
     use randlab_sources::TestSource;
 
     use super::*;
+    use crate::sets::widest;
     use crate::simd::on_each_instruction_set;
 
     /// Samples whose lowest bit is 1 with a chance of `ones` in 256, and whose others are 0.
@@ -221,7 +223,13 @@ mod tests {
                 let rank_at =
                     |at: &usize| rank(window([words[at / 64], words[at / 64 + 1]], at % 64));
                 let plain = (0..128 * SEGMENT_WORDS).step_by(step).min_by_key(rank_at);
-                assert_eq!(Some(vectorized!(|| anchor(&words, step))), plain);
+                assert_eq!(
+                    Some(widest(
+                        #[inline(always)]
+                        || anchor(&words, step)
+                    )),
+                    plain
+                );
             }
         });
     }

@@ -207,3 +207,23 @@ fn the_alarms_are_the_plain_ones_however_the_samples_arrive() {
         }
     }
 }
+
+#[test]
+fn packed_bits_give_what_single_ones_do() {
+    // Five bits in eight are ones.
+    let bytes = sound(30_000);
+    let packed = Vec::from_iter(bytes.chunks(3).map(|it| (it[0] | it[1] & it[2]) as u8));
+    let health = cutoffs(0.9, 1, 0.001);
+    crate::simd::on_each_instruction_set(|| {
+        for (piece, spare) in [(3, 0), (77, 0), (4096, 0), (50, 3)] {
+            let [mut single, mut whole] = [(); 2].map(|()| HealthTests::new(health.clone()));
+            for bytes in packed.chunks(piece) {
+                let count = 8 * bytes.len() - spare;
+                let bits = Vec::from_iter((0..count).map(|at| bytes[at / 8] >> (7 - at % 8) & 1));
+                assert_eq!(whole.feed_bits(bytes, count), single.feed_bytes(&bits));
+            }
+            let run = whole.finish(None).run;
+            assert!(run == single.finish(None).run && run.unwrap().alarm_count > 100);
+        }
+    });
+}
