@@ -2,9 +2,6 @@
 
 use super::Bits;
 
-/// One word's distances multiply to less than 2^300, so a product below this cannot overflow.
-const FLUSH_ABOVE: f64 = 1e200;
-
 /// Sums log2 of the distance over `tested` blocks of 6 to 16 bits that follow `initial` ones.
 ///
 /// Blocks count from 1, and an unseen pattern was last at 0.
@@ -23,8 +20,11 @@ pub fn log_distance_sum(bits: &Bits, block_bits: usize, initial: usize, tested: 
 #[inline(always)]
 fn visit(bits: &Bits, block_bits: usize, first: usize, end: usize, last_seen: &mut [u32]) -> f64 {
     let per_word = 64 / block_bits;
-    // Distances are multiplied up, so that one logarithm replaces many.
-    let (mut sum, mut product) = (0.0, 1.0);
+    // Distances are multiplied up, so that one logarithm replaces many. Those of a word give less
+    // than 2^300, and the exponent is then moved out of the product.
+    const ONE: u64 = 1f64.to_bits();
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    let (mut exponent, mut product) = (0, 1.0);
     for start in (first..end).step_by(per_word) {
         let mut word = bits.word_at(start * block_bits);
         let mut distances = 1.0;
@@ -35,13 +35,11 @@ fn visit(bits: &Bits, block_bits: usize, first: usize, end: usize, last_seen: &m
             distances *= f64::from(number - seen);
             word <<= block_bits;
         }
-        product *= distances;
-        if product > FLUSH_ABOVE {
-            sum += libm::log2(product);
-            product = 1.0;
-        }
+        let above_one = f64::to_bits(product * distances) - ONE;
+        exponent += above_one >> FRACTION_BITS;
+        product = f64::from_bits(ONE + above_one % (1 << FRACTION_BITS));
     }
-    sum + libm::log2(product)
+    exponent as f64 + libm::log2(product)
 }
 
 #[cfg(test)]

@@ -24,8 +24,8 @@ pub fn ones(data: &[u8], stride: usize) -> Shares {
 /// Skew, then dependence.
 pub fn faults(data: &[u8], width: usize) -> Vec<Fault> {
     let ones = tallies(data, width);
-    let skew = strongest(ones.values(), |tally, position| {
-        tally.frames(position) * (2.0 * tally.share(position) - 1.0).powi(2)
+    let skew = strongest(ones.values(), |tally| {
+        |position| tally.frames(position) * (2.0 * tally.share(position) - 1.0).powi(2)
     });
     // At any other stride, a pattern of skewed positions would pass for dependence.
     let unit = skew.as_ref().map_or(1, |skew| skew.stride());
@@ -52,30 +52,38 @@ fn dependence(
     lag: usize,
     unit: usize,
 ) -> Option<(f64, Fault)> {
-    let both_shares = |stride: usize, position: usize| {
-        let earlier = (position + stride - lag % stride) % stride;
-        (ones[&stride].share(position), ones[&stride].share(earlier))
+    let both_shares = |stride: usize| {
+        let (ones, back) = (&ones[&stride], lag % stride);
+        move |position: usize| {
+            let earlier = position
+                .checked_sub(back)
+                .unwrap_or_else(|| position + stride - back);
+            (ones.share(position), ones.share(earlier))
+        }
     };
     let by_chance = |(p, q): (f64, f64)| p * q + (1.0 - p) * (1.0 - q);
     let agreements = tallies(&agreements(data, lag), width);
     let candidates = agreements.values();
     let found = strongest(
         candidates.filter(|tally| tally.counts.len() % unit == 0),
-        |tally, position| {
-            let (p, q) = both_shares(tally.counts.len(), position);
-            let covariance = (tally.share(position) - by_chance((p, q))) / 2.0;
-            let (frames, variances) = (tally.frames(position), p * (1.0 - p) * q * (1.0 - q));
-            // Too few frames of some kind, as beside a stuck bit, or too many without an earlier bit.
-            if frames * variances < 4.0 + lag as f64 {
-                return 0.0;
+        |tally| {
+            let both_shares = both_shares(tally.counts.len());
+            move |position| {
+                let (p, q) = both_shares(position);
+                let covariance = (tally.share(position) - by_chance((p, q))) / 2.0;
+                let (frames, variances) = (tally.frames(position), p * (1.0 - p) * q * (1.0 - q));
+                // Too few frames of some kind, as beside a stuck bit, or too many without an earlier bit.
+                if frames * variances < 4.0 + lag as f64 {
+                    return 0.0;
+                }
+                frames * covariance.powi(2) / variances
             }
-            frames * covariance.powi(2) / variances
         },
     )?;
     let worst = found.outliers.worst.first()?.position as usize;
     let fault = Fault::Dependence {
         lag: lag as u64,
-        expected: by_chance(both_shares(found.stride(), worst)),
+        expected: by_chance(both_shares(found.stride())(worst)),
         outliers: found.outliers,
     };
     Some((found.strength, fault))
@@ -104,16 +112,23 @@ impl Found {
 
 /// The stride at which the squared z-scores exceed the bound by most in sum. A divisor of the true
 /// stride dilutes them, and a multiple pays the bound more often.
-fn strongest<'a>(
+fn strongest<'a, Z: Fn(usize) -> f64>(
     tallies: impl Iterator<Item = &'a Tally> + Clone,
-    z_squared: impl Fn(&Tally, usize) -> f64,
+    z_squared: impl Fn(&'a Tally) -> Z,
 ) -> Option<Found> {
     let strides = tallies.clone().count() as f64;
-    let excesses = |tally: &Tally| -> Vec<(usize, f64)> {
+    let excesses = |tally: &'a Tally| -> Vec<(usize, f64)> {
         // Hoeffding's inequality, with the risk shared among strides and then among positions.
         let bound = 2.0 * (2.0 * strides * tally.counts.len() as f64 / FALSE_FINDING).ln();
-        (0..tally.counts.len())
-            .map(|position| (position, z_squared(tally, position) - bound))
+        // No squared score is above the number of frames.
+        let positions = if tally.frames(0) > bound {
+            tally.counts.len()
+        } else {
+            0
+        };
+        let z_squared = z_squared(tally);
+        (0..positions)
+            .map(|position| (position, z_squared(position) - bound))
             .filter(|&(_, excess)| excess > 0.0)
             .collect()
     };
