@@ -70,7 +70,8 @@ pub fn usage(command: &Command) -> Usage {
     }
 }
 
-fn children_cpu_time() -> Duration {
+/// The CPU time of the children that have been waited for.
+pub fn children_cpu_time() -> Duration {
     use nix::sys::resource::{UsageWho, getrusage};
     use nix::sys::time::TimeValLike;
 
