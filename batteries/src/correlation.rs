@@ -13,6 +13,9 @@ const REACH: usize = LAGS / 64 + 1;
 /// Each lag goes over this many words while they are in the nearest cache.
 const PIECE: usize = 2048;
 
+/// So many lags share the loads of a word. It divides 64.
+const GROUP: usize = 8;
+
 /// Takes a stream of bits in pieces of any size.
 pub struct Correlator {
     /// What the spectrum is taken of.
@@ -22,7 +25,7 @@ pub struct Correlator {
     bits: usize,
     ones: u64,
     /// For each lag, the bits that differ from the one so far behind them.
-    differing: [u64; LAGS],
+    differing: [u64; LAGS.next_multiple_of(GROUP)],
 }
 
 impl Default for Correlator {
@@ -32,7 +35,7 @@ impl Default for Correlator {
             pending: Vec::new(),
             bits: 0,
             ones: 0,
-            differing: [0; LAGS],
+            differing: [0; _],
         }
     }
 }
@@ -58,8 +61,9 @@ impl Correlator {
             || {
                 let ones = piece.iter().map(|it| u64::from(it.count_ones()));
                 self.ones += ones.sum::<u64>();
-                for (lag, sum) in (1..).zip(&mut self.differing) {
-                    *sum += differences(piece, &window[lag / 64..], lag % 64);
+                let groups = self.differing.as_chunks_mut().0;
+                for (lag, sums) in (0..).step_by(GROUP).zip(groups) {
+                    add_differences(piece, &window[lag / 64..], lag % 64, sums);
                 }
             },
         );
@@ -78,10 +82,11 @@ impl Correlator {
         let correlation = |differing| 1.0 - 2.0 * differing as f64 / self.bits as f64 / variance;
         Some(Correlation {
             samples: self.bits,
-            by_lag: self.differing.map(correlation).into(),
+            by_lag: self.differing.map(correlation)[..LAGS].into(),
             spectrum: spectrum(&self.start[..segments * SEGMENT / 8]).unwrap_or_default(),
             segments,
             spectrum_is_of_samples: false,
+            line: None,
         })
     }
 }
@@ -125,14 +130,18 @@ fn spectrum(data: &[u8]) -> Option<Vec<f64>> {
     Some(power(data)?.into_iter().map(decibels).collect())
 }
 
-/// How many bits of `words` differ from those of `later`, once that is moved up by `shift` bits.
+/// Adds how many bits of `words` differ from those of `later`, once that is moved up by each of the
+/// next few bits after `shift`.
 #[inline(always)]
-fn differences(words: &[u64], later: &[u64], shift: usize) -> u64 {
-    let pairs = words.iter().zip(later.iter().zip(&later[1..]));
-    let differing = |(word, (high, low)): (&u64, (&u64, &u64))| {
-        u64::from((word ^ (high << shift | low >> 1 >> (63 - shift))).count_ones())
-    };
-    pairs.map(differing).sum()
+fn add_differences(words: &[u64], later: &[u64], shift: usize, sums: &mut [u64; GROUP]) {
+    let mut more = [0; GROUP];
+    for (word, (high, low)) in words.iter().zip(later.iter().zip(&later[1..])) {
+        let (high, low) = (high << shift | low >> 1 >> (63 - shift), low << shift);
+        for (by, more) in (1..).zip(&mut more) {
+            *more += u64::from((word ^ (high << by | low >> (64 - by))).count_ones());
+        }
+    }
+    (0..GROUP).for_each(|at| sums[at] += more[at]);
 }
 
 /// The sum of the segments' periodograms (Bartlett's method), without frequency zero.

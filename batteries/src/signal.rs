@@ -3,8 +3,9 @@
 use std::f64::consts::PI;
 
 use randlab_schema::assessment::Signal;
-use randlab_schema::diagnostics::Correlation;
+use randlab_schema::diagnostics::{Correlation, Line};
 
+use crate::simd::vectorized;
 use crate::special::chi_square_tail;
 
 /// How much of each picture fits a chart 400 units wide.
@@ -27,11 +28,10 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
     let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len().max(1) as f64;
     let overall = mean(&values);
     let centred: Vec<f64> = values.iter().map(|value| value - overall).collect();
-    let energy = dot(&centred, &centred);
-    let lags = (1..=LAGS.min(values.len() / 2)).filter(|_| energy > 0.0);
-    let autocorrelation: Vec<f64> = lags
-        .map(|lag| dot(&centred, &centred[lag..]) / energy)
-        .collect();
+    let variance = dot(&centred, &centred) / values.len() as f64;
+    let mut products = Products::default();
+    products.feed(&values);
+    let autocorrelation = products.autocorrelation();
     let limit = FAR_SIGMAS / (values.len() as f64).sqrt();
     let histogram_group = if width == 1 { BIT_GROUP } else { 1 };
     let grouped = |group: &[f64]| group.iter().fold(0.0, |high, low| 2.0 * high + low);
@@ -50,10 +50,51 @@ pub fn describe(samples: &[u64], width: u32, signed: bool) -> Signal {
         correlation: Correlation {
             samples: values.len(),
             by_lag: autocorrelation,
-            spectrum: spectrum(&centred, energy / values.len() as f64),
+            spectrum: spectrum(&centred, variance, SEGMENT),
+            line: line(&centred, variance),
             segments: values.len() / SEGMENT,
             spectrum_is_of_samples: false,
         },
+    }
+}
+
+/// The sums of products by lag, of a series that comes in pieces.
+#[derive(Default)]
+pub struct Products {
+    /// The mean of the first piece. It is taken from every value, which keeps the sums small.
+    origin: f64,
+    latest: Vec<f64>,
+    count: usize,
+    sum: f64,
+    by_lag: Vec<f64>,
+}
+
+impl Products {
+    pub fn feed(&mut self, values: &[f64]) {
+        if self.count == 0 {
+            self.origin = values.iter().sum::<f64>() / values.len().max(1) as f64;
+            (self.latest, self.by_lag) = (vec![0.0; LAGS], vec![0.0; LAGS + 1]);
+        }
+        // Every lag then finds its piece in the cache.
+        for piece in values.chunks(2048) {
+            self.latest
+                .extend(piece.iter().map(|value| value - self.origin));
+            let fresh = &self.latest[LAGS..];
+            self.sum += fresh.iter().sum::<f64>();
+            vectorized!(|| for (lag, sum) in self.by_lag.iter_mut().enumerate() {
+                *sum += dot(fresh, &self.latest[LAGS - lag..]);
+            });
+            self.latest.drain(..piece.len());
+        }
+        self.count += values.len();
+    }
+
+    /// From lag 1. Empty if the values are all alike.
+    pub fn autocorrelation(&self) -> Vec<f64> {
+        let of_mean = self.sum * self.sum / self.count as f64;
+        let covariance = |lag: usize| self.by_lag[lag] - of_mean;
+        let lags = (1..=LAGS.min(self.count / 2)).filter(|_| covariance(0) > 0.0);
+        lags.map(|lag| covariance(lag) / covariance(0)).collect()
     }
 }
 
@@ -68,6 +109,7 @@ pub fn values_of(samples: &[u64], width: u32, signed: bool) -> Vec<f64> {
 }
 
 /// The sum of products over the shorter length, in eight lanes so that it is vectorised.
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
@@ -97,17 +139,17 @@ fn histogram(values: &[f64]) -> Vec<(f64, f64)> {
 }
 
 /// Welch's method, with a Hann window and no overlap. Empty if there is no whole segment that varies.
-fn spectrum(centred: &[f64], variance: f64) -> Vec<f64> {
-    let segments = centred.len() / SEGMENT;
+fn spectrum(centred: &[f64], variance: f64, length: usize) -> Vec<f64> {
+    let segments = centred.len() / length;
     if segments == 0 || variance == 0.0 {
         return Vec::new();
     }
-    let window: Vec<f64> = (0..SEGMENT)
-        .map(|index| (PI * index as f64 / SEGMENT as f64).sin().powi(2))
+    let window: Vec<f64> = (0..length)
+        .map(|index| (PI * index as f64 / length as f64).sin().powi(2))
         .collect();
-    let fft = randlab_fft::real_f64(SEGMENT);
-    let (mut bins, mut power) = (fft.make_output_vec(), vec![0.0; SEGMENT / 2]);
-    for segment in centred.chunks_exact(SEGMENT) {
+    let fft = randlab_fft::real_f64(length);
+    let (mut bins, mut power) = (fft.make_output_vec(), vec![0.0; length / 2]);
+    for segment in centred.chunks_exact(length) {
         let mut windowed: Vec<f64> = segment.iter().zip(&window).map(|(x, w)| x * w).collect();
         if fft.process(&mut windowed, &mut bins).is_err() {
             return Vec::new();
@@ -122,6 +164,31 @@ fn spectrum(centred: &[f64], variance: f64) -> Vec<f64> {
         .iter()
         .map(|sum| 10.0 * (sum / white).max(1e-12).log10())
         .collect()
+}
+
+/// The highest bin that stands clear of its neighbours, in a spectrum that is finer than a chart.
+fn line(centred: &[f64], variance: f64) -> Option<Line> {
+    /// The mean of so many segments is ten times that of its neighbours once in over 10^10 bins.
+    const SEGMENTS: usize = 8;
+    const CLEAR_DECIBELS: f64 = 10.0;
+    /// The window spreads a line over the two bins on each side.
+    const NEIGHBOURS: [usize; 4] = [3, 4, 5, 6];
+    let length = 1 << (centred.len() / SEGMENTS).checked_ilog2()?.min(16);
+    let power = spectrum(&centred[..SEGMENTS * length], variance, length.max(SEGMENT));
+    let stands_clear = |&bin: &usize| {
+        let level = |at: &dyn Fn(usize) -> usize| {
+            let levels = NEIGHBOURS.map(|by| power.get(at(by)).copied());
+            levels.into_iter().flatten().fold(f64::MIN, f64::max)
+        };
+        let floor = level(&|by| bin - by).max(level(&|by| bin + by));
+        power[bin] > floor + CLEAR_DECIBELS
+    };
+    let bins = (NEIGHBOURS[3]..power.len()).filter(|_| length >= SEGMENT);
+    let bin = (bins.filter(stands_clear)).max_by(|&a, &b| power[a].total_cmp(&power[b]))?;
+    Some(Line {
+        frequency: (bin + 1) as f64 / length as f64,
+        within: 1.0 / length as f64,
+    })
 }
 
 /// Whether each byte of the samples takes all of its values equally often.
@@ -176,8 +243,24 @@ mod tests {
         } = &signal.correlation;
         let strongest = (0..SEGMENT / 2).max_by(|&a, &b| spectrum[a].total_cmp(&spectrum[b]));
         assert_eq!(strongest, Some(SEGMENT / 16 - 1));
+        assert_eq!(sound.correlation.line, None);
+        assert_eq!(signal.correlation.line.unwrap().frequency, 1.0 / 16.0);
         assert!(by_lag[15] > 0.99 && by_lag[7] < -0.99);
         assert!(!signal.is_featureless && signal.histogram[0].0 == -108.0);
+    }
+
+    #[test]
+    fn pieces_give_the_autocorrelation_of_the_whole() {
+        let values = Vec::from_iter((0..30_000).map(|at| (at % 7 + at / 3000) as f64));
+        let mut products = Products::default();
+        values.chunks(5001).for_each(|piece| products.feed(piece));
+        let mean = values.iter().sum::<f64>() / 30_000.0;
+        let centred = Vec::from_iter(values.iter().map(|value| value - mean));
+        for (lag, found) in (1..).zip(products.autocorrelation()) {
+            let plain = dot(&centred, &centred[lag..]) / dot(&centred, &centred);
+            // They differ in what the ends lack.
+            assert!((found - plain).abs() < 3.0 * lag as f64 / 30_000.0, "{lag}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use randlab_schema::{DecodingStep, InputRecord};
 use randlab_values::{Unpacker, reverse_if};
 
 use crate::decoder::{Log, Samples};
-use crate::options::{BitOrder, Decoding};
+use crate::options::{BitMask, BitOrder, Decoding};
 use crate::packer::{Packer, low_bits};
 
 /// The samples at the `start` of a packed stream, with their signs if they had any. None if they
@@ -97,5 +97,29 @@ impl BitSelection {
             let bits = counted(self.unpacker.held(), "bit");
             (log.warnings).push(format!("left out {bits} at the end, less than a sample"));
         }
+    }
+}
+
+/// Keeps some bits of each sample, for a caller that has asked for whole ones.
+pub struct KeptBits(BitSelection, Packer);
+
+impl KeptBits {
+    pub fn new(mask: u64, width: u32) -> Result<Option<Self>> {
+        let decoding = Decoding {
+            keep_bits: Some(BitMask(mask)),
+            ..Decoding::default()
+        };
+        let are_packed = false;
+        let selection = BitSelection::new(&decoding, Samples { width, are_packed })?;
+        Ok(selection.map(|selection| Self(selection, Packer::default())))
+    }
+
+    /// The whole bytes of kept bits that these next `bytes` complete.
+    pub fn of(&mut self, bytes: &[u8]) -> &[u8] {
+        let Self(selection, out) = self;
+        out.bytes().clear();
+        selection.input.bytes().extend_from_slice(bytes);
+        selection.apply(false, out);
+        out.bytes()
     }
 }

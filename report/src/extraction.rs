@@ -37,12 +37,9 @@ pub fn sentences(found: &Extraction) -> Vec<String> {
     ));
     lines.extend(assessment.reasons.iter().cloned());
     if let Some(health) = &found.health
-        && let Some(mut run) = health.run.clone()
+        && let Some(run) = &health.run
     {
-        let group = (health.claim / found.claim).round() as u64;
-        run.samples *= group;
-        let grouping = (group > 1).then(|| format!(" The tests took {group} samples at a time."));
-        lines.push(health_finding(health, &run) + &grouping.unwrap_or_default());
+        lines.push(health_finding(health, run));
     }
     lines.extend((found.verdict == Verdict::Pass).then(|| {
         "The output of an extractor passes every battery whatever went in, so such a pass is no \

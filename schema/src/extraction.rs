@@ -28,6 +28,8 @@ pub struct Extraction {
     pub sizes: Sizes,
     /// As far as it was read.
     pub input: InputRecord,
+    /// The bits of each sample that were hashed, unless all were.
+    pub keep_bits: Option<String>,
     /// Faults of the input, such as a generator that died.
     pub errors: Vec<String>,
     pub blocks: u64,
@@ -35,7 +37,6 @@ pub struct Extraction {
     pub output_sha256: Option<String>,
     /// Of the first samples.
     pub assessment: Assessment,
-    /// Of every sample, unless the assessment had already refused the claim. Samples of under 5
-    /// bits are tested in groups that fill a byte, or nearly, and all but `replay` counts those.
+    /// Of every sample, unless the assessment had already refused the claim.
     pub health: Option<Health>,
 }

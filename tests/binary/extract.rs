@@ -81,6 +81,10 @@ fn nothing_is_written_for_a_claim_that_does_not_hold_throughout() {
     let sound = TestSource::Chacha20.bytes(150_000, 1);
     let locks = [&sound[..], &[0x33; 1000]].concat();
     let cycles = [sound.clone(), sound[7..1000].repeat(3)].concat();
+    // Five bits in eight are ones, which is little to see in whole bytes.
+    let leaning = TestSource::Chacha20.bytes(300_000, 2);
+    let leaning = leaning.chunks(3).map(|it| it[0] | it[1] & it[2]);
+    let leans = Vec::from_iter(sound.iter().copied().chain(leaning));
     for (raw, flags, code, why) in [
         (
             &TestSource::Noise4.bytes(125_000, 1)[..],
@@ -89,19 +93,61 @@ fn nothing_is_written_for_a_claim_that_does_not_hold_throughout() {
             "refutes the claim",
         ),
         (&locks, "", 1, "health tests raised"),
+        (&leans, "--claim 0.78", 1, "health tests raised"),
         (&cycles, "", 1, "has fallen into a cycle"),
         (&sound[..5000], "", 3, "could not be tested"),
         (&sound, "--bytes 200000", 3, "200,000 bytes"),
     ] {
         let lab = lab(raw);
         lab.write("out/bits.bin", "earlier");
+        let bits = BITS.replace(
+            "--claim 0.5",
+            if flags.contains("claim") {
+                ""
+            } else {
+                "--claim 0.5"
+            },
+        );
         lab.randlab(&format!(
-            "extract raw.bin {BITS} --out out/bits.bin {flags}"
+            "extract raw.bin {bits} --out out/bits.bin {flags}"
         ))
         .exits(code)
         .says(why);
         assert_eq!(lab.read("out/bits.bin"), "earlier");
         assert_eq!(fs::read_dir(lab.path("out")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn the_bits_that_are_dropped_still_show_hum() {
+    let tones = |at: f64| 2048.0 + 900.0 * (at / 7.31).sin() + 700.0 * (at * 1.377).sin();
+    let codes = (0..1_000_000).map(|at| tones(at.into()) as u16);
+    let lab = lab(&Vec::from_iter(codes.flat_map(u16::to_le_bytes)));
+    let flags = "raw.bin --word-size 16 --format samples --bit-width 12 --claim 1 --keep-bits 0-3";
+    let extract = "--seed-file seed.bin --out bits.bin";
+    for order in ["msb", "lsb"] {
+        lab.randlab(&format!("extract {flags} --bit-order {order} {extract}"))
+            .exits(1)
+            .says("linear prediction");
+    }
+}
+
+#[test]
+fn the_kept_bits_are_those_that_the_decoder_keeps() {
+    let lab = lab(&TestSource::Chacha20.bytes(2_000_002, 1));
+    for (bits, width, order) in [("1-3", 3, "lsb"), ("4-14", 11, "msb")] {
+        let kept =
+            format!("--format samples --word-size 16 --keep-bits {bits} --bit-order {order}");
+        let extract = "--claim 2 --seed-file seed.bin --assess-samples 1000000";
+        lab.randlab(&format!("extract raw.bin {kept} {extract} --out a.bin"))
+            .exits(0);
+        lab.randlab(&format!("load raw.bin {kept} --name kept --overwrite"))
+            .exits(0);
+        lab.randlab(&format!(
+            "extract --store kept --bit-width {width} {extract} --out b.bin"
+        ))
+        .exits(0);
+        assert!(fs::read(lab.path("a.bin")).unwrap() == fs::read(lab.path("b.bin")).unwrap());
     }
 }
 
@@ -118,7 +164,7 @@ fn a_seed_or_an_output_that_cannot_serve_is_refused() {
         ),
         (&[0xff; 2000], "bits.bin", "not uniform"),
         (text.as_bytes(), "bits.bin", "is text"),
-        (&raw, "bits.bin", "the start of the input"),
+        (&raw[99..], "bits.bin", "a part of the input"),
         (&raw[1..], "raw.bin", "another `--out`"),
         (&raw[1..], "seed.bin", "another `--out`"),
     ] {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use randlab_input::{Asked, BitOrder, Decoding, Input, Origin};
+use randlab_input::{Asked, Decoding, Input, Origin};
 use randlab_schema::Format;
 use randlab_schema::assessment::{Fact, Findings};
 use randlab_schema::stats::entropy::RESTARTS;
@@ -171,9 +171,6 @@ impl Reader<'_> {
     fn check_grouping(&mut self, first: &DataSet) {
         use Format::{BitBytes, Bits, Symbols};
         let (decoding, is_grouped) = (&self.request.data.decoding, first.width() > 1);
-        if is_grouped && decoding.bit_order == Some(BitOrder::Lsb) {
-            self.findings.not_done.push(Fact::SamplesReversed.into());
-        }
         let is_bit_by_bit = matches!(first.record.format, Bits | BitBytes | Symbols);
         if is_grouped && is_bit_by_bit && decoding.bit_width.is_none() {
             // A claim that is meant for one bit would pass on eight of almost any source.

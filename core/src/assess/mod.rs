@@ -20,8 +20,10 @@ mod steps;
 mod submission;
 mod sweep;
 
+pub(crate) use health::Watch;
 pub use health::health;
 pub(crate) use job::PICTURES;
 pub use job::{ASSESSMENT, AssessJob, Assessed};
 pub(crate) use request::chance;
 pub use request::{AssessRequest, conditioner, entropy};
+pub(crate) use samples::Bits;

@@ -3,6 +3,8 @@
 use anyhow::{Error, Result};
 use randlab_adapters::Assessor;
 use randlab_deep::predictors::{self, Capture};
+use randlab_input::reverse_if;
+use randlab_schema::DecodingStep;
 use randlab_schema::assessment::{Fact, Prediction};
 use randlab_schema::stats::entropy::RESTARTS;
 use randlab_system::{Monitor, Unit};
@@ -27,12 +29,55 @@ fn readable<'a>(data: &'a DataSet, monitor: &'a Monitor) -> Capture<'a, Error> {
     }
 }
 
-/// By every predictor that looks within one capture.
+/// By every predictor that looks within one capture. Nothing says whether reversed samples are
+/// numbers as they came or as they now stand, so they are tried both ways.
 pub fn within(data: &DataSet, bits: Bits, assessor: Assessor<'_>) -> Result<Vec<Prediction>> {
-    let monitor = assessor.monitor;
-    let _step = monitor.step(format!("predicting {}", data.name), Unit::Items, None);
+    let (width, mut found) = (data.width(), Vec::new());
+    let is_reversed = width > 1 && data.record.steps.contains(&DecodingStep::ReverseBits);
+    for turns in [true, false].into_iter().filter(|&it| !it || is_reversed) {
+        let turned = move |value| reverse_if(turns, value, width);
+        let capture = || {
+            let plain = readable(data, assessor.monitor);
+            let read = move |range| Ok((plain.read)(range)?.into_iter().map(turned).collect());
+            let read = Box::new(read);
+            Capture { read, ..plain }
+        };
+        found.extend(predict(&data.name, capture, turned(bits.0), assessor)?);
+    }
+    let lowest = |name| Prediction::lowest(found.iter().filter(|it| it.name == name));
+    let is_lowest = |it: &&Prediction| lowest(it.name).is_some_and(|low| std::ptr::eq(low, *it));
+    Ok(found.iter().filter(is_lowest).cloned().collect())
+}
+
+/// The lowest bound on the restarts' `rows`, one after another.
+pub fn of_restarts(
+    name: &str,
+    rows: &[u64],
+    width: u32,
+    bits: Bits,
+    assessor: Assessor<'_>,
+) -> Result<Option<Prediction>> {
+    let capture = || Capture {
+        name,
+        samples: rows.len() as u64,
+        width,
+        read: Box::new(|range| {
+            assessor.monitor.cancel.check()?;
+            Ok(rows[range.start as usize..range.end as usize].to_vec())
+        }),
+    };
+    Ok(Prediction::lowest(&predict(name, capture, bits.0, assessor)?).cloned())
+}
+
+fn predict<'a>(
+    name: &str,
+    capture: impl FnOnce() -> Capture<'a, Error> + Send,
+    mask: u64,
+    assessor: Assessor<'_>,
+) -> Result<Vec<Prediction>> {
+    let _step = (assessor.monitor).step(format!("predicting {name}"), Unit::Items, None);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(assessor.threads);
-    (pool.build()?).install(|| predictors::predict(&readable(data, monitor), bits.0))
+    (pool.build()?).install(|| predictors::predict(&capture(), mask))
 }
 
 pub fn across(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use randlab_adapters::{Engine, MIN_ENTROPY, Tools, suite};
-use randlab_input::{BitOrder, Decoding};
+use randlab_input::{BitOrder, Decoding, reverse_if};
 use randlab_options::Command::{Assess, Extract, Health};
 use randlab_options::options;
 use randlab_options::parse::{by, one_of, path, switch};
@@ -12,6 +12,7 @@ use randlab_schema::assessment::{Conditioner, ConditionerInput};
 use randlab_schema::stats::entropy::Track;
 use randlab_system::places;
 
+use super::samples::Bits;
 use crate::request::{Engine as EngineChoice, Request};
 
 /// 2^-20, the health tests' chance of a false alarm in the standard's examples (4.4).
@@ -52,17 +53,37 @@ options! {
         /// The raw captures, their decoding, `--bytes`, the engine and the cores.
         data: Request,
     }
+    other {
+        /// The bits that a sweep may not choose.
+        dropped_bits: u64,
+    }
 }
 
 impl AssessRequest {
     /// How the captures are read. Samples are read whole, and `--keep-bits` is applied later, since
-    /// the bits that are dropped show hum and drift. Only reversed samples are left to the decoder.
+    /// the bits that are dropped show hum and drift.
     pub fn decoding(&self) -> Decoding {
-        let decoding = self.data.decoding.clone().values_as_they_are();
-        match decoding.bit_order {
-            Some(BitOrder::Lsb) => decoding,
-            _ => decoding.with_whole_samples(),
+        (self.data.decoding.clone().values_as_they_are()).with_whole_samples()
+    }
+
+    pub(crate) fn reverses(&self) -> bool {
+        self.data.decoding.bit_order == Some(BitOrder::Lsb)
+    }
+
+    /// Where `bits` lie in samples of this `width` once they are read, and the other way round.
+    pub(crate) fn as_read(&self, bits: Bits, width: u32) -> Bits {
+        Bits(reverse_if(self.reverses(), bits.0, width))
+    }
+
+    /// The bits that `--keep-bits` names, in samples of this `width`.
+    pub(crate) fn kept_bits(&self, width: u32) -> Result<Option<Bits>> {
+        let kept = self.data.decoding.keep_bits.map(|it| Bits(it.bits()));
+        if let Some(bits) = kept.filter(|bits| bits.0.unbounded_shr(width) != 0) {
+            bail!(
+                "`--keep-bits {bits}` names a bit that {width}-bit samples lack; give their `--bit-width`"
+            );
         }
+        Ok(kept)
     }
 
     /// Refuses what no data could make right, and finds the engines. The built-in one gives the same

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use randlab_adapters::{Assessor, Demand, Engine, MIN_ENTROPY, suite};
 use randlab_batteries::signal;
 use randlab_batteries::sp800_90b::{self, HealthTests, MAX_WIDTH, MIN_SAMPLES, health_cutoffs};
-use randlab_input::BitOrder;
+use randlab_input::reverse_if;
 use randlab_schema::assessment::{
     Assessment, Capture, Conditioner, ConditionerInput, Conditioning, Fact, Findings, Health,
     NO_ENTROPY, Pictures, Prediction, RestartPicture, RestartTests,
@@ -48,8 +48,11 @@ impl Steps<'_> {
         let (request, first) = (self.request, &data.captures[0].0);
         let kept = self.kept_bits(first.width()).classify(Error::Request)?;
         let sweep = self.sweep(first)?;
-        let chosen = kept.or(sweep.as_ref().map(Sweep::best));
-        let bits = chosen.unwrap_or(Bits::lowest(first.width().min(MAX_WIDTH.into())));
+        let best = sweep.as_ref().map(|it| it.best().0 & !request.dropped_bits);
+        let chosen = kept.or(best.filter(|&bits| bits != 0).map(Bits));
+        let all = Bits::lowest(first.width()).0 & !request.dropped_bits;
+        let lowest = Bits(all & 0xff << all.trailing_zeros());
+        let bits = request.as_read(chosen.unwrap_or(lowest), first.width());
         let (mut captures, predictors) = self.estimate(&data.captures, bits)?;
         let standard = captures.iter().filter_map(|it| it.min_entropy);
         let sp800_90b_min_entropy = standard.reduce(f64::min);
@@ -162,26 +165,13 @@ impl Steps<'_> {
 
     /// The bits that `--keep-bits` takes from samples that were read `width` bits wide.
     fn kept_bits(&self, width: u32) -> Result<Option<Bits>> {
-        let Some(bits) = self
-            .request
-            .data
-            .decoding
-            .keep_bits
-            .map(|it| Bits(it.bits()))
-        else {
-            return Ok(None);
-        };
+        let kept = self.request.kept_bits(width)?;
+        let count = kept.map_or(0, Bits::count);
         ensure!(
-            bits.count() <= MAX_WIDTH.into(),
-            "SP 800-90B takes at most {MAX_WIDTH} bits a sample, and `--keep-bits` keeps {}; leave it out, and the best bits are found for you",
-            bits.count()
+            count <= MAX_WIDTH.into(),
+            "SP 800-90B takes at most {MAX_WIDTH} bits a sample, and `--keep-bits` keeps {count}; leave it out, and the best bits are found for you"
         );
-        let is_left_to_us = self.request.decoding().keep_bits.is_none();
-        ensure!(
-            !is_left_to_us || bits.0 <= Bits::lowest(width).0,
-            "`--keep-bits {bits}` names a bit that {width}-bit samples lack; give their `--bit-width`"
-        );
-        Ok(is_left_to_us.then_some(bits))
+        Ok(kept)
     }
 
     /// The non-IID estimate of each choice of bits of `values`, by the built-in engine.
@@ -211,14 +201,12 @@ impl Steps<'_> {
         if !(is_wide || self.request.sweep) || first.count < MIN_SAMPLES as u64 {
             return Ok(None);
         }
-        if decoding.bit_order == Some(BitOrder::Lsb) {
-            let why = "the sweep cannot name the bits of reversed samples; leave out `--bit-order`, or give `--keep-bits`";
-            return Err(Error::Request(why.to_owned()).into());
-        }
         self.assessor
             .monitor
             .status(format!("finding which of the {width} bits to keep"));
-        let values = first.read(0..BLOCK)?;
+        let (reverses, dropped) = (self.request.reverses(), self.request.dropped_bits);
+        let mut values = first.read(0..BLOCK)?;
+        (values.iter_mut()).for_each(|it| *it = reverse_if(reverses, *it, width) & !dropped);
         Sweep::of(width, &|choices| self.try_bits(&values, choices)).map(Some)
     }
 
@@ -265,7 +253,16 @@ impl Steps<'_> {
             return Ok(());
         };
         let (values, width) = (data.read(block.range())?, data.width());
-        let signal = signal::describe(&values, width, data.record.is_signed());
+        let signed = data.record.is_signed();
+        let mut signal = signal::describe(&values, width, signed);
+        if self.is_shown && data.count > BLOCK {
+            let mut products = signal::Products::default();
+            for block in data.blocks() {
+                products.feed(&signal::values_of(&block?, width, signed));
+            }
+            signal.correlation.samples = data.count as usize;
+            signal.correlation.by_lag = products.autocorrelation();
+        }
         if signal.is_featureless && block.min_entropy >= CONDITIONED_SHARE * f64::from(bits.count())
         {
             self.findings.warnings.push(Fact::LooksConditioned.into());
@@ -305,6 +302,14 @@ impl Steps<'_> {
         self.pictures.restarts = Some(RestartPicture::of(rows.values()));
         let h_i = self.request.claim.map_or(estimate, |it| it.min(estimate));
         let tested = assessor.restart(&rows, self.request.track, h_i);
+        if tested.as_ref().is_ok_and(|(tests, _)| tests.passed) {
+            let width = captures[0].0.width();
+            let lowest = predictions::of_restarts(&name, &values, width, bits, assessor)?;
+            // As the standard asks of its own estimates (3.1.4.2).
+            let low = lowest.filter(|by| by.min_entropy < h_i / 2.0);
+            let gap = low.map(|by| Fact::RestartsPredicted { by }.of(&name));
+            self.findings.gaps.extend(gap);
+        }
         let tested = tested.and_then(|(tests, not_tested)| {
             // A failure says itself why the rest was not run.
             for reason in not_tested.into_iter().filter(|_| tests.passed) {

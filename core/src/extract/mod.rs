@@ -5,24 +5,25 @@
 //! every one, and the output gets its name only when all have passed.
 
 mod request;
+mod seed;
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use randlab_batteries::sp800_90b::{HealthTests, Replays, health_cutoffs};
+use randlab_batteries::sp800_90b::{MAX_WIDTH, health_cutoffs};
 use randlab_batteries::toeplitz::Toeplitz;
-use randlab_input::{Asked, Decoding, Input, Origin, Unpacker};
-use randlab_schema::assessment::{Assessment, Health};
+use randlab_input::{Asked, Decoding, Input, KeptBits, Origin, Unpacker, reverse_if};
+use randlab_schema::assessment::Assessment;
 use randlab_schema::extraction::{Extraction, Sizes};
-use randlab_schema::text::counted;
 use randlab_schema::{Format, InputRecord, SCHEMA_VERSION, Verdict};
 use randlab_system::{Monitor, Unit, files};
 pub use request::ExtractRequest;
 use request::{MOST_BLOCKS, sizes};
 use ring::digest;
+use seed::{SEED_ADVICE, matrix};
 
-use crate::assess::{AssessJob, AssessRequest};
+use crate::assess::{AssessJob, AssessRequest, Bits, Watch};
 use crate::error::{Classify, Error};
 
 /// The bytes that are unpacked at a time, so that their samples stay in the cache.
@@ -36,7 +37,7 @@ pub(crate) fn record_path(output: &Path) -> PathBuf {
 impl ExtractRequest {
     /// How the input is read.
     pub fn decoding(&self) -> Decoding {
-        self.source.data.decoding.clone().values_as_they_are()
+        self.source.decoding()
     }
 
     /// With `input`, that is the one that the request names, opened with [`Self::decoding`].
@@ -49,35 +50,42 @@ impl ExtractRequest {
         let data = &self.source.data;
         let open = || Input::open(origin, &self.decoding(), data.asked(), monitor);
         let mut input = input.map_or_else(open, Ok).classify(Error::Input)?;
-        let width = input.bit_width();
+        let whole = input.bit_width();
+        let kept = self.source.kept_bits(whole).classify(Error::Request)?;
+        let width = kept.map_or(whole, Bits::count);
         let sizes = sizes(claim, width, self.epsilon).classify(Error::Request)?;
+        let selection = kept.map(|bits| KeptBits::new(self.source.as_read(bits, whole).0, whole));
+        let mut selection = selection.transpose().classify(Error::Request)?.flatten();
         let limit = self.limit(&input, sizes).classify(Error::Request)?;
-        let (seed, matrix) = matrix(seed_file, sizes).classify(Error::Request)?;
+        let (mut seed, matrix) = matrix(seed_file, sizes).classify(Error::Request)?;
         // As `tempfile` makes it, only its owner can read it, which suits what may become keys.
         let mut draft = (tempfile::Builder::new().prefix(files::DRAFT_PREFIX))
             .tempfile_in(output.parent().unwrap_or(Path::new(".")))
             .with_context(|| format!("cannot write `{}`", output.display()))?;
 
         let mut start = Vec::new();
-        let assessed_bytes = (u64::from(self.assess_samples) * u64::from(width)).div_ceil(8);
+        let assessed_bytes = (u64::from(self.assess_samples) * u64::from(whole)).div_ceil(8);
         let read = input.read(assessed_bytes.min(limit), |bytes, _| start.write_all(bytes));
         let mut recorded = read.and_then(|()| input.record()).classify(Error::Input)?;
         monitor.cancel.check()?;
-        if start.starts_with(&seed) {
-            let refusal = anyhow::anyhow!("the seed is the start of the input; {SEED_ADVICE}");
-            return Err(refusal).classify(Error::Request);
-        }
-        let assessment = self.assess(&start, &recorded.record, monitor)?;
+        seed.look_in(&start);
+        seed.check().classify(Error::Request)?;
+        let assessment = self.assess(&start, &recorded.record, kept, monitor)?;
 
         let (mut verdict, mut health, mut output_bytes) = (assessment.verdict, None, 0);
         let mut hash = digest::Context::new(&digest::SHA256);
         if verdict == Verdict::Pass {
             let total = input.verbatim_bytes().map(|bytes| bytes.min(limit));
             let step = monitor.step("extracting", Unit::Bytes, total);
-            let mut extractor = Extractor::new(matrix, claim, width, self.source.alpha);
+            let mut watch = Watch::new(health_cutoffs(claim, width, self.source.alpha), width);
+            let mut extractor = Extractor::new(matrix);
             let mut take = |bytes: &[u8], bits: usize| {
                 step.add(bytes.len() as u64);
-                let hashed = extractor.take(&bytes[..bits / 8]);
+                seed.look_in(bytes);
+                let bytes = &bytes[..bits / 8];
+                let bytes = selection.as_mut().map_or(bytes, |it| it.of(bytes));
+                watch.feed(bytes, 8 * bytes.len());
+                let hashed = extractor.take(bytes);
                 output_bytes += hashed.len() as u64;
                 hash.update(hashed);
                 draft.write_all(hashed)
@@ -86,7 +94,8 @@ impl ExtractRequest {
             input.read(limit, take)?;
             monitor.cancel.check()?;
             recorded = input.record().classify(Error::Input)?;
-            let tested = health.insert(extractor.finish());
+            seed.check().classify(Error::Request)?;
+            let tested = health.insert(watch.finish());
             verdict = tested
                 .run
                 .as_ref()
@@ -108,6 +117,7 @@ impl ExtractRequest {
             epsilon: self.epsilon,
             sizes,
             input: recorded.record,
+            keep_bits: kept.map(|bits| bits.to_string()),
             errors: recorded.errors,
             blocks: 8 * output_bytes / sizes.block_output_bits,
             output_bytes,
@@ -154,15 +164,26 @@ impl ExtractRequest {
             asked.is_some() || !(input.is_device() || input.is_generator()),
             "say how much of this source to read, with `--bytes`"
         );
-        Ok((MOST_BLOCKS * sizes.block_input_bits / 8).min(asked.unwrap_or(u64::MAX)))
+        Ok(
+            (MOST_BLOCKS * (sizes.block_samples / 8) * u64::from(input.bit_width()))
+                .min(asked.unwrap_or(u64::MAX)),
+        )
     }
 
-    /// Assesses `start`, the samples that `record` describes, and keeps no files.
-    fn assess(&self, start: &[u8], record: &InputRecord, monitor: &Monitor) -> Result<Assessment> {
+    /// Assesses the `kept` bits of `start`, the samples that `record` describes, and keeps no files.
+    fn assess(
+        &self,
+        start: &[u8],
+        record: &InputRecord,
+        kept: Option<Bits>,
+        monitor: &Monitor,
+    ) -> Result<Assessment> {
         let (width, signed) = (record.bit_width, record.is_signed());
+        let (given, reverses) = (&self.source.data.decoding, self.source.reverses());
         let (word_size, spare) = (width.next_power_of_two().max(8), u64::BITS - width);
         let (mut unpacker, mut words) = (Unpacker::new(width, 0), Vec::new());
         for sample in start.chunks(PIECE).flat_map(|piece| unpacker.unpack(piece)) {
+            let sample = reverse_if(reverses, sample, width);
             let extended = ((sample << spare) as i64 >> spare) as u64;
             let word = if signed { extended } else { sample }.to_le_bytes();
             words.extend_from_slice(&word[..word_size as usize / 8]);
@@ -174,6 +195,11 @@ impl ExtractRequest {
             ..AssessRequest::default()
         };
         let data = &mut request.data;
+        match kept {
+            Some(bits) if bits.count() > MAX_WIDTH.into() => request.dropped_bits = !bits.0,
+            _ => data.decoding.keep_bits = given.keep_bits,
+        }
+        data.decoding.bit_order = given.bit_order.filter(|_| width > 1);
         (data.inputs, data.jobs) = (
             vec![Origin::Reader(record.path.clone())],
             self.source.data.jobs,
@@ -194,54 +220,18 @@ impl ExtractRequest {
     }
 }
 
-const SEED_ADVICE: &str =
-    "take it from another source, as `head -c 1000000 /dev/urandom > seed.bin` does";
-
-/// The part of the seed that is used, and its matrix.
-fn matrix(seed_file: &Path, sizes: Sizes) -> Result<(Vec<u8>, Toeplitz)> {
-    /// A uniform seed has its ones this many standard deviations from a half once in 500 million.
-    const FAR: f64 = 6.0;
-    let (mut seed, needed, name) = (Vec::new(), sizes.seed_bits.div_ceil(8), seed_file.display());
-    fs_err::File::open(seed_file)?
-        .take(needed)
-        .read_to_end(&mut seed)?;
-    let [input, output] =
-        [sizes.block_input_bits, sizes.block_output_bits].map(|it| it as usize / 8);
-    let matrix = Toeplitz::new(&seed, input, output).with_context(|| {
-        let [held, needed] = [seed.len() as u64, needed].map(|bytes| counted(bytes, "byte"));
-        format!("the seed `{name}` is too short: it has {held}, and this claim needs {needed}")
-    })?;
-    let ones: f64 = seed.iter().map(|byte| f64::from(byte.count_ones())).sum();
-    let bits = 8.0 * needed as f64;
-    ensure!(
-        !seed.is_ascii() && (2.0 * ones - bits).abs() < FAR * bits.sqrt(),
-        "the seed `{name}` is text, or is not uniform; {SEED_ADVICE}"
-    );
-    Ok((seed, matrix))
-}
-
-/// Hashes a stream of samples, and runs the health tests on it.
+/// Hashes a stream, block by block.
 struct Extractor {
     matrix: Toeplitz,
-    tests: HealthTests,
-    /// None where the samples that are tested are the bytes.
-    unpacker: Option<Unpacker>,
-    replays: Replays,
     /// The start of a block.
     pending: Vec<u8>,
     hashed: Vec<u8>,
 }
 
 impl Extractor {
-    fn new(matrix: Toeplitz, claim: f64, width: u32, alpha: f64) -> Self {
-        // Narrow samples are tested several at a time, which keeps up with the hashing.
-        let group = (u8::BITS / width).max(1);
-        let cutoffs = health_cutoffs(claim * f64::from(group), width * group, alpha);
+    fn new(matrix: Toeplitz) -> Self {
         Self {
             matrix,
-            tests: HealthTests::new(cutoffs),
-            unpacker: (width * group != u8::BITS).then(|| Unpacker::new(width * group, 0)),
-            replays: Replays::new(claim, width),
             pending: Vec::new(),
             hashed: Vec::new(),
         }
@@ -249,21 +239,10 @@ impl Extractor {
 
     /// Gives the hashes of the blocks that these bytes complete.
     fn take(&mut self, bytes: &[u8]) -> &[u8] {
-        for piece in bytes.chunks(PIECE) {
-            match &mut self.unpacker {
-                Some(unpacker) => self.tests.feed(&unpacker.unpack(piece)),
-                None => self.tests.feed_bytes(piece),
-            };
-        }
-        self.replays.feed(bytes);
         self.pending.extend_from_slice(bytes);
         self.hashed.clear();
         let rest = self.matrix.hash(&self.pending, &mut self.hashed).len();
         self.pending.drain(..self.pending.len() - rest);
         &self.hashed
-    }
-
-    fn finish(self) -> Health {
-        self.tests.finish(self.replays.found())
     }
 }

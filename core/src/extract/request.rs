@@ -55,7 +55,7 @@ pub(super) fn sizes(claim: f64, width: u32, epsilon: f64) -> Result<Sizes> {
     let bits = counted(width.into(), "bit");
     ensure!(
         width <= u64::BITS,
-        "samples of {bits} are too wide; choose some with `--keep-bits`"
+        "samples may be up to 64 bits wide here, not {width}"
     );
     ensure!(
         claim <= f64::from(width),

@@ -328,7 +328,7 @@ fn take_spectrum_of_samples(
         let samples = Unpacker::new(width, 0).unpack(&bytes);
         let theirs = signal::describe(&samples, width, input.is_signed()).correlation;
         (found.spectrum, found.segments) = (theirs.spectrum, theirs.segments);
-        found.spectrum_is_of_samples = true;
+        (found.line, found.spectrum_is_of_samples) = (theirs.line, true);
     }
     Ok(())
 }

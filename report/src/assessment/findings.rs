@@ -53,7 +53,7 @@ fn sentence(finding: &Finding, assessment: &Assessment) -> String {
             format!("{data} has an estimate of {}, which is below the claim of {claim}.{}", entropy(*min_entropy), if is_near_full { caution } else { "" })
         }
         NoEntropy => format!("{data} is as good as predictable. Check that it is not constant and does not repeat."),
-        Predicted { by } => predictions::sentence(by, assessment.bit_width),
+        Predicted { by } => predictions::sentence(by, assessment.bit_width) + predictions::advice(by),
         NotIid { tests } => format!("{data} is not IID: it fails {}. Its figure here is the non-IID one, so use `--track non-iid`. A block that is IID fails some test about one time in 50.", tests.join(", ")),
         ConditionedNotIid { tests } => format!("The conditioner's output is not IID: it fails {}. Use `--track non-iid`.", tests.join(", ")),
         RestartsNotIid { tests } => format!("The restart data is not IID: it fails {}. Use `--track non-iid`.", tests.join(", ")),
@@ -73,9 +73,9 @@ fn sentence(finding: &Finding, assessment: &Assessment) -> String {
 
         RestartsInCapture { rows, capture } => format!("{data} cannot support a claim: {} of its rows are stretches of `{capture}`. Restart the source 1,000 times, and save the first 1,000 samples of each.", grouped(*rows)),
         RestartsContinue => format!("{data} cannot support a claim: each row goes on from where the one before ends, as in one continuous capture. Restart the source before each row."),
+        RestartsPredicted { by } => format!("{data} cannot support a claim, since its rows can be predicted. {}", predictions::sentence(by, assessment.bit_width)),
 
         NotTested { reason } => format!("In {data}, {reason}."),
-        SamplesReversed => "The check for hum and drift, which needs whole samples that are not reversed. Leave out `--bit-order`.".into(),
         NoRestarts => "The restart tests, which SP 800-90B requires. They take 1,000 restarts of 1,000 samples, with `--restart`.".into(),
         OneCondition => "Other conditions, such as the corners of temperature and voltage. Name a capture for each.".into(),
         NoHealthTests => "The health tests, which need a claim or an estimate above zero.".into(),

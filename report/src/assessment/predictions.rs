@@ -58,15 +58,12 @@ pub fn sentence(found: &Prediction, width: u32) -> String {
         }
         (Predictor::Generator, _) => {
             return format!(
-                "{place}, the test `{}` of `deep` confirms a rule that generators obey, and noise does not. What a generator gives counts for nothing, so assess the raw noise that seeds it.",
+                "{place}, the test `{}` of `deep` confirms a rule that generators obey, and noise does not. What a generator gives counts for nothing, so {bound}.",
                 rule.test.as_deref().unwrap_or_default()
             );
         }
         (Predictor::RecentValues, _) => "the value that was lately commonest".to_owned(),
-        (Predictor::Linear, _) => {
-            "a weighted sum of earlier samples, which follows bias, drift, hum and tones,"
-                .to_owned()
-        }
+        (Predictor::Linear, _) => "a weighted sum of earlier samples".to_owned(),
         (Predictor::Recurrence, _) if width == 1 || rule.bits_alone => format!(
             "a linear recurrence of degree {}, as of a shift register,",
             grouped(reach)
@@ -96,6 +93,15 @@ pub fn sentence(found: &Prediction, width: u32) -> String {
         "{place}, {how} guesses {what} {} of the time. So {bound}.",
         percent(found.hit_rate)
     )
+}
+
+/// What a paper leaves out, after a space.
+pub fn advice(found: &Prediction) -> &'static str {
+    match found.name {
+        Predictor::Linear => " Such a sum follows bias, drift, hum and tones.",
+        Predictor::Generator => " Assess the raw noise that seeds it.",
+        _ => "",
+    }
 }
 
 /// The standard's estimates for the capture's worst block, and then the predictors' bounds.

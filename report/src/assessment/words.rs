@@ -1,7 +1,7 @@
 //! Each step of an assessment in sentences, the same for the terminal and the page.
 
 use randlab_schema::assessment::{
-    Assessment, ConditionerInput, Conditioning, Health, HealthRun, RestartTests,
+    Assessment, ConditionerInput, Conditioning, Health, HealthRun, NO_ENTROPY, RestartTests,
 };
 use randlab_schema::text::{counted, grouped};
 use randlab_schema::{FAIL_LEVEL, Log10P, Verdict};
@@ -87,6 +87,12 @@ pub fn sweep(assessment: &Assessment) -> Vec<String> {
         Some(confirmed) => format!("On samples that the sweep did not see, these bits give {}.", entropy(confirmed)),
         None => "The figure is not confirmed, since there are too few samples that the sweep did not see.".to_owned(),
     };
+    let cap = assessment.worst().and_then(|worst| assessment.cap(worst));
+    if cap.is_some_and(|by| !by.rule.bits.is_empty() || by.min_entropy < NO_ENTROPY) {
+        return vec![format!(
+            "Bits {bits} did best by the standard's estimators, and every other figure here is for them. But they can be predicted, so try others with `--keep-bits`."
+        )];
+    }
     vec![
         format!(
             "Use `--keep-bits {bits}`. No other bits did clearly better on the start of `{}`, and every other figure here is for them.",

@@ -78,16 +78,33 @@ fn spectrum(found: &Correlation, unit: &str, rate: Option<f64>) -> Chart {
     let edge = top - step / 2.0;
     let frequencies = (1..).map(|bin| f64::from(bin) * step);
     let points = frequencies.zip(found.spectrum.iter().copied());
-    // Tones take their power from the whole floor, which may then lie below the band. So of what is
-    // outside it, only the peak of each stretch above it is marked.
-    let is_above = |&(x, y): &Point| y > if x < edge { chance } else { last }[1];
-    let highest = |points: &[Point]| points.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1));
+    // Tones take their power from the whole floor, and coloured noise leaves the band too. So a peak
+    // is marked only where it also stands as far above the bins on each side.
     let all = Vec::from_iter(points.clone());
-    let stretches = all.chunk_by(|a, b| is_above(a) == is_above(b));
-    let peaks = Vec::from_iter(stretches.filter_map(highest).filter(is_above));
-    let peak = highest(&peaks).map(|(x, _)| {
-        let [x, step] = [x, step].map(|it| significant(it, 3));
-        format!(" The highest peak is at {x} {scale}, to within {step}.")
+    let is_peak = |&at: &usize| {
+        let (y, [_, high]) = (all[at].1, if at + 1 < bins { chance } else { last });
+        let level = |by: isize| Some(all.get(at.checked_add_signed(by)?)?.1);
+        let stands_out = |side: isize| {
+            let beside = Vec::from_iter((3..=10).filter_map(|by| level(side * by)));
+            let floor = beside.iter().sum::<f64>() / beside.len() as f64;
+            Some(y) >= level(side) && (beside.is_empty() || y > floor + high)
+        };
+        y > high && stands_out(-1) && stands_out(1)
+    };
+    // Any slow noise is highest in the first bin.
+    let peaks = Vec::from_iter((1..bins).filter(is_peak).map(|at| all[at]));
+    let highest = peaks.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    let coarse = highest.map(|&(x, _)| [x, step].map(|it| it / top / 2.0));
+    let fine = found.line.map(|line| [line.frequency, line.within]);
+    let peak = fine.or(coarse).map(|both| {
+        let [at, within] = [(both[0], 4), (both[1], 2)].map(|(it, digits)| match rate {
+            Some(rate) => {
+                let (hertz, size) = unit_of_frequency(it * rate);
+                format!("{} {hertz}", significant(it * rate / size, digits))
+            }
+            None => format!("{} {scale}", significant(it, digits)),
+        });
+        format!(" The strongest line is at {at}, to within {within}.")
     });
     let y = around(found.spectrum.iter().copied().chain(chance));
     let plot = Plot::new([0.0, top], y)

@@ -44,8 +44,10 @@ fn proportions(result: &SuiteResult, rows: &[&RowSpread]) -> Chart {
     };
     // The rows of a test count the same streams, and so have one band.
     let bands = (0..).map(f64::from).zip(&tests);
-    let bands = bands.map(|(y, rows)| (rows[0].band, [y - 0.4, y + 0.4]));
     let room = (0.08 * (1.0 - least)).max(0.001);
+    // With few streams a band is one point, which must still show.
+    let widened = |[low, high]: [f64; 2]| [low - room / 8.0, high + room / 8.0];
+    let bands = bands.map(|(y, rows)| (widened(rows[0].band), [y - 0.4, y + 0.4]));
     let x = [least - room, 1.0 + room];
     let labels = ticks([x[0].max(0.0), 1.0]).into_iter();
     let plot = Plot::new(x, [tests.len() as f64 - 0.5, -0.5])

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use randlab_schema::assessment::{Assessment, Capture, NO_ENTROPY, Pictures};
 use randlab_schema::stats::entropy::{STANDARD_SAMPLES, Track};
-use randlab_schema::text::counted;
+use randlab_schema::text::{counted, grouped};
 use randlab_schema::{Number, Verdict};
 
 use super::files::{Export, Files, Place};
@@ -207,11 +207,15 @@ fn paragraph(it: &Assessment, caveat: &str) -> String {
     said.extend(it.health.iter().filter_map(|health| {
         let (alarms, cutoff) = (health.run.as_ref()?.alarm_count, health.repetition_count_cutoff);
         let (proportion, window) = (health.adaptive_proportion_cutoff, health.window);
-        Some(format!("The health tests, with cutoffs of {cutoff} repetitions and {proportion} in {window} samples, raised {}", counted(alarms, "alarm")))
+        let lag = health.lag.map(|lag| format!(" and a lag predictor ({} hits in {})", lag.lag_prediction_cutoff, lag.lag_prediction_window));
+        let lag = lag.unwrap_or_default();
+        Some(format!("The standard's health tests (cutoffs of {cutoff} repetitions, and {proportion} in {window} samples){lag} raised {}", counted(alarms, "alarm")))
     }));
     said.extend(it.conditioning.iter().map(|found| {
         let (sizes, h_in, h_out) = (found.conditioner, entropy(found.h_in), entropy(found.h_out));
-        format!("Conditioning turns {} bits that hold {h_in} bits of entropy into {} bits that hold {h_out}", sizes.n_in, sizes.n_out)
+        let [h_in, h_out] = [&h_in, &h_out].map(|bits| bits.trim_end_matches(".000"));
+        let [n_in, n_out] = [sizes.n_in, sizes.n_out].map(|bits| grouped(bits.into()));
+        format!("Conditioning turns {n_in} bits that hold {h_in} bits of entropy into {n_out} bits that hold {h_out}")
     }));
     said.push(match (it.verdict, it.claim.or(it.largest_claim)) {
         (Verdict::Pass, Some(claim)) => {
@@ -225,5 +229,6 @@ fn paragraph(it: &Assessment, caveat: &str) -> String {
     });
     let inputs = Vec::from_iter(it.captures.iter().map(|it| methods::input(&it.input)));
     let data = format!("The data was {}", inputs.join("; "));
-    sentences(said.into_iter().chain([caveat.replace('*', ""), data]))
+    let caveat = caveat.replace("*Not normative:", "The assessment is not normative, since");
+    sentences(said.into_iter().chain([caveat, data]))
 }

@@ -93,11 +93,12 @@ pub fn reading<'a>(inputs: impl IntoIterator<Item = &'a InputRecord>) -> Table {
 pub fn extraction(found: &Extraction) -> String {
     let (sizes, width) = (found.sizes, found.input.bit_width);
     let raw = format!("raw {width}-bit sample");
+    let kept = (found.keep_bits.iter()).map(|bits| format!("bits {bits} of each"));
     let made = format!(
         "We extracted {} from {}{} by Toeplitz hashing, {} bits from each block of {}",
         counted(8 * found.output_bytes, "bit"),
         counted(found.blocks * sizes.block_samples, &raw),
-        bracketed(&preparation(&found.input).join("; ")),
+        bracketed(&Vec::from_iter(kept.chain(preparation(&found.input))).join("; ")),
         grouped(sizes.block_output_bits),
         grouped(sizes.block_input_bits),
     );

@@ -190,8 +190,10 @@ fn not_run<'a>(results: impl Iterator<Item = &'a SuiteResult> + Clone) -> String
 fn battery(manifest: &Manifest, result: &SuiteResult) -> String {
     let is_native = result.engine.kind == EngineKind::Native;
     let engine = is_native.then(|| methods::engine(&result.engine));
+    let title = title(manifest, result);
+    let engine = engine.map(|it| it.replacen(&format!("{title} "), "version ", 1));
     let remarks = Vec::from_iter(suite_tables::sizes(result).into_iter().chain(engine));
-    title(manifest, result) + &methods::bracketed(&remarks.join("; "))
+    title + &methods::bracketed(&remarks.join("; "))
 }
 
 /// What the suites' own rules flagged, and the entropy that any of them gave.

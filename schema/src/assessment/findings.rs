@@ -51,9 +51,9 @@ pub enum Fact {
     BitsGrouped,
     RestartsInCapture { rows: u64, capture: String },
     RestartsContinue,
+    RestartsPredicted { by: Prediction },
 
     NotTested { reason: String },
-    SamplesReversed,
     NoRestarts,
     OneCondition,
     NoHealthTests,

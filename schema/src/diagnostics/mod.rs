@@ -36,6 +36,16 @@ pub struct Correlation {
     /// The series is of bits, but the spectrum is of the samples that they make up.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spectrum_is_of_samples: bool,
+    /// The strongest, from a finer spectrum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<Line>,
+}
+
+/// A spectral line, in cycles a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub frequency: f64,
+    pub within: f64,
 }
 
 /// The pictures of one result.

@@ -120,3 +120,19 @@ fn honest_noise_keeps_its_figure_and_its_own_samples_are_no_restarts() {
         );
     }
 }
+
+#[test]
+fn restarts_that_can_be_predicted_support_no_claim() {
+    let lab = lab();
+    lab.write("raw.bin", Noise::new(4).biased(0.5, BLOCK));
+    lab.write("rows.bin", register(BLOCK));
+    let found = assess(
+        &lab,
+        &format!("raw.bin {BITS} --claim 0.4 --restart rows.bin"),
+        3,
+    );
+    holds(
+        &found["reasons"],
+        &["its rows can be predicted", "of degree 31"],
+    );
+}

@@ -388,7 +388,7 @@ fn hum_is_given_in_hertz_where_the_sample_rate_is_known() {
     holds(
         &lab,
         "noise/paper/figures/spectrum.tex",
-        &["highest peak is at 0.05 kHz"],
+        &["strongest line is at 50 Hz"],
     );
     holds(
         &lab,
