@@ -52,11 +52,16 @@ impl Budget {
         if self.threads_in_use >= self.jobs {
             return None;
         }
-        let mut offers = waiting
-            .iter()
-            .map(|item| self.threads_for(demand_of(item)))
-            .enumerate();
-        let (index, threads) = offers.find(|&(_, threads)| threads > 0)?;
+        let mut is_held = false;
+        let (index, threads) = waiting.iter().enumerate().find_map(|(index, item)| {
+            let demand = demand_of(item);
+            let threads = self.threads_for(demand);
+            is_held |= threads.is_none();
+            let threads = threads.filter(|&threads| threads > 0)?;
+            // Cores that an earlier task waits for are lent only for as long as it waits anyway.
+            let is_brief = demand.longest_seconds() / threads as f64 <= self.running_seconds;
+            (is_brief || !is_held).then_some((index, threads))
+        })?;
         let item = waiting.remove(index)?;
         self.reserve(demand_of(&item), threads);
         Some((item, threads))
@@ -71,8 +76,8 @@ impl Budget {
     }
 
     /// A task that can use several threads gets them in proportion to its share of the work left.
-    /// It cannot get more later, so the share is that on the slowest data.
-    fn threads_for(&self, demand: &Demand) -> usize {
+    /// It cannot get more later, so the share is that on the slowest data. None if it waits for more.
+    fn threads_for(&self, demand: &Demand) -> Option<usize> {
         let share = if demand.parallel {
             demand.longest_seconds() / self.unfinished_seconds
         } else {
@@ -86,10 +91,8 @@ impl Budget {
         let (wanted, free) = (fair.min(affordable), self.jobs - self.threads_in_use);
         let time_on = |threads: usize| demand.longest_seconds() / threads as f64;
         // It may end sooner if it waits for the running tasks, and leaves the free cores to others.
-        match wanted > free && self.running_seconds + time_on(wanted) < time_on(free) {
-            true => 0,
-            false => wanted.min(free),
-        }
+        let waits = wanted > free && self.running_seconds + time_on(wanted) < time_on(free);
+        (!waits).then_some(wanted.min(free))
     }
 
     pub fn release(&mut self, task: &Demand, threads: usize) {
@@ -157,11 +160,17 @@ mod tests {
     }
 
     #[test]
+    fn and_no_long_task_takes_them_meanwhile() {
+        let tasks = [10.0, 100.0, 60.0, 5.0].map(|seconds| task(seconds, 1, seconds > 10.0));
+        assert_eq!(first_wave(2, 100, tasks.into()), [(10.0, 1), (5.0, 1)]);
+    }
+
+    #[test]
     fn the_last_task_starts_though_rounding_puts_its_share_above_one() {
         let last = task(0.1, 1, true);
         let mut budget = Budget::new(2, 100, [&last].into_iter());
         budget.unfinished_seconds = 0.1f64.next_down();
-        assert_eq!(budget.threads_for(&last), 2);
+        assert_eq!(budget.threads_for(&last), Some(2));
     }
 
     #[test]
