@@ -138,10 +138,18 @@ impl Listing {
         let mut word_length = 1;
         self.row.clear();
         for group in groups.split(u8::is_ascii_whitespace) {
-            let start = self.row.len();
-            self.row.resize(start + group.len() / 2, 0);
-            hex::decode_to_slice(group, &mut self.row[start..])
-                .map_err(|_| format!("{} is not hex bytes; {ADVICE}", shown(group)))?;
+            // Whether a digit is a letter is a coin's toss, so nothing may branch on it.
+            let is_hex = (group.iter()).fold(true, |all, byte| all & byte.is_ascii_hexdigit());
+            let (pairs, odd) = group.as_chunks();
+            if !is_hex || !odd.is_empty() {
+                return Err(format!("{} is not hex bytes; {ADVICE}", shown(group)));
+            }
+            let digit = |byte: u8| (byte & 15) + 9 * (byte >> 6);
+            (self.row).extend(
+                pairs
+                    .iter()
+                    .map(|&[high, low]| digit(high) << 4 | digit(low)),
+            );
             if group.len() > longest_group {
                 return Err(format!(
                     "this listing shows words, whose byte order is not known; {ADVICE}"

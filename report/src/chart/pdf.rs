@@ -46,7 +46,7 @@ pub fn file(drawing: &Drawing) -> Result<Vec<u8>> {
     drawing.paths.iter().for_each(|it| path(&mut content, it));
     let font = Face::parse(dejavu::sans_condensed::regular(), 0)?;
     (drawing.texts.iter()).for_each(|it| text(&mut content, it, &font));
-    let mut packed = ZlibEncoder::new(Vec::new(), Compression::default());
+    let mut packed = ZlibEncoder::new(Vec::new(), Compression::new(2));
     packed.write_all(&content.finish())?;
     pdf.stream(contents, &packed.finish()?)
         .filter(Filter::FlateDecode);
