@@ -35,7 +35,7 @@ const SHAPES: [(u64, Kind); 12] = [
     (100, Kind::Dice(120)),
     (100, Kind::Fractions(16)),
     (2, Kind::Normal(300)),
-    (3, Kind::RareEvents(500)),
+    (3, Kind::RareEvents(2000)),
     (3, Kind::Lottery(150)),
     (3, Kind::Tokens(50)),
     (70, Kind::Tokens(20)),
