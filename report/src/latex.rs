@@ -10,6 +10,8 @@ const PAGE: (usize, usize) = (42, 100);
 const MOST_WAITING: usize = 20;
 /// A cell, or a word in it, of up to this many characters is never broken. In prose, twice as many.
 const UNBROKEN: usize = 12;
+/// TeX measures nothing wider than 16,383 points, which a cell of more characters might be.
+const LONGEST_CELL: usize = 1500;
 
 /// TeX measures the table, and narrows its long cells until it fits the line. Should its numbers
 /// alone be too wide, it is scaled down where `graphicx` is loaded.
@@ -93,6 +95,17 @@ fn breakable(words: &str, most: usize) -> String {
     Vec::from_iter(words.map(word)).join(" ")
 }
 
+/// The table's other formats have the whole text.
+fn shortened(cell: &str) -> String {
+    let mut length = 0;
+    let is_beyond = |&(_, c): &(usize, char)| {
+        length += character(c).len();
+        length > LONGEST_CELL
+    };
+    let cut = cell.char_indices().find(is_beyond);
+    cut.map_or_else(|| cell.to_owned(), |(at, _)| format!("{}…", &cell[..at]))
+}
+
 fn longest_row(table: &Table) -> usize {
     let rows = table.rows.iter();
     let lengths = rows.map(|row| row.iter().map(|it| length(it.printed())).sum());
@@ -105,7 +118,7 @@ pub fn tabulars(table: &Table) -> Vec<String> {
     let line = |cells: Vec<&str>, is_header: bool| {
         let cells = cells.iter().zip(&columns).map(|(cell, &column)| {
             match length(cell) > UNBROKEN && (is_header || column == "l") {
-                true => format!("\\wrap{{{}}}", breakable(cell, UNBROKEN)),
+                true => format!("\\wrap{{{}}}", breakable(&shortened(cell), UNBROKEN)),
                 false => text(cell),
             }
         });
