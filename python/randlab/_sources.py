@@ -78,7 +78,9 @@ def stream(data: Any, options: Options) -> Stream:
         word_size = (
             _one(data(_any_seed(seeds)), options).word_size if "keep_bits" in options else None
         )
-        return Stream("seeds", None, bytes, word_size, make=lambda seed: _seeded(data, seed, options))
+        return Stream(
+            "seeds", None, bytes, word_size, make=lambda seed: _seeded(data, seed, options)
+        )
     if options.get("streams") and len(getattr(data, "shape", ())) == 2:
         data = list(data.__array__().T)
     has_rows = "draws" in options and not options.get("streams")

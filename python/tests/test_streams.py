@@ -14,8 +14,9 @@ def test_spawned_generators_pass():
     children = np.random.SeedSequence(1).spawn(100)
     result = run([np.random.default_rng(child) for child in children], bytes=1024)
     assert (result.verdict, result.summary["streams"]["count"]) == ("pass", 100)
-    assert run(children, bytes=1024).summary["runs"][0]["alone"]["input"]["sha256"] == (
-        result.summary["runs"][0]["alone"]["input"]["sha256"]
+    assert (
+        run(children, bytes=1024).summary["runs"][0]["alone"]["input"]["sha256"]
+        == (result.summary["runs"][0]["alone"]["input"]["sha256"])
     )
 
 
