@@ -19,6 +19,18 @@ pub(crate) fn best() -> Arch {
     }
 }
 
+/// Each set that this processor has, for the tests of a kernel against its twin.
+#[cfg(test)]
+pub(crate) fn all() -> impl Iterator<Item = Arch> {
+    let sets = [
+        Some(Arch::Scalar),
+        Some(Arch::new()),
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V3::try_new().map(Arch::V3),
+    ];
+    sets.into_iter().flatten()
+}
+
 /// The bound matters. A closure that is given straight to [`Arch::dispatch`] is called through a shim
 /// that may not be inlined, and is then compiled without the instruction set.
 #[inline(always)]

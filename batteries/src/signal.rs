@@ -174,7 +174,10 @@ fn line(centred: &[f64], variance: f64) -> Option<Line> {
     /// The window spreads a line over the two bins on each side.
     const NEIGHBOURS: [usize; 4] = [3, 4, 5, 6];
     let length = 1 << (centred.len() / SEGMENTS).checked_ilog2()?.min(16);
-    let power = spectrum(&centred[..SEGMENTS * length], variance, length.max(SEGMENT));
+    if length < SEGMENT {
+        return None;
+    }
+    let power = spectrum(&centred[..SEGMENTS * length], variance, length);
     let stands_clear = |&bin: &usize| {
         let level = |at: &dyn Fn(usize) -> usize| {
             let levels = NEIGHBOURS.map(|by| power.get(at(by)).copied());
@@ -183,7 +186,7 @@ fn line(centred: &[f64], variance: f64) -> Option<Line> {
         let floor = level(&|by| bin - by).max(level(&|by| bin + by));
         power[bin] > floor + CLEAR_DECIBELS
     };
-    let bins = (NEIGHBOURS[3]..power.len()).filter(|_| length >= SEGMENT);
+    let bins = NEIGHBOURS[3]..power.len();
     let bin = (bins.filter(stands_clear)).max_by(|&a, &b| power[a].total_cmp(&power[b]))?;
     Some(Line {
         frequency: (bin + 1) as f64 / length as f64,

@@ -104,9 +104,10 @@ impl BitSelection {
 pub struct KeptBits(BitSelection, Packer);
 
 impl KeptBits {
-    pub fn new(mask: u64, width: u32) -> Result<Option<Self>> {
+    /// None without a `mask`.
+    pub fn new(mask: Option<u64>, width: u32) -> Result<Option<Self>> {
         let decoding = Decoding {
-            keep_bits: Some(BitMask(mask)),
+            keep_bits: mask.map(BitMask),
             ..Decoding::default()
         };
         let are_packed = false;

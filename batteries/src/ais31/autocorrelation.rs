@@ -76,12 +76,6 @@ mod tests {
 
     #[test]
     fn every_instruction_set_finds_the_shift_that_trying_each_finds() {
-        let sets = [
-            pulp::Arch::Scalar,
-            pulp::Arch::new(),
-            #[cfg(target_arch = "x86_64")]
-            pulp::x86::V3::try_new().map_or(pulp::Arch::Scalar, pulp::Arch::V3),
-        ];
         for seed in 0..20 {
             let bytes = TestSource::Chacha20.bytes(size_of::<Block>(), seed);
             let block: Block =
@@ -90,7 +84,7 @@ mod tests {
                 (1..=5000).map(|shift| (shift, differences(&block, 0, shift).abs_diff(2500)));
             let expected = tried.rev().max_by_key(|&(_, deviation)| deviation).unwrap();
             assert_eq!(most_correlated_shift(&block), expected);
-            assert!(sets.iter().all(|&set| search_with(set, &block) == expected));
+            assert!(crate::sets::all().all(|set| search_with(set, &block) == expected));
         }
     }
 }

@@ -149,13 +149,7 @@ mod tests {
     fn assert_every_kernel_is_plain(bytes: &[u8]) {
         let expected = plain(bytes);
         assert_eq!(Tally::of(bytes).sums, expected);
-        let sets = [
-            pulp::Arch::Scalar,
-            pulp::Arch::new(),
-            #[cfg(target_arch = "x86_64")]
-            pulp::x86::V3::try_new().map_or(pulp::Arch::Scalar, pulp::Arch::V3),
-        ];
-        for set in sets {
+        for set in crate::sets::all() {
             let mut sums = Sums::ZERO;
             portable::add(&mut sums, set, bytes);
             assert_eq!(sums, expected);

@@ -37,13 +37,7 @@ fn plain(primed: &[u8]) -> [bool; 5] {
 #[track_caller]
 fn agreed(primed: &[u8]) -> Counts {
     let expected = Counts::of_block(plain(primed));
-    let arches = [
-        Arch::Scalar,
-        Arch::new(),
-        #[cfg(target_arch = "x86_64")]
-        pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
-    ];
-    for arch in arches {
+    for arch in crate::sets::all() {
         assert_eq!(test_with(arch, primed), expected, "{arch:?}");
     }
     expected

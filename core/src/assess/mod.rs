@@ -19,11 +19,12 @@ mod standards;
 mod steps;
 mod submission;
 mod sweep;
+mod watch;
 
-pub(crate) use health::Watch;
 pub use health::health;
 pub(crate) use job::PICTURES;
 pub use job::{ASSESSMENT, AssessJob, Assessed};
 pub(crate) use request::chance;
 pub use request::{AssessRequest, conditioner, entropy};
 pub(crate) use samples::Bits;
+pub(crate) use watch::Watch;

@@ -54,8 +54,8 @@ impl ExtractRequest {
         let kept = self.source.kept_bits(whole).classify(Error::Request)?;
         let width = kept.map_or(whole, Bits::count);
         let sizes = sizes(claim, width, self.epsilon).classify(Error::Request)?;
-        let selection = kept.map(|bits| KeptBits::new(self.source.as_read(bits, whole).0, whole));
-        let mut selection = selection.transpose().classify(Error::Request)?.flatten();
+        let mask = kept.map(|bits| self.source.as_read(bits, whole).0);
+        let mut selection = KeptBits::new(mask, whole).classify(Error::Request)?;
         let limit = self.limit(&input, sizes).classify(Error::Request)?;
         let (mut seed, matrix) = matrix(seed_file, sizes).classify(Error::Request)?;
         // As `tempfile` makes it, only its owner can read it, which suits what may become keys.
@@ -81,7 +81,6 @@ impl ExtractRequest {
             let mut extractor = Extractor::new(matrix);
             let mut take = |bytes: &[u8], bits: usize| {
                 step.add(bytes.len() as u64);
-                seed.look_in(bytes);
                 let bytes = &bytes[..bits / 8];
                 let bytes = selection.as_mut().map_or(bytes, |it| it.of(bytes));
                 watch.feed(bytes, 8 * bytes.len());
@@ -91,7 +90,10 @@ impl ExtractRequest {
                 draft.write_all(hashed)
             };
             take(&start, recorded.record.bits as usize)?;
-            input.read(limit, take)?;
+            input.read(limit, |bytes, bits| {
+                seed.look_in(bytes);
+                take(bytes, bits)
+            })?;
             monitor.cancel.check()?;
             recorded = input.record().classify(Error::Input)?;
             seed.check().classify(Error::Request)?;

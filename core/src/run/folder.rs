@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use randlab_input::store::Store;
 use randlab_schema::diagnostics::Diagnostics;
-use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId, Summary};
+use randlab_schema::{Manifest, SCHEMA_VERSION, SuiteId, Summary, Verdict};
 use randlab_system::Monitor;
 use randlab_system::files::{self, is_plainly_relative};
 
@@ -82,6 +82,11 @@ impl RunFolder {
             "`{folder}` holds no run: it has no `{MANIFEST}`"
         );
         files::read_json(&manifest, SCHEMA_VERSION)
+    }
+
+    /// The manifest of a run that failed, which no resuming may drop.
+    pub(crate) fn failure(&self) -> Option<Manifest> {
+        (self.manifest().ok()).filter(|it| it.verdict == Verdict::Fail)
     }
 
     /// Whether every file that a finished run writes is there.

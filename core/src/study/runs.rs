@@ -125,8 +125,8 @@ impl<'a> Study<'a> {
     /// That of a run which could not be resumed, and which must not be dropped for that.
     fn earlier_failure(&self, member: &Member) -> Option<Digest> {
         let folder = RunFolder::at(self.folder.path().join(&member.name));
-        let manifest = folder.manifest().ok().filter(|_| self.is_resumed)?;
-        (manifest.verdict == Verdict::Fail).then(|| compare::digest(&manifest))
+        let failure = folder.failure().filter(|_| self.is_resumed);
+        failure.map(|manifest| compare::digest(&manifest))
     }
 
     /// Finishes every run, judges them together and writes the study's files.

@@ -122,19 +122,11 @@ pub fn rule<E>(
     if span.is_smooth(&head) {
         return Ok(None);
     }
-    let range = Some(span).filter(|span| !span.size.is_power_of_two());
     let whole = (spans_others && mask.count_ones() < capture.width).then_some(None);
     for mask in [Some(mask)].into_iter().chain(whole) {
         let width = mask.map_or(capture.width, u64::count_ones);
-        let run = |tests: &[TestId], samples| {
-            run(
-                capture,
-                mask,
-                range.filter(|_| mask.is_some()),
-                tests,
-                samples,
-            )
-        };
+        let range = Some(span).filter(|span| mask.is_some() && !span.size.is_power_of_two());
+        let run = |tests: &[TestId], samples| run(capture, mask, range, tests, samples);
         let is_noise = |samples| Ok(run(OF_NOISE, samples)?.is_some());
         let least = 8 * LEAST_BYTES / u64::from(width.max(1));
         if width == 0 || is_noise(least)? {
@@ -146,14 +138,13 @@ pub fn rule<E>(
             && (samples <= least || !is_noise(samples)?)
         {
             // Of wider samples the top 32 bits are taken.
-            let (cut, least) = (width.saturating_sub(32), range.map_or(0, |it| it.least));
-            let size =
-                (range.filter(|_| mask.is_some())).map_or(1 << (width - cut), |it| it.size.into());
+            let (cut, lowest) = (width.saturating_sub(32), range.map_or(0, |it| it.least));
+            let size = range.map_or(1 << (width - cut), |it| it.size.into());
             let numbers = |values: &[u64]| match mask {
                 Some(mask) => Vec::from_iter(
                     keep(mask, values)
                         .iter()
-                        .map(|it| it.wrapping_sub(least).into()),
+                        .map(|it| it.wrapping_sub(lowest).into()),
                 ),
                 None => Vec::from_iter(values.iter().map(|it| (it >> cut) as u32)),
             };

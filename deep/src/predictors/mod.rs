@@ -65,8 +65,9 @@ const FAR: Orders = Orders {
 /// bits, or by half. It leans on their guesses, so a smaller gain may be theirs.
 const LEAST_GAIN: f64 = 0.02;
 
-/// Where the plain predictors leave less than this share of what the samples' range holds, they have found what makes the
-/// samples obey a rule. Strong hum does that to low bits which look uniform by themselves.
+/// Where the plain predictors leave less than this share of what the samples' range holds, they have
+/// found what makes the samples obey a rule. Strong hum does that to low bits which look uniform by
+/// themselves.
 const NEARLY_FULL: f64 = 0.97;
 
 type Reader<'a, E> = Box<dyn Fn(Range<u64>) -> Result<Vec<u64>, E> + 'a>;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use randlab_deep::streams::{Layout, interleave};
 use randlab_input::{Asked, Input, Origin};
-use randlab_schema::{Purpose, SuiteId, Verdict};
+use randlab_schema::{Purpose, SuiteId};
 use randlab_system::Monitor;
 
 use super::interleaved;
@@ -90,8 +90,7 @@ impl Related<'_> {
         let own = setup.for_request(&request, selection)?;
         let begun = own.begin_on(self.open_mix(mix)?, folder.clone());
         // Longer or mended streams give another mix. Only a failure of the earlier one must stand.
-        let has_failed = || (folder.manifest()).is_ok_and(|it| it.verdict == Verdict::Fail);
-        if begun.is_err() && own.if_taken == IfTaken::Resume && !has_failed() {
+        if begun.is_err() && own.if_taken == IfTaken::Resume && folder.failure().is_none() {
             let if_taken = IfTaken::Replace;
             return Setup { if_taken, ..own }.begin_on(self.open_mix(mix)?, folder);
         }
